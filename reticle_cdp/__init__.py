@@ -1,0 +1,1 @@
+"""Proof for coding agents."""

@@ -1,0 +1,1 @@
+"""Tabs, frames, input, navigation, dialogs and overrides."""

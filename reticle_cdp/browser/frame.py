@@ -1,0 +1,96 @@
+"""One frame of a tab, and the scripts that run in its current document."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, TypeVar
+
+from ..cdp.connection import CdpError, Rejected, Session
+from ..model.wire import Json
+from ..page.bridge import PAGE_DEADLINE, Bridge
+
+T = TypeVar("T")
+
+_FIND_MAIN = "function () { return globalThis[Symbol.for('reticle-cdp')] }"
+_serials = count(1)
+
+
+class Slots:
+    """A home for a feature's state that lasts as long as its owner, which need not know the feature."""
+
+    def __init__(self) -> None:
+        self._slots: dict[Any, Any] = {}
+
+    def __call__(self, kind: Callable[[], T]) -> T:
+        if kind not in self._slots:
+            self._slots[kind] = kind()
+        state: T = self._slots[kind]
+        return state
+
+
+@dataclass(eq=False)
+class Document:
+    """One load of a frame. It begins when its main world does."""
+
+    session: Session
+    frame_id: str
+    context_id: int
+    serial: int = field(default_factory=lambda: next(_serials))
+    alive: bool = True
+    closed_roots: int = 0
+    """How many closed shadow roots the app has been seen to attach."""
+    state: Slots = field(default_factory=Slots)
+    _bridges: dict[str, "asyncio.Task[Bridge]"] = field(default_factory=dict)
+
+    async def main(self) -> Bridge:
+        """The main-world bundle, which the init script has installed."""
+        return await self._bridge("main", lambda: Bridge.returned_by(self.session, self.context_id, _FIND_MAIN))
+
+    async def isolated(self, name: str, config: Json | None = None) -> Bridge:
+        """The named bundle, installed on first use in a world of its own."""
+
+        async def install() -> Bridge:
+            params = {"frameId": self.frame_id, "worldName": f"reticle-cdp-{name}"}
+            world = await self.session.send("Page.createIsolatedWorld", params, timeout=PAGE_DEADLINE)
+            # The world is made in whichever document the frame has by then, and that may be another site's.
+            if not self.alive:
+                raise Rejected("the document was replaced")
+            return await Bridge.install(self.session, world["executionContextId"], name, config or {})
+
+        return await self._bridge(name, install)
+
+    async def _bridge(self, name: str, install: Callable[[], Any]) -> Bridge:
+        if not self.alive:
+            raise Rejected("the document was replaced")
+        task = self._bridges.get(name)
+        if task is None:
+            task = self._bridges[name] = asyncio.create_task(install())
+            task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        try:
+            return task.result() if task.done() else await asyncio.shield(task)
+        except CdpError:
+            self._bridges.pop(name, None)
+            raise
+
+
+@dataclass(eq=False)
+class Frame:
+    id: str
+    parent: "Frame | None"
+    session: Session
+    url: str = "about:blank"
+    allowed: bool = False
+    """Whether it is part of the app. A frame that is not is never read or driven."""
+    loading: bool = False
+    document: Document | None = None
+    """None while the frame is not allowed, or is between documents."""
+
+    def lineage(self) -> "list[Frame]":
+        """This frame, then its ancestors."""
+        return [self, *self.parent.lineage()] if self.parent else [self]
+
+    def drop_document(self) -> None:
+        if self.document:
+            self.document.alive = False
+            self.document = None

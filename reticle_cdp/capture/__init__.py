@@ -1,0 +1,1 @@
+"""Pure: CDP events in, records out; the ring buffers; redaction."""

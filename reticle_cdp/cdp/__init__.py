@@ -1,0 +1,1 @@
+"""One WebSocket to the browser, and the ways to find or start one."""

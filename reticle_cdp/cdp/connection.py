@@ -1,0 +1,157 @@
+"""One WebSocket to the browser, with flat sessions and a deadline on every call."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+import msgspec
+import structlog
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed
+
+from ..model.wire import Json
+
+DEADLINE = 10.0
+Listener = Callable[[str, Json], None]
+
+log = structlog.get_logger()
+
+
+class CdpError(Exception):
+    """The root of the tree: `Rejected`, `Detached` and `NoReply`."""
+
+
+class Rejected(CdpError):
+    """The browser answered with an error."""
+
+
+class Detached(CdpError):
+    """The target or the browser went away before it answered."""
+
+
+class NoReply(CdpError):
+    """The deadline passed."""
+
+
+class Session:
+    """One target. Its listener runs in the reader, so it must never wait."""
+
+    def __init__(self, connection: "Connection", session_id: str | None) -> None:
+        self.connection, self.id = connection, session_id
+        self.listener: Listener = lambda method, params: None
+        self.open = True
+
+    def send(self, method: str, params: Json | None = None, *, timeout: float = DEADLINE) -> "asyncio.Future[Json]":
+        """Queue the command at once, so that commands go out in the order of these calls, awaited or not."""
+        return self.connection.send(self, method, params, timeout)
+
+
+class Connection:
+    def __init__(self, socket: ClientConnection) -> None:
+        self._socket = socket
+        self._ids = count(1)
+        self._pending: dict[int, tuple[Session, asyncio.Future[Json], asyncio.TimerHandle]] = {}
+        self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
+        self.root = Session(self, None)
+        self._sessions: dict[str | None, Session] = {None: self.root}
+        self.on_close: Callable[[], None] = lambda: None
+        self._tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._write())]
+
+    @classmethod
+    async def open(cls, url: str, timeout: float = DEADLINE) -> "Connection":
+        # A screenshot passes the default size limit, and Chromium answers no pings.
+        socket = await connect(
+            url, max_size=None, compression=None, ping_interval=None, proxy=None, open_timeout=timeout, close_timeout=1
+        )
+        return cls(socket)
+
+    def session(self, session_id: str) -> Session:
+        return self._sessions.get(session_id) or Session(self, session_id)
+
+    def send(self, session: Session, method: str, params: Json | None, timeout: float) -> "asyncio.Future[Json]":
+        loop = asyncio.get_running_loop()
+        reply: asyncio.Future[Json] = loop.create_future()
+        # A sender may choose not to wait, and then its failure is no news.
+        reply.add_done_callback(lambda done: done.cancelled() or done.exception())
+        if not session.open or session.id not in self._sessions:
+            reply.set_exception(Detached(method))
+            return reply
+        number = next(self._ids)
+        message: Json = {"id": number, "method": method, "params": params or {}}
+        if session.id:
+            message["sessionId"] = session.id
+        self._outbox.put_nowait(msgspec.json.encode(message))
+        self._pending[number] = session, reply, loop.call_later(timeout, self._finish, number, NoReply(method))
+        return reply
+
+    def fail_pending(self, session: Session) -> None:
+        """A crashed or detached target never answers."""
+        for number in [number for number, entry in self._pending.items() if entry[0] is session]:
+            self._finish(number, Detached())
+
+    async def close(self) -> None:
+        await self._socket.close()
+        await asyncio.wait(self._tasks)
+
+    def _finish(self, number: int, outcome: Json | CdpError) -> None:
+        if (entry := self._pending.pop(number, None)) is None:
+            return
+        _, reply, timer = entry
+        timer.cancel()
+        if reply.done():
+            return
+        if isinstance(outcome, CdpError):
+            reply.set_exception(outcome)
+        else:
+            reply.set_result(outcome)
+
+    async def _write(self) -> None:
+        try:
+            while True:
+                await self._socket.send(await self._outbox.get(), text=True)
+        except ConnectionClosed:
+            return
+
+    async def _read(self) -> None:
+        try:
+            while True:
+                frame = await self._socket.recv(decode=False)
+                try:
+                    self._route(parse(frame))
+                except Exception:
+                    log.exception("cdp_event_failed")
+        except ConnectionClosed:
+            return
+        finally:
+            self._tasks[1].cancel()
+            for session_id in list(self._sessions):
+                self._drop(session_id)
+            self.on_close()
+
+    def _route(self, message: Json) -> None:
+        if "id" in message:
+            error = message.get("error")
+            self._finish(message["id"], Rejected(error["message"]) if error else message["result"])
+            return
+        method, params = message["method"], message.get("params", {})
+        if method == "Target.attachedToTarget":
+            self._sessions[params["sessionId"]] = Session(self, params["sessionId"])
+        elif method == "Target.detachedFromTarget":
+            self._drop(params["sessionId"])
+        if session := self._sessions.get(message.get("sessionId")):
+            session.listener(method, params)
+
+    def _drop(self, session_id: str | None) -> None:
+        if session := self._sessions.pop(session_id, None):
+            session.open = False
+            self.fail_pending(session)
+
+
+def parse(text: bytes | str) -> Any:
+    """Decode JSON from the browser. Page text may hold half a surrogate pair, which becomes `?`."""
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        return json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))

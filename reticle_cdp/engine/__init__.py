@@ -1,0 +1,1 @@
+"""Prove an action, and the features that stand on that."""

@@ -1,0 +1,1 @@
+"""Shared structs and closed enums."""

@@ -1,0 +1,83 @@
+"""The one exception that callers see, and its closed list of codes."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Code(StrEnum):
+    BAD_ARGUMENTS = "bad_arguments"
+    UNAUTHORIZED = "unauthorized"
+    FORBIDDEN = "forbidden"
+    ORIGIN_NOT_ALLOWED = "origin_not_allowed"
+    OUTSIDE_PROJECT = "outside_project"
+    UNKNOWN_TOOL = "unknown_tool"
+    NO_SESSION = "no_session"
+    AMBIGUOUS_SESSION = "ambiguous_session"
+    SESSION_GONE = "session_gone"
+    SESSION_AWAY = "session_away"
+    PAGE_UNRESPONSIVE = "page_unresponsive"
+    PAGE_CHANGED = "page_changed"
+    THROTTLED = "throttled"
+    NAVIGATION_FAILED = "navigation_failed"
+    STALE_REF = "stale_ref"
+    NO_MATCH = "no_match"
+    AMBIGUOUS_TARGET = "ambiguous_target"
+    NOT_ACTIONABLE = "not_actionable"
+    NEEDS_CONFIRMATION = "needs_confirmation"
+    NOT_FOUND = "not_found"
+    BAD_FILE = "bad_file"
+    CONFLICT = "conflict"
+    TOO_LARGE = "too_large"
+    NOT_JSON = "not_json"
+    NO_BROWSER = "no_browser"
+    NO_DAEMON = "no_daemon"
+    INTERNAL = "internal"
+
+
+# Every other code says that the page or session is in no state for the call: 409.
+_STATUS = {
+    Code.BAD_ARGUMENTS: 400,
+    Code.UNAUTHORIZED: 401,
+    Code.FORBIDDEN: 403,
+    Code.ORIGIN_NOT_ALLOWED: 403,
+    Code.OUTSIDE_PROJECT: 403,
+    Code.UNKNOWN_TOOL: 404,
+    Code.TOO_LARGE: 413,
+    Code.NOT_JSON: 415,
+    Code.INTERNAL: 500,
+    Code.NO_BROWSER: 503,
+    Code.NO_DAEMON: 503,
+}
+
+
+class ErrorBody(Struct):
+    error: str
+    code: Code
+    recovery: str
+
+
+class ReticleError(Exception):
+    """A refused call: what went wrong (`error`), its kind (`code`) and the next step (`recovery`).
+
+    `recovery` is an instruction to an agent, so it never holds text from a page.
+    """
+
+    def __init__(self, code: Code, error: str, recovery: str) -> None:
+        super().__init__(code, error, recovery)
+        self.code, self.error, self.recovery = code, error, recovery
+
+    def __str__(self) -> str:
+        return f"{self.error} {self.recovery}"
+
+    @property
+    def status(self) -> int:
+        return _STATUS.get(self.code, 409)
+
+    @property
+    def body(self) -> ErrorBody:
+        return ErrorBody(self.error, self.code, self.recovery)
+
+
+def bad_arguments(error: str, recovery: str = "Correct the call. reticle_tools {names} lists each argument.") -> ReticleError:
+    return ReticleError(Code.BAD_ARGUMENTS, error, recovery)

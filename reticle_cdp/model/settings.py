@@ -1,0 +1,34 @@
+"""How one daemon is configured, and who is calling it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+DEFAULT_PORT = 7331
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    project: Path = field(default_factory=Path.cwd)
+    port: int | None = None
+    """The daemon's own port, which is never an app. None when the dispatch runs with no server."""
+    token: str | None = None
+    cdp: str | None = None
+    launch: bool = False
+    headed: bool = False
+    browser: str | None = None
+    drive: str | None = None
+    allow_origins: tuple[str, ...] = ()
+    deny_origins: tuple[str, ...] = ()
+    present: bool | None = None
+    annotate: bool = True
+    max_contexts: int = 4
+    advertise_all: bool = False
+    adopt_tabs: bool = True
+    """Whether tabs that we did not open become sessions. A one-off run leaves them alone."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    client: str = ""
+    project: Path | None = None
+    """The caller's working directory, where it differs from the daemon's."""

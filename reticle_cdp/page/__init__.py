@@ -1,0 +1,1 @@
+"""The injected JavaScript, and the bridge to it."""

@@ -1,0 +1,82 @@
+"""Calls into a bundle that runs in a page. Arguments travel as values, never as source text."""
+
+import asyncio
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from typing import Any
+
+from ..cdp.connection import CdpError, Session
+from ..model.wire import Json
+from .bundles import bundle
+
+PAGE_DEADLINE = 5.0
+_INVOKE = "function (method, ...args) { return this[method](...args) }"
+
+
+class ScriptError(CdpError):
+    """A page script threw."""
+
+
+@dataclass(frozen=True)
+class Handle:
+    """An object that stays in the page. As an argument it arrives as that object."""
+
+    object_id: str
+
+
+@dataclass(frozen=True)
+class Bridge:
+    """A bundle's `api` in one world of one document. Calls raise `Rejected` once that document is gone."""
+
+    session: Session
+    context_id: int
+    object_id: str
+
+    @classmethod
+    async def install(cls, session: Session, context_id: int, name: str, config: Json) -> "Bridge":
+        return await cls.returned_by(session, context_id, bundle(name), config)
+
+    @classmethod
+    async def returned_by(cls, session: Session, context_id: int, function: str, *args: Any) -> "Bridge":
+        params = {"functionDeclaration": function, "executionContextId": context_id, "arguments": _arguments(args)}
+        remote = await _result(session.send("Runtime.callFunctionOn", params, timeout=PAGE_DEADLINE))
+        if "objectId" not in remote:
+            raise ScriptError("the script does not run on this page")
+        return cls(session, context_id, remote["objectId"])
+
+    async def call(self, method: str, *args: Any, timeout: float = PAGE_DEADLINE) -> Any:
+        """The method's result as JSON, once its promise, if any, has settled."""
+        return (await _result(self._send(method, args, True, timeout))).get("value")
+
+    async def handle(self, method: str, *args: Any) -> Handle | None:
+        remote = await _result(self._send(method, args, False, PAGE_DEADLINE))
+        return Handle(remote["objectId"]) if "objectId" in remote else None
+
+    def notify(self, method: str, *args: Any) -> None:
+        """Call without waiting, where nothing turns on the outcome."""
+        self._send(method, args, True, PAGE_DEADLINE)
+
+    def release(self, handle: Handle) -> None:
+        self.session.send("Runtime.releaseObject", {"objectId": handle.object_id})
+
+    def _send(self, method: str, args: tuple[Any, ...], by_value: bool, timeout: float) -> "asyncio.Future[Json]":
+        params = {
+            "functionDeclaration": _INVOKE,
+            "objectId": self.object_id,
+            "arguments": _arguments((method, *args)),
+            "returnByValue": by_value,
+            "awaitPromise": True,
+        }
+        return self.session.send("Runtime.callFunctionOn", params, timeout=timeout)
+
+
+def _arguments(args: tuple[Any, ...]) -> list[Json]:
+    return [{"objectId": arg.object_id} if isinstance(arg, Handle) else {"value": arg} for arg in args]
+
+
+async def _result(pending: Awaitable[Json]) -> Json:
+    reply = await pending
+    if details := reply.get("exceptionDetails"):
+        raise ScriptError(details.get("exception", {}).get("description", details["text"]))
+    remote: Json = reply["result"]
+    return remote

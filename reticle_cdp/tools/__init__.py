@@ -1,0 +1,1 @@
+"""The operations, one module a family, and the registry that lists them."""

@@ -1,0 +1,1 @@
+"""Files under a project's `.reticle/` folder."""
