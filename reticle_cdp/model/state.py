@@ -1,0 +1,52 @@
+"""The per-user state directory: what a daemon and its clients share outside any project."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+
+def state_dir() -> Path:
+    """The directory's path. Only writers create it, by `make_state_dir`."""
+    chosen = os.environ.get("RETICLE_STATE_DIR")
+    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_state_path("reticle-cdp", False)
+
+
+def make_state_dir() -> Path:
+    directory = state_dir()
+    directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return directory
+
+
+def lasting_profile() -> Path:
+    """The browser profile of `reticle-cdp open`."""
+    return state_dir() / "profile"
+
+
+def daemon_log(port: int) -> Path:
+    """Where a daemon that a shim started writes its log."""
+    return state_dir() / f"daemon-{port}.log"
+
+
+def token_file(port: int) -> Path:
+    return state_dir() / f"daemon-{port}.token"
+
+
+def kept_token(port: int) -> str | None:
+    with suppress(OSError):
+        return token_file(port).read_text(encoding="utf-8").strip() or None
+    return None
+
+
+def generate_token(port: int) -> str:
+    """Make the token of the daemon that now holds `port`, and keep it where only its owner can read it."""
+    token = secrets.token_urlsafe(32)
+    # mkstemp makes the file owner-only, and the rename means that no client reads half a token.
+    descriptor, draft = tempfile.mkstemp(dir=make_state_dir())
+    with open(descriptor, "w", encoding="utf-8") as file:
+        file.write(token)
+    os.replace(draft, token_file(port))
+    return token

@@ -1,0 +1,102 @@
+"""Fixtures for every test. Their classes, in `tests.support`, say what each can do."""
+
+import os
+from contextlib import ExitStack, closing
+
+import pytest
+
+from reticle_cdp.model.settings import Settings
+from tests.support import Chromium, Daemon, Person, Reticle, Site, free_port
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    """No test sees the developer's settings, state, proxy, daemon or browser."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            ours = name.startswith(("RETICLE_", "DO_NOT_TRACK")) and name != "RETICLE_BROWSER"
+            if ours or name.lower().endswith("_proxy"):
+                patch.delenv(name)
+        patch.setenv("RETICLE_STATE_DIR", str(tmp_path_factory.mktemp("state")))
+        patch.setenv("RETICLE_PORT", str(free_port()))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def state_dir(tmp_path_factory, monkeypatch):
+    """An empty state directory for each test."""
+    directory = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("RETICLE_STATE_DIR", str(directory))
+    return directory
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "project").mkdir()
+    return tmp_path / "project"
+
+
+@pytest.fixture
+def site():
+    with closing(Site()) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def shared_chromium():
+    with closing(Chromium()) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def shared_person(shared_chromium):
+    with closing(Person(shared_chromium)) as connected:
+        yield connected
+
+
+@pytest.fixture
+def person(shared_person):
+    yield shared_person
+    shared_person.tidy()
+
+
+@pytest.fixture
+def chromium(shared_chromium, person):
+    """The browser that the run shares, tidied after the test."""
+    return shared_chromium
+
+
+@pytest.fixture
+def make_chromium():
+    """`make_chromium(port=0, extra=())` starts a browser that the test may kill."""
+    with ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(closing(Chromium(*args, **options)))
+
+
+@pytest.fixture
+def make_reticle(chromium, project):
+    """`make_reticle(**settings)` runs a dispatcher, on the shared browser unless given `cdp` or `launch`."""
+    with ExitStack() as stack:
+
+        def make(**settings):
+            usual = {"project": project} | ({} if settings.get("launch") else {"cdp": chromium.url})
+            return stack.enter_context(closing(Reticle(Settings(**usual | settings))))
+
+        yield make
+
+
+@pytest.fixture
+def reticle(make_reticle):
+    return make_reticle()
+
+
+@pytest.fixture
+def make_daemon(chromium, project):
+    """`make_daemon(*options, env=None, token=TOKEN)` runs `serve`, on the shared browser unless told another."""
+    with ExitStack() as stack:
+
+        def make(*options, **rest):
+            browser = () if {"--cdp", "--launch"} & set(options) else ("--cdp", chromium.url)
+            return stack.enter_context(closing(Daemon(project, *browser, *options, **rest)))
+
+        yield make

@@ -1,0 +1,27 @@
+"""A headless Chromium that stands for the user's own browser."""
+
+import asyncio
+import os
+from urllib.parse import urlsplit
+
+from reticle_cdp.cdp.launch import launch
+
+# Names under .test play the outside world and lead to the fixture site. Nothing else resolves.
+OFFLINE = (
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+)
+
+
+class Chromium:
+    """`url` is its http endpoint and `ws` its WebSocket. Pass a closed one's `port` to bring it back."""
+
+    def __init__(self, port=0, extra=()):
+        flags = [*OFFLINE, f"--remote-debugging-port={port}", *extra]
+        self.launched = asyncio.run(launch(os.environ.get("RETICLE_BROWSER"), headed=False, extra=flags))
+        self.ws, self.pid = self.launched.url, self.launched.pid
+        self.port = urlsplit(self.ws).port
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def close(self):
+        asyncio.run(self.launched.close())
