@@ -1,0 +1,27 @@
+"""Reads the DOM of all of a tab's frames: queries, refs, trees and facts."""
+
+from .anchors import anchor
+from .facts import answer
+from .queries import Found, Hints, find, hints
+from .refs import Located, locate
+from .trees import Status, Tree, inspect, status, tree
+from .watching import Watch, Watched, watch
+
+__all__ = [
+    "Found",
+    "Hints",
+    "Located",
+    "Status",
+    "Tree",
+    "Watch",
+    "Watched",
+    "anchor",
+    "answer",
+    "find",
+    "hints",
+    "inspect",
+    "locate",
+    "status",
+    "tree",
+    "watch",
+]

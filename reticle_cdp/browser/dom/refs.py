@@ -1,0 +1,100 @@
+"""Refs. A probe numbers its own elements and holds them weakly; here those numbers get names unique to the daemon."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from ...cdp.connection import Detached, Rejected
+from ...model.errors import Code, ReticleError
+from ...model.query import Element
+from ...model.wire import Json
+from ...page.bridge import Bridge, Handle
+from ..frame import Document, Frame
+from ..tab import Tab
+from .probe import probe_of
+
+_REF = re.compile(r"e\d+")
+_numbers = count(1)
+
+
+@dataclass
+class _Refs:
+    by_id: dict[int, str] = field(default_factory=dict)
+    ids: dict[str, int] = field(default_factory=dict)
+
+
+def is_ref(text: str) -> bool:
+    return _REF.fullmatch(text) is not None
+
+
+def stale(ref: str) -> ReticleError:
+    return ReticleError(
+        Code.STALE_REF,
+        f"The ref {ref:.40} is stale: its element is not on this session's page.",
+        "Get a fresh ref from reticle_look, or name the element by a `target` query.",
+    )
+
+
+@dataclass(frozen=True)
+class Located:
+    """An element, and the document that holds it."""
+
+    frame: Frame
+    document: Document
+    id: int
+
+    @property
+    def ref(self) -> str:
+        refs = self.document.state(_Refs)
+        if self.id not in refs.by_id:
+            ref = refs.by_id[self.id] = f"e{next(_numbers)}"
+            refs.ids[ref] = self.id
+        return refs.by_id[self.id]
+
+    async def probe(self) -> Bridge:
+        return await probe_of(self.document)
+
+    async def call(self, method: str, *args: Any) -> Any:
+        """Call one of the probe's methods on an element; they give null only if it is gone."""
+        try:
+            result = await (await self.probe()).call(method, self.id, *args)
+        except (Rejected, Detached) as error:
+            if isinstance(error, Detached) and self.frame.parent is None:
+                raise
+            raise stale(self.ref) from None
+        if result is None:
+            raise stale(self.ref)
+        return result
+
+    async def handle(self) -> Handle:
+        """The element in the probe's world. The caller releases it."""
+        try:
+            handle = await (await self.probe()).handle("element", self.id)
+        except Rejected:
+            handle = None
+        if handle is None:
+            raise stale(self.ref)
+        return handle
+
+
+def lookup(tab: Tab, ref: str) -> Located | None:
+    """Where the ref was given out, without asking the page whether its element is still there."""
+    for frame in tab.frames.values():
+        if frame.allowed and frame.document and (known := frame.document.state(_Refs).ids.get(ref)):
+            return Located(frame, frame.document, known)
+    return None
+
+
+async def locate(tab: Tab, ref: str) -> Located:
+    await tab.documents()
+    located = lookup(tab, ref)
+    if located is None:
+        raise stale(ref)
+    await located.call("exists")
+    return located
+
+
+def element_from(frame: Frame, document: Document, summary: Json) -> Element:
+    fields = {key: value for key, value in summary.items() if key != "id"}
+    return Element(ref=Located(frame, document, summary["id"]).ref, **fields)

@@ -1,0 +1,101 @@
+"""The page as an outline, with each frame's lines under its element."""
+
+import json
+from dataclasses import dataclass, field
+
+from ...model.errors import Code, ReticleError
+from ...model.query import Element
+from ...model.wire import Json
+from ..tab import Tab
+from .frames import HIDDEN, Reply, Scope, Sweep, sweep
+from .refs import Located, element_from, locate
+
+INDENT = "  "
+DEEPEST_INDENT = 12
+
+
+@dataclass(frozen=True)
+class Status:
+    title: str
+    dialogs: list[str]
+
+
+@dataclass
+class Tree:
+    status: Status
+    lines: list[str] = field(default_factory=list)
+    truncated: bool = False
+
+
+async def status(tab: Tab) -> Status:
+    return _status(await sweep(tab, [Scope()], "status"))
+
+
+async def tree(tab: Tab, *, interactive: bool, scope: str | None, max_lines: int, max_bytes: int) -> Tree:
+    """`max_bytes` bounds the lines once they are encoded as JSON."""
+    swept = await sweep(tab, [Scope.parse(tab, scope)], "outline", interactive, max_lines, max_bytes)
+    if not any(reply.value["scoped"] for reply in swept.require_valid().replies):
+        raise ReticleError(
+            Code.NO_MATCH, "The `scope` matches no element.", "Look without `scope`, and use a ref from it."
+        )
+    whole = Tree(_status(swept), truncated=any(reply.value["truncated"] for reply in swept.replies))
+    unplaced = {reply.frame.id: reply for reply in swept.replies if reply.setting["sight"] != HIDDEN}
+    excuses = {one.frame.id: "did not answer" if one.frame.allowed else "origin not allowed" for one in swept.unread}
+    room = max_bytes
+
+    def place(reply: Reply, depth: int) -> None:
+        nonlocal room
+        for line in reply.value["lines"]:
+            text = INDENT * min(depth + line["depth"], DEEPEST_INDENT) + _render(reply, line)
+            if excuse := excuses.get(line.get("frame")):
+                text += f" [not read: {excuse}]"
+            room -= len(json.dumps(text))
+            if room < 0 or len(whole.lines) >= max_lines:
+                whole.truncated = True
+                return
+            whole.lines.append(text)
+            if inner := unplaced.pop(line.get("frame"), None):
+                place(inner, depth + line["depth"] + 1)
+
+    for reply in swept.replies:
+        # A scope may name something inside a frame and not the frame itself.
+        is_start = reply.frame.parent is None or reply.setting["scopes"][0] is not None
+        if is_start and reply.frame.id in unplaced:
+            del unplaced[reply.frame.id]
+            place(reply, 0)
+    return whole
+
+
+async def inspect(tab: Tab, ref: str) -> tuple[Element, Json]:
+    """The element, and its tag, box, styles and the like. The box is relative to the element's own frame."""
+    located = await locate(tab, ref)
+    await survey(tab)
+    details: Json = await located.call("inspect")
+    return element_from(located.frame, located.document, details.pop("element")), details
+
+
+async def survey(tab: Tab) -> None:
+    """Tell each probe how its frame stands now, before a call that goes to one probe alone."""
+    await sweep(tab, [], "survey")
+
+
+def _status(swept: Sweep) -> Status:
+    dialogs = [dialog for reply in swept.replies for dialog in reply.value["dialogs"]]
+    return Status(swept.replies[0].value["title"], dialogs[:10])
+
+
+def _render(reply: Reply, line: Json) -> str:
+    parts = ["-", line["role"]]
+    if line["name"]:
+        parts.append(_quote(line["name"]))
+    if "id" in line:
+        parts.append(f"(ref={Located(reply.frame, reply.document, line['id']).ref})")
+    if line.get("states"):
+        parts.append(f"[{', '.join(line['states'])}]")
+    if line.get("value"):
+        parts.append(f"= {_quote(line['value'])}")
+    return " ".join(parts)
+
+
+def _quote(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

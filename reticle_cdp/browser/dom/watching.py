@@ -1,0 +1,103 @@
+"""Follows the answers to some questions through a window of time, across frames and navigations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from ...model.facts import DomQuestion, Fact
+from ...model.wire import Json
+from ...page.bridge import Bridge
+from ..frame import Document
+from ..tab import Tab
+from .facts import Asking
+from .frames import VISIBLE, Sweep, sweep
+from .probe import has_new_roots, probe_of
+
+MOST_SAMPLES = 200
+_ids = count(1)
+
+
+@dataclass(frozen=True)
+class Watched:
+    now: list[Fact]
+    during: list[list[Fact]]
+    """Each distinct reading so far, in order, from the first to `now`."""
+    changed: bool
+    """The DOM, a control's value or a scroll position has changed. Focus alone is no change."""
+
+
+class Watch:
+    def __init__(self, tab: Tab, questions: Sequence[DomQuestion]) -> None:
+        self._tab, self._id = tab, next(_ids)
+        self._asking = Asking.prepare(tab, questions)
+        self._probes: dict[Document, Bridge] = {}
+        self._latest: dict[str, Json] = {}
+        """Each frame's last sample."""
+        self._during: list[list[Fact]] = []
+        self._changed = False
+        self.before: list[Fact] = []
+
+    async def start(self) -> "Watch":
+        swept = await self._sweep(explain=False)
+        self._latest = {reply.frame.id: reply.value for reply in swept.replies}
+        self.before = self._asking.facts(swept)
+        self._remember(self.before)
+        return self
+
+    async def take(self) -> Watched:
+        watched = await self._take()
+        # The reading itself may bring news of a closed root, which it has not seen into.
+        return await self._take() if any(map(has_new_roots, self._probes)) else watched
+
+    def stop(self) -> None:
+        for document, probe in self._probes.items():
+            if document.alive:
+                probe.notify("stopWatch", self._id)
+        self._probes.clear()
+
+    async def _take(self) -> Watched:
+        known = set(self._probes)
+        swept = await self._sweep(explain=True)
+        self._changed |= any(reply.value["changed"] or reply.document not in known for reply in swept.replies)
+        samples = [(sample, reply.frame.id) for reply in swept.replies for sample in reply.value["samples"]]
+        for sample, frame_id in sorted(samples, key=lambda entry: entry[0]["at"]):
+            self._latest[frame_id] = sample
+            self._remember(self._merge_latest(swept.replies[0].frame.id))
+        now = self._asking.facts(swept)
+        self._remember(now)
+        return Watched(now, list(self._during), self._changed)
+
+    async def _sweep(self, *, explain: bool) -> Sweep:
+        swept = await sweep(self._tab, self._asking.scopes, "watch", self._id, self._asking.wire, explain)
+        self._probes = {document: probe for document, probe in self._probes.items() if document.alive}
+        for reply in swept.replies:
+            if reply.document.alive and reply.document not in self._probes:
+                self._probes[reply.document] = await probe_of(reply.document)
+        return swept
+
+    def _merge_latest(self, top: str) -> list[Fact]:
+        readings, unread = [self._latest[top]], []
+        for reading in readings:
+            for frame_id, standing in reading["frames"].items():
+                sample = self._latest.get(frame_id)
+                # A frame that has been shown or hidden since it was last told answers for a page that is no more.
+                if sample and (sample["setting"]["sight"] == VISIBLE) == (standing["sight"] == VISIBLE):
+                    readings.append(sample)
+                else:
+                    unread.append({**standing, "scopes": [None if held else False for held in standing["within"]]})
+        return self._asking.merge(readings, unread)
+
+    def _remember(self, facts: list[Fact]) -> None:
+        if self._during and _gist(self._during[-1]) == _gist(facts):
+            return
+        self._during.append(facts)
+        if len(self._during) > MOST_SAMPLES:
+            del self._during[MOST_SAMPLES // 2]
+
+
+def _gist(facts: list[Fact]) -> list[tuple[object, ...]]:
+    return [(fact.found, fact.value, fact.problem, fact.blind) for fact in facts]
+
+
+async def watch(tab: Tab, questions: Sequence[DomQuestion]) -> Watch:
+    return await Watch(tab, questions).start()

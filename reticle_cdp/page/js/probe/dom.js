@@ -1,0 +1,206 @@
+// The document as one tree: shadow roots, slots, element ids, and what one reading remembers.
+
+const PANEL = "reticle-cdp-panel";
+const ZERO_WIDTH = /[\u00ad\u200b-\u200f\u2060\ufeff]/g;
+const ICON_GLYPHS = /[\ue000-\uf8ff]/g;
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+/** @type {WeakMap<Node, HTMLSlotElement>} Slots in closed roots, which `assignedSlot` does not tell. */
+const closedSlots = new WeakMap();
+/** @type {Map<string, WeakRef<Element>>} */
+const frameOwners = new Map();
+/** @type {WeakMap<Element, number>} */
+const idsByElement = new WeakMap();
+/** @type {Map<number, WeakRef<Element>>} */
+const elementsById = new Map();
+const collected = new FinalizationRegistry((/** @type {number} */ id) => elementsById.delete(id));
+let lastId = 0;
+let hasClosedRoots = false;
+
+/** A question that cannot be answered as it was asked. */
+class Invalid extends Error {}
+class StaleScope extends Invalid {}
+
+/** @type {Map<Function, any>} */
+let memory = new Map();
+/** @type {Setting} */
+let setting = { sight: 2, exposed: true, scopes: [] };
+
+/** Start a reading: the DOM may have changed since the last. @param {Setting} [given] */
+function freshReading(given) {
+  memory = new Map();
+  setting = given ?? setting;
+  if (hasClosedRoots) traceClosedSlots();
+  // Nothing that a reading saw may keep a removed element alive.
+  queueMicrotask(() => memory.clear());
+}
+
+/** @template T @param {() => T} compute @returns {T} */
+function once(compute) {
+  if (!memory.has(compute)) memory.set(compute, compute());
+  return memory.get(compute);
+}
+
+/** @template K, T @param {(key: K) => T} compute @param {K} key @returns {T} */
+function oncePer(compute, key) {
+  let known = memory.get(compute);
+  if (!known) memory.set(compute, (known = new Map()));
+  let value = known.get(key);
+  if (value === undefined) known.set(key, (value = compute(key)));
+  return value;
+}
+
+/** @param {Element} element */
+function idOf(element) {
+  let id = idsByElement.get(element);
+  if (!id) {
+    idsByElement.set(element, (id = ++lastId));
+    elementsById.set(id, new WeakRef(element));
+    collected.register(element, id);
+  }
+  return id;
+}
+
+/** @param {number} id */
+function elementOf(id) {
+  const element = elementsById.get(id)?.deref();
+  return element?.isConnected && element.ownerDocument === document ? element : null;
+}
+
+/** @param {Element} element */
+function shadowOf(element) {
+  return element.shadowRoot ?? (hasClosedRoots ? closedRoots.get(element) : null) ?? null;
+}
+
+function traceClosedSlots() {
+  for (const root of allRoots()) {
+    if (!(root instanceof ShadowRoot) || root.mode === "open") continue;
+    for (const slot of root.querySelectorAll("slot")) {
+      for (const node of slot.assignedNodes()) closedSlots.set(node, slot);
+    }
+  }
+}
+
+/** The parent in the tree that is rendered. @param {Node} node @returns {Element | null} */
+function flatParent(node) {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  if (!shadowOf(parent)) return parent;
+  return /** @type {Element} */ (node).assignedSlot ?? closedSlots.get(node) ?? parent;
+}
+
+/** @param {Element} element @param {(child: Node) => void} visit */
+function eachFlatChild(element, visit) {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : null;
+  if (assigned?.length) return assigned.forEach(visit);
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) visit(child);
+}
+
+/** @param {Node | null} node @param {(element: Element) => unknown} test */
+function flatClosest(node, test) {
+  let element = node instanceof Element ? node : node && flatParent(node);
+  while (element && !test(element)) element = flatParent(element);
+  return element;
+}
+
+/** @param {Element} ancestor @param {Node | null} node */
+function holds(ancestor, node) {
+  return flatClosest(node, (element) => element === ancestor) !== null;
+}
+
+function walkDocument() {
+  /** @type {Element[]} */
+  const elements = [];
+  /** @type {(Document | ShadowRoot)[]} */
+  const roots = [];
+  /** @param {Document | ShadowRoot} root */
+  const enter = (root) => {
+    roots.push(root);
+    const found = root.querySelectorAll("*");
+    for (let index = 0, end = found.length; index < end; index++) {
+      const element = found[index];
+      elements.push(element);
+      const shadow = shadowOf(element);
+      if (shadow && element.localName !== PANEL) enter(shadow);
+    }
+  };
+  enter(document);
+  return { elements, roots };
+}
+
+function allRoots() {
+  return once(walkDocument).roots;
+}
+
+/** Every match in document order, shadow roots included. @param {string} selector */
+function selectAll(selector) {
+  let found;
+  try {
+    found = [...document.querySelectorAll(selector)];
+  } catch {
+    throw new Invalid(`${quote(selector)} is not valid CSS`);
+  }
+  const { elements, roots } = once(walkDocument);
+  const inShadows = roots.slice(1).flatMap((root) => [...root.querySelectorAll(selector)]);
+  if (inShadows.length) {
+    const matched = new Set([...found, ...inShadows]);
+    found = elements.filter((element) => matched.has(element));
+  }
+  return once(findPanel) ? found.filter((element) => !element.closest(PANEL)) : found;
+}
+
+function findPanel() {
+  return allRoots().some((root) => root.querySelector(PANEL));
+}
+
+/** The elements that a scope names; null for the whole document. @param {Scope} scope */
+function scopeElements(scope) {
+  if (scope === null) return null;
+  if (scope === false) return [];
+  if (typeof scope === "string") return oncePer(selectAll, scope);
+  const element = elementOf(scope);
+  if (!element) throw new StaleScope("the scope's ref is stale");
+  return [element];
+}
+
+function focusedElement() {
+  let element = document.activeElement;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement); ) element = inner;
+  return element;
+}
+
+/** @param {Element} element @returns {CSSStyleDeclaration} */
+function styleOf(element) {
+  return oncePer(getComputedStyle, element);
+}
+
+/** @param {string} text */
+function tidy(text) {
+  return text.replace(ZERO_WIDTH, "").replace(/\s+/g, " ").trim();
+}
+
+/** Nobody can type an icon font's glyph, so it is folded away with case and spacing. @param {string} text */
+function fold(text) {
+  return tidy(text.replace(ICON_GLYPHS, "")).normalize().toLowerCase();
+}
+
+/** @param {string} text @param {number} length */
+function clip(text, length) {
+  const short = text.length > length ? text.slice(0, length - 1) + "…" : text;
+  return short.replace(/\p{Surrogate}/gu, "\ufffd");
+}
+
+/** @param {string} text */
+function quote(text) {
+  return JSON.stringify(clip(text, 80));
+}
+
+/** A hidden tab paints no frames, hence the timer. @returns {Promise<void>} */
+function nextFrame() {
+  return new Promise((done) => {
+    requestAnimationFrame(() => done());
+    setTimeout(done, 100);
+  });
+}

@@ -1,0 +1,126 @@
+// This document's answers to the questions of a claim.
+
+const LONGEST_CONTENT = 10_000;
+
+/** @param {Question[]} questions @param {boolean} explain whether to work out `seen`, which is costly */
+function answerAll(questions, explain) {
+  const answers = questions.map((question, index) => {
+    try {
+      const scope = setting.scopes[index];
+      return { scoped: scopeElements(scope)?.length !== 0, ...answerOne(question, scope, explain) };
+    } catch (error) {
+      if (error instanceof Invalid) return { invalid: error.message };
+      throw error;
+    }
+  });
+  return { answers, frames: childFrames() };
+}
+
+/** @param {Question} question @param {Scope} scope @param {boolean} explain @returns {Answer} */
+function answerOne(question, scope, explain) {
+  if (question.ask === "element") return answerElement(question.query, question.state, scope, explain);
+  const roots = scopeElements(scope);
+  if (question.ask === "content") return answerContent(roots ?? []);
+  const { contains, visible, ignoreCase } = question;
+  const found = searchText(roots, contains, { withHidden: !visible, ignoreCase, limit: 1 }).length > 0;
+  return { found, seen: explain && !found ? explainMissingText(roots, contains, ignoreCase) : "" };
+}
+
+/** @param {Query} query @param {string} state @param {Scope} scope @param {boolean} explain @returns {Answer} */
+function answerElement(query, state, scope, explain) {
+  const unseenCount = state === "hidden" || state === "present";
+  const { elements, exact } = matchQuery(query, scope, unseenCount);
+  // A hidden twin, such as a menu for small screens, must not answer for the one on show.
+  const shown = unseenCount ? elements : elements.filter((element) => sightOf(element) > HIDDEN);
+  const pool = shown.length ? shown : elements;
+  const flags = (query.nth === undefined ? pool : pool.slice(0, query.nth + 1)).map(STATE_TESTS[state]);
+  const count = flags.filter(Boolean).length;
+  const met = query.nth === undefined ? count > 0 : flags[query.nth];
+  return {
+    count,
+    pool: pool.length,
+    rank: pool.length ? 1 + Number(exact) + 2 * Number(shown.length > 0) : 0,
+    flags: query.nth === undefined ? undefined : flags,
+    seen: explain && !met ? explainElements(query, state, scope, pool) : "",
+  };
+}
+
+/** @param {Query} query @param {string} state @param {Scope} scope @param {Element[]} pool */
+function explainElements(query, state, scope, pool) {
+  if (pool.length) {
+    const lead = pool.length === 1 ? "1 matches" : `${pool.length} match`;
+    if (query.nth !== undefined && query.nth >= pool.length) return `only ${lead}`;
+    const cover = state === "usable" && isVisible(pool[0]) && coverOf(pool[0]);
+    if (cover) return `${lead}, covered by ${mention(cover)}`;
+    if (state !== "hidden" && !pool.some(isVisible)) {
+      return `${lead}, ${pool.some((element) => sightOf(element) === FAINT) ? "transparent or out of sight" : "hidden"}`;
+    }
+    const states = statesOf(pool[query.nth ?? 0]);
+    return `${lead}, not ${state}${states.length ? ` (${states.join(", ")})` : ""}`;
+  }
+  if (query.value !== undefined) {
+    const [other] = matchQuery({ ...query, value: undefined }, scope, false).elements;
+    const value = other && safeValue(other, valueOf(other), 80);
+    if (value !== undefined) return `its value is ${quote(value)}`;
+  }
+  if (query.text !== undefined && matchQuery(query, scope, true).elements.length) return "only in hidden text";
+  const [nearest] = isHugePage() ? [] : nearMisses(query);
+  return nearest ? `nearest is ${mentionMiss(nearest, query)}` : "";
+}
+
+function isHugePage() {
+  return once(walkDocument).elements.length > 10_000;
+}
+
+/** @param {Element[] | null} roots @param {string} wanted @param {boolean} ignoreCase */
+function explainMissingText(roots, wanted, ignoreCase) {
+  if (isHugePage() && !roots) return "";
+  if (searchText(roots, wanted, { withHidden: true, ignoreCase, limit: 1 }).length) return "only in hidden text";
+  const [otherCase] = searchText(roots, wanted, { ignoreCase: true, limit: 1 });
+  if (otherCase) return `only in another case: ${quote(textOf(otherCase, false, 80))}`;
+  if (roots) return roots.length ? `the scope reads ${quote(textOf(roots[0], false, 80))}` : "";
+  const folded = fold(wanted);
+  let [nearest, best] = ["", 0.45];
+  for (const piece of document.documentElement ? oncePer(piecesIn, document.documentElement) : []) {
+    const text = spacedText(piece).trim().slice(0, 200);
+    const score = likeness(text.toLowerCase(), folded);
+    if (score > best && isPieceShown(piece)) [nearest, best] = [text, score];
+  }
+  return nearest && `nearest is ${quote(nearest)}`;
+}
+
+/** @param {Element[]} roots @returns {Answer} */
+function answerContent(roots) {
+  // An empty element has no area, yet its text can be read: it is "".
+  const element = roots.find(isVisible) ?? roots.find((root) => setting.sight === VISIBLE && isShownEmpty(root));
+  if (!element) return { found: false, seen: roots.length ? "the scope is hidden" : "" };
+  if (isSecret(element)) throw new Invalid("a secret field's value is never read out; check it with an element query's `value`");
+  const text = (element.matches("input, textarea, select") ? shownValue(element) : undefined) ?? textOf(element, false, LONGEST_CONTENT);
+  return { found: true, value: clip(text, LONGEST_CONTENT), cut: text.length > LONGEST_CONTENT };
+}
+
+/** @param {Element} element */
+function isShownEmpty(element) {
+  return element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) && !element.textContent?.trim();
+}
+
+/** Matches with the visible ones first. @param {Query} query @param {number} limit @param {string[] | null} attrs */
+function findAll(query, limit, attrs) {
+  const { elements, exact } = matchQuery(query, setting.scopes[0], false);
+  /** @type {Element[][]} */
+  const [shown, unseen] = [[], []];
+  for (const element of elements) {
+    if (shown.length >= Math.max(limit, 1)) break;
+    (isVisible(element) ? shown : unseen).push(element);
+  }
+  const listed = [...shown, ...unseen].slice(0, limit).map((element) => summarise(element, attrs));
+  return { count: elements.length, exact, shown: shown.length > 0, elements: listed };
+}
+
+/** @param {Query} query */
+function hintsFor(query) {
+  const testids = new Set(selectAll("[data-testid]").map((element) => clip(element.getAttribute("data-testid") ?? "", 60)));
+  const unseen = query.text !== undefined ? matchQuery(query, setting.scopes[0], true).elements.slice(0, 2) : [];
+  const misses = new Set([...unseen, ...nearMisses(query)].map((element) => mentionMiss(element, query)));
+  return { testids: [...testids].slice(0, 30), misses: [...misses], scoped: scopeElements(setting.scopes[0])?.length !== 0 };
+}

@@ -1,0 +1,85 @@
+// The layout can move between aiming and pressing. The guard swallows a press that would land elsewhere.
+
+const GUARD_LIFE_MS = 15_000;
+const PRESS_STARTS = ["pointerdown", "mousedown", "touchstart"];
+const PRESS_EVENTS = [...PRESS_STARTS, "pointerup", "mouseup", "touchend", "click", "auxclick", "dblclick", "contextmenu"];
+
+/** @type {PressGuard | null} */
+let guard = null;
+
+class PressGuard {
+  /** @param {Element} element @param {Point} point */
+  constructor(element, point) {
+    this.element = element;
+    this.point = point;
+    /** @type {"waiting" | "landed" | "missed"} */
+    this.outcome = "waiting";
+    this.hovered = false;
+    this.clicked = false;
+    /** @type {Event | null} */
+    this.dragStart = null;
+    this.ended = new AbortController();
+    const options = { capture: true, passive: false, signal: this.ended.signal };
+    for (const type of PRESS_EVENTS) addEventListener(type, (event) => this.judge(event), options);
+    addEventListener("pointermove", (event) => (this.hovered = this.isAtPoint(event)), options);
+    addEventListener("dragstart", (event) => (this.dragStart = event), options);
+    this.expiry = setTimeout(() => this.release(), GUARD_LIFE_MS);
+    // An inert panel lets the press through to what lies under it.
+    const top = document.elementFromPoint(point.x, point.y);
+    this.panel = top instanceof HTMLElement && top.localName === PANEL ? top : null;
+    if (this.panel) this.panel.inert = true;
+  }
+
+  /** @param {MouseEvent} event */
+  isAtPoint(event) {
+    return Math.abs(event.clientX - this.point.x) <= 2 && Math.abs(event.clientY - this.point.y) <= 2;
+  }
+
+  /** @param {Event} event */
+  judge(event) {
+    if (!event.isTrusted) return;
+    if (this.outcome === "waiting" && event instanceof MouseEvent && PRESS_STARTS.includes(event.type)) {
+      // In the top document our press comes at the very point, so any other is a person's.
+      if (window === window.top && !this.isAtPoint(event)) return;
+      freshReading();
+      const onPanel = event.target instanceof Element && event.target.localName === PANEL;
+      const landed = !onPanel && reaches(this.element, hitAt({ x: event.clientX, y: event.clientY }));
+      this.outcome = landed && !this.element.matches("iframe, frame") ? "landed" : "missed";
+    }
+    if (event.type === "click") this.clicked = true;
+    if (this.outcome !== "missed") return;
+    event.stopImmediatePropagation();
+    if (event.cancelable) event.preventDefault();
+  }
+
+  release() {
+    this.ended.abort();
+    clearTimeout(this.expiry);
+    if (this.panel) this.panel.inert = false;
+    if (guard === this) guard = null;
+  }
+}
+
+/** @param {Element} element @param {Point} point */
+function guardPress(element, point) {
+  guard?.release();
+  guard = new PressGuard(element, point);
+}
+
+/** A tap's click follows its last touch event by a moment. @param {boolean} awaitClick */
+async function endGuard(awaitClick) {
+  const ending = guard;
+  for (let frames = 0; awaitClick && ending?.outcome === "landed" && !ending.clicked && frames < 6; frames++) await nextFrame();
+  ending?.release();
+  return ending?.outcome ?? "waiting";
+}
+
+/** Wait, for half a second at most, until the element stays put from one frame to the next. @param {Element} element */
+async function holdStill(element) {
+  const place = () => JSON.stringify(element.getBoundingClientRect());
+  const patience = performance.now() + 500;
+  for (let last = ""; last !== place() && performance.now() < patience; ) {
+    last = place();
+    await nextFrame();
+  }
+}

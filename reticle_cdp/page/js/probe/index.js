@@ -1,0 +1,120 @@
+// What Python calls. Elements travel as ids, which Python turns into refs.
+
+let grewSinceScan = false;
+const growth = new MutationObserver((records) => {
+  grewSinceScan ||= records.some((record) => [...record.addedNodes].some((node) => node instanceof Element));
+});
+
+/**
+ * A method that reads this document as one of a tab's frames.
+ * @template {any[]} A @param {(...args: A) => object} read
+ */
+function inFrame(read) {
+  return (/** @type {Setting} */ given, /** @type {A} */ ...args) => {
+    freshReading(given);
+    try {
+      return { frames: childFrames(), ...read(...args) };
+    } catch (error) {
+      if (error instanceof Invalid) return { invalid: error.message, staleScope: error instanceof StaleScope, frames: {} };
+      throw error;
+    }
+  };
+}
+
+/**
+ * A method on one element. It gives null if the element is gone.
+ * @template {any[]} A @param {(element: any, ...args: A) => unknown} use
+ */
+function onElement(use) {
+  return (/** @type {number} */ id, /** @type {A} */ ...args) => {
+    freshReading();
+    const element = elementOf(id);
+    return element && use(element, ...args);
+  };
+}
+
+const api = {
+  answer: inFrame(answerAll),
+  watch: inFrame(takeWatch),
+  find: inFrame(findAll),
+  hints: inFrame(hintsFor),
+  outline: inFrame(outlineOf),
+  status: inFrame(pageStatus),
+  aimAtQuery: inFrame(aimAtQuery),
+  targets: inFrame((/** @type {Query} */ query, /** @type {Needs} */ needs) => {
+    const { rank, elements } = targetsFor(query, needs);
+    return { rank, ids: elements.map(idOf) };
+  }),
+  keyboardTarget: inFrame(keyboardTarget),
+  survey: inFrame(() => ({})),
+
+  element: onElement((element) => element),
+  exists: onElement(() => true),
+  summarise: onElement(summarise),
+  inspect: onElement(inspectElement),
+  anchors: onElement(anchorsFor),
+  aimAt: onElement(aimAt),
+  dropPoint: onElement(dropPoint),
+  focus: onElement(takeFocus),
+  blur: onElement((element) => {
+    const had = holds(element, focusedElement());
+    if (had) dropFocus(focusedElement());
+    return had;
+  }),
+  beginFill: onElement(beginFill),
+  beginTyping: onElement(beginTyping),
+  optionProblem: onElement((list, /** @type {string[]} */ values) => optionsFor(list, values).problem ?? ""),
+  chooseOptions: onElement(chooseOptions),
+  submit: onElement(submitForm),
+  scrollIntoView: onElement(async (element) => {
+    bringIntoView(element, "center");
+    await nextFrame();
+    return true;
+  }),
+  holdStill: onElement(holdStill),
+  attachFile,
+  readBack,
+  endGuard,
+  nextFrame,
+
+  /** @param {number | null} id @param {number} x @param {number | null} y */
+  scroll(id, x, y) {
+    freshReading();
+    return scrollNatively(id === null ? null : elementOf(id), x, y);
+  },
+  /** @param {number | null} id */
+  wheelPoint(id) {
+    freshReading();
+    const element = id === null ? null : elementOf(id);
+    return element ? dropPoint(element) : { x: innerWidth / 2, y: innerHeight / 2 };
+  },
+  /** @param {string} frameId @param {Point} point @param {boolean} check @param {boolean} guarded */
+  pointThroughFrame(frameId, point, check, guarded) {
+    freshReading();
+    const outer = pointThroughFrame(frameId, point, check);
+    const owner = outer.id && elementOf(outer.id);
+    if (guarded && owner && outer.point) guardPress(owner, outer.point);
+    return outer;
+  },
+  isHovered: () => guard?.hovered ?? false,
+  dragState: () => ({ missed: guard?.outcome === "missed", native: guard?.dragStart?.defaultPrevented === false }),
+  /** @param {number} id */
+  stopWatch: (id) => watches.get(id)?.stop(),
+
+  document: () => document,
+  isParsed: () => document.readyState !== "loading",
+  /** @param {string} frameId @param {Element} owner */
+  adoptFrame: (frameId, owner) => void frameOwners.set(frameId, new WeakRef(owner)),
+  /** @param {ShadowRoot[]} roots */
+  adoptRoots(...roots) {
+    for (const root of roots) closedRoots.set(root.host, root);
+    hasClosedRoots = true;
+  },
+  /** Note from now on whether elements are added, for a closed root whose host is not in the document yet. */
+  noteGrowth() {
+    freshReading();
+    grewSinceScan = false;
+    for (const root of allRoots()) growth.observe(root, { subtree: true, childList: true });
+  },
+  hasGrown: () => grewSinceScan,
+};

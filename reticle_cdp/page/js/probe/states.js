@@ -1,0 +1,179 @@
+// A control's value and states, and the summary of an element that leaves the page.
+
+const MASK = "[REDACTED]";
+const SECRET_WORDS = new RegExp(config.secretWords ?? "passw", "i");
+const NOT_TYPED_IN = wordSet("button checkbox file hidden image radio reset submit");
+/** @type {WeakSet<Element>} A "show password" button changes the type, but not what the field holds. */
+const passwordFields = new WeakSet();
+
+/** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
+function isField(element) {
+  return element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && !NOT_TYPED_IN.has(element.type));
+}
+
+/** @param {Element} element */
+function isEditable(element) {
+  return element instanceof HTMLElement && element.isContentEditable === true;
+}
+
+/** @param {Element} element */
+function isEditingHost(element) {
+  return element.hasAttribute("contenteditable") && isEditable(element);
+}
+
+/** Judged without the label, so that computing a name can ask it. @param {Element} element */
+function isSecretLike(element) {
+  if (element instanceof HTMLInputElement && element.type === "password") passwordFields.add(element);
+  if (passwordFields.has(element)) return true;
+  const marks = ["name", "id", "autocomplete", "aria-label", "placeholder"].map((key) => element.getAttribute(key) ?? "");
+  return marks.some((mark) => SECRET_WORDS.test(mark)) || /one-time-code|cc-number|cc-csc/.test(marks[2]);
+}
+
+/** @param {Element} element */
+function isSecret(element) {
+  if (!isField(element) && !isEditable(element) && !element.matches("input[type=hidden]")) return false;
+  return isSecretLike(element) || labelTexts(element).some((label) => SECRET_WORDS.test(label));
+}
+
+/** @param {Element} element @returns {string | undefined} */
+function valueOf(element) {
+  if (isField(element)) return element.value;
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.value).join(", ");
+  if (element instanceof HTMLInputElement) {
+    if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
+    return element.type === "hidden" ? element.value : undefined;
+  }
+  if (element instanceof HTMLProgressElement && element.position < 0) return undefined;
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
+  if (element instanceof HTMLOutputElement) return element.value;
+  if (element instanceof HTMLElement && (isEditingHost(element) || element.matches("[role=textbox], [role=combobox]"))) {
+    return element.innerText.replace(/\u00a0/g, " ").replace(/\n+$/, "");
+  }
+  return element.getAttribute("aria-valuenow") ?? undefined;
+}
+
+/** The value as a person reads it: a list shows its options' labels. @param {Element} element */
+function shownValue(element) {
+  if (!(element instanceof HTMLSelectElement)) return valueOf(element);
+  return [...element.selectedOptions].map((option) => option.label).join(", ");
+}
+
+/** @param {Element} element @param {string | undefined} value @param {number} length */
+function safeValue(element, value, length) {
+  return value && (isSecret(element) ? MASK : clip(value, length));
+}
+
+/** @param {Element} element */
+function isDisabled(element) {
+  const disables = (/** @type {Element} */ holder) =>
+    holder.getAttribute("aria-disabled") === "true" || holder.matches("button:disabled");
+  return element.matches(":disabled") || flatClosest(element, disables) !== null;
+}
+
+/** @param {Element} element */
+function isReadOnly(element) {
+  return (isField(element) && element.readOnly) || element.getAttribute("aria-readonly") === "true";
+}
+
+/** @param {Element} element @returns {boolean | "mixed" | undefined} undefined if it cannot be checked */
+function checkedState(element) {
+  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
+    return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked;
+  }
+  const stated = element.getAttribute("aria-checked");
+  if (stated === null) return element.matches("[role=checkbox], [role=radio], [role=switch]") ? false : undefined;
+  return stated === "mixed" ? stated : stated === "true";
+}
+
+/** @param {Element} element */
+function expandedState(element) {
+  const details = element.localName === "summary" ? element.parentElement : element;
+  if (details instanceof HTMLDetailsElement) return details.open;
+  const stated = element.getAttribute("aria-expanded");
+  if (stated !== null) return stated === "true";
+  return element instanceof HTMLButtonElement ? element.popoverTargetElement?.matches(":popover-open") : undefined;
+}
+
+/** @param {Element} element */
+function isFocused(element) {
+  const focused = focusedElement();
+  return focused !== document.body && (focused === element || Boolean(shadowOf(element)?.activeElement));
+}
+
+/** @type {Record<string, (element: Element) => boolean>} */
+const STATE_TESTS = {
+  present: () => true,
+  visible: isVisible,
+  hidden: (element) => !isVisible(element),
+  enabled: (element) => !isDisabled(element),
+  disabled: isDisabled,
+  checked: (element) => checkedState(element) === true,
+  expanded: (element) => expandedState(element) === true,
+  pressed: (element) => element.getAttribute("aria-pressed") === "true",
+  focused: isFocused,
+  inViewport: isInViewport,
+  usable: (element) => isVisible(element) && !isDisabled(element) && !isInert(element) && !coverOf(element),
+};
+
+/** @param {Element} element */
+function isInert(element) {
+  const modal = once(topModal);
+  const holder = flatClosest(element, (ancestor) => ancestor === modal || ancestor.hasAttribute("inert"));
+  return holder !== modal || Boolean(holder?.hasAttribute("inert"));
+}
+
+/** The states worth telling: those that differ from a plain element's. @param {Element} element */
+function statesOf(element) {
+  const [checked, expanded] = [checkedState(element), expandedState(element)];
+  const says = (/** @type {string} */ key) => !/^(false|)$/.test(element.getAttribute(key) ?? "");
+  const states = {
+    disabled: isDisabled(element),
+    readonly: isReadOnly(element),
+    checked: checked === true,
+    mixed: checked === "mixed",
+    expanded: expanded === true,
+    collapsed: expanded === false,
+    pressed: STATE_TESTS.pressed(element),
+    selected: element instanceof HTMLOptionElement ? element.selected : says("aria-selected"),
+    current: says("aria-current"),
+    required: element.matches(":required") || says("aria-required"),
+    invalid: element.matches(":user-invalid") || says("aria-invalid"),
+    busy: says("aria-busy"),
+    editable: isEditingHost(element),
+    focused: isFocused(element),
+  };
+  return Object.entries(states).flatMap(([state, on]) => (on ? [state] : []));
+}
+
+/** An element with no name is told by its text. @param {Element} element */
+function captionOf(element) {
+  return nameOf(element) || (isField(element) || isEditable(element) ? "" : textOf(element, !isVisible(element), 200));
+}
+
+/** @param {Element} element @param {string[] | null} [attrs] @returns {Summary} */
+function summarise(element, attrs) {
+  /** @param {string} key */
+  const read = (key) => {
+    const value = element.getAttribute(key);
+    return value && (key.toLowerCase() === "value" && isSecret(element) ? MASK : clip(value, 300));
+  };
+  return {
+    id: idOf(element),
+    role: clip(roleOf(element), 40),
+    name: clip(captionOf(element), 120),
+    visible: isVisible(element),
+    states: statesOf(element),
+    value: safeValue(element, valueOf(element), 300),
+    attrs: attrs?.length ? Object.fromEntries(attrs.map((key) => [key, read(key)])) : undefined,
+  };
+}
+
+/** A few words that tell an element in a message. @param {Element} element */
+function mention(element) {
+  const testid = element.getAttribute("data-testid");
+  const id = element.getAttribute("id");
+  const mark = testid ? ` data-testid=${quote(testid)}` : id ? ` id=${quote(id)}` : "";
+  const classes = !mark && element.getAttribute("class");
+  const caption = captionOf(element);
+  return `<${clip(element.localName, 40)}${mark}${classes ? ` class=${quote(classes)}` : ""}>${caption && " " + quote(caption)}`;
+}

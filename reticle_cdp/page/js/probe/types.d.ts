@@ -1,0 +1,84 @@
+declare const config: { secretWords?: string };
+
+/** CSS, an element's id, the whole document (null), or nothing in this document (false). */
+type Scope = string | number | null | false;
+
+interface Query {
+  role?: string;
+  name?: string;
+  text?: string;
+  label?: string;
+  placeholder?: string;
+  testid?: string;
+  alt?: string;
+  css?: string;
+  value?: string;
+  self?: boolean;
+  nth?: number;
+}
+
+/** What the documents above make of this one. `scopes` has one entry for each question. */
+interface Setting {
+  sight: number;
+  exposed: boolean;
+  scopes: Scope[];
+}
+
+/** What this document makes of a child frame. `within` says, for each scope, whether it holds the frame. */
+interface ChildFrame {
+  sight: number;
+  exposed: boolean;
+  within: boolean[];
+}
+
+type Question =
+  | { ask: "element"; query: Query; state: string }
+  | { ask: "text"; contains: string; visible: boolean; ignoreCase: boolean }
+  | { ask: "content" };
+
+/** One document's share of a fact. */
+interface Answer {
+  invalid?: string;
+  scoped?: boolean;
+  found?: boolean;
+  value?: string;
+  cut?: boolean;
+  seen?: string;
+  count?: number;
+  pool?: number;
+  rank?: number;
+  flags?: boolean[];
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+/** What an action needs of its element. */
+interface Needs {
+  control: "any" | "text" | "keys" | "select" | "toggle" | "file" | "form" | "focus";
+  reach: "present" | "rendered" | "uncovered" | "pointer";
+  enabled: boolean;
+  guard: boolean;
+}
+
+interface Summary {
+  id: number;
+  role: string;
+  name: string;
+  visible: boolean;
+  states: string[];
+  value?: string;
+  attrs?: Record<string, string | null>;
+}
+
+interface TreeLine {
+  depth: number;
+  role: string;
+  name: string;
+  id?: number;
+  states?: string[];
+  value?: string;
+  frame?: string;
+}

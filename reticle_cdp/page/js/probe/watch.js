@@ -1,0 +1,129 @@
+// Follows the answers to some questions as the DOM changes, so that a brief state is not missed.
+
+const WATCH_LIFE_MS = 70_000;
+const MOST_SAMPLES = 100;
+/** Sampling may take this much time at once; after that, a tenth of the page's. */
+const SAMPLING_BURST_MS = 20;
+const SAMPLING_SHARE = 0.1;
+const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
+const UNOBSERVED_CHANGES = ["input", "change", "toggle", "scroll", "focusin", "transitionend", "animationend"];
+
+/** @type {Map<number, DomWatch>} */
+const watches = new Map();
+
+class DomWatch {
+  /** @param {number} id @param {Question[]} questions */
+  constructor(id, questions) {
+    this.id = id;
+    this.questions = questions;
+    this.setting = setting;
+    this.changed = false;
+    /** @type {object[]} */
+    this.samples = [];
+    this.lastSample = "";
+    this.credit = SAMPLING_BURST_MS;
+    this.creditedAt = performance.now();
+    this.timer = 0;
+    this.ended = new AbortController();
+    this.observer = new MutationObserver((records) => this.noteMutations(records));
+    /** @type {WeakSet<Node>} */
+    this.roots = new WeakSet();
+    this.controls = unobservedState();
+    this.expiry = setTimeout(() => this.stop(), WATCH_LIFE_MS);
+  }
+
+  observeRoots() {
+    for (const root of allRoots()) {
+      if (this.roots.has(root)) continue;
+      this.roots.add(root);
+      this.observer.observe(root, OBSERVED);
+      const options = { capture: true, passive: true, signal: this.ended.signal };
+      for (const type of UNOBSERVED_CHANGES) root.addEventListener(type, (event) => this.noteEvent(event), options);
+    }
+  }
+
+  /** @param {MutationRecord[]} records */
+  noteMutations(records) {
+    if (!records.some(isAppMutation)) return;
+    this.changed = true;
+    this.sampleSoon();
+  }
+
+  /** @param {Event} event */
+  noteEvent(event) {
+    const target = event.target;
+    if (target instanceof Element && target.localName === PANEL) return;
+    if (event.type === "toggle") this.changed = true;
+    if (event.type === "scroll" && target instanceof Element && !wasScrolledByUs(target)) this.changed = true;
+    this.sampleSoon();
+  }
+
+  sampleSoon() {
+    if (!this.questions.length || this.timer) return;
+    const began = performance.now();
+    this.credit = Math.min(SAMPLING_BURST_MS, this.credit + (began - this.creditedAt) * SAMPLING_SHARE);
+    this.creditedAt = began;
+    if (this.credit < 0) {
+      const resume = () => {
+        this.timer = 0;
+        this.sampleSoon();
+      };
+      this.timer = setTimeout(resume, 1 - this.credit / SAMPLING_SHARE);
+      return;
+    }
+    freshReading(this.setting);
+    this.sample(false);
+    this.credit -= performance.now() - began;
+  }
+
+  /** @param {boolean} explain */
+  sample(explain) {
+    this.observeRoots();
+    const reading = { ...answerAll(this.questions, explain), setting, at: performance.timeOrigin + performance.now() };
+    const key = JSON.stringify([reading.answers.map((answer) => ({ ...answer, seen: "" })), reading.frames, setting]);
+    if (key !== this.lastSample) {
+      this.lastSample = key;
+      if (this.samples.push(reading) > MOST_SAMPLES) this.samples.splice(MOST_SAMPLES / 2, 1);
+    }
+    return reading;
+  }
+
+  /** @param {boolean} explain */
+  take(explain) {
+    this.setting = setting;
+    this.changed ||= this.observer.takeRecords().some(isAppMutation) || this.controls !== unobservedState();
+    const now = this.sample(explain);
+    return { ...now, samples: this.samples.splice(0), changed: this.changed };
+  }
+
+  stop() {
+    this.observer.disconnect();
+    this.ended.abort();
+    clearTimeout(this.timer);
+    clearTimeout(this.expiry);
+    watches.delete(this.id);
+  }
+}
+
+/** @param {MutationRecord} record */
+function isAppMutation({ type, target, attributeName, oldValue, addedNodes, removedNodes }) {
+  const isPanel = (/** @type {Node} */ node) => node instanceof Element && node.localName === PANEL;
+  if (isPanel(target)) return false;
+  if (type === "childList") return ![...addedNodes, ...removedNodes].every(isPanel);
+  return !(attributeName && target instanceof Element) || target.getAttribute(attributeName) !== oldValue;
+}
+
+/** What a script can change with neither a mutation nor an event. It never leaves the page. */
+function unobservedState() {
+  const controls = selectAll("input, textarea, select").map((control) => [valueOf(control), checkedState(control)]);
+  return JSON.stringify([scrollX, scrollY, controls]);
+}
+
+/** Starts the watch if this document lacks it. @param {number} id @param {Question[]} questions @param {boolean} explain */
+function takeWatch(id, questions, explain) {
+  const known = watches.get(id);
+  if (known) return known.take(explain);
+  const watch = new DomWatch(id, questions);
+  watches.set(id, watch);
+  return { ...watch.sample(explain), samples: watch.samples.splice(0), changed: false };
+}
