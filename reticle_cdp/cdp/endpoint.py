@@ -1,7 +1,6 @@
 """Find a browser's WebSocket URL. Nothing here opens a WebSocket, since the user may have to approve each one."""
 
 import asyncio
-import ipaddress
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ import aiohttp
 import msgspec
 from yarl import URL
 
+from ..model.daemon import is_loopback
 from ..model.errors import Code, ReticleError
 from ..model.state import lasting_profile
 from .installs import usual_profiles
@@ -124,7 +124,7 @@ async def _ask(base: URL, announced: Sequence[URL]) -> URL:
     socket = base.with_scheme("wss" if base.scheme == "https" else "ws")
     if status == 404:
         # The chrome://inspect switch serves a WebSocket and an empty 404 for all else.
-        paths = [known.path for known in announced if known.port == base.port and _is_loopback(base)]
+        paths = [known.path for known in announced if known.port == base.port and is_loopback(base.host)]
         if paths or not body:
             return socket.with_path(paths[0] if paths else BROWSER_PATH)
     try:
@@ -133,13 +133,6 @@ async def _ask(base: URL, announced: Sequence[URL]) -> URL:
         raise _not_a_browser(base) from None
     # A browser behind a tunnel or in a container tells its own address, which is not the one that we reach.
     return socket.with_path(told.path).with_query(told.query or base.query)
-
-
-def _is_loopback(url: URL) -> bool:
-    try:
-        return ipaddress.ip_address(url.host or "").is_loopback
-    except ValueError:
-        return url.host == "localhost"
 
 
 def _not_a_browser(endpoint: URL) -> ReticleError:

@@ -5,12 +5,14 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from ..model.errors import Code, ReticleError
 from ..model.processes import spawn_apart
@@ -21,6 +23,7 @@ START_TIMEOUT = 30.0
 _LOG = "reticle-browser.log"
 _LISTENING = re.compile(r"DevTools listening on (ws://\S+)\s")
 _PRIVATE_FLAGS = (
+    "--remote-debugging-port=0",
     "--disable-gpu",
     "--disable-quic",
     "--disable-background-networking",
@@ -101,7 +104,12 @@ async def launch_lasting(browser: str | None, profile: Path, url: str) -> str:
     """Start a visible browser that stays when we exit, and give its WebSocket URL."""
     program = find_browser(browser)
     profile.mkdir(mode=0o700, parents=True, exist_ok=True)  # noqa: ASYNC240
-    return await _listening(_start(program, profile, [url]), profile)
+    # Port 0 would set navigator.webdriver, at which sign-in pages balk. With any other, announcing it falls to us.
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    found = await _listening(_start(program, profile, [f"--remote-debugging-port={port}", url]), profile)
+    (profile / "DevToolsActivePort").write_text(f"{port}\n{urlsplit(found).path}", encoding="utf-8")
+    return found
 
 
 def _fresh_profile() -> Path:
@@ -118,7 +126,7 @@ def _fresh_profile() -> Path:
 
 
 def _start(program: str, profile: Path, arguments: Sequence[str]) -> "subprocess.Popen[bytes]":
-    flags = [f"--user-data-dir={profile}", "--remote-debugging-port=0", "--no-first-run", "--no-default-browser-check"]
+    flags = [f"--user-data-dir={profile}", "--no-first-run", "--no-default-browser-check"]
     if sys.platform != "win32" and os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chromium refuses to run as root with it.
     try:

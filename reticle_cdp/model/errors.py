@@ -12,6 +12,8 @@ class Code(StrEnum):
     ORIGIN_NOT_ALLOWED = "origin_not_allowed"
     OUTSIDE_PROJECT = "outside_project"
     UNKNOWN_TOOL = "unknown_tool"
+    UNKNOWN_ROUTE = "unknown_route"
+    METHOD_NOT_ALLOWED = "method_not_allowed"
     NO_SESSION = "no_session"
     AMBIGUOUS_SESSION = "ambiguous_session"
     SESSION_GONE = "session_gone"
@@ -32,6 +34,8 @@ class Code(StrEnum):
     NOT_JSON = "not_json"
     NO_BROWSER = "no_browser"
     NO_DAEMON = "no_daemon"
+    INTERRUPTED = "interrupted"
+    PORT_TAKEN = "port_taken"
     INTERNAL = "internal"
 
 
@@ -43,11 +47,14 @@ _STATUS = {
     Code.ORIGIN_NOT_ALLOWED: 403,
     Code.OUTSIDE_PROJECT: 403,
     Code.UNKNOWN_TOOL: 404,
+    Code.UNKNOWN_ROUTE: 404,
+    Code.METHOD_NOT_ALLOWED: 405,
     Code.TOO_LARGE: 413,
     Code.NOT_JSON: 415,
     Code.INTERNAL: 500,
     Code.NO_BROWSER: 503,
     Code.NO_DAEMON: 503,
+    Code.INTERRUPTED: 503,
 }
 
 
@@ -79,5 +86,7 @@ class ReticleError(Exception):
         return ErrorBody(self.error, self.code, self.recovery)
 
 
-def bad_arguments(error: str, recovery: str = "Correct the call. reticle_tools {names} lists each argument.") -> ReticleError:
+def bad_arguments(
+    error: str, recovery: str = "Correct the call. reticle_tools {names} lists each argument."
+) -> ReticleError:
     return ReticleError(Code.BAD_ARGUMENTS, error, recovery)

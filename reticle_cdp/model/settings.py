@@ -32,3 +32,5 @@ class Caller:
     client: str = ""
     project: Path | None = None
     """The caller's working directory, where it differs from the daemon's."""
+    images: bool = False
+    """Whether the caller can show an image, so that a result may carry one."""

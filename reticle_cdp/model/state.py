@@ -8,6 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
+from .errors import Code, ReticleError
+
 
 def state_dir() -> Path:
     """The directory's path. Only writers create it, by `make_state_dir`."""
@@ -17,7 +19,15 @@ def state_dir() -> Path:
 
 def make_state_dir() -> Path:
     directory = state_dir()
-    directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=directory).close()
+    except OSError as error:
+        raise ReticleError(
+            Code.BAD_FILE,
+            f"The state directory {directory} cannot be written: {error.strerror}.",
+            "Set RETICLE_STATE_DIR to a directory that you own.",
+        ) from None
     return directory
 
 
@@ -50,3 +60,8 @@ def generate_token(port: int) -> str:
         file.write(token)
     os.replace(draft, token_file(port))
     return token
+
+
+def forget_token(port: int) -> None:
+    with suppress(OSError):
+        token_file(port).unlink()

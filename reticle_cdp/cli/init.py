@@ -1,0 +1,120 @@
+"""`init`: add the server to the project's MCP settings."""
+
+import json
+import os
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import typer
+
+from ..model.errors import Code, ReticleError
+from . import jsonc, options
+
+NAME = "reticle"
+
+
+class Host(NamedTuple):
+    name: str
+    file: str
+    section: str
+    signs: tuple[str, ...]
+
+
+HOSTS = (
+    Host("Claude Code", ".mcp.json", "mcpServers", (".mcp.json", ".claude", "CLAUDE.md")),
+    Host("Cursor", ".cursor/mcp.json", "mcpServers", (".cursor", ".cursorrules")),
+    Host("VS Code", ".vscode/mcp.json", "servers", (".vscode",)),
+)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(init)
+
+
+def init(project: options.Project = None) -> None:
+    """Add the server to this project's Claude Code, Cursor or VS Code settings, keeping what is there."""
+    root = (project or Path.cwd()).resolve()
+    in_use = [host for host in HOSTS if any(os.path.lexists(root / sign) for sign in host.signs)]
+    failed = False
+    for host in in_use or HOSTS[:1]:
+        try:
+            print(_add_server(root, host))
+        except ReticleError as error:
+            print(error, file=sys.stderr)
+            failed = True
+    raise typer.Exit(1 if failed else 0)
+
+
+def _add_server(root: Path, host: Host) -> str:
+    path = Path(os.path.realpath(root / host.file))
+    if not path.is_relative_to(root):
+        raise _left_alone(host, "is a link that leads out of the project", "Replace the link with a file")
+    try:
+        saved = path.read_bytes() if path.exists() else b""
+        encoding = json.detect_encoding(saved)
+        edited = _with_server(saved.decode(encoding), host)
+        if edited is None:
+            return f"{host.file} already has `{NAME}`."
+        _replace(path, edited.encode(encoding))
+    except json.JSONDecodeError as error:
+        raise _left_alone(host, f"is not valid JSON (line {error.lineno}: {error.msg})", "Mend it") from None
+    except UnicodeError:
+        raise _left_alone(host, "is not UTF-8 or UTF-16 text", "Save it as UTF-8") from None
+    except OSError as error:
+        raise _left_alone(host, f"cannot be edited ({error.strerror})", "Make it a file that you can write") from None
+    return f"Added `{NAME}` to {host.file}. Restart {host.name} to load it."
+
+
+def _with_server(text: str, host: Host) -> str | None:
+    """The edited text, or None if the server is there already, perhaps with options of the user's."""
+    if jsonc.is_blank(text):
+        text = f"{text.rstrip()}\n{{}}\n".lstrip()
+    settings = jsonc.parse(text)
+    if not isinstance(settings, dict) or not isinstance(settings.get(host.section, {}), dict):
+        raise _left_alone(host, f"is not an object with an object under `{host.section}`", "Mend it")
+    if host.section not in settings:
+        return jsonc.add_member(text, None, host.section, {NAME: _entry()})
+    if NAME not in settings[host.section]:
+        return jsonc.add_member(text, host.section, NAME, _entry())
+    if "reticle-cdp" not in json.dumps(settings[host.section][NAME]).replace("_", "-"):
+        raise _left_alone(host, f"has another server named `{NAME}`", "Rename or remove that one")
+    return None
+
+
+def _entry() -> dict[str, Any]:
+    """An editor does not activate a virtual environment, so a command that lives only in one is named in full."""
+    scripts = sysconfig.get_path("scripts")
+    only_here = scripts if sys.prefix != sys.base_prefix else None
+    search = os.pathsep.join(folder for folder in os.get_exec_path() if folder != only_here)
+    if shutil.which("reticle-cdp", path=search):
+        command = ["reticle-cdp"]
+    elif installed := shutil.which("reticle-cdp", path=scripts):
+        command = [installed]
+    else:
+        command = [sys.executable, "-P", "-m", "reticle_cdp"]
+    return {"type": "stdio", "command": command[0], "args": [*command[1:], "mcp"]}
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Write beside the file and rename, so that a failure loses nothing."""
+    path.parent.mkdir(exist_ok=True)
+    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.touch(exist_ok=False)
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _left_alone(host: Host, problem: str, remedy: str) -> ReticleError:
+    return ReticleError(
+        Code.BAD_FILE,
+        f"{host.file} {problem}, so it was left as it is.",
+        f"{remedy}, and run `reticle-cdp init` again.",
+    )

@@ -1,0 +1,1 @@
+"""The MCP shim: stdio on one side, the daemon on the other."""

@@ -1,0 +1,1 @@
+"""The daemon: HTTP routes over the dispatch."""

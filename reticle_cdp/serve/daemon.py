@@ -1,0 +1,71 @@
+"""Run the daemon from its first request to its exit."""
+
+import asyncio
+import gc
+import os
+import signal
+import socket
+import sys
+import threading
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+import structlog
+
+from ..dispatch import Dispatcher
+from ..model.daemon import HOST
+from ..model.settings import Settings
+from ..model.state import forget_token, generate_token, token_file
+from ..model.version import VERSION
+from .lifetime import Lifetime
+from .server import serving
+
+EXIT_DEADLINE = 4.5
+# A private browser should not outlive its agent for long. A connection to the user's own is worth keeping
+# while an MCP host restarts, since they may have to approve the next one.
+IDLE_WITH_PRIVATE_BROWSER = 3.0
+IDLE = 60.0
+
+log = structlog.get_logger()
+
+
+async def run_daemon(settings: Settings, listener: socket.socket, *, exit_when_idle: bool) -> None:
+    port = listener.getsockname()[1]
+    generated = {} if settings.token else {"token_file": str(token_file(port))}
+    settings = replace(settings, port=port, token=settings.token or generate_token(port))
+    dispatcher = Dispatcher(settings)
+
+    def idle_after() -> float:
+        return IDLE_WITH_PRIVATE_BROWSER if dispatcher.status()["browser"].get("launched") else IDLE
+
+    lifetime = Lifetime(idle_after if exit_when_idle else None)
+    _stop_on_signals(lifetime)
+    async with AsyncExitStack() as dispatching:
+        await dispatching.enter_async_context(dispatcher)
+        async with serving(dispatcher, settings, lifetime, listener) as site:
+            log.info("listening", url=f"http://{HOST}:{port}", version=VERSION, **generated)
+            gc.freeze()  # What is loaded by now stays, so no collection need walk it during a call.
+            await lifetime.stopping.wait()
+            _exit_by_deadline()
+            forget_token(port)  # Before the port is free for another daemon, whose token this file would then be.
+            await site.stop()
+            await lifetime.cancel_requests()
+            await dispatching.aclose()
+            lifetime.stopped.set()
+    log.info("stopped", reason=lifetime.reason)
+
+
+def _stop_on_signals(lifetime: Lifetime) -> None:
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if sys.platform == "win32":
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(lifetime.stop, "signal"))
+        else:
+            loop.add_signal_handler(number, lifetime.stop, "signal")
+
+
+def _exit_by_deadline() -> None:
+    """A hung browser must not hold up the exit. Page scripts and a private browser clean up after us unaided."""
+    timer = threading.Timer(EXIT_DEADLINE, os._exit, [0])
+    timer.daemon = True
+    timer.start()

@@ -1,0 +1,143 @@
+"""The HTTP routes, and the one middleware that guards them and shapes every error."""
+
+import asyncio
+import os
+import time
+from typing import Any, Protocol
+
+import msgspec
+import structlog
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from ..model.daemon import HOLD_ROUTE, STOP_ROUTE, DaemonFacts, Reach
+from ..model.errors import Code, ReticleError
+from ..model.settings import Caller, Settings
+from ..model.version import VERSION
+from ..model.wire import Json
+from .guards import Guard
+from .lifetime import Lifetime
+from .messages import HEADERS, MAX_BODY, caller_of, read_json, refuse, respond
+
+log = structlog.get_logger()
+
+
+class Dispatch(Protocol):
+    """What the routes need of the dispatcher."""
+
+    async def call(self, name: str, raw_args: Any, /, caller: Caller) -> Json: ...
+    async def verify(self, raw_body: Any, caller: Caller, /) -> Json: ...
+    def tools(self) -> list[Json]: ...
+    def status(self) -> Json: ...
+    def openapi(self) -> Json: ...
+
+
+class Routes:
+    def __init__(self, dispatch: Dispatch, settings: Settings, lifetime: Lifetime) -> None:
+        assert settings.port and settings.token
+        self._dispatch, self._settings, self._lifetime = dispatch, settings, lifetime
+        self._port, self._guard = settings.port, Guard(settings.port, settings.token)
+        self._started, self._shims = time.monotonic(), 0
+
+    def application(self) -> web.Application:
+        app = web.Application(middlewares=[self._answer], client_max_size=MAX_BODY)
+        app.add_routes(
+            [
+                web.post("/tools/{name}", self._call),
+                web.get("/tools", self._tools),
+                web.post("/verify", self._verify),
+                web.get("/health", self._health),
+                web.get("/status", self._status),
+                web.get("/openapi.json", self._openapi),
+                web.get(HOLD_ROUTE, self._hold, allow_head=False),
+                web.post(STOP_ROUTE, self._stop),
+            ]
+        )
+        return app
+
+    @web.middleware
+    async def _answer(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            return await self._admit(request, handler)
+        except ReticleError as error:
+            return refuse(error)
+        except web.HTTPMethodNotAllowed as error:
+            allowed = ", ".join(sorted(error.allowed_methods))
+            wrong = ReticleError(Code.METHOD_NOT_ALLOWED, f"This route takes no {request.method}.", f"Use {allowed}.")
+            return refuse(wrong, {"Allow": allowed})
+        except web.HTTPNotFound:
+            return refuse(ReticleError(Code.UNKNOWN_ROUTE, "There is no such route.", "GET /openapi.json lists them."))
+        except (asyncio.CancelledError, ConnectionResetError, BrokenPipeError):
+            if request.path != HOLD_ROUTE and not self._lifetime.stopping.is_set():
+                log.info("client_disconnected", route=_route_of(request))
+            raise asyncio.CancelledError from None
+        except Exception:
+            log.exception("request_failed", route=_route_of(request))
+            return refuse(
+                ReticleError(Code.INTERNAL, "The daemon hit a bug.", "Try again, and report it with the log.")
+            )
+
+    async def _admit(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        self._guard.check_source(request)
+        if request.path != "/health":
+            self._guard.check_token(request)
+        if request.path == STOP_ROUTE:
+            return await handler(request)
+        if self._lifetime.stopping.is_set():
+            raise ReticleError(Code.NO_DAEMON, "The daemon is stopping.", "Start it again with `reticle-cdp serve`.")
+        if request.path == "/health":
+            return await handler(request)
+        with self._lifetime.in_use():
+            return await handler(request)
+
+    async def _call(self, request: web.Request) -> web.Response:
+        arguments = await read_json(request)
+        return respond(await self._dispatch.call(request.match_info["name"], arguments, caller=caller_of(request)))
+
+    async def _verify(self, request: web.Request) -> web.Response:
+        return respond(await self._dispatch.verify(await read_json(request), caller_of(request)))
+
+    async def _tools(self, request: web.Request) -> web.Response:
+        return respond({"tools": self._dispatch.tools()})
+
+    async def _health(self, request: web.Request) -> web.Response:
+        return respond({"ok": True, "version": VERSION})
+
+    async def _openapi(self, request: web.Request) -> web.Response:
+        return respond(self._dispatch.openapi())
+
+    async def _status(self, request: web.Request) -> web.Response:
+        facts = DaemonFacts(
+            version=VERSION,
+            pid=os.getpid(),
+            port=self._port,
+            project=str(self._settings.project),
+            uptime_ms=round((time.monotonic() - self._started) * 1000),
+            shims=self._shims,
+            exits_when_idle=self._lifetime.exits_when_idle,
+            reach=Reach.of(self._settings),
+        )
+        return respond({"daemon": msgspec.to_builtins(facts), **self._dispatch.status()})
+
+    async def _hold(self, request: web.Request) -> web.StreamResponse:
+        stream = web.StreamResponse(headers=HEADERS)
+        self._shims += 1
+        try:
+            await stream.prepare(request)
+            await self._lifetime.stopping.wait()
+            # A reply that ends in good order tells the shim that this is no crash.
+            await stream.write_eof()
+        finally:
+            self._shims -= 1
+        return stream
+
+    async def _stop(self, request: web.Request) -> web.Response:
+        self._lifetime.stop("request")
+        await self._lifetime.stopped.wait()
+        return respond({"stopped": True})
+
+
+def _route_of(request: web.Request) -> str | None:
+    """The route's pattern: the path itself is the caller's text."""
+    resource = request.match_info.route.resource
+    return resource.canonical if resource else None
