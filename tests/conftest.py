@@ -7,6 +7,8 @@ import pytest
 
 from reticle_cdp.model.settings import Settings
 from tests.support import Chromium, Daemon, Person, Reticle, Site, free_port
+from tests.support.chromium import NotedBrowser
+from tests.support.echo import EchoServer
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -100,3 +102,14 @@ def make_daemon(chromium, project):
             return stack.enter_context(closing(Daemon(project, *browser, *options, **rest)))
 
         yield make
+
+
+@pytest.fixture
+def echo():
+    with closing(EchoServer()) as server:
+        yield server
+
+
+@pytest.fixture
+def noted_browser(tmp_path):
+    return NotedBrowser(tmp_path)

@@ -9,8 +9,8 @@ import aiohttp
 import msgspec
 from yarl import URL
 
-from ..model.daemon import is_loopback
 from ..model.errors import Code, ReticleError
+from ..model.hosts import is_loopback
 from ..model.state import lasting_profile
 from .installs import usual_profiles
 
@@ -124,7 +124,7 @@ async def _ask(base: URL, announced: Sequence[URL]) -> URL:
     socket = base.with_scheme("wss" if base.scheme == "https" else "ws")
     if status == 404:
         # The chrome://inspect switch serves a WebSocket and an empty 404 for all else.
-        paths = [known.path for known in announced if known.port == base.port and is_loopback(base.host)]
+        paths = [known.path for known in announced if known.port == base.port and is_loopback(base.host or "")]
         if paths or not body:
             return socket.with_path(paths[0] if paths else BROWSER_PATH)
     try:

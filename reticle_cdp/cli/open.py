@@ -5,8 +5,9 @@ from urllib.parse import urlsplit
 
 import typer
 
-from ..model.daemon import is_loopback, origin_of
+from ..model.daemon import origin_of
 from ..model.errors import Code, ReticleError
+from ..model.hosts import host_of, is_loopback
 from . import options
 
 
@@ -27,7 +28,7 @@ def open_browser(
     socket = asyncio.run(_open(url, options.settings_from(launch=True, browser=browser).browser))
     print(f"Opened {origin_of(url)} in a browser whose profile is {lasting_profile()}.")
     print(f"`reticle-cdp serve` and `mcp` find it by themselves, or by --cdp http://{urlsplit(socket).netloc}.")
-    if not is_loopback(urlsplit(url).hostname):
+    if not is_loopback(host_of(url)):
         print(f"That origin is not loopback, so give them --allow-origin {origin_of(url)} too.")
 
 

@@ -8,8 +8,9 @@ from urllib.parse import quote, urlsplit
 import aiohttp
 import msgspec
 
-from ..model.daemon import HOLD_ROUTE, HOST, SERVER_NAME, TOKEN_HEADER, is_loopback, not_a_daemon
+from ..model.daemon import HOLD_ROUTE, HOST, SERVER_NAME, TOKEN_HEADER, not_a_daemon
 from ..model.errors import Code, ErrorBody, ReticleError
+from ..model.hosts import host_of, is_loopback
 from ..model.state import kept_token
 
 # The daemon stops a call between steps at 55 s, so one that takes this long has hung.
@@ -111,8 +112,7 @@ class Link:
             raise not_a_daemon(self.url) from None
 
     def _kept_token(self) -> str | None:
-        parts = urlsplit(self.url)
-        return kept_token(parts.port or 80) if is_loopback(parts.hostname) else None
+        return kept_token(urlsplit(self.url).port or 80) if is_loopback(host_of(self.url)) else None
 
     def _no_daemon(self) -> ReticleError:
         return ReticleError(

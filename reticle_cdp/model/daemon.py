@@ -1,11 +1,11 @@
 """What a daemon and its clients agree on: headers, the routes for our own use, and the daemon's facts."""
 
-import ipaddress
 from urllib.parse import urlsplit
 
 from msgspec import Struct
 
 from .errors import Code, ReticleError
+from .hosts import host_of, is_loopback
 from .settings import Settings
 
 HOST = "127.0.0.1"
@@ -38,7 +38,7 @@ class Reach(Struct, rename="camel", omit_defaults=True):
             cdp=address_of(settings.cdp) if settings.cdp else None,
             launch=settings.launch,
             headed=settings.headed,
-            allow_origins=sorted({origin_of(url) for url in allowed if not is_loopback(urlsplit(url).hostname)}),
+            allow_origins=sorted({origin_of(url) for url in allowed if not is_loopback(host_of(url))}),
             deny_origins=sorted({origin_of(url) for url in settings.deny_origins}),
         )
 
@@ -54,13 +54,6 @@ class DaemonFacts(Struct, rename="camel"):
     shims: int
     exits_when_idle: bool
     reach: Reach
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return f".{host}".endswith(".localhost")
 
 
 def address_of(endpoint: str) -> str:

@@ -5,7 +5,7 @@ from .daemon import COMMAND, TOKEN, Daemon, run_cli
 from .driver import Reticle
 from .person import Person, PersonTab
 from .site import Received, Site
-from .waiting import eventually, free_port
+from .waiting import eventually, free_port, is_running
 
 __all__ = [
     "COMMAND",
@@ -19,5 +19,6 @@ __all__ = [
     "Site",
     "eventually",
     "free_port",
+    "is_running",
     "run_cli",
 ]

@@ -2,9 +2,10 @@
 
 import asyncio
 import os
+import shlex
 from urllib.parse import urlsplit
 
-from reticle_cdp.cdp.launch import launch
+from reticle_cdp.cdp.launch import find_browser, launch
 
 # Names under .test play the outside world and lead to the fixture site. Nothing else resolves.
 OFFLINE = (
@@ -25,3 +26,17 @@ class Chromium:
 
     def close(self):
         asyncio.run(self.launched.close())
+
+
+class NotedBrowser:
+    """A program for `--browser`: the real browser, kept headless and offline, which notes each process id."""
+
+    def __init__(self, folder):
+        self.program, self._notes = folder / "noted-browser", folder / "noted-browser.pids"
+        real = shlex.join([find_browser(os.environ.get("RETICLE_BROWSER")), "--headless", *OFFLINE])
+        self.program.write_text(f'#!/bin/sh\necho $$ >> {shlex.quote(str(self._notes))}\nexec {real} "$@"\n')
+        self.program.chmod(0o755)
+        self._notes.touch()
+
+    def pids(self):
+        return [int(line) for line in self._notes.read_text().split()]

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import subprocess
 import threading
 import time
 
@@ -45,3 +46,9 @@ class LoopThread:
     def close(self):
         self.loop.call_soon_threadsafe(self._stop.set)
         self._thread.join(10)
+
+
+def is_running(pid):
+    """False for a zombie too, which is what an orphan becomes in a container with no init."""
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
+    return bool(state) and not state.startswith("Z")

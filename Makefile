@@ -1,0 +1,55 @@
+# Each target does its own set-up. PYTHON names the interpreter from which .venv is made.
+PYTHON ?= python3
+BIN := .venv/bin
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+# $(call need,DEBIAN_PACKAGES,WHAT_TO_DO_ELSEWHERE)
+define need
+{ command -v apt-get >/dev/null || { echo "$(2)" >&2; exit 1; }; \
+  echo "Installing $(1) with apt"; \
+  sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+  $$sudo apt-get update -qq; \
+  $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $(1) >/dev/null \
+    || { echo "$(2)" >&2; exit 1; }; }
+endef
+
+.PHONY: demo test lint browser
+
+demo: .venv/.installed browser
+	$(BIN)/reticle-cdp demo
+
+test: .venv/.installed-dev node_modules/.installed browser
+	$(BIN)/pytest -n 2
+
+lint: .venv/.installed-dev node_modules/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	for config in reticle_cdp/page/js/*/tsconfig.json; do \
+	  node_modules/.bin/tsc --project "$$config" --allowJs --checkJs --strict --noEmit || exit 1; \
+	done
+
+browser: .venv/.installed
+	@$(BIN)/python -c 'import os; from reticle_cdp.cdp.launch import find_browser; find_browser(os.getenv("RETICLE_BROWSER"))' 2>/dev/null \
+	  || { [ -z "$$RETICLE_BROWSER" ] || { echo "RETICLE_BROWSER names no program: correct it or unset it." >&2; exit 1; }; \
+	       $(call need,chromium fonts-liberation,Install Chrome or Chromium or set RETICLE_BROWSER to one; then run make again.); }
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+	  || { echo "Python 3.11 or newer is needed. Name one, as in: make demo PYTHON=python3.12" >&2; exit 1; }
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || $(call need,python3-venv,Install Python's venv module; then run make again.)
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/.installed
+
+node_modules/.installed: package.json
+	@command -v npm >/dev/null || $(call need,nodejs npm,Install Node.js with npm; then run make again.)
+	npm install --no-package-lock --no-audit --no-fund --loglevel=error
+	@touch $@
