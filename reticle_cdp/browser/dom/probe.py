@@ -71,7 +71,7 @@ async def _needs_scan(probe: Bridge, frame: Frame, document: Document, told: _To
     if told.markup_checked:
         return False
     # A root that was declared in markup, or attached before we came, was never counted.
-    parsed = not frame.loading or await probe.call("isParsed")
+    parsed = not frame.loading_since or await probe.call("isParsed")
     root = await _document_handle(probe)
     reply = await probe.session.send("DOM.getOuterHTML", {"objectId": root.object_id, "includeShadowDOM": True})
     probe.release(root)

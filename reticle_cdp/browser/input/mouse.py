@@ -122,7 +122,7 @@ async def unless_navigating(tab: Tab, call: Awaitable[T]) -> T | None:
     task = asyncio.ensure_future(call)
     task.add_done_callback(lambda done: done.cancelled() or done.exception())
     while not (await asyncio.wait([task], timeout=NAVIGATION_CHECK))[0]:
-        if tab.main_frame.loading:
+        if tab.main_frame.loading_since:
             task.cancel()
             return None
     return task.result()

@@ -1,6 +1,7 @@
 // The document as one tree: shadow roots, slots, element ids, and what one reading remembers.
 
 const PANEL = "reticle-cdp-panel";
+const FOCUSABLE = "a[href], button, input, select, textarea, summary, [tabindex]";
 const ZERO_WIDTH = /[\u00ad\u200b-\u200f\u2060\ufeff]/g;
 const ICON_GLYPHS = /[\ue000-\uf8ff]/g;
 

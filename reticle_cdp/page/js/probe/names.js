@@ -89,7 +89,7 @@ function alternativeText(element, naming, isSubject, isSource = false) {
 
 /** @param {Element} element @param {string} role */
 function isNamedByContent(element, role) {
-  return NAMED_BY_CONTENT.has(role) || role === "row";
+  return NAMED_BY_CONTENT.has(role) || (role === "row" && isInside(element, "[role=grid], [role=treegrid]"));
 }
 
 /** @param {Element} element @param {Naming} naming @param {string} role */
@@ -138,6 +138,7 @@ function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
+  /** @type {string[]} */
   const tokens = content.match(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g) ?? [];
   // What follows a slash is the alternative text for what precedes it.
   const strings = tokens.slice(tokens.lastIndexOf("/") + 1).filter((token) => token.startsWith('"'));

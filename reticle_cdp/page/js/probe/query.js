@@ -88,7 +88,8 @@ function hasValue(element, value) {
 
 /** @type {Record<"name" | "label" | "placeholder" | "alt", (element: Element) => string[]>} */
 const WHOLE_FIELDS = {
-  name: (element) => [nameOf(element)],
+  // Chromium names no row of a plain table, but other tools do, and `find` lists a row by its text.
+  name: (element) => [nameOf(element), ...(roleOf(element) === "row" ? [captionOf(element)] : [])],
   label: labelTexts,
   placeholder: (element) => [element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? []].flat(),
   alt: (element) => [element.getAttribute("alt") ?? []].flat(),

@@ -39,7 +39,6 @@ const CONDITIONAL_TAGS = new Map(Object.entries({
   sectionheader: "header", slider: "input", spinbutton: "input", textbox: "input",
 }));
 const SECTIONING = "article, aside, nav, section, [role=article], [role=complementary], [role=navigation]";
-const FOCUSABLE = "a[href], button, input, select, textarea, summary, [tabindex]";
 
 /** @param {string} role */
 function canonicalRole(role) {
