@@ -75,6 +75,11 @@ def test_a_control_that_cannot_be_used_is_refused(reticle, site, html, action, s
     assert not result["effect"]["dispatched"] and said in result["effect"]["cause"]
 
 
+def test_a_control_behind_a_modal_dialog_is_covered(reticle, site):
+    reticle.navigate(url=site.page("<button>Save</button><dialog id=ask>Sure?</dialog>", "ask.showModal()"))
+    assert "Sure?" in reticle.click(timeout_ms=100)["effect"]["cause"]
+
+
 def test_keys(reticle, site):
     html = "<form id=form><input id=f type=email aria-label=Field value=a@b></form>"
     script = "form.onsubmit = e => { e.preventDefault(); say('sent ' + f.value) }"

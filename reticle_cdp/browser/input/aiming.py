@@ -243,6 +243,10 @@ async def _ambiguous(matches: list[Located], count: int) -> ReticleError:
 async def _no_match(tab: Tab, query: Query | str) -> ReticleError:
     if isinstance(query, str):
         return stale(query)
+    if query.role is not None:
+        for reply in (await sweep(tab, [query_scope(tab, query)], "barredTarget", query_wire(query))).replies:
+            if problem := reply.value.get("problem"):
+                return not_actionable(element_from(reply.frame, reply.document, reply.value["element"]), problem)
     error = f"Nothing matches the target {msgspec.json.encode(query).decode():.300}."
     found = await hints(tab, query)
     if not found.scope_found:

@@ -16,7 +16,7 @@ const CONTROLS = {
 
 /** @param {Element} element */
 function takesFocus(element) {
-  return element.matches(`${FOCUSABLE}, body, iframe, dialog, audio, video`) || isEditable(element);
+  return is(element, `${FOCUSABLE}, body, iframe, dialog, audio, video`) || isEditable(element);
 }
 
 /** @param {Element} element @returns {element is HTMLInputElement} */
@@ -85,7 +85,7 @@ function aimAt(named, needs) {
 
 /** The name of the control that the action would set off. @param {Element} element @param {Needs} needs */
 function pressedName(element, needs) {
-  let control = flatClosest(element, (holder) => holder.matches(PRESSABLE));
+  let control = flatClosest(element, (holder) => is(holder, PRESSABLE));
   if (needs.control === "form") control = submitterFor(element);
   if (control) return clip(captionOf(control), 200);
   const caption = needs.control === "any" && !WIDGET_ROLES.has(roleOf(element)) && !element.closest("label") ? captionOf(element) : "";
@@ -121,6 +121,16 @@ function obstacleOrPoint(element, needs) {
   if (!holds(cover, element)) return { problem: `is covered by ${mentionCover(cover, element)}` };
   if (styleOf(element).pointerEvents === "none") return { problem: "is disabled for the pointer (pointer-events: none)" };
   return { problem: isVisible(element) ? `is covered by ${mention(cover)}` : "is hidden" };
+}
+
+/** Why a control that a role query passed over could not have been used anyway. @param {Query} query */
+function barredTarget(query) {
+  const [element] = mostVisible(matchQuery(query, setting.scopes[0], true, true).elements).elements;
+  if (!element) return {};
+  const cover = isVisible(element) && coverOf(element);
+  const covered = cover && `is covered by ${mentionCover(cover, element)}`;
+  const problem = !isVisible(element) ? "is hidden" : isInert(element) ? inertReason() : covered;
+  return problem ? { problem, element: summarise(element) } : {};
 }
 
 function inertReason() {

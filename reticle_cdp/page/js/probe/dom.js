@@ -111,24 +111,46 @@ function holds(ancestor, node) {
   return flatClosest(node, (element) => element === ancestor) !== null;
 }
 
+/** @type {{elements: Element[], roots: (Document | ShadowRoot)[], bare: Element[]} | null} */
+let lastWalk = null;
+const walkSpoiler = new MutationObserver(forgetWalk);
+
+function forgetWalk() {
+  lastWalk = null;
+  walkSpoiler.disconnect();
+}
+
+/** Every element and root. A walk is kept until a node comes or goes, or an element gains a shadow root. */
 function walkDocument() {
-  /** @type {Element[]} */
-  const elements = [];
-  /** @type {(Document | ShadowRoot)[]} */
-  const roots = [];
+  if (lastWalk && !walkSpoiler.takeRecords().length && !lastWalk.bare.some(shadowOf)) return lastWalk;
+  forgetWalk();
+  /** @type {NonNullable<typeof lastWalk>} */
+  const walk = { elements: [], roots: [], bare: [] };
   /** @param {Document | ShadowRoot} root */
   const enter = (root) => {
-    roots.push(root);
+    walk.roots.push(root);
+    walkSpoiler.observe(root, { subtree: true, childList: true });
     const found = root.querySelectorAll("*");
     for (let index = 0, end = found.length; index < end; index++) {
       const element = found[index];
-      elements.push(element);
+      walk.elements.push(element);
       const shadow = shadowOf(element);
-      if (shadow && element.localName !== PANEL) enter(shadow);
+      if (!shadow) walk.bare.push(element);
+      else if (element.localName !== PANEL) enter(shadow);
     }
   };
   enter(document);
-  return { elements, roots };
+  return (lastWalk = walk);
+}
+
+/** A form's fields hide its own members, and `matches` is a likely name for one. @param {Element} element @param {string} selector */
+function is(element, selector) {
+  return Element.prototype.matches.call(element, selector);
+}
+
+/** So is `children`. @param {Element} element */
+function childElements(element) {
+  return [...element.childNodes].filter((node) => node instanceof Element);
 }
 
 function allRoots() {

@@ -95,7 +95,7 @@ function answerContent(roots) {
   const element = roots.find(isVisible) ?? roots.find((root) => setting.sight === VISIBLE && isShownEmpty(root));
   if (!element) return { found: false, seen: roots.length ? "the scope is hidden" : "" };
   if (isSecret(element)) throw new Invalid("a secret field's value is never read out; check it with an element query's `value`");
-  const text = (element.matches("input, textarea, select") ? shownValue(element) : undefined) ?? textOf(element, false, LONGEST_CONTENT);
+  const text = (is(element, "input, textarea, select") ? shownValue(element) : undefined) ?? textOf(element, false, LONGEST_CONTENT);
   return { found: true, value: clip(text, LONGEST_CONTENT), cut: text.length > LONGEST_CONTENT };
 }
 

@@ -144,7 +144,7 @@ async function readBack(id, expected) {
 function keyboardTarget() {
   if (focusedElement()?.localName === PANEL) dropFocus(focusedElement());
   const element = focusedElement();
-  const control = flatClosest(element, (holder) => holder.matches(PRESSABLE));
+  const control = flatClosest(element, (holder) => is(holder, PRESSABLE));
   return {
     pressed: control ? clip(captionOf(control), 200) : "",
     secret: element !== null && isSecret(element),

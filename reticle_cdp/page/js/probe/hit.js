@@ -44,9 +44,9 @@ function reaches(element, hit) {
   // Slotted text is hit as its host, and a control's caption may pass the pointer on to the control.
   if (holds(hit, element)) {
     if (shadowOf(hit) && styleOf(element).pointerEvents !== "none" && holdsSlottedText(element, hit)) return true;
-    if (hit.matches(`${OWN_CONTROLS}, label`) && !element.matches(OWN_CONTROLS)) return true;
+    if (is(hit, `${OWN_CONTROLS}, label`) && !is(element, OWN_CONTROLS)) return true;
   }
-  const nearest = flatClosest(hit, (holder) => holder.matches(`${OWN_CONTROLS}, label`));
+  const nearest = flatClosest(hit, (holder) => is(holder, `${OWN_CONTROLS}, label`));
   if (element instanceof HTMLLabelElement && element.control === nearest) return nearest !== null;
   return nearest instanceof HTMLLabelElement && nearest.control === element;
 }
@@ -71,7 +71,7 @@ function reachOnScreen(element) {
         const hit = hitAt(point);
         if (!reaches(element, hit)) reach.cover ??= hit ?? undefined;
         // A press on a row must not land on the row's own delete button, if there is any other spot.
-        else if (flatClosest(hit, (inner) => inner === surface || inner.matches(OWN_CONTROLS)) === surface) return { point };
+        else if (flatClosest(hit, (inner) => inner === surface || is(inner, OWN_CONTROLS)) === surface) return { point };
         else reach.point ??= point;
       }
     }
@@ -107,7 +107,7 @@ function coverOf(element) {
 
 /** The whole banner or dialog says more than the part of it that was hit. @param {Element} cover @param {Element} element */
 function mentionCover(cover, element) {
-  const isLayer = (/** @type {Element} */ holder) => holder.matches("dialog, [role=dialog], [data-testid]") || styleOf(holder).position === "fixed";
+  const isLayer = (/** @type {Element} */ holder) => is(holder, "dialog, [role=dialog], [data-testid]") || styleOf(holder).position === "fixed";
   const layer = flatClosest(cover, isLayer);
   return mention(layer && !holds(layer, element) ? layer : cover);
 }

@@ -45,6 +45,7 @@ const api = {
     const { rank, elements } = targetsFor(query, needs);
     return { rank, ids: elements.map(idOf) };
   }),
+  barredTarget: inFrame(barredTarget),
   keyboardTarget: inFrame(keyboardTarget),
   survey: inFrame(() => ({})),
 

@@ -78,9 +78,9 @@ function alternativeText(element, naming, isSubject, isSource = false) {
   }
   const stated = element.getAttribute("aria-label")?.trim() || nativeName(element, naming, role);
   if (stated) return stated;
-  const passesOn = naming.referenced || !KEEPS_ITS_CONTENT.has(role) || element.matches("details, address, hgroup");
+  const passesOn = naming.referenced || !KEEPS_ITS_CONTENT.has(role) || is(element, "details, address, hgroup");
   if (isSubject ? isNamedByContent(element, role) : isSource || passesOn) {
-    const text = element.matches("select, textarea") ? "" : contentText(element, naming);
+    const text = is(element, "select, textarea") ? "" : contentText(element, naming);
     if (text.trim() || (text && !isSubject)) return text;
   }
   const title = role === "none" || (role === "generic" && !isSubject && !isSource) ? "" : element.getAttribute("title");
@@ -97,8 +97,8 @@ function nativeName(element, naming, role) {
   const labels = labelsOf(element).map((label) => referencedText(label, naming.visited)).join(" ");
   if (labels.trim()) return labels;
   if (element instanceof HTMLInputElement) return buttonCaption(element);
-  if (element.matches("img, area")) return role === "none" ? "" : element.getAttribute("alt");
-  if (element.matches("option, optgroup")) return element.getAttribute("label");
+  if (is(element, "img, area")) return role === "none" ? "" : element.getAttribute("alt");
+  if (is(element, "option, optgroup")) return element.getAttribute("label");
   const tag = element instanceof SVGElement ? "title" : CAPTIONS.get(element.localName);
   const caption = tag && element.querySelector(`:scope > ${tag}`);
   if (!caption) return "";
@@ -127,7 +127,7 @@ function contentText(element, naming) {
     if (display === "none" && !(naming.withHidden && naming.referenced)) return;
     const veiled = visibility !== "visible" && !naming.withHidden;
     const part = veiled ? contentText(child, naming) : alternativeText(child, naming, false);
-    const flows = /^(inline|contents)$/.test(display) && !child.matches("br, img, svg, [aria-label]");
+    const flows = /^(inline|contents)$/.test(display) && !is(child, "br, img, svg, [aria-label]");
     text += flows || (!part && display.startsWith("inline") && child.localName !== "br") ? part : ` ${part} `;
   });
   return text + generatedText(element, "::after");

@@ -8,7 +8,7 @@ const NAMEABLE = `${FOCUSABLE}, [role], [aria-label], [aria-labelledby], [title]
 /** @typedef {{elements: Element[], exact: boolean}} Matches `exact`: they match without folding. */
 
 /** @param {Query} query @param {Scope} scope @param {boolean} withHiddenText @returns {Matches} */
-function matchQuery(query, scope, withHiddenText) {
+function matchQuery(query, scope, withHiddenText, withUnexposed = false) {
   const roots = scopeElements(scope);
   const role = query.role === undefined ? undefined : canonicalRole(query.role);
   const selector = selectorFor(query, role);
@@ -24,7 +24,7 @@ function matchQuery(query, scope, withHiddenText) {
     const letters = fold(query.name).replaceAll(" ", "");
     elements = elements.filter((element) => couldBeNamed(element, letters));
   }
-  if (role) elements = elements?.filter((element) => roleOf(element) === role && isExposed(element));
+  if (role) elements = elements?.filter((element) => roleOf(element) === role && (withUnexposed || isExposed(element)));
   if (query.testid !== undefined) elements = elements?.filter((element) => element.getAttribute("data-testid") === query.testid);
   if (query.text !== undefined) elements = holdersOfText(elements, roots, query.text, withHiddenText);
   if (query.value !== undefined) elements = elements?.filter((element) => hasValue(element, String(query.value)));
@@ -58,11 +58,11 @@ function couldBeNamed(element, letters) {
   const text = fold(element.textContent ?? "");
   let matched = 0;
   for (let at = 0; at < text.length; at++) if (text[at] === letters[matched]) matched++;
-  if (matched === letters.length || !text || element.matches(NAME_SOURCES) || labelsOf(element).length) return true;
+  if (matched === letters.length || !text || is(element, NAME_SOURCES) || labelsOf(element).length) return true;
   // Generated content may supply the rest.
   if (letters.includes(text.replaceAll(" ", ""))) return true;
   if (!element.firstElementChild) return Boolean(shadowOf(element));
-  return Boolean(shadowOf(element) || element.querySelector(NAME_SOURCES)) || [...element.children].some(shadowOf);
+  return Boolean(shadowOf(element) || element.querySelector(NAME_SOURCES)) || childElements(element).some(shadowOf);
 }
 
 /** @param {Element[] | undefined} candidates @param {Element[] | null} roots @param {string} text @param {boolean} withHidden */
@@ -83,7 +83,7 @@ function holdersOfText(candidates, roots, text, withHidden) {
 /** @param {Element} element @param {string} value */
 function hasValue(element, value) {
   if (element instanceof HTMLSelectElement && shownValue(element) === value) return true;
-  return (valueOf(element) ?? (element.matches("input, option, button") ? element.getAttribute("value") : null)) === value;
+  return (valueOf(element) ?? (is(element, "input, option, button") ? element.getAttribute("value") : null)) === value;
 }
 
 /** @type {Record<"name" | "label" | "placeholder" | "alt", (element: Element) => string[]>} */
@@ -188,9 +188,9 @@ function cssPath(element) {
   const tag = CSS.escape(element.localName);
   // Frameworks generate ids that hold counters or colons, and these differ on the next load.
   if (id && !/\d{2}|[:«_]r/.test(id)) return `#${CSS.escape(id)}`;
-  if (field && element.matches("input, select, textarea, button")) return `${tag}[name="${CSS.escape(field)}"]`;
+  if (field && is(element, "input, select, textarea, button")) return `${tag}[name="${CSS.escape(field)}"]`;
   const parent = element.parentElement;
   if (!parent || element === document.body) return tag;
-  const kin = [...parent.children].filter((child) => child.localName === element.localName);
+  const kin = childElements(parent).filter((child) => child.localName === element.localName);
   return `${cssPath(parent)} > ${tag}${kin.length > 1 ? `:nth-of-type(${kin.indexOf(element) + 1})` : ""}`;
 }

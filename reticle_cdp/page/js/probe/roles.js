@@ -56,7 +56,7 @@ function selectorForRole(role) {
 function roleOf(element) {
   const stated = element.getAttribute("role")?.split(/\s+/).map(canonicalRole);
   const role = stated?.find((token) => ARIA_ROLES.has(token) || /^(doc|graphics)-/.test(token));
-  if (!role || (role === "none" && (element.matches(FOCUSABLE) || hasAriaName(element)))) return nativeRole(element);
+  if (!role || (role === "none" && (is(element, FOCUSABLE) || hasAriaName(element)))) return nativeRole(element);
   return role === "region" && !hasAuthorName(element) ? nativeRole(element) : role;
 }
 
@@ -114,7 +114,7 @@ function nativeRole(element) {
 
 /** @param {Element} element @param {string} selector */
 function isInside(element, selector) {
-  return flatClosest(flatParent(element), (ancestor) => ancestor.matches(selector)) !== null;
+  return flatClosest(flatParent(element), (ancestor) => is(ancestor, selector)) !== null;
 }
 
 /** @param {Element} part */

@@ -18,14 +18,14 @@ function isVisible(element) {
 
 /** @param {Element} element @returns {number} */
 function measureSight(element) {
-  const list = element.matches("option, optgroup") && element.closest("select");
+  const list = is(element, "option, optgroup") && element.closest("select");
   if (list) return styleOf(element).display === "none" ? HIDDEN : sightOf(list);
   if (styleOf(element).display === "contents") return sightOfContents(element);
   if (!element.checkVisibility({ visibilityProperty: true })) return HIDDEN;
   const box = element.getBoundingClientRect();
   const parent = flatParent(element);
   // Apps make a native control transparent and draw their own in its place.
-  if (parent && element.matches(STYLED_OVER)) {
+  if (parent && is(element, STYLED_OVER)) {
     const drawn = (box.width > 0 && box.height > 0) || labelsOf(element).some((label) => label.checkVisibility());
     return drawn ? oncePer(veilOver, parent) : HIDDEN;
   }
@@ -49,7 +49,7 @@ function veilOver(element) {
   const style = styleOf(element);
   const position = style.position;
   const placed = position === "absolute" || position === "fixed";
-  if (placed && element.matches(":modal, :popover-open")) return ownVeil(element, style, position);
+  if (placed && is(element, ":modal, :popover-open")) return ownVeil(element, style, position);
   let parent = flatParent(element);
   if (placed) {
     // A placed element escapes the clipping of ancestors below its containing block, but not their opacity.

@@ -31,7 +31,7 @@ function isSecretLike(element) {
 
 /** @param {Element} element */
 function isSecret(element) {
-  if (!isField(element) && !isEditable(element) && !element.matches("input[type=hidden]")) return false;
+  if (!isField(element) && !isEditable(element) && !is(element, "input[type=hidden]")) return false;
   return isSecretLike(element) || labelTexts(element).some((label) => SECRET_WORDS.test(label));
 }
 
@@ -46,7 +46,7 @@ function valueOf(element) {
   if (element instanceof HTMLProgressElement && element.position < 0) return undefined;
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
   if (element instanceof HTMLOutputElement) return element.value;
-  if (element instanceof HTMLElement && (isEditingHost(element) || element.matches("[role=textbox], [role=combobox]"))) {
+  if (element instanceof HTMLElement && (isEditingHost(element) || is(element, "[role=textbox], [role=combobox]"))) {
     return element.innerText.replace(/\u00a0/g, " ").replace(/\n+$/, "");
   }
   return element.getAttribute("aria-valuenow") ?? undefined;
@@ -66,8 +66,8 @@ function safeValue(element, value, length) {
 /** @param {Element} element */
 function isDisabled(element) {
   const disables = (/** @type {Element} */ holder) =>
-    holder.getAttribute("aria-disabled") === "true" || holder.matches("button:disabled");
-  return element.matches(":disabled") || flatClosest(element, disables) !== null;
+    holder.getAttribute("aria-disabled") === "true" || is(holder, "button:disabled");
+  return is(element, ":disabled") || flatClosest(element, disables) !== null;
 }
 
 /** @param {Element} element */
@@ -81,7 +81,7 @@ function checkedState(element) {
     return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked;
   }
   const stated = element.getAttribute("aria-checked");
-  if (stated === null) return element.matches("[role=checkbox], [role=radio], [role=switch]") ? false : undefined;
+  if (stated === null) return is(element, "[role=checkbox], [role=radio], [role=switch]") ? false : undefined;
   return stated === "mixed" ? stated : stated === "true";
 }
 
@@ -136,8 +136,8 @@ function statesOf(element) {
     pressed: STATE_TESTS.pressed(element),
     selected: element instanceof HTMLOptionElement ? element.selected : says("aria-selected"),
     current: says("aria-current"),
-    required: element.matches(":required") || says("aria-required"),
-    invalid: element.matches(":user-invalid") || says("aria-invalid"),
+    required: is(element, ":required") || says("aria-required"),
+    invalid: is(element, ":user-invalid") || says("aria-invalid"),
     busy: says("aria-busy"),
     editable: isEditingHost(element),
     focused: isFocused(element),

@@ -130,7 +130,8 @@ function searchText(roots, wanted, { withHidden = false, ignoreCase = false, lim
       for (const read of readings) {
         const end = matchFrom(pieces, index, ignoreCase ? upper : needle, read, shown);
         if (!end) continue;
-        found.add(commonAncestor(pieces[index], end));
+        const around = commonAncestor(pieces[index], end);
+        found.add(flatClosest(around, (element) => element.localName !== "slot") ?? around);
         break;
       }
     }

@@ -70,6 +70,7 @@ class Outline {
     if (role === "img" && (!name || said)) return;
     const states = statesOf(element).filter((state) => operable || state !== "disabled");
     if (role === "heading") states.unshift(`level=${Number(element.getAttribute("aria-level") ?? element.localName[1]) || 2}`);
+    if (!isVisible(element)) states.push("invisible");
     const testid = element.getAttribute("data-testid");
     if (testid) states.push(`testid=${quote(testid)}`);
     const value = role === "status" ? undefined : safeValue(element, shownValue(element), 100);
@@ -106,7 +107,7 @@ function isMarked(element) {
 
 /** A script's click handler cannot be seen from here, but the cursor and tab stop that go with it can. @param {Element} element */
 function looksClickable(element) {
-  if (element.matches("[onclick], [draggable=true]")) return true;
+  if (is(element, "[onclick], [draggable=true]")) return true;
   if (styleOf(element).cursor !== "pointer" || element.localName === "label") return false;
   const parent = flatParent(element);
   return parent !== null && styleOf(parent).cursor !== "pointer";
