@@ -61,8 +61,8 @@ function couldBeNamed(element, letters) {
   if (matched === letters.length || !text || is(element, NAME_SOURCES) || labelsOf(element).length) return true;
   // Generated content may supply the rest.
   if (letters.includes(text.replaceAll(" ", ""))) return true;
-  if (!element.firstElementChild) return Boolean(shadowOf(element));
-  return Boolean(shadowOf(element) || element.querySelector(NAME_SOURCES)) || childElements(element).some(shadowOf);
+  for (let child = element.firstElementChild; child; child = child.nextElementSibling) if (shadowOf(child)) return true;
+  return Boolean(shadowOf(element) || (element.firstElementChild && element.querySelector(NAME_SOURCES)));
 }
 
 /** @param {Element[] | undefined} candidates @param {Element[] | null} roots @param {string} text @param {boolean} withHidden */
