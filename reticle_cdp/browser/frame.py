@@ -82,7 +82,12 @@ class Frame:
     url: str = "about:blank"
     allowed: bool = False
     """Whether it is part of the app. A frame that is not is never read or driven."""
-    loading: bool = False
+    born: int = 0
+    """The journal's cursor when its document began."""
+    loading_since: int | None = None
+    """The journal's cursor when it began to load, until it stops."""
+    asked_to_navigate: float = 0
+    """When the page last asked for a navigation that has not started yet, and may never."""
     document: Document | None = None
     """None while the frame is not allowed, or is between documents."""
 

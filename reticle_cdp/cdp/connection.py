@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import structlog
@@ -15,6 +15,7 @@ from ..model.wire import Json
 
 DEADLINE = 10.0
 Listener = Callable[[str, Json], None]
+OnReply = Callable[[Json], None]
 
 log = structlog.get_logger()
 
@@ -43,16 +44,28 @@ class Session:
         self.listener: Listener = lambda method, params: None
         self.open = True
 
-    def send(self, method: str, params: Json | None = None, *, timeout: float = DEADLINE) -> "asyncio.Future[Json]":
-        """Queue the command at once, so that commands go out in the order of these calls, awaited or not."""
-        return self.connection.send(self, method, params, timeout)
+    def send(
+        self, method: str, params: Json | None = None, *, timeout: float = DEADLINE, on_reply: OnReply | None = None
+    ) -> "asyncio.Future[Json]":
+        """Queue the command at once, so that commands go out in the order of these calls, awaited or not.
+
+        `on_reply` runs in the reader, ahead of the events that follow the reply.
+        """
+        return self.connection.send(self, method, params, timeout, on_reply)
+
+
+class _Pending(NamedTuple):
+    session: Session
+    reply: "asyncio.Future[Json]"
+    timer: asyncio.TimerHandle
+    on_reply: OnReply | None
 
 
 class Connection:
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
         self._ids = count(1)
-        self._pending: dict[int, tuple[Session, asyncio.Future[Json], asyncio.TimerHandle]] = {}
+        self._pending: dict[int, _Pending] = {}
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
         self.root = Session(self, None)
         self._sessions: dict[str | None, Session] = {None: self.root}
@@ -70,7 +83,9 @@ class Connection:
     def session(self, session_id: str) -> Session:
         return self._sessions.get(session_id) or Session(self, session_id)
 
-    def send(self, session: Session, method: str, params: Json | None, timeout: float) -> "asyncio.Future[Json]":
+    def send(
+        self, session: Session, method: str, params: Json | None, timeout: float, on_reply: OnReply | None
+    ) -> "asyncio.Future[Json]":
         loop = asyncio.get_running_loop()
         reply: asyncio.Future[Json] = loop.create_future()
         # A sender may choose not to wait, and then its failure is no news.
@@ -83,12 +98,13 @@ class Connection:
         if session.id:
             message["sessionId"] = session.id
         self._outbox.put_nowait(msgspec.json.encode(message))
-        self._pending[number] = session, reply, loop.call_later(timeout, self._finish, number, NoReply(method))
+        timer = loop.call_later(timeout, self._finish, number, NoReply(method))
+        self._pending[number] = _Pending(session, reply, timer, on_reply)
         return reply
 
     def fail_pending(self, session: Session) -> None:
         """A crashed or detached target never answers."""
-        for number in [number for number, entry in self._pending.items() if entry[0] is session]:
+        for number in [number for number, entry in self._pending.items() if entry.session is session]:
             self._finish(number, Detached())
 
     async def close(self) -> None:
@@ -98,14 +114,15 @@ class Connection:
     def _finish(self, number: int, outcome: Json | CdpError) -> None:
         if (entry := self._pending.pop(number, None)) is None:
             return
-        _, reply, timer = entry
-        timer.cancel()
-        if reply.done():
+        entry.timer.cancel()
+        if entry.reply.done():
             return
         if isinstance(outcome, CdpError):
-            reply.set_exception(outcome)
-        else:
-            reply.set_result(outcome)
+            entry.reply.set_exception(outcome)
+            return
+        entry.reply.set_result(outcome)
+        if entry.on_reply:
+            entry.on_reply(outcome)
 
     async def _write(self) -> None:
         try:

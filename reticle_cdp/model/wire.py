@@ -1,14 +1,15 @@
 """The base of every struct that crosses the wire, and the strict decoder for arguments."""
 
 from functools import cache
-from typing import Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import msgspec
-from msgspec import Struct, inspect
+from msgspec import Meta, Struct, inspect
 
 from .errors import bad_arguments
 
 Json = dict[str, Any]
+Milliseconds = Annotated[int, Meta(ge=0, le=86_400_000)]
 T = TypeVar("T")
 
 MAX_NESTING = 32
@@ -37,7 +38,9 @@ def decode(raw: Any, into: type[T], where: str = "arguments") -> T:
 def check_nesting(raw: Any) -> None:
     level = [raw]
     for _ in range(MAX_NESTING + 1):
-        containers = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
+        containers = [
+            item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)
+        ]
         if not containers:
             return
         level = [child for container in containers for child in container]

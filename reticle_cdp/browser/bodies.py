@@ -1,0 +1,75 @@
+"""Request and response bodies, fetched from the browser only when something asks for them."""
+
+import asyncio
+from base64 import b64decode
+from collections import OrderedDict
+from collections.abc import Iterable
+
+from ..cdp.connection import CdpError
+from ..model.events import Ending, Request
+from .tab import Tab
+
+MOST_BODY_CHARACTERS = 5_000_000
+MOST_CACHED_CHARACTERS = 8_000_000
+READ_SECONDS = 3.0
+
+
+class _Cache:
+    def __init__(self) -> None:
+        self.bodies: OrderedDict[tuple[int, str], str | None] = OrderedDict()
+        self.size = 0
+
+    def keep(self, key: tuple[int, str], body: str | None) -> None:
+        self.size += 200 + len(body or "") - (200 + len(self.bodies[key] or "") if key in self.bodies else 0)
+        self.bodies[key] = body
+        while self.size > MOST_CACHED_CHARACTERS or len(self.bodies) > 500:
+            self.size -= 200 + len(self.bodies.popitem(last=False)[1] or "")
+
+
+async def fill_responses(tab: Tab, requests: Iterable[Request]) -> None:
+    """Set `body` on these copies, where it can be read."""
+
+    async def fill(request: Request) -> None:
+        if request.status in (204, 205) or request.method == "HEAD":
+            request.body = ""
+        elif request.ending is not None and _is_the_apps(tab, request):
+            request.body = await _read(tab, request, "Network.getResponseBody")
+
+    await asyncio.gather(*map(fill, requests))
+
+
+async def fill_requests(tab: Tab, requests: Iterable[Request]) -> None:
+    """Set `request_body` on the copies whose body was too large, or a blob, and so did not come with the event."""
+    for request in requests:
+        if request.request_body_unread:
+            request.request_body = await _read(tab, request, "Network.getRequestPostData")
+            request.request_body_unread = request.request_body is None
+
+
+async def close_unread(tab: Tab, requests: Iterable[Request]) -> None:
+    """A `no-store` reply that the app never reads gets no last event, though all of it has arrived."""
+    for request in requests:
+        if await _read(tab, request, "Network.getResponseBody", keep_failure=False) is not None:
+            tab.journal.ledger.end(request.id, Ending.FINISHED, tab.journal.tick(), tab.journal.clock())
+
+
+def _is_the_apps(tab: Tab, request: Request) -> bool:
+    return request.resource_type != "Document" or tab.browser.origins.allows(request.final_url or request.url)
+
+
+async def _read(tab: Tab, request: Request, command: str, keep_failure: bool = True) -> str | None:
+    cache, key = tab.state(_Cache), (request.seq, command)
+    if key in cache.bodies:
+        return cache.bodies[key]
+    session = next((session for session in tab.sessions if session.id == request.session_id), tab.session)
+    body: str | None
+    try:
+        reply = await session.send(command, {"requestId": request.id}, timeout=READ_SECONDS)
+        text: str = reply.get("body", reply.get("postData", ""))
+        body = b64decode(text).decode(errors="replace") if reply.get("base64Encoded") else text
+        body = body if len(body) <= MOST_BODY_CHARACTERS else None
+    except CdpError:
+        body = None
+    if body is not None or keep_failure:
+        cache.keep(key, body)
+    return body

@@ -1,0 +1,240 @@
+"""The connection to one browser, and the tabs of it that are sessions."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from typing import Literal
+from urllib.parse import urlsplit
+
+import structlog
+from websockets.exceptions import WebSocketException
+
+from ..cdp import endpoint
+from ..cdp.connection import CdpError, Connection
+from ..cdp.launch import Launched, launch
+from ..model.errors import Code, ReticleError
+from ..model.settings import Settings
+from ..model.wire import Json
+from .frame import Slots
+from .origins import Origins
+from .tab import Tab
+
+# Tabs beyond these are attached on first use, so a hundred idle ones cost nothing.
+MOST_EAGER_TABS = 8
+# Chrome may be asking the person to approve the connection.
+APPROVAL_SECONDS = 50.0
+_PAGES = [{"type": "page"}]
+
+log = structlog.get_logger()
+
+
+class Browser:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.origins = Origins.of(settings)
+        self.state = Slots()
+        self.tabs: dict[str, Tab] = {}
+        """By target id."""
+        self.product = ""
+        self.headless = True
+        self.on_tab: list[Callable[[Tab], None]] = []
+        """Called for each new session."""
+        self._connection: Connection | None = None
+        self._launched: Launched | None = None
+        self._connecting: asyncio.Task[None] | None = None
+        self._private_contexts: set[str] = set()
+        self._loading_popups: set[str] = set()
+        self._default_context: str | None = None
+        self._numbers = count(1)
+
+    @property
+    def connected(self) -> bool:
+        return self._connection is not None and self._connection.root.open
+
+    @property
+    def connection(self) -> Connection:
+        if self._connection is None or not self.connected:
+            raise ReticleError(
+                Code.NO_BROWSER, "The browser went away.", "Start it again; the daemon reconnects by itself."
+            )
+        return self._connection
+
+    @property
+    def mode(self) -> Literal["attached", "headless", "headed"]:
+        return "attached" if self._launched is None else "headless" if self.headless else "headed"
+
+    def sessions(self) -> list[Tab]:
+        return [tab for tab in self.tabs.values() if tab.listed]
+
+    def find(self, session_id: str) -> Tab | None:
+        return next((tab for tab in self.tabs.values() if tab.id == session_id), None)
+
+    def is_loading_popup(self, target_id: str) -> bool:
+        return not target_id or target_id in self._loading_popups
+
+    async def connect(self, *, may_launch: bool) -> None:
+        """Connect, unless we are. With no browser named and none found, one is launched only if `may_launch`."""
+        if self._connecting and not self._connecting.done():
+            await asyncio.shield(self._connecting)
+        if not self.connected:
+            if self._connecting is None or self._connecting.done():
+                self._connecting = asyncio.create_task(self._connect(may_launch))
+                self._connecting.add_done_callback(lambda done: done.cancelled() or done.exception())
+            await asyncio.shield(self._connecting)
+
+    async def _connect(self, may_launch: bool) -> None:
+        await self._close_launched()
+        settings = self.settings
+        url = (
+            await endpoint.resolve(settings.cdp)
+            if settings.cdp
+            else None
+            if settings.launch
+            else await endpoint.discover()
+        )
+        if url is None and not (may_launch or settings.launch):
+            return
+        if url is None:
+            self._launched = await launch(settings.browser, headed=settings.headed)
+            url = self._launched.url
+        self.origins.own_ports.update(filter(None, (urlsplit(address).port for address in (url, settings.cdp or ""))))
+        try:
+            await self._greet(await Connection.open(url, APPROVAL_SECONDS))
+        except (OSError, WebSocketException, CdpError) as error:
+            recovery = "Check that it runs with remote debugging on, and allow the connection if it asks."
+            raise ReticleError(
+                Code.NO_BROWSER, f"The browser at {urlsplit(url).netloc} refused us ({type(error).__name__}).", recovery
+            ) from None
+        log.info("browser_connected", product=self.product, mode=self.mode)
+
+    async def _greet(self, connection: Connection) -> None:
+        def note_contexts(reply: Json) -> None:
+            self._default_context = reply.get("defaultBrowserContextId")
+
+        self._connection = connection
+        connection.root.listener, connection.on_close = self._on_event, self._on_close
+        connection.root.send("Target.getBrowserContexts", on_reply=note_contexts)
+        version, _ = await asyncio.gather(
+            connection.root.send("Browser.getVersion"),
+            connection.root.send("Target.setDiscoverTargets", {"discover": True, "filter": _PAGES}),
+        )
+        self.product, self.headless = version["product"], "Headless" in version["userAgent"]
+
+    def _on_event(self, method: str, params: Json) -> None:
+        if method in ("Target.targetCreated", "Target.targetInfoChanged"):
+            self._note(params["targetInfo"], is_new=method == "Target.targetCreated")
+        elif method == "Target.targetDestroyed":
+            self._forget(params["targetId"])
+        elif method == "Target.detachedFromTarget":
+            for tab in [tab for tab in self.tabs.values() if tab.attached and tab.session.id == params["sessionId"]]:
+                self._forget(tab.target_id)
+
+    def _note(self, info: Json, is_new: bool = False) -> None:
+        if info["type"] != "page" or info.get("subtype"):
+            return
+        target_id, allowed = info["targetId"], self.origins.allows(info["url"])
+        opener = self.tabs.get(info.get("openerId", ""))
+        if opener and is_new:
+            opener.popups.insert(0, target_id)
+            with suppress(ValueError):
+                opener.popups.remove("")
+            self._loading_popups.add(target_id)
+        if info["url"] not in ("", "about:blank"):
+            self._loading_popups.discard(target_id)
+        tab = self.tabs.get(target_id)
+        private = info.get("browserContextId") in self._private_contexts
+        if tab is None and allowed and (self.settings.adopt_tabs or opener):
+            tab = self._register(info, listed=opener.listed if opener else not private)
+            ours = opener or private or self._default_context in (None, tab.context_id)
+            if ours and (
+                opener or sum(other.attached or other is tab for other in self.tabs.values()) <= MOST_EAGER_TABS
+            ):
+                tab.start_attaching()
+        if tab and allowed:
+            tab.title = info["title"]
+        if tab and not tab.attached and tab.last_app_url:
+            if allowed:
+                tab.main_frame.url = tab.last_app_url = info["url"]
+            else:
+                self._forget(target_id)
+        if opener:
+            opener.wake()
+
+    def _register(self, info: Json, listed: bool) -> Tab:
+        tab = self.tabs[info["targetId"]] = Tab(self, f"s{next(self._numbers)}", info)
+        tab.listed = listed
+        for announce in self.on_tab:
+            announce(tab)
+        return tab
+
+    def _forget(self, target_id: str) -> None:
+        self._loading_popups.discard(target_id)
+        if tab := self.tabs.pop(target_id, None):
+            tab.mark_closed()
+
+    def _on_close(self) -> None:
+        self._private_contexts.clear()
+        for target_id in list(self.tabs):
+            self._forget(target_id)
+
+    async def refresh(self) -> None:
+        """The browser announces a new title late, or not at all."""
+        if self.connected:
+            await self.connection.root.send("Target.getTargets", {"filter": _PAGES}, on_reply=self._note_all)
+
+    def _note_all(self, reply: Json) -> None:
+        for info in reply["targetInfos"]:
+            if info["targetId"] in self.tabs:
+                self._note(info)
+
+    async def open_context(self) -> str:
+        """An isolated context, which the browser discards by itself if we go away."""
+        await self.connect(may_launch=True)
+        reply = await self.connection.root.send("Target.createBrowserContext", {"disposeOnDetach": True})
+        context_id: str = reply["browserContextId"]
+        self._private_contexts.add(context_id)
+        return context_id
+
+    async def close_context(self, context_id: str) -> None:
+        self._private_contexts.discard(context_id)
+        for tab in [tab for tab in self.tabs.values() if tab.context_id == context_id]:
+            self._forget(tab.target_id)
+        if self.connected:
+            with suppress(CdpError):
+                await self.connection.root.send("Target.disposeBrowserContext", {"browserContextId": context_id})
+
+    async def open_tab(self, context_id: str | None = None, *, listed: bool = True) -> Tab:
+        """A blank tab, attached before its first load so that all of that load is observed."""
+        await self.connect(may_launch=True)
+        where = {"browserContextId": context_id} if context_id else {}
+        reply = await self.connection.root.send("Target.createTarget", {"url": "about:blank", **where}, timeout=30)
+        tab = self._register({**reply, **where, "url": "about:blank"}, listed)
+        try:
+            await tab.ready()
+        except ReticleError:
+            await self.close_tab(tab)
+            raise
+        return tab
+
+    async def close_tab(self, tab: Tab) -> None:
+        self._forget(tab.target_id)
+        if self.connected:
+            with suppress(CdpError):
+                await self.connection.root.send("Target.closeTarget", {"targetId": tab.target_id})
+
+    async def close(self) -> None:
+        """Detach. Only a browser that we launched is closed."""
+        if self._connecting:
+            self._connecting.cancel()
+            await asyncio.wait([self._connecting])
+        if self._connection:
+            if self._launched is None:
+                await asyncio.gather(*(tab.detach() for tab in self.tabs.values() if tab.attached))
+            await self._connection.close()
+        await self._close_launched()
+
+    async def _close_launched(self) -> None:
+        launched, self._launched = self._launched, None
+        if launched:
+            await launched.close()

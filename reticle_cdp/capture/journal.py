@@ -1,0 +1,95 @@
+"""All that one tab has been seen to do, by channel, and what it has lost."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+from ..model.events import LOAD_JOB, Animation, Download, Log, Message, Record, Request, Route, Signal
+from ..model.evidence import Channel, Coverage
+from ..model.hosts import endpoint_of
+from .ledger import Ledger
+from .recurrence import Recurrence
+from .ring import Ring
+
+MOST_MARKS = 500
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The start of a window: an action, or with `LOAD_JOB` a navigation."""
+
+    since: int
+    job: int
+    at: float
+
+
+class Journal:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self.clock = clock
+        self.cursor = 0
+        self.ledger = Ledger()
+        self.errors: Ring[Log] = Ring(500, 2_000_000)
+        self.logs: Ring[Log] = Ring(2000, 2_000_000)
+        self.routes: Ring[Route] = Ring(200, 500_000)
+        self.signals: Ring[Signal] = Ring(500, 2_000_000)
+        self.messages: Ring[Message] = Ring(1000, 2_000_000)
+        self.animations: Ring[Animation] = Ring(500, 200_000)
+        self.downloads: Ring[Download] = Ring(100, 100_000)
+        self.marks: deque[Mark] = deque([Mark(0, LOAD_JOB, clock())], maxlen=MOST_MARKS)
+        self.acting = False
+        self.document_began = 0
+        self.edited = 0
+        """The cursor of the last hot update."""
+        self.unobserved_until = 0
+        """Nothing before this cursor was seen, because the page loaded before we attached."""
+        self.away_until = 0
+        """The cursor at which the tab last came back from an origin that we do not record."""
+        self._recurrence = Recurrence()
+
+    def tick(self) -> int:
+        self.cursor += 1
+        return self.cursor
+
+    def mark(self, job: int, since: int | None = None) -> Mark:
+        self.marks.append(Mark(max(since or self.tick(), self.marks[-1].since), job, self.clock()))
+        return self.marks[-1]
+
+    def add_request(self, request: Request, frame_id: str | None, loader_id: str) -> None:
+        self._stamp(request, None if request.asset else (request.method, _DIGITS.sub("0", endpoint_of(request.url))))
+        self.ledger.begin(request, frame_id, loader_id)
+
+    def add_log(self, log: Log) -> None:
+        self._stamp(log, _DIGITS.sub("0", log.text[:200]) if log.level in ("error", "warn") else None)
+        (self.errors if log.level == "error" else self.logs).add(log, 200 + len(log.text) + 80 * len(log.stack))
+
+    def add(self, ring: Ring[Any], record: Record, size: int, habit: Hashable = None) -> None:
+        self._stamp(record, habit)
+        ring.add(record, 200 + size)
+
+    def _stamp(self, record: Record, habit: Hashable) -> None:
+        record.at = self.clock()
+        if habit is not None:
+            record.recurring = self._recurrence.observe(record, habit, job=self.marks[-1].job, acting=self.acting)
+
+    def console_since(self, cursor: int) -> list[Log]:
+        return sorted(self.errors.since(cursor) + self.logs.since(cursor), key=attrgetter("seq"))
+
+    def rings(self, channel: Channel) -> tuple[Ring[Any], ...]:
+        if channel is Channel.READS:
+            return self.ledger.reads, self.ledger.failed_reads, self.ledger.assets
+        return (self.ledger.writes if channel is Channel.WRITES else getattr(self, channel.value),)
+
+    def coverage(self, channel: Channel, since: int) -> Coverage:
+        if channel is Channel.SIGNALS and not len(self.signals):
+            return Coverage.UNAVAILABLE
+        if any(ring.lost_since(since) for ring in self.rings(channel)):
+            return Coverage.BUFFER_LOSS
+        if since < self.away_until:
+            return Coverage.BLIND_SPOT
+        # The browser replays the console to a late client, and nothing else.
+        replayed = channel in (Channel.ERRORS, Channel.LOGS, Channel.ROUTES)
+        return Coverage.BLIND_SPOT if since < self.unobserved_until and not replayed else Coverage.OBSERVED

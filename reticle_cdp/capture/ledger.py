@@ -1,0 +1,142 @@
+"""One tab's requests, from all of its frames and workers. Open ones live outside the rings."""
+
+from base64 import b64decode
+from dataclasses import dataclass
+from operator import attrgetter
+
+from ..model.events import WRITE_METHODS, Ending, Request
+from ..model.wire import Json
+from .ring import Ring
+from .stacks import read_stack
+
+MOST_OPEN = 2000
+MOST_URL_CHARACTERS = 8000
+_CREDENTIAL_HEADERS = ("authorization", "apikey", "api-key", "api_key")
+
+
+@dataclass
+class _Open:
+    request: Request
+    frame_id: str | None
+    loader_id: str
+    twinned: bool = False
+    hidden_status: int | None = None
+
+
+def new_request(params: Json, seq: int) -> Request:
+    sent = params["request"]
+    headers = {name.lower(): value for name, value in sent["headers"].items()}
+    entries = sent.get("postDataEntries", ())
+    whole = bool(entries) and all("bytes" in entry for entry in entries)
+    cause, stack = read_stack(params["initiator"].get("stack"))
+    return Request(
+        seq=seq,
+        id=params["requestId"],
+        method=sent["method"].upper(),
+        url=sent["url"][:MOST_URL_CHARACTERS],
+        resource_type=params.get("type", "Other"),
+        request_body=b"".join(b64decode(entry["bytes"]) for entry in entries).decode(errors="replace")
+        if whole
+        else None,
+        request_body_unread=bool(sent.get("hasPostData")) and not whole,
+        request_type=headers.get("content-type", ""),
+        authorized=any(word in name for name in headers for word in _CREDENTIAL_HEADERS),
+        cause=cause,
+        stack=stack,
+    )
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._open: dict[str, _Open] = {}
+        self.writes: Ring[Request] = Ring(1000, 8_000_000)
+        self.failed_reads: Ring[Request] = Ring(500, 1_000_000)
+        self.reads: Ring[Request] = Ring(1000, 2_000_000)
+        self.assets: Ring[Request] = Ring(4000, 3_000_000)
+
+    def get(self, request_id: str) -> Request | None:
+        entry = self._open.get(request_id)
+        return entry and entry.request
+
+    def since(self, cursor: int) -> list[Request]:
+        ended = [r for ring in (self.writes, self.failed_reads, self.reads, self.assets) for r in ring.since(cursor)]
+        return sorted(ended + [e.request for e in self._open.values() if e.request.seq > cursor], key=attrgetter("seq"))
+
+    def begin(self, request: Request, frame_id: str | None, loader_id: str) -> None:
+        if request.via_service_worker and self._pair(request):
+            return
+        self._open[request.id] = _Open(request, frame_id, loader_id)
+        if len(self._open) > MOST_OPEN:
+            oldest = self._open.pop(next(iter(self._open))).request
+            self._ring_for(oldest).lose(oldest.seq)
+
+    def _pair(self, relayed: Request) -> bool:
+        """A request through a service worker is reported twice: as the page's, then as the worker's."""
+        for entry in self._open.values():
+            own = entry.request
+            if (
+                not entry.twinned
+                and not own.via_service_worker
+                and (own.method, own.url) == (relayed.method, relayed.url)
+            ):
+                entry.twinned = True
+                return True
+        return False
+
+    def redirect(self, request: Request, status: int, url: str) -> None:
+        request.hops = (*request.hops, status)
+        request.final_url = url[:MOST_URL_CHARACTERS]
+
+    def respond(self, params: Json, seq: int) -> None:
+        if request := self.get(params["requestId"]):
+            response = params["response"]
+            request.status, request.answered_seq = response["status"], seq
+            declared = [value for name, value in response["headers"].items() if name.lower() == "content-type"]
+            request.content_type = (declared[0].partition(";")[0] if declared else response["mimeType"]).strip().lower()
+
+    def note_status(self, params: Json) -> None:
+        """Extra info is the only place for the status of a reply that CORS then blocks."""
+        if entry := self._open.get(params["requestId"]):
+            entry.hidden_status = params["statusCode"]
+
+    def fail(self, params: Json, seq: int, at: float) -> None:
+        if not (entry := self._open.get(params["requestId"])):
+            return
+        request, error = entry.request, params["errorText"]
+        aborted = error == "net::ERR_ABORTED"
+        # Chromium reports a successful 204 as ERR_ABORTED, and an empty error page as a failure: a received status wins.
+        if request.status is not None and (aborted or error == "net::ERR_HTTP_RESPONSE_CODE_FAILURE"):
+            return self.end(request.id, Ending.FINISHED, seq, at)
+        request.error = error or params.get("blockedReason", "blocked")
+        if cors := params.get("corsErrorStatus"):
+            request.error = f"CORS {cors['corsError']}" + (
+                f", status {entry.hidden_status}" if entry.hidden_status else ""
+            )
+        blocked = error.startswith("net::ERR_BLOCKED_BY_CLIENT")
+        return self.end(
+            request.id, Ending.ABORTED if aborted else Ending.BLOCKED if blocked else Ending.FAILED, seq, at
+        )
+
+    def end(self, request_id: str, ending: Ending, seq: int, at: float) -> None:
+        if entry := self._open.pop(request_id, None):
+            request = entry.request
+            request.ending, request.ended_at = ending, at
+            request.answered_seq = request.answered_seq or seq
+            size = 300 + len(request.url) + len(request.request_body or "") + 80 * len(request.stack)
+            self._ring_for(request).add(request, size)
+
+    def abandon_frame(self, frame_id: str, keep_loader: str | None, seq: int, at: float) -> None:
+        """A request in flight when its document goes gets no last event."""
+        for entry in [e for e in self._open.values() if e.frame_id == frame_id and e.loader_id != keep_loader]:
+            self.end(entry.request.id, Ending.ABANDONED, seq, at)
+
+    def abandon_session(self, session_id: str | None, seq: int, at: float) -> None:
+        for entry in [e for e in self._open.values() if e.request.session_id == session_id]:
+            self.end(entry.request.id, Ending.ABANDONED, seq, at)
+
+    def _ring_for(self, request: Request) -> Ring[Request]:
+        if request.method in WRITE_METHODS:
+            return self.writes
+        if request.ending and not request.ok:
+            return self.failed_reads
+        return self.assets if request.asset else self.reads

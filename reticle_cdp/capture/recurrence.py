@@ -1,0 +1,62 @@
+"""Learns, between actions, what a page does by itself again and again."""
+
+from collections import OrderedDict
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from ..model.events import Record
+
+MOST_HABITS = 500
+SHORTEST_PERIOD = 0.015
+
+
+@dataclass
+class _Habit:
+    sightings: int = 0
+    last: float = 0
+    period: float = 0
+    steady: bool = False
+
+
+class Recurrence:
+    def __init__(self) -> None:
+        self._habits: OrderedDict[Hashable, _Habit] = OrderedDict()
+
+    def observe(self, record: Record, what: Hashable, *, job: int, acting: bool) -> bool:
+        """Whether the record repeats a known habit. Nothing is learned while `acting`: it may be the action's."""
+        cause = record.cause
+        on_beat = not (cause and cause.caused) and self._keeps_time(record, what, acting)
+        if cause is None or not cause.chain:
+            return on_beat
+        in_chain, at_site = (
+            self._habit((record.born, what, cause.chain)),
+            self._habit((record.born, what, record.stack[:4], "idle")),
+        )
+        known = in_chain.sightings >= 1 or at_site.sightings >= 2
+        if cause.idle and not acting:
+            in_chain.sightings += 1
+            at_site.sightings += 1
+        return on_beat or (known and cause.job != job)
+
+    def _keeps_time(self, record: Record, what: Hashable, acting: bool) -> bool:
+        """For work that we cannot trace (a worker's, a timer's from before we attached): one call site, one beat."""
+        habit = self._habit((record.born, what, record.stack[:4]))
+        gap = record.at - habit.last
+        on_beat = habit.period >= SHORTEST_PERIOD and habit.period / 2 <= gap <= habit.period * 2
+        recurring = habit.steady and (on_beat or not acting)
+        if not acting:
+            habit.steady = on_beat or (habit.steady and habit.sightings > 5)
+            if not habit.steady:
+                habit.period = gap if habit.sightings else 0
+            habit.sightings += 1
+        if not acting or habit.steady:
+            habit.last = record.at
+        # Delivery is bursty on a busy machine, so a long-kept beat outweighs one odd gap.
+        return recurring or (habit.steady and habit.sightings > 5 and bool(record.stack) and gap <= habit.period * 4)
+
+    def _habit(self, key: Hashable) -> _Habit:
+        habit = self._habits.setdefault(key, _Habit())
+        self._habits.move_to_end(key)
+        if len(self._habits) > MOST_HABITS:
+            self._habits.popitem(last=False)
+        return habit

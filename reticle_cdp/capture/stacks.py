@@ -1,0 +1,26 @@
+"""Reads the page's label, and the app's own frames, off a CDP stack trace."""
+
+import re
+
+from ..model.events import CallSite, Cause
+from ..model.wire import Json
+
+OWN_SCRIPTS = "reticle-cdp://"
+MOST_FRAMES = 24
+_LABEL = re.compile(r"reticle\$(\d+)\$(\d+)\$([caid]*)")
+
+
+def parse_label(label: str) -> Cause | None:
+    if match := _LABEL.fullmatch(label):
+        return Cause(int(match[1]), int(match[2]), *(flag in match[3] for flag in "caid"))
+    return None
+
+
+def read_stack(trace: Json | None) -> tuple[Cause | None, tuple[CallSite, ...]]:
+    cause, sites = None, []
+    for frame in trace["callFrames"] if trace else ():
+        if frame["url"].startswith(OWN_SCRIPTS):
+            cause = cause or parse_label(frame["functionName"])
+        elif len(sites) < MOST_FRAMES:
+            sites.append(CallSite(frame["url"][:500], frame["lineNumber"], frame["columnNumber"], frame["scriptId"]))
+    return cause, tuple(sites)

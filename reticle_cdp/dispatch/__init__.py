@@ -1,0 +1,5 @@
+"""The one path that every call takes."""
+
+from .dispatcher import Dispatcher
+
+__all__ = ["Dispatcher"]

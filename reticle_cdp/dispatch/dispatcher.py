@@ -1,0 +1,113 @@
+"""The daemon's life, and the way in for every call."""
+
+import asyncio
+import math
+from contextlib import suppress
+from typing import Any, Self
+
+import msgspec
+import structlog
+
+from ..browser.browser import Browser
+from ..engine.call import Call, Services
+from ..engine.clients import Clients
+from ..model.errors import Code, ReticleError
+from ..model.settings import Caller, Settings
+from ..model.wire import Json
+from ..tools.registry import registry
+from ..tools.schemas import input_schema
+from ..tools.sessions import describe_session
+from ..workspace.project import Workspace
+from .pipeline import Pipeline
+
+CALL_SECONDS = 55.0
+RECONNECT_SECONDS = 1.0
+ANONYMOUS = Caller()
+
+log = structlog.get_logger()
+
+
+class Dispatcher:
+    def __init__(self, settings: Settings) -> None:
+        browser = Browser(settings)
+        self.services = Services(settings, browser, Clients(browser))
+        self._observers = [observer(self.services) for observer in registry().observers]
+        self._pipeline = Pipeline(self.services, self._observers)
+        self._keeper: asyncio.Task[None] | None = None
+        self._driven = asyncio.Event()
+
+    async def __aenter__(self) -> Self:
+        for observer in self._observers:
+            await observer.start()
+        self._keeper = asyncio.create_task(self._keep_connected())
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        if self._keeper:
+            self._keeper.cancel()
+            await asyncio.wait([self._keeper])
+        try:
+            await asyncio.gather(*(observer.close() for observer in self._observers))
+        finally:
+            await self.services.browser.close()
+
+    async def call(self, name: str, args: Any, caller: Caller = ANONYMOUS) -> Json:
+        await self._driven.wait()
+        return await self._pipeline.outer(self._new_call(caller, CALL_SECONDS), name, args)
+
+    async def verify(self, body: Any, caller: Caller = ANONYMOUS) -> Json:
+        if "/verify" not in registry().routes:
+            raise ReticleError(Code.UNKNOWN_TOOL, "There is no such route.", "See /openapi.json.")
+        await self._driven.wait()
+        return await self._pipeline.outer(self._new_call(caller, math.inf), registry().routes["/verify"], body)
+
+    def tools(self) -> list[Json]:
+        entries = registry().advertised(self.services.settings.advertise_all)
+        full = self.services.settings.advertise_all
+        return [
+            {"name": e.name, "description": e.description, "inputSchema": input_schema(e, full=full)} for e in entries
+        ]
+
+    def status(self) -> Json:
+        browser = self.services.browser
+        facts = {"product": browser.product, "mode": browser.mode} if browser.connected else {}
+        sessions = msgspec.to_builtins(list(map(describe_session, browser.sessions())))
+        launched = browser.connected and browser.mode != "attached"
+        return {
+            "browser": {"connected": browser.connected, "launched": launched, **facts},
+            "sessions": self.services.redactor.value(sessions),
+        }
+
+    def openapi(self) -> Json:
+        from .openapi import openapi
+
+        return openapi()
+
+    def _new_call(self, caller: Caller, seconds: float) -> Call:
+        workspace = Workspace(caller.project or self.services.settings.project)
+        return Call(self.services, caller, workspace, asyncio.get_running_loop().time() + seconds, self._pipeline.inner)
+
+    async def _keep_connected(self) -> None:
+        """Tabs are watched from the start, not from the first call, and again when a named browser comes back."""
+        settings, browser = self.services.settings, self.services.browser
+        try:
+            if settings.drive:
+                await self._open(settings.drive)
+        except ReticleError as error:
+            log.warning("drive_failed", error=error.error)
+        finally:
+            self._driven.set()
+        while True:
+            with suppress(ReticleError):
+                await browser.connect(may_launch=False)
+            # A discovered browser may ask the person at each attempt, and one that we launched was closed on purpose.
+            if not settings.cdp:
+                return
+            await asyncio.sleep(RECONNECT_SECONDS)
+
+    async def _open(self, url: str) -> None:
+        browser = self.services.browser
+        await browser.connect(may_launch=True)
+        if not any(tab.url.rstrip("/") == url.rstrip("/") for tab in browser.sessions()):
+            call = self._new_call(ANONYMOUS, CALL_SECONDS)
+            await call.invoke("reticle_navigate", {"url": url})

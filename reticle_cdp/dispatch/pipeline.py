@@ -1,0 +1,182 @@
+"""Resolve the name, decode, find the tab, lock it, check for a pause, run, record; then, once, decorate and mask."""
+
+import asyncio
+import math
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import structlog
+
+from ..browser.tab import Tab
+from ..cdp.connection import CdpError, NoReply
+from ..engine.call import Call, CallRecord, Halted, Observer, Reply, Services
+from ..engine.revising import revisions
+from ..engine.waking import awake
+from ..model.errors import Code, ReticleError, bad_arguments
+from ..model.wire import Json, check_nesting, decode
+from ..tools.discovery import RUN, RunArgs
+from ..tools.operation import PREFIX, Needs, Operation
+from ..tools.registry import Entry, registry
+from .sizing import cost, fit
+
+# A handler stops by itself at the call's deadline; this much later it is stopped.
+OVERRUN_SECONDS = 8.0
+HIDDEN = "The tab is hidden, so the browser slows it between actions."
+
+log = structlog.get_logger()
+
+
+class Pipeline:
+    def __init__(self, services: Services, observers: list[Observer]) -> None:
+        self._services, self._observers = services, observers
+
+    async def outer(self, call: Call, target: str | Operation, raw: Any) -> Json:
+        record, redactor = CallRecord(call), self._services.redactor
+        try:
+            entry, operation = await self._run(record, target, raw)
+        except ReticleError as error:
+            raise ReticleError(error.code, redactor.text(error.error), error.recovery) from None
+        result: Json = msgspec.to_builtins(record.result, enc_hook=str)
+        limited = operation.bounded and not any(getattr(record.args, name, None) for name in ("limit", "max_events"))
+        image = result.pop("image", None)
+        result = fit(result) if limited else result
+        await self._decorate(record, entry, operation, result)
+        result = redactor.value(result)
+        return result | ({"cost": cost(result)} if operation.costed else {}) | ({"image": image} if image else {})
+
+    async def inner(self, outer: Call, tool: str, args: Json, tab: Tab | None) -> Reply:
+        record = CallRecord(replace(outer, outer=outer, session=tab, proof=None))
+        await self._run(record, tool, args)
+        return Reply(record.result, record.call.proof)
+
+    async def _run(self, record: CallRecord, target: str | Operation, raw: Any) -> tuple[Entry | None, Operation]:
+        loop, call = asyncio.get_running_loop(), record.call
+        began = loop.time()
+        try:
+            entry, operation, session_id = self._decode(record, target, raw)
+            try:
+                async with asyncio.timeout_at(None if math.isinf(call.deadline) else call.deadline + OVERRUN_SECONDS):
+                    await self._find_session(call, operation, session_id)
+                    record.result = await self._execute(record, operation)
+            except Halted as halt:
+                record.halted, record.result = True, halt.result
+                if call.outer:
+                    raise
+            return entry, operation
+        except Halted:
+            raise
+        except Exception as error:
+            record.error = _as_refusal(error, call.session)
+            if record.error.code is Code.INTERNAL and record.error is not error:
+                record.crash = error
+                log.exception("call_failed", tool=record.tool)
+            raise record.error from None
+        finally:
+            record.seconds = loop.time() - began
+            self._record(record)
+
+    def _decode(
+        self, record: CallRecord, target: str | Operation, raw: Any
+    ) -> tuple[Entry | None, Operation, str | None]:
+        entry = registry().find(target) if isinstance(target, str) else None
+        record.tool = PREFIX + (entry.operations[0] if entry else target).tool  # type: ignore[union-attr]
+        if not isinstance(raw, dict):
+            raise bad_arguments("The arguments must be a JSON object.")
+        check_nesting(raw)
+        session_id, rest = raw.get("sessionId"), {key: value for key, value in raw.items() if key != "sessionId"}
+        if not isinstance(session_id, str | None):
+            raise bad_arguments("`sessionId` must be a string.")
+        operation, rest = (target, rest) if isinstance(target, Operation) else registry().find(target).select(rest)
+        if operation is RUN:
+            named = decode(rest, RunArgs)
+            return self._decode(record, named.tool, {"sessionId": session_id, **(named.args or {})})
+        record.action, record.drives = operation.action or operation.selected_by, operation.drives
+        record.args = decode(rest, operation.args)
+        return entry, operation, session_id
+
+    async def _find_session(self, call: Call, operation: Operation, session_id: str | None) -> None:
+        browser, clients = self._services.browser, self._services.clients
+        if call.outer is None and operation.needs is not Needs.NOTHING:
+            try:
+                if not browser.connected:
+                    await browser.connect(may_launch=False)
+                call.session = (
+                    clients.named(call.caller.client, session_id) if session_id else clients.implied(call.caller.client)
+                )
+            except ReticleError as error:
+                # With several sessions and none named, a drive that could go to any of them goes to none.
+                unclear = error.code is Code.AMBIGUOUS_SESSION and operation.drives
+                if operation.needs is not Needs.MAYBE_TAB or session_id or unclear:
+                    raise
+        if call.session and operation.needs is not Needs.NOTHING and not call.session.closed:
+            await call.session.ready()
+
+    async def _execute(self, record: CallRecord, operation: Operation) -> Any:
+        call = record.call
+        tab = call.session if operation.needs is not Needs.NOTHING else None
+        takes_lock = tab is not None and operation.drives and tab not in call.locked
+        async with AsyncExitStack() as stack:
+            if tab and takes_lock:
+                await stack.enter_async_context(tab.drive_lock)
+                call.locked |= {tab}
+            for observer in self._observers:
+                await observer.admit(record)
+            if tab and takes_lock:
+                if tab.hidden and getattr(record.args, "refuse_when_throttled", False):
+                    raise ReticleError(
+                        Code.THROTTLED, "The tab is hidden.", "Bring it to the front, or leave out refuseWhenThrottled."
+                    )
+                stack.enter_context(tab.dialogs.answering())
+                await stack.enter_async_context(awake(tab))
+            if tab and operation.needs is Needs.PAGE:
+                tab.require_present()
+            return await operation.handler(call, record.args)
+
+    def _record(self, record: CallRecord) -> None:
+        for observer in self._observers:
+            try:
+                observer.called(record)
+            except Exception:
+                log.exception("observer_failed", observer=type(observer).__name__)
+
+    async def _decorate(self, record: CallRecord, entry: Entry | None, operation: Operation, result: Json) -> None:
+        if entry and entry.retired and not (self._services.settings.advertise_all and operation.among_thirty):
+            result["replacedBy"] = {"tool": PREFIX + operation.tool} | (
+                {"action": operation.action} if operation.action else {}
+            )
+        if (tab := record.call.session) and not tab.closed:
+            if tab.hidden:
+                result["warning"] = " ".join(filter(None, [result.get("warning"), HIDDEN]))
+            if revised := await revisions(tab):
+                result["revised"] = msgspec.to_builtins(revised)
+        for observer in self._observers:
+            await observer.decorate(record, result)
+
+
+def _as_refusal(error: Exception, tab: Tab | None) -> ReticleError:
+    if isinstance(error, ReticleError):
+        return error
+    if isinstance(error, CdpError) and tab:
+        try:
+            tab.require_present()
+        except ReticleError as absence:
+            return absence
+    if isinstance(error, NoReply | TimeoutError):
+        return ReticleError(
+            Code.PAGE_UNRESPONSIVE,
+            "The page did not answer in time.",
+            "Wait for it, or reload it with reticle_navigate.",
+        )
+    if isinstance(error, CdpError):
+        return ReticleError(
+            Code.PAGE_CHANGED,
+            f"The browser could not do that just now: {error!s:.200}.",
+            "Look at the page, and try again.",
+        )
+    return ReticleError(
+        Code.INTERNAL,
+        f"A fault of ours: {type(error).__name__}.",
+        "Try again, and report it with the daemon's log if it lasts.",
+    )

@@ -1,0 +1,44 @@
+"""Keeps a result within its budget, and says what it cost."""
+
+from typing import Any
+
+import msgspec
+
+from ..model.wire import Json
+
+MOST_BYTES = 19_000
+BYTES_A_TOKEN = 3.5
+CUT = "The result was cut to 20 KB. Ask for less (a scope, a path, a filter), or give a limit."
+
+
+def _size(value: Any) -> int:
+    return len(msgspec.json.encode(value))
+
+
+def cost(result: Json) -> Json:
+    size = _size(result)
+    return {"bytes": size, "tokens": round(size / BYTES_A_TOKEN)}
+
+
+def fit(result: Json) -> Json:
+    if _size(result) <= MOST_BYTES:
+        return result
+    while _size(result) > MOST_BYTES:
+        heaviest = max(result, key=lambda key: _size(result[key]))
+        result[heaviest] = _shrink(result[heaviest])
+    return result | {"truncated": CUT}
+
+
+def _shrink(value: Any) -> Any:
+    """Smaller by about a quarter: the heaviest part gives way, or if none stands out, the tail."""
+    if isinstance(value, str):
+        return value[: len(value) * 3 // 4 - 1] + "…" if len(value) > 8 else ""
+    if not isinstance(value, dict | list | tuple) or not value:
+        return None
+    items = dict(value) if isinstance(value, dict) else dict(enumerate(value))
+    heaviest = max(items, key=lambda key: _size(items[key]))
+    if _size(items[heaviest]) > max(200, _size(value) // 4):
+        items[heaviest] = _shrink(items[heaviest])
+    else:
+        items = dict(list(items.items())[: len(items) * 3 // 4])
+    return items if isinstance(value, dict) else list(items.values())

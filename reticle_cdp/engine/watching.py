@@ -1,0 +1,135 @@
+"""Watches a window until its verdict is due."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from ..browser.tab import Tab
+from ..capture.window import Window
+from ..cdp.connection import CdpError, NoReply
+from ..model.errors import Code, ReticleError
+from ..model.evidence import Evidence, ProjectConfig
+from ..model.predicates import Predicate
+from ..model.verdicts import Judgement, Reason
+from ..verdict.decide import claim_is_met, decide
+from . import gathering
+from .proof import Observation
+from .readings import Readings, Taken
+from .settling import Pace, Settling
+
+# How long past the deadline a busy page may take to answer.
+PATIENCE = 2.0
+# An assert that may not wait still gives a closed claim this long to settle.
+SETTLING_GRACE = 1.5
+# Verdicts that the passing of time may yet turn, though the action has settled.
+_MAY_YET_HAPPEN = (Reason.ASSERTION_FAILED, Reason.CAPABILITY_ABSENT, Reason.WINDOW_CLOSED_EARLY, Reason.UNSETTLED)
+
+
+@dataclass
+class Watcher:
+    tab: Tab
+    window: Window
+    predicate: Predicate | None
+    config: ProjectConfig
+    readings: Readings
+    settling: Settling
+    amend: Callable[[Evidence], Evidence] = field(default=lambda evidence: evidence)
+    """Adds what only the caller knows."""
+
+    async def watch(self, seconds: float) -> Observation:
+        clock = self.tab.journal.clock
+        deadline, waited = clock() + seconds, False
+        while True:
+            try:
+                last, pace, met = await self._look(deadline)
+            except (CdpError, ReticleError) as error:
+                if ended := await self._interrupted(error, deadline):
+                    return ended
+                continue
+            judgement = last.judgement
+            due = pace.settled and met and judgement.reason not in _MAY_YET_HAPPEN
+            # What came true after the action had settled is new work, whose own tail one look cannot have seen.
+            if judgement.final or (due and not waited):
+                return await self._finish(last)
+            waited = pace.settled and not due
+            only_unsettled = judgement.reason is Reason.UNSETTLED and seconds == 0
+            if clock() >= deadline + (SETTLING_GRACE if only_unsettled else 0):
+                return await self._finish(last)
+            if pace.wait and not due:
+                await self.tab.changed(pace.wait if only_unsettled else min(pace.wait, deadline - clock()))
+
+    async def _look(self, deadline: float) -> tuple[Observation, Pace, bool]:
+        tab, predicate = self.tab, self.predicate
+        await self.settling.ask_page(deadline, max(0, deadline - tab.journal.clock()) + PATIENCE)
+        await gathering.close_unread_replies(tab, self.window)
+        events = gathering.events_in(tab, self.window, predicate, self.config)
+        taken, _ = await asyncio.gather(self.readings.take(), gathering.read_bodies(tab, predicate, events))
+        obstacle = await gathering.name_animation_targets(tab, predicate, events)
+        evidence = self.amend(self._with_readings(events, taken, obstacle))
+        met = claim_is_met(predicate, evidence)
+        pace = self.settling.pace(evidence, met)
+        # A request that began while we were reading is not in this evidence, and may be the action's.
+        known = events.requests[-1].seq if events.requests else self.window.since
+        missed = any(
+            not r.asset and not r.recurring and r.cause and r.cause.caused and not r.cause.deep
+            for r in tab.journal.ledger.since(known)
+        )
+        if missed:
+            pace = Pace(False, pace.escaped, 0, 0)
+        evidence = replace(evidence, settled=pace.settled, escaped=pace.escaped, quiet_ms=pace.quiet_for * 1000)
+        reports = self.settling.reports
+        timers = tuple(sorted(delay for report in reports for delay in report["longTimers"]))
+        changes = tuple(change for report in reports for change in report["storage"])
+        return Observation(decide(self.predicate, evidence), evidence, timers, changes), pace, met
+
+    def _with_readings(self, events: Evidence, taken: Taken, obstacle: str | None) -> Evidence:
+        stored = any(report["storage"] for report in self.settling.reports)
+        return replace(
+            events,
+            before=self.readings.before,
+            during=taken.during,
+            after=taken.now,
+            page_changed=taken.changed or stored,
+            obstacle=obstacle,
+        )
+
+    async def _finish(self, observation: Observation) -> Observation:
+        evidence = observation.evidence
+        if evidence.routes and evidence.acted and (document := self.tab.main_frame.document):
+            with suppress(CdpError):  # Only an advisory rests on it.
+                if await (await document.main()).call("isBlank"):
+                    evidence = replace(evidence, page_blank=True)
+                    return Observation(
+                        decide(self.predicate, evidence), evidence, observation.long_timers, observation.storage_changes
+                    )
+        return observation
+
+    async def _interrupted(self, error: Exception, deadline: float) -> Observation | None:
+        """A page that is between documents is asked again; one that is gone or stuck ends the window."""
+        tab = self.tab
+        if (
+            isinstance(error, ReticleError)
+            and error.code not in (Code.PAGE_CHANGED, Code.PAGE_UNRESPONSIVE)
+            and not tab.loss
+        ):
+            raise error
+        if not tab.loss and tab.journal.clock() < deadline + (0 if isinstance(error, NoReply) else PATIENCE):
+            await tab.changed(0.02)
+            return None
+        evidence = self.amend(gathering.events_in(tab, self.window, self.predicate, self.config))
+        if not tab.loss:
+            loading = [r for r in evidence.requests if r.open and r.resource_type == "Document"]
+            why = "A JavaScript dialog is blocking the page" if tab.dialogs.showing else "The page does not answer"
+            evidence = replace(
+                evidence, obstacle=f"{why} while {loading[0].method} {loading[0].url:.120} is open" if loading else why
+            )
+        return Observation(decide(self.predicate, evidence), evidence)
+
+
+def only_advised(judgement: Judgement) -> bool:
+    """Whether a verdict is `unknown` merely because nothing was declared and an advisory spoke."""
+    found = judgement.contradictions
+    return judgement.reason is Reason.EVIDENCE_INCOMPLETE and bool(found) and all(one.advisory for one in found)

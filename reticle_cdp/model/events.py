@@ -1,0 +1,154 @@
+"""What a tab was seen to do. Every record has a sequence number, which is also the cursor."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from .predicates import Level
+
+LOAD_JOB = 0
+WRITE_METHODS = frozenset({"POST", "PUT", "PATCH", "DELETE"})
+_STREAM_TYPES = ("text/event-stream", "application/x-ndjson", "application/stream+json", "multipart/x-mixed-replace")
+
+
+class Cause(Struct, frozen=True, omit_defaults=True):
+    """The page's label on a piece of work."""
+
+    job: int
+    """The action that it descends from or came after; `LOAD_JOB` before the document's first."""
+    chain: int = 0
+    """Shared by all that descends from one timer; 0 if no timer was involved."""
+    caused: bool = False
+    """It was traced to the job's input. Otherwise it only came after it."""
+    adopted: bool = False
+    """It was not traced, but began while the job was settling."""
+    idle: bool = False
+    """No input came between the setting of its timer and the firing, so it does not drain an action's queue."""
+    deep: bool = False
+    """Its chain has renewed itself more than three times."""
+
+
+class Attribution(StrEnum):
+    ACTION = "action"
+    UNLABELLED = "unlabelled"
+    ROUTINE = "routine"  # A poll that the window's own page load began: it can meet a claim, but contradicts none.
+    DOUBTFUL = "doubtful"
+    BACKGROUND = "background"
+
+    @property
+    def counts(self) -> bool:
+        return self not in (Attribution.DOUBTFUL, Attribution.BACKGROUND)
+
+
+class CallSite(Struct, frozen=True, array_like=True):
+    """A frame of the app's stack, as the browser ran it. Line and column start at 0."""
+
+    url: str
+    line: int
+    column: int
+    script_id: str = ""
+
+
+class Record(Struct, kw_only=True, omit_defaults=True):
+    seq: int
+    at: float = 0
+    """Seconds on the daemon's monotonic clock."""
+    born: int = 0
+    """The cursor at which its document began."""
+    cause: Cause | None = None
+    recurring: bool = False
+    attribution: Attribution = Attribution.UNLABELLED
+    """Relative to a window, so set only on the copies in evidence."""
+    stack: tuple[CallSite, ...] = ()
+
+
+class Ending(StrEnum):
+    FINISHED = "finished"
+    FAILED = "failed"
+    ABORTED = "aborted"
+    BLOCKED = "blocked"
+    ABANDONED = "abandoned"  # Its document went away, and the outcome with it.
+
+
+class Request(Record, kw_only=True):
+    id: str = ""
+    session_id: str | None = None
+    """The CDP session that holds its bodies."""
+    method: str
+    url: str
+    resource_type: str = "Fetch"
+    request_body: str | None = None
+    request_body_unread: bool = False
+    request_type: str = ""
+    authorized: bool = False
+    hops: tuple[int, ...] = ()
+    """The statuses of the redirects before the last reply."""
+    final_url: str | None = None
+    status: int | None = None
+    content_type: str = ""
+    answered_seq: int | None = None
+    """The cursor at which the app learned of the status or the failure."""
+    ending: Ending | None = None
+    ended_at: float | None = None
+    error: str | None = None
+    body: str | None = None
+    """None until it is read, and if it cannot be."""
+    mocked: bool = False
+    via_service_worker: bool = False
+    """A service worker sent it by itself, perhaps for another tab."""
+
+    @property
+    def streaming(self) -> bool:
+        return self.resource_type == "EventSource" or self.content_type.startswith(_STREAM_TYPES)
+
+    @property
+    def open(self) -> bool:
+        return self.ending is None and not (self.streaming and self.status is not None)
+
+    @property
+    def ok(self) -> bool:
+        return self.status is not None and self.status < 400 and self.ending is not Ending.FAILED
+
+    @property
+    def asset(self) -> bool:
+        return self.method == "GET" and self.resource_type not in ("Fetch", "XHR", "Document", "EventSource")
+
+
+class Log(Record, kw_only=True):
+    level: Level
+    text: str
+    uncaught: bool = False
+    cut: bool = False
+
+
+class Route(Record, kw_only=True):
+    url: str
+    previous: str = ""
+
+
+class Signal(Record, kw_only=True):
+    name: str
+    data: Any = None
+    cut: bool = False
+
+
+class Message(Record, kw_only=True):
+    """A WebSocket frame or a server-sent event. The URL is empty if the socket opened before we attached."""
+
+    url: str
+    direction: Literal["received", "sent"]
+    text: str
+    cut: bool = False
+
+
+class Animation(Record, kw_only=True):
+    name: str
+    completed: bool
+    element: int = 0
+    targets: tuple[str, ...] = ()
+    """Those of the claim's targets that its element is; set only in evidence."""
+
+
+class Download(Record, kw_only=True):
+    name: str

@@ -1,0 +1,130 @@
+// Tells the daemon what an action still has pending, and wakes it the moment that nothing is.
+
+/**
+ * @typedef {object} Terms
+ * @property {number} sliceMs Answer after this long at the latest.
+ * @property {number} cutoffMs From now until chains that renew themselves, and untraced work, stop holding the job.
+ * @property {number} horizonMs The longest timer to await.
+ * @property {boolean} drain Also let each background timer that is due within the horizon fire once.
+ * @property {boolean} frames The input shows its effect only with the next frames.
+ */
+
+const HORIZON_MS = 1000;
+const LONGEST_TASK_MS = 2000;
+const OVERDUE_MS = 200;
+
+/** @type {{job: Job | null, timers: Map<Timer, Cause>}} */
+let draining = { job: null, timers: new Map() };
+let scannedAt = { job: latestJob, activity: -1 };
+
+/** @param {number} id */
+function arm(id) {
+  noteAnimations(false);
+  beginJob(id);
+  rememberStorage();
+}
+
+/** @param {Pending} entry @param {number} cutoff */
+function belongsToAction({ cause }, cutoff) {
+  if (cause.job !== latestJob || !(cause.caused || (cause.adopted && cause.rootAt < cutoff))) return false;
+  return cause.depth <= FREE_RENEWALS || cause.renewedAt < cutoff;
+}
+
+/**
+ * Whether a timer will fire by itself. One that is overdue, though our own later timer has run, was cleared through
+ * a built-in that the app saved before we attached.
+ * @param {Timer} timer
+ * @param {number} servedUntil
+ */
+function isLive(timer, servedUntil) {
+  return timer.since + timer.delay > servedUntil - (timer.family === "timeout" || timer.family === "interval" ? OVERDUE_MS : HORIZON_MS);
+}
+
+/** @param {Terms} terms @param {number} cutoff @param {number} servedUntil */
+function census(terms, cutoff, servedUntil) {
+  const counts = { timer: 0, request: 0, chunk: 0, task: 0 };
+  /** @type {number[]} */
+  const longTimers = [];
+  const now = native.now();
+  for (const entry of pending) {
+    if (!belongsToAction(entry, cutoff)) continue;
+    if (isTimer(entry) && entry.delay > terms.horizonMs) longTimers.push(entry.delay);
+    else if (isTimer(entry) ? isLive(entry, servedUntil) : entry.kind !== "task" || now - entry.since < LONGEST_TASK_MS) counts[entry.kind]++;
+  }
+  if (draining.job === latestJob) {
+    for (const [timer, cause] of draining.timers) {
+      if (pending.has(timer) && timer.cause === cause && isLive(timer, servedUntil)) counts.timer++;
+    }
+  }
+  return { ...counts, longTimers };
+}
+
+/** One of the background's timers may drain a queue that the action filled. */
+function beginDraining() {
+  const limit = native.now() + HORIZON_MS;
+  const due = [...pending].filter(isTimer).filter((timer) => timer.cause.job !== latestJob && timer.since + timer.delay <= limit);
+  draining = { job: latestJob, timers: new Map(due.map((timer) => [timer, timer.cause])) };
+}
+
+/**
+ * Resolves once the job has nothing pending and still nothing two tasks later, or at the end of the slice.
+ * @param {number} id A document that began after the action has only its load to wait for.
+ * @param {Terms} terms
+ */
+function settle(id, terms) {
+  if (id && latestJob.id && latestJob.id !== id) arm(id);
+  const job = latestJob;
+  if (job.takingInput && terms.frames && inputCause) holdForFrames(inputCause);
+  job.takingInput = false;
+  job.waiters++;
+  const began = native.now();
+  const cutoff = began + terms.cutoffMs;
+  let servedUntil = -Infinity;
+  let checking = false;
+
+  const isBusy = () => {
+    const { timer, request, chunk, task } = census(terms, cutoff, servedUntil);
+    return timer + request + chunk + task > 0;
+  };
+  const lookForMore = () => {
+    if (scannedAt.job !== job || scannedAt.activity !== job.activity) noteAnimations(job.id > 0);
+    scannedAt = { job, activity: job.activity };
+    const { timer, task } = census(terms, cutoff, servedUntil);
+    if (terms.drain && draining.job !== job && !timer && !task) beginDraining();
+  };
+
+  return new Promise((resolve) => {
+    const finish = (/** @type {boolean} */ idle) => {
+      if (!sleepers.delete(check)) return;
+      native.clearTimeout(slice);
+      job.waiters--;
+      job.lastWaited = native.now();
+      const sinceEscapeMs = job.escapedAt < 0 ? null : job.lastWaited - job.escapedAt;
+      resolve({ ...census(terms, cutoff, servedUntil), idle, sinceEscapeMs, late: attachedLate, storage: storageChanges() });
+    };
+    function check() {
+      if (checking || isBusy()) return;
+      checking = true;
+      const activity = job.activity;
+      afterTwoTasks(() => {
+        checking = false;
+        if (!sleepers.has(check)) return;
+        if (job.activity === activity && !isBusy()) lookForMore();
+        if (job.activity === activity && !isBusy()) finish(true);
+        else check();
+      });
+    }
+    const slice = native.setTimeout(() => {
+      servedUntil = began;
+      afterTwoTasks(() => {
+        if (!sleepers.has(check)) return;
+        lookForMore();
+        finish(false);
+      });
+    }, terms.sliceMs);
+    sleepers.add(check);
+    check();
+  });
+}
+
+features.push({ api: { arm, settle } });

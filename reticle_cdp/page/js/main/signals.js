@@ -1,0 +1,39 @@
+// The optional hooks through which an app names what has happened.
+
+const MOST_SIGNAL_CHARACTERS = 64_000;
+
+/** @param {unknown} name @param {unknown} data */
+function reportSignal(name, data) {
+  const fact = { type: "signal", name: String(name).slice(0, 200), label: labelOf(currentCause()) };
+  let text;
+  try {
+    text = native.stringify(data ?? null);
+  } catch {
+    // Cyclic data must not throw into the app; the signal itself still counts.
+  }
+  report(text && text.length <= MOST_SIGNAL_CHARACTERS ? { ...fact, data: text } : fact);
+}
+
+/** @param {any} instance */
+function overhear(instance) {
+  observeCalls(instance, "signal", (_, __, [name, data]) => reportSignal(name, data));
+}
+
+features.push({
+  install() {
+    if (page.__reticle === undefined) {
+      Object.defineProperty(page, "__reticle", { value: { signal: reportSignal }, configurable: true, writable: true });
+      undoSteps.push(() => page.__reticle?.signal === reportSignal && delete page.__reticle);
+    }
+    // Reticle's SDK may load before or after us.
+    if (page.__reticleInstance) return overhear(page.__reticleInstance);
+    Object.defineProperty(page, "__reticleInstance", {
+      configurable: true,
+      set(value) {
+        Object.defineProperty(page, "__reticleInstance", { value, configurable: true, writable: true, enumerable: true });
+        overhear(value);
+      },
+    });
+    undoSteps.push(() => page.__reticleInstance === undefined && delete page.__reticleInstance);
+  },
+});

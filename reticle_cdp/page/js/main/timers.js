@@ -1,0 +1,103 @@
+// Timers, animation frames and idle callbacks: each takes the cause when set, and restores it when run.
+
+/**
+ * @typedef {Pending & {
+ *   family: "timeout" | "interval" | "frame" | "idle", delay: number, inputs: number,
+ *   run: (...args: any[]) => void, cancel: () => void
+ * }} Timer
+ */
+
+/** By the id that the app holds. Timeouts and intervals share their ids. @type {Record<string, Map<unknown, Timer>>} */
+const timersById = { clock: new Map(), frame: new Map(), idle: new Map() };
+
+/** @param {Pending} entry @returns {entry is Timer} */
+function isTimer(entry) {
+  return entry.kind === "timer";
+}
+
+/**
+ * @param {Timer["family"]} family
+ * @param {string} setName
+ * @param {string} clearName
+ */
+function wrapTimers(family, setName, clearName) {
+  const clear = page[clearName];
+  const timed = family === "timeout" || family === "interval";
+  const byId = timersById[timed ? "clock" : family];
+
+  wrap(page, setName, (set, self, [callback, ...rest]) => {
+    if (typeof callback !== "function") return applyTo(set, self, [callback, ...rest]);
+    const parent = currentCause();
+    /** @this {unknown} @param {any[]} args */
+    function run(...args) {
+      const { cause } = timer;
+      cause.idle = timer.inputs === inputCount && !latestJob.takingInput;
+      release(timer);
+      if (family === "interval") {
+        Object.assign(timer, { cause: renewed(cause), since: native.now(), inputs: inputCount });
+        pending.add(timer);
+      } else {
+        byId.delete(id);
+      }
+      enter(cause);
+      return callLabelled(cause, callback, this, args);
+    }
+    const id = applyTo(set, self, [run, ...rest]);
+    /** @type {Timer} */
+    const timer = {
+      kind: "timer",
+      family,
+      cause: { ...renewed(parent), chain: parent.chain || ++chainCount },
+      since: native.now(),
+      delay: timed ? Math.max(0, Number(rest[0]) | 0) : 0,
+      inputs: inputCount,
+      run: () => applyTo(run, page, timed ? rest.slice(1) : []),
+      cancel: () => applyTo(clear, page, [id]),
+    };
+    byId.set(id, timer);
+    pending.add(timer);
+    return id;
+  });
+
+  observeCalls(page, clearName, (_, __, [id]) => {
+    const key = typeof id === "string" ? Number(id) : id;
+    const timer = byId.get(key);
+    if (!timer) return;
+    byId.delete(key);
+    release(timer);
+  });
+}
+
+/**
+ * Runs the actions' one-shot timers now, each in a task of its own, in the order in which they were due.
+ * @param {number} longestMs
+ * @returns {Promise<number>} How many ran.
+ */
+async function fireEarly(longestMs) {
+  const due = [...pending]
+    .filter(isTimer)
+    .filter(({ family, delay, cause }) => family === "timeout" && delay <= longestMs && cause.depth <= FREE_RENEWALS)
+    .filter(({ cause }) => cause.job.id && (cause.caused || cause.adopted))
+    .sort((a, b) => a.since + a.delay - (b.since + b.delay));
+  for (const timer of due) {
+    await new Promise((next) =>
+      postTask(() => {
+        afterTwoTasks(() => next(null));
+        if (!pending.has(timer)) return;
+        timer.cancel();
+        timer.run();
+      }),
+    );
+  }
+  return due.length;
+}
+
+features.push({
+  install() {
+    wrapTimers("timeout", "setTimeout", "clearTimeout");
+    wrapTimers("interval", "setInterval", "clearInterval");
+    wrapTimers("frame", "requestAnimationFrame", "cancelAnimationFrame");
+    wrapTimers("idle", "requestIdleCallback", "cancelIdleCallback");
+  },
+  api: { fireEarly },
+});

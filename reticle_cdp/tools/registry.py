@@ -1,0 +1,102 @@
+"""The one list of operations. The ten tools, the thirty, retired names and the reference are views of it.
+
+A module of this package may define `OPERATIONS`, `TOOLS` and `OBSERVERS`.
+"""
+
+import difflib
+import pkgutil
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from ..engine.call import Observer
+from ..model.errors import Code, ReticleError, bad_arguments
+from ..model.wire import Json
+from .operation import PREFIX, Operation, Tool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A name that can be called, and the operations behind it."""
+
+    name: str
+    description: str
+    operations: tuple[Operation, ...]
+    retired: bool = False
+
+    def select(self, args: Json) -> tuple[Operation, Json]:
+        """The operation that the arguments ask for, and the rest of them."""
+        actions = {operation.action: operation for operation in self.operations if operation.action}
+        if not actions or (self.retired and "action" not in args):
+            chosen = [op for op in self.operations if op.selected_by and args.get(op.selected_by) is not None]
+            return (chosen or [op for op in self.operations if op.default] or self.operations)[0], args
+        action = args.get("action")
+        if action is None:
+            action = next((name for name, operation in actions.items() if operation.default), None)
+        if not isinstance(action, str) or action not in actions:
+            raise bad_arguments(
+                f"`action` of {self.name} is {action!r:.60}; it must be one of: {', '.join(map(str, actions))}."
+            )
+        return actions[action], {key: value for key, value in args.items() if key != "action"}
+
+
+class Registry:
+    def __init__(self, modules: list[Any]) -> None:
+        def gathered(name: str) -> list[Any]:
+            return [item for module in modules for item in getattr(module, name, ())]
+
+        everything: list[Operation] = gathered("OPERATIONS")
+        self.observers: list[type[Observer]] = gathered("OBSERVERS")
+        self.routes = {operation.route: operation for operation in everything if operation.route}
+        self.operations = sorted((op for op in everything if not op.route), key=lambda op: not op.default)
+        self._described: dict[str, Tool] = {tool.name: tool for tool in gathered("TOOLS")}
+        self.tools = {PREFIX + name: self._entry(name) for name in sorted({op.tool for op in self.operations})}
+        self.retired = {
+            PREFIX + op.retired: Entry(PREFIX + op.retired, op.summary, (op,), retired=True)
+            for op in self.operations
+            if op.retired
+        }
+
+    def _entry(self, name: str) -> Entry:
+        operations = tuple(operation for operation in self.operations if operation.tool == name)
+        described = self._described.get(name)
+        return Entry(PREFIX + name, described.description if described else operations[0].summary, operations)
+
+    def find(self, name: str) -> Entry:
+        if entry := self.tools.get(name) or self.retired.get(name) or self.tools.get(PREFIX + name):
+            return entry
+        near = difflib.get_close_matches(name[:60], [*self.tools, *self.retired], n=1, cutoff=0.8)
+        raise ReticleError(
+            Code.UNKNOWN_TOOL,
+            f"There is no tool {name!r:.60}." + "".join(f" Nearest: {one}." for one in near),
+            "Call reticle_tools for the list.",
+        )
+
+    def advertised(self, thirty: bool) -> list[Entry]:
+        if not thirty:
+            return [self.tools[PREFIX + tool.name] for tool in self._described.values() if tool.among_ten]
+        apart = [op for op in self.operations if op.among_thirty]
+        entries = [
+            self.retired[PREFIX + op.retired] if op.retired else Entry(PREFIX + op.tool, op.summary, (op,))
+            for op in apart
+        ]
+        for tool in self._described.values():
+            if tool.among_thirty:
+                rest = tuple(op for op in self.tools[PREFIX + tool.name].operations if op not in apart)
+                entries.append(
+                    Entry(
+                        PREFIX + tool.name,
+                        " ".join(f"{op.action}: {op.summary}" if op.action else op.summary for op in rest),
+                        rest,
+                    )
+                )
+        return sorted(entries, key=lambda entry: entry.name)
+
+
+@cache
+def registry() -> Registry:
+    package = import_module(__package__)
+    return Registry(
+        [import_module(f"{__package__}.{module.name}") for module in pkgutil.iter_modules(package.__path__)]
+    )

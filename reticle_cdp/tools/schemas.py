@@ -1,0 +1,73 @@
+"""Flat JSON Schemas for the advertised tools. They are paid for on every turn, so they say no more than a model needs."""
+
+from typing import Any
+
+from msgspec import NODEFAULT, inspect
+
+from ..model.predicates import Claim
+from ..model.query import Query
+from ..model.wire import Json
+from .operation import Needs
+from .registry import Entry
+
+_SCALARS = {
+    inspect.StrType: "string",
+    inspect.IntType: "integer",
+    inspect.FloatType: "number",
+    inspect.BoolType: "boolean",
+}
+
+
+def input_schema(entry: Entry, *, full: bool = False) -> Json:
+    """With `full`, nested objects and defaults are spelt out too. Queries and predicates are left to the grammar."""
+    properties: Json = {}
+    actions = [operation.action for operation in entry.operations if operation.action and not entry.retired]
+    if actions:
+        properties["action"] = {"enum": actions}
+    required: list[set[str]] = []
+    for operation in entry.operations:
+        shape = inspect.type_info(operation.args)
+        assert isinstance(shape, inspect.StructType)
+        described = _object(shape, full)
+        for name, schema in described["properties"].items():
+            properties[name] = schema | properties.get(name, {})
+        required.append(set(described.get("required", ())))
+    if any(operation.needs is not Needs.NOTHING for operation in entry.operations):
+        properties["sessionId"] = {"type": "string"}
+    always = sorted(set.intersection(*required))
+    if actions and not any(operation.default for operation in entry.operations):
+        always.append("action")
+    return {"type": "object", "properties": properties} | ({"required": always} if always else {})
+
+
+def _object(shape: inspect.StructType, full: bool) -> Json:
+    properties = {}
+    for field in shape.fields:
+        default: Any = field.default
+        told = full and default is not NODEFAULT and isinstance(default, str | int | float) and default is not False
+        properties[field.encode_name] = _schema(field.type, full) | ({"default": default} if told else {})
+    required = [field.encode_name for field in shape.fields if field.required]
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
+
+
+def _schema(shape: inspect.Type, full: bool) -> Json:
+    if isinstance(shape, inspect.Metadata):
+        return _schema(shape.type, full) | (shape.extra_json_schema or {})
+    if isinstance(shape, inspect.UnionType):
+        options = [_schema(option, full) for option in shape.types if not isinstance(option, inspect.NoneType)]
+        return options[0] if all(option == options[0] for option in options) else {}
+    if isinstance(shape, inspect.EnumType):
+        return {"enum": [member.value for member in shape.cls]}
+    if isinstance(shape, inspect.LiteralType):
+        return {"enum": list(shape.values)}
+    if isinstance(shape, inspect.ListType):
+        return {"type": "array", "items": _schema(shape.item_type, full)}
+    if isinstance(shape, inspect.StructType):
+        return (
+            _object(shape, full)
+            if full and not issubclass(shape.cls, Claim) and shape.cls is not Query
+            else {"type": "object"}
+        )
+    if isinstance(shape, inspect.DictType):
+        return {"type": "object"}
+    return {"type": _SCALARS[type(shape)]} if type(shape) in _SCALARS else {}

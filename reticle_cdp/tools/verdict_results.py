@@ -1,0 +1,147 @@
+"""A proof as a caller sees it. A pass is short; a failure holds what is needed to mend it."""
+
+from typing import Any
+
+from msgspec import field
+
+from ..engine.proof import Proof
+from ..model.actions import Effect
+from ..model.events import Attribution
+from ..model.evidence import Coverage
+from ..model.hosts import path_of
+from ..model.secrets import mask_under
+from ..model.verdicts import Contradiction, Grade, Reason, Verified
+from ..model.wire import Wire
+from ..verdict.requests import describe, is_ignored
+from ..verdict.values import clip
+
+MOST_LISTED = 8
+MOST_LISTED_IN_A_PASS = 3
+
+
+class Verdict(Wire):
+    held: bool = field(name="pass")
+    evidence: list[str]
+    expected: str | None = None
+    observed: str | None = None
+
+
+class Summary(Wire):
+    requests: list[str] | None = None
+    console_errors: list[str] | None = None
+    route: str | None = None
+    signals: list[str] | None = None
+    state_diffs: list[dict[str, Any]] | None = None
+    storage_diffs: list[dict[str, Any]] | None = None
+
+
+class Honesty(Wire):
+    grade: Grade
+    attribution: str
+    pending_timers: list[int] | None = None
+    """The delays, in milliseconds, of the action's timers that were too long to wait for."""
+    mocked: bool = False
+    unclean_loss: Coverage | None = None
+
+
+class Proved(Wire):
+    verified: Verified
+    verified_reason: Reason
+    because: str
+    since: int
+    action_id: str
+    effect: Effect
+    verdict: Verdict
+    summary: Summary
+    honesty: Honesty
+    contradictions: list[Contradiction] | None = None
+    advice: str | None = None
+    source: str | None = None
+
+
+class Asserted(Wire):
+    verified: Verified
+    verified_reason: Reason
+    because: str
+    held: bool = field(name="pass")
+    evidence: list[str]
+    expected: str | None = None
+    observed: str | None = None
+    contradictions: list[Contradiction] | None = None
+    advice: str | None = None
+    honesty: Honesty | None = None
+    source: str | None = None
+
+
+def proved(proof: Proof) -> Proved:
+    judgement, deed = proof.judgement, proof.deed
+    assert deed is not None
+    return Proved(
+        judgement.verified,
+        judgement.reason,
+        judgement.because,
+        proof.evidence.since,
+        deed.action_id,
+        deed.effect,
+        Verdict(judgement.held, list(judgement.evidence), judgement.expected, judgement.observed),
+        _summary(proof),
+        _honesty(proof),
+        list(judgement.contradictions) or None,
+        judgement.advice,
+    )
+
+
+def asserted(proof: Proof) -> Asserted:
+    judgement, honesty = proof.judgement, _honesty(proof)
+    return Asserted(
+        judgement.verified,
+        judgement.reason,
+        judgement.because,
+        judgement.held,
+        list(judgement.evidence),
+        judgement.expected,
+        judgement.observed,
+        list(judgement.contradictions) or None,
+        judgement.advice,
+        honesty if honesty.mocked or honesty.unclean_loss else None,
+    )
+
+
+def _honesty(proof: Proof) -> Honesty:
+    judgement = proof.judgement
+    return Honesty(
+        judgement.grade,
+        "causal" if judgement.causal else "window",
+        [round(delay) for delay in proof.observation.long_timers[:MOST_LISTED]] or None,
+        any(request.mocked and request.attribution.counts for request in proof.evidence.requests),
+        judgement.unclean_loss,
+    )
+
+
+def _summary(proof: Proof) -> Summary:
+    evidence = proof.evidence
+    most = MOST_LISTED_IN_A_PASS if proof.judgement.verified is Verified.YES else MOST_LISTED
+
+    def listed(items: list[str]) -> list[str] | None:
+        return [*items[:most], f"and {len(items) - most} more"] if len(items) > most else items or None
+
+    def own(record: Any) -> bool:
+        return bool(record.seq > evidence.since and record.attribution is not Attribution.BACKGROUND)
+
+    requests = [r for r in evidence.requests if own(r) and not r.asset and not is_ignored(r, evidence)]
+    requests.sort(key=lambda request: (request.ok, request.method == "GET"))
+    routes = [route for route in evidence.routes if own(route) and route.url != route.previous]
+    storage = [
+        change
+        | {side: mask_under(change["key"], change[side] and clip(change[side], 20 * most)) for side in ("from", "to")}
+        for change in proof.observation.storage_changes[:most]
+    ]
+    return Summary(
+        requests=listed([describe(request, evidence) for request in requests]),
+        console_errors=listed(
+            [clip(log.text, 40 * most) for log in evidence.logs if own(log) and log.level == "error"]
+        ),
+        route=clip(path_of(routes[-1].url)) if routes else None,
+        signals=listed([signal.name for signal in evidence.signals if own(signal)]),
+        storage_diffs=storage or None,
+    )

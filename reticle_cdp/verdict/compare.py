@@ -1,0 +1,82 @@
+"""The claim that two channels agree."""
+
+import math
+from typing import Any
+
+from ..model.evidence import Channel, Evidence
+from ..model.facts import Reading
+from ..model.predicates import AnySide, CompareClaim, NetSide, SignalSide, StateSide, TextSide
+from ..model.verdicts import Reason
+from .bodies import request_value
+from .net_claims import channels_for
+from .outcome import Outcome, gap_in, undecided
+from .page_claims import fact_for
+from .requests import addresses, describe
+from .values import MISSING, Text, at_path, numbers_in, parse_json, same, show
+
+
+def judge_compare(claim: CompareClaim, reading: Reading, evidence: Evidence) -> Outcome:
+    sides = claim.left, claim.right
+    values = [_value(side, reading, evidence) for side in sides]
+    for value in values:
+        if isinstance(value, Outcome):
+            return value
+    # Either side may be the secret that the other repeats.
+    paths = " ".join(getattr(side, "path", "") for side in sides)
+    said = " and ".join(f"{_name(side)} is {show(value, paths)}" for side, value in zip(sides, values, strict=True))
+    left, right = values
+    if left is MISSING or right is MISSING:
+        return Outcome(False, (said,))
+    if claim.read_as == "value":
+        return Outcome(_agree(left, right) or _agree(right, left), (said,))
+    lefts, rights = numbers_in(left), numbers_in(right)
+    if len(lefts) > 1 or len(rights) > 1:
+        return undecided(Reason.INCONCLUSIVE, f"{said}: a side holds more than one number")
+    close = bool(lefts and rights) and math.isclose(lefts[0], rights[0], rel_tol=1e-12, abs_tol=claim.tolerance + 1e-9)
+    return Outcome(close, (said,))
+
+
+def _agree(left: Any, right: Any) -> bool:
+    return same(parse_json(str(left)) if isinstance(left, Text) and not isinstance(right, str) else left, right)
+
+
+def _name(side: AnySide) -> str:
+    return f"the text of {side.scope}" if isinstance(side, TextSide) else f"{side.__struct_config__.tag} {side.path}"
+
+
+def _value(side: AnySide, reading: Reading, evidence: Evidence) -> Any:
+    """The side's value, `MISSING`, or an undecided outcome."""
+    if isinstance(side, StateSide | TextSide):
+        fact = fact_for(side, reading)
+        if isinstance(fact, Outcome):
+            return fact
+        return MISSING if not fact.found else Text(fact.value) if isinstance(side, TextSide) else fact.value
+    if isinstance(side, SignalSide):
+        if gap := gap_in(evidence, (Channel.SIGNALS,)):
+            return gap
+        signals = [
+            s for s in evidence.signals if s.seq > evidence.since and s.name == side.name and s.attribution.counts
+        ]
+        if signals and signals[-1].cut:
+            return undecided(Reason.OUTCOME_UNREAD, "the signal's data is too large to read whole")
+        return at_path(signals[-1].data, side.path) if signals else MISSING
+    return _net_value(side, evidence)
+
+
+def _net_value(side: NetSide, evidence: Evidence) -> Any:
+    if gap := gap_in(evidence, channels_for(side.method)):
+        return gap
+    named = [r for r in evidence.requests if r.seq > evidence.since and addresses(r, side.method, side.url_contains)]
+    requests = [request for request in named if request.attribution.counts]
+    if not requests:
+        return MISSING
+    request = requests[-1]
+    name = describe(request, evidence)
+    if side.body == "request":
+        unread = undecided(Reason.OUTCOME_UNREAD, f"the body sent with {name} could not be read")
+        return unread if request.request_body_unread else at_path(request_value(request), side.path)
+    if request.open:
+        return undecided(Reason.WINDOW_CLOSED_EARLY, f"{name} at the deadline")
+    if request.body is None:
+        return undecided(Reason.OUTCOME_UNREAD, f"the reply to {name} could not be read")
+    return at_path(parse_json(request.body), side.path)

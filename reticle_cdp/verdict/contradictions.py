@@ -1,0 +1,134 @@
+"""Evidence that speaks against a claim, whether or not the claim held."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ..model.events import Attribution, Request
+from ..model.evidence import Evidence
+from ..model.hosts import endpoint_of
+from ..model.predicates import Predicate
+from ..model.verdicts import Contradiction, Tier
+from ..model.verdicts import ContradictionKind as Kind
+from .event_claims import describe_log
+from .outcome import Outcome
+from .requests import describe, failed, in_window, is_write
+from .shape import holds_only_absences
+from .writes import Finding, write_findings
+
+_DECLARE = "If a rejection is the point, declare it with a net part that gives the status, or ok: false."
+# What each kind puts in doubt, and the next step.
+_WORDING = {
+    Kind.REQUEST_FAILED: ("the action succeeded", f"Mend the request, or how the page handles its failure. {_DECLARE}"),
+    Kind.SIGNAL_CONTRADICTED: ("the signal reports a success", "Send the signal only after the write has succeeded."),
+    Kind.FAILURE_IN_OK_RESPONSE: (
+        "the write succeeded",
+        "Mend the write. If the failure is the point, name its field in bodyMatches.",
+    ),
+    Kind.UNSIGNALLED: ("the write was accepted", f"Read the reply with reticle_observe network. {_DECLARE}"),
+    Kind.ANSWERED_BY_FORM: (
+        "the write was accepted",
+        "Sign in again or correct the form, and add a text or route part to the claim.",
+    ),
+    Kind.DUPLICATE_REQUEST: (
+        "the write was sent once",
+        "Claim count: 1 to forbid the repeat, or repeatable: true to allow it.",
+    ),
+    Kind.REVERTED: ("the consequence lasts", "If it is meant to pass, as a toast does, add transient: true."),
+    Kind.NEVER_SETTLED: ("the write finished", "Raise timeout_ms, or check that the page waits for the reply."),
+    Kind.NO_EFFECT: ("the action did something", "Claim something that the action should bring about."),
+    Kind.SUPERSEDED: ("the evidence is of this page", "Repeat the action with reticle_act_and_wait."),
+    Kind.PREDATES_EDIT: ("the evidence is of the current code", "Repeat the action with reticle_act_and_wait."),
+    Kind.UNCAUGHT_EXCEPTION: (
+        "the action ran cleanly",
+        "Mend the error; a console part with absent: true makes it a failure.",
+    ),
+    Kind.THIRD_PARTY_FAILED: (
+        "every write succeeded",
+        "If that host is your back end, add it to ownOrigins in .reticle/config.json.",
+    ),
+    Kind.STALE_RESPONSE: ("the newest reply is shown", "Check that the page drops a reply that has been superseded."),
+    Kind.RESPONSE_IGNORED: ("the page shows the result", "Check that the page uses the reply."),
+    Kind.RENDERED_NOTHING: ("the route has a view", "Look at the page and the console."),
+    Kind.ELSEWHERE: ("the result is in this tab", "Assert in the new session."),
+}
+
+
+def as_contradiction(finding: Finding) -> Contradiction:
+    claim, detail = _WORDING[finding.kind]
+    return Contradiction(finding.kind, claim, finding.counter, detail, finding.kind.tier is Tier.ADVISORY)
+
+
+def find_contradictions(
+    predicate: Predicate | None, outcome: Outcome, writes: list[Request], evidence: Evidence
+) -> list[Finding]:
+    findings = [*write_findings(writes, predicate, evidence)]
+    if evidence.before is None:
+        findings = _aged(findings, outcome, evidence)
+    if outcome.truth and outcome.reverted:
+        findings.append(Finding(Kind.REVERTED, f"for a moment {outcome.reverted[0]}, and then it was undone"))
+    if evidence.before is not None and evidence.acted and not _had_effect(evidence) and holds_only_absences(predicate):
+        findings.append(Finding(Kind.NO_EFFECT, "nothing but focus changed"))
+    return findings + list(_advisories(outcome, writes, evidence))
+
+
+def predates_edit(seqs: tuple[int, ...], evidence: Evidence) -> bool:
+    return evidence.before is None and any(seq < evidence.edited for seq in seqs)
+
+
+def _aged(findings: list[Finding], outcome: Outcome, evidence: Evidence) -> list[Finding]:
+    """An assert looks back, and what it finds there may be of other code or another page."""
+    current = [finding for finding in findings if not predates_edit((finding.seq or evidence.edited,), evidence)]
+    if len(current) < len(findings) or predates_edit(outcome.witnesses, evidence):
+        return [Finding(Kind.PREDATES_EDIT, "the events came before the last hot update"), *current]
+    # The request that brought the current document is part of it.
+    documents = [r.seq for r in evidence.requests if r.resource_type == "Document" and r.seq < evidence.document_began]
+    if outcome.truth and any(seq < evidence.document_began and seq not in documents[-1:] for seq in outcome.witnesses):
+        return [Finding(Kind.SUPERSEDED, "the events came from a document that has been replaced"), *findings]
+    return findings
+
+
+def _page_moved(evidence: Evidence) -> bool:
+    events = (*evidence.routes, *evidence.signals, *evidence.downloads, *evidence.animations)
+    return (
+        evidence.page_changed
+        or bool(evidence.popups)
+        or any(e.seq > evidence.since and e.attribution.counts for e in events)
+    )
+
+
+def _had_effect(evidence: Evidence) -> bool:
+    sent = [message for message in evidence.messages if message.direction == "sent"]
+    spoke = any(record.seq > evidence.since and record.attribution.counts for record in (*evidence.logs, *sent))
+    return _page_moved(evidence) or spoke or any(not request.asset for request in in_window(evidence))
+
+
+def _advisories(outcome: Outcome, writes: list[Request], evidence: Evidence) -> Iterator[Finding]:
+    for log in evidence.logs:
+        if (
+            log.uncaught
+            and log.seq > evidence.since
+            and log.attribution in (Attribution.ACTION, Attribution.UNLABELLED)
+        ):
+            yield Finding(Kind.UNCAUGHT_EXCEPTION, describe_log(log), log.seq)
+            break
+    requests, own = in_window(evidence), {write.seq for write in writes}
+    for request in requests:
+        if request.seq not in own and failed(request) and is_write(request, evidence):
+            yield Finding(Kind.THIRD_PARTY_FAILED, describe(request, evidence), request.seq)
+            break
+    reads = sorted(
+        (r for r in requests if r.method == "GET" and r.ok and not r.asset), key=lambda r: (endpoint_of(r.url), r.seq)
+    )
+    for first, second in pairwise(reads):
+        same_endpoint = endpoint_of(first.url) == endpoint_of(second.url) and first.url != second.url
+        if same_endpoint and (first.answered_seq or 0) > (second.answered_seq or 0):
+            yield Finding(Kind.STALE_RESPONSE, f"{describe(first, evidence)} landed after a newer read", first.seq)
+            break
+    # A claim that held has shown all that its author wanted of the reply, wherever the result went.
+    proved = outcome.truth and outcome.said
+    if not proved and not _page_moved(evidence) and (done := [write for write in writes if write.ok]):
+        yield Finding(Kind.RESPONSE_IGNORED, f"{describe(done[0], evidence)}, and nothing moved", done[0].seq)
+    if evidence.page_blank and evidence.routes:
+        yield Finding(Kind.RENDERED_NOTHING, "the route changed to a blank view")
+    if evidence.popups and not proved:
+        yield Finding(Kind.ELSEWHERE, f"session {evidence.popups[0]} opened")

@@ -1,0 +1,186 @@
+"""The verdict rule: an ordered list of clauses, of which the first that applies decides."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from ..model.events import Attribution, Request
+from ..model.evidence import Channel, Coverage, Evidence
+from ..model.predicates import Predicate, leaves
+from ..model.verdicts import Grade, Judgement, Reason, Tier
+from .bodies import may_report_failure
+from .contradictions import as_contradiction, find_contradictions, predates_edit
+from .evaluate import evaluate
+from .outcome import Outcome, gap_in, undecided
+from .requests import awaited_reads, describe, in_window, own_writes
+from .shape import cannot_fail, declares_nothing, grade_of, in_words, reads_page
+from .writes import Finding, claims_on, fault_of
+
+MOST_CONTRADICTIONS = 6
+_NEXT_STEP = {
+    Reason.CAPABILITY_ABSENT: "Claim what the network or the page shows instead.",
+    Reason.INCONCLUSIVE: "Look at the page, then correct the call.",
+    Reason.OBSERVATION_LOST: "List the sessions, and navigate back to the app.",
+    Reason.ASSERTION_FAILED: "Mend the app, or the claim if it is the wrong one.",
+    Reason.WINDOW_CLOSED_EARLY: "Raise timeout_ms, or wait for it with reticle_assert.",
+    Reason.OUTCOME_PENDING: "Claim status: 202, then wait for the finished result with reticle_assert.",
+    Reason.EVIDENCE_INCOMPLETE: "Let the page come to rest, then repeat the action.",
+    Reason.ABSENCE_BLIND_SPOT: "Give a scope that leaves that part out, or allow its origin.",
+    Reason.UNCLEAN_CAPTURE: "Narrow the claim, or reload and repeat the action.",
+    Reason.OUTCOME_UNREAD: "Check the result by another channel, such as a fresh read.",
+    Reason.UNSETTLED: "Raise timeout_ms.",
+    Reason.ALREADY_TRUE: "Claim something that only the action can bring about.",
+    Reason.NOTHING_DECLARED: "Declare the consequence to prove it.",
+    Reason.VACUOUS_GRADE: "Claim something that a broken app would not do.",
+}
+_PRESENCE_ADVICE = "Only the screen was checked; add a net or state part to prove the effect."
+
+
+@dataclass(frozen=True)
+class _Case:
+    predicate: Predicate | None
+    evidence: Evidence
+    outcome: Outcome
+    writes: list[Request]
+    findings: list[Finding]
+
+
+def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: bool = True) -> Judgement:
+    """The verdict if the window closed now."""
+    writes = own_writes(predicate, evidence) if contradictions else []
+    outcome = _outcome(predicate, writes, evidence)
+    findings = find_contradictions(predicate, outcome, writes, evidence) if contradictions else []
+    reason, why, finding = next(_clauses(_Case(predicate, evidence, outcome, writes, findings)))
+    grade, passed = grade_of(predicate), reason is Reason.PROVED
+    found = tuple(dict.fromkeys((finding.kind, finding.counter) for finding in findings))[:MOST_CONTRADICTIONS]
+    gap = gap_in(evidence, (Channel.WRITES,))
+    blamed = reason is Reason.ASSERTION_FAILED
+    return Judgement(
+        reason=reason,
+        because=why.rstrip(".") + ".",
+        held=outcome.truth is True
+        and predicate is not None
+        and reason not in (Reason.INCONCLUSIVE, Reason.OBSERVATION_LOST),
+        evidence=outcome.said[:10],
+        expected=None if passed or predicate is None else in_words(predicate),
+        observed="; ".join(outcome.said[:3]) if outcome.truth is False else None,
+        contradictions=tuple(as_contradiction(Finding(*pair)) for pair in found),
+        grade=grade,
+        causal=not evidence.escaped and all(request.asset for request in in_window(evidence, Attribution.UNLABELLED)),
+        unclean_loss=(outcome.loss or (gap and gap.loss) or Coverage.OTHER)
+        if reason is Reason.UNCLEAN_CAPTURE
+        else None,
+        advice=(_PRESENCE_ADVICE if grade is Grade.PRESENCE else None) if passed else _advice(reason, finding),
+        culprits=(*(outcome.witnesses if blamed else ()), *(f.seq for f in (finding, *findings) if f and f.seq)),
+        final=(blamed and outcome.firm) or reason is Reason.OBSERVATION_LOST or _unanswerable(outcome, evidence),
+    )
+
+
+def _unanswerable(outcome: Outcome, evidence: Evidence) -> bool:
+    return evidence.obstacle is not None or Reason.INCONCLUSIVE in outcome.doubts
+
+
+def _advice(reason: Reason, finding: Finding | None) -> str:
+    return as_contradiction(finding).detail if finding else _NEXT_STEP[reason]
+
+
+def _outcome(predicate: Predicate | None, writes: list[Request], evidence: Evidence) -> Outcome:
+    if predicate is None:
+        return Outcome(True, ())
+    outcome = evaluate(predicate, evidence)
+    if outcome.truth is not False or outcome.doubts:
+        return outcome
+    if outcome.witnesses and all(predates_edit((seq,), evidence) for seq in outcome.witnesses):
+        return Outcome(None, outcome.said, witnesses=outcome.witnesses)
+    if outcome.firm:
+        return outcome
+    # What has not happened yet may be waiting on a reply.
+    if still_open := awaited_reads(evidence):
+        return undecided(Reason.WINDOW_CLOSED_EARLY, f"{outcome.said[0]}, with {describe(still_open[0], evidence)}")
+    if accepted := [write for write in writes if write.status == 202]:
+        return undecided(
+            Reason.OUTCOME_PENDING, f"{outcome.said[0]}, and {describe(accepted[0], evidence)} only accepted the work"
+        )
+    return outcome
+
+
+def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Finding | None]]:
+    predicate, evidence, outcome = case.predicate, case.evidence, case.outcome
+
+    def doubt(reason: Reason) -> Iterator[tuple[Reason, str, None]]:
+        if reason in outcome.doubts:
+            yield reason, f"Could not tell: {outcome.doubts[reason]}", None
+
+    def contradiction(tier: Tier, reason: Reason) -> Iterator[tuple[Reason, str, Finding]]:
+        lead = "The claim held, but" if outcome.truth and outcome.said else "In the window,"
+        return ((reason, f"{lead} {f.counter}", f) for f in case.findings if f.kind.tier is tier)
+
+    # A page that is gone or was never driven leaves every question unanswered, which says nothing of the claim.
+    if evidence.obstacle:
+        yield Reason.INCONCLUSIVE, evidence.obstacle, None
+    if evidence.loss:
+        yield Reason.OBSERVATION_LOST, evidence.loss, None
+    yield from doubt(Reason.CAPABILITY_ABSENT)
+    yield from doubt(Reason.INCONCLUSIVE)
+    if outcome.truth is False:
+        hard = [finding.counter for finding in case.findings if finding.kind.tier is Tier.NO]
+        beside = [counter for counter in hard[:1] if counter not in outcome.said[0]]
+        yield Reason.ASSERTION_FAILED, "The claim failed: " + ", and ".join((outcome.said[0], *beside)), None
+    yield from contradiction(Tier.NO, Reason.CONTRADICTED)
+    yield from doubt(Reason.WINDOW_CLOSED_EARLY)
+    yield from doubt(Reason.OUTCOME_PENDING)
+    for write in case.writes:
+        if write.status == 202 and not any(claim.status == 202 for claim in claims_on(write, predicate)):
+            yield Reason.OUTCOME_PENDING, f"{describe(write, evidence)} only accepted the work", None
+    yield from contradiction(Tier.UNKNOWN, Reason.EVIDENCE_INCOMPLETE)
+    yield from doubt(Reason.EVIDENCE_INCOMPLETE)
+    yield from _doubtful_failures(case)
+    yield from doubt(Reason.ABSENCE_BLIND_SPOT)
+    yield from doubt(Reason.UNCLEAN_CAPTURE)
+    # A failed write may be among those lost. Writes from before we attached are no action's.
+    if (gap := gap_in(evidence, (Channel.WRITES,))) and (evidence.acted or gap.loss is not Coverage.BLIND_SPOT):
+        yield Reason.UNCLEAN_CAPTURE, f"Could not tell: {gap.said[0]}", None
+    yield from doubt(Reason.OUTCOME_UNREAD)
+    for write in case.writes:
+        if write.body is None and may_report_failure(write):
+            yield Reason.OUTCOME_UNREAD, f"The reply to {describe(write, evidence)} could not be read", None
+    yield from doubt(Reason.UNSETTLED)
+    if predicate is None or declares_nothing(predicate):
+        if not evidence.settled:
+            yield Reason.UNSETTLED, "The page was still working at the deadline", None
+        yield from contradiction(Tier.ADVISORY, Reason.EVIDENCE_INCOMPLETE)
+        yield Reason.NOTHING_DECLARED, "Nothing went wrong, but nothing was declared", None
+    elif outcome.truth is None:
+        yield Reason.INCONCLUSIVE, f"Could not tell: {outcome.said[0]}", None
+    elif _already_true(predicate, evidence):
+        yield Reason.ALREADY_TRUE, f"It was so before the action: {outcome.said[0]}", None
+    elif cannot_fail(predicate):
+        yield Reason.VACUOUS_GRADE, "No page could make this claim false", None
+    else:
+        yield Reason.PROVED, f"The claim held: {outcome.said[0]}", None
+
+
+def _doubtful_failures(case: _Case) -> Iterator[tuple[Reason, str, None]]:
+    doubtful = own_writes(case.predicate, case.evidence, Attribution.DOUBTFUL)
+    for write in doubtful:
+        finding = fault_of(write, case.writes + doubtful, case.predicate, case.evidence)
+        if finding and finding.kind.tier is Tier.NO:
+            yield Reason.EVIDENCE_INCOMPLETE, f"{finding.counter}, sent by work that began before the action", None
+
+
+def _already_true(predicate: Predicate, evidence: Evidence) -> bool:
+    if evidence.before is None or not any(map(reads_page, leaves(predicate))):
+        return False
+    # What we could not see beforehand must not make the action look like the cause.
+    seen = {key: replace(fact, blind=False) for key, fact in evidence.before.items()}
+    whole = dict.fromkeys(Channel, Coverage.OBSERVED)
+    outcome = evaluate(
+        predicate, Evidence(coverage=whole, settled=True, quiet_ms=float("inf"), before=seen, after=seen)
+    )
+    return outcome.truth is True or Reason.UNCLEAN_CAPTURE in outcome.doubts
+
+
+def claim_is_met(predicate: Predicate | None, evidence: Evidence) -> bool:
+    """Whether the claim would be true if the action had settled."""
+    return predicate is None or evaluate(predicate, replace(evidence, settled=True)).truth is True

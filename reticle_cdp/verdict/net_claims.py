@@ -1,0 +1,167 @@
+"""Claims about requests."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+from urllib.parse import unquote_plus
+
+from ..model.events import WRITE_METHODS, Attribution, Ending, Record, Request
+from ..model.evidence import Channel, Evidence
+from ..model.predicates import NetClaim
+from ..model.verdicts import Reason
+from .bodies import request_value
+from .outcome import Outcome, gap_in, once_settled, undecided
+from .requests import addresses, describe, in_window, is_write, retries
+from .values import clip, count_fits, exceeds, is_capped, mismatch, parse_json
+
+R = TypeVar("R", bound=Record)
+
+
+def judge_net(claim: NetClaim, evidence: Evidence) -> Outcome:
+    since = evidence.since if claim.since is None else claim.since
+    named = [r for r in evidence.requests if r.seq > since and addresses(r, claim.method, claim.url_contains)]
+    outcome = with_doubtful(named, lambda requests: _judge(claim, requests, evidence), lambda r: describe(r, evidence))
+    if outcome.firm:
+        return outcome
+    if gap := gap_in(evidence, channels_for(claim.method)):
+        return gap
+    return once_settled(outcome, evidence) if is_capped(claim.count) else outcome
+
+
+def channels_for(method: str | None) -> tuple[Channel, ...]:
+    if not method:
+        return Channel.WRITES, Channel.READS
+    return (Channel.WRITES,) if method.upper() in WRITE_METHODS else (Channel.READS,)
+
+
+def with_doubtful(records: Sequence[R], judge: Callable[[list[R]], Outcome], name: Callable[[R], str]) -> Outcome:
+    """Judge on the records that count; undecided if doubtful ones could turn the answer."""
+    counted = [record for record in records if record.attribution.counts]
+    doubtful = [record for record in records if record.attribution is Attribution.DOUBTFUL]
+    outcome = judge(counted)
+    for extra in (
+        *([record] for record in doubtful[:20]),
+        *(doubtful[:n] for n in range(2, min(len(doubtful), 20))),
+        doubtful,
+    ):
+        if (
+            extra
+            and outcome.truth is not None
+            and judge(sorted(counted + extra, key=lambda r: r.seq)).truth != outcome.truth
+        ):
+            why = f"{name(extra[-1])} came from work that began before the action, and may or may not be its doing"
+            return undecided(Reason.EVIDENCE_INCOMPLETE, why)
+    return outcome
+
+
+def needs_body(claim: NetClaim) -> bool:
+    return claim.body_contains is not None or claim.body_matches is not None
+
+
+def needs_request_body(claim: NetClaim) -> bool:
+    return claim.request_body_contains is not None or claim.request_body_matches is not None
+
+
+def selects(claim: NetClaim, request: Request) -> bool:
+    return addresses(request, claim.method, claim.url_contains) and _request_fault(claim, request) is None
+
+
+def _judge(claim: NetClaim, named: list[Request], evidence: Evidence) -> Outcome:
+    named = [request for request in named if _is_counted(request, named, evidence)]
+    unsure = [r for r in named if r.request_body_unread and needs_request_body(claim)]
+    selected = [r for r in named if r not in unsure and _request_fault(claim, r) is None]
+    replies = [_judge_reply(claim, request, evidence) for request in selected]
+    met = [reply for reply in replies if reply.truth]
+    if claim.count is None and met:
+        return met[0]
+    witnesses = tuple(request.seq for request in selected)
+    if claim.count is not None:
+        lasting = [r for r in selected if r.status != 401 and (not r.open or is_write(r, evidence))]
+        if exceeds(len(lasting), claim.count) and not any(r.open for r in lasting):
+            return Outcome(False, (_tally(selected, evidence),), firm=True, witnesses=witnesses[::-1])
+        for request, reply in zip(selected, replies, strict=True):
+            if reply.truth is False and request in lasting:
+                return reply
+        if exceeds(len(lasting), claim.count):
+            return Outcome(False, (_tally(selected, evidence),), witnesses=witnesses[::-1])
+    if waiting := [reply for reply in replies if reply.truth is None]:
+        return waiting[0]
+    if unsure:
+        return undecided(Reason.OUTCOME_UNREAD, f"the body sent with {describe(unsure[0], evidence)} could not be read")
+    if len(met) < len(replies):
+        return Outcome(False, next(r.said for r in reversed(replies) if not r.truth), witnesses=witnesses)
+    if selected:
+        return Outcome(count_fits(len(selected), claim.count), (_tally(selected, evidence),), witnesses=witnesses)
+    return Outcome(
+        count_fits(0, claim.count), (_nothing(claim, named, evidence),), witnesses=tuple(r.seq for r in named)
+    )
+
+
+def _is_counted(request: Request, named: list[Request], evidence: Evidence) -> bool:
+    if request.ending is Ending.ABORTED and not is_write(request, evidence):
+        return False
+    return request.status != 401 or not any(retry.ok for retry in retries(request, named))
+
+
+def _request_fault(claim: NetClaim, request: Request) -> str | None:
+    body, wanted = request.request_body or "", claim.request_body_contains
+    if (
+        wanted is not None
+        and wanted not in body
+        and not ("urlencoded" in request.request_type and wanted in unquote_plus(body))
+    ):
+        return f"it sent {clip(body) or 'no body'}"
+    if claim.request_body_matches and (fault := mismatch(request_value(request), claim.request_body_matches)):
+        return f"in what it sent, {fault}"
+    return None
+
+
+def _judge_reply(claim: NetClaim, request: Request, evidence: Evidence) -> Outcome:
+    name = describe(request, evidence)
+
+    def decided(fault: str | None) -> Outcome:
+        said = f"{name}, but {fault}" if fault else name
+        return Outcome(fault is None, (said,), firm=True, witnesses=(request.seq,))
+
+    if request.open and (request.status is None or needs_body(claim)):
+        return undecided(
+            Reason.WINDOW_CLOSED_EARLY, f"{name.removesuffix(' still open')} was still open at the deadline"
+        )
+    asks_of_reply = needs_body(claim) or (claim.status, claim.ok, claim.content_type) != (None, None, None)
+    if (
+        request.ending is Ending.ABANDONED
+        and request.status is None
+        and asks_of_reply
+        and claim.status not in request.hops
+    ):
+        return undecided(Reason.OUTCOME_UNREAD, f"{name}: its page went away before the reply")
+    if claim.status is not None and claim.status not in (*request.hops, request.status):
+        return decided(f"{claim.status} was expected")
+    if claim.ok is not None and request.ok != claim.ok:
+        return decided("a success was expected" if claim.ok else "a failure was expected")
+    if claim.content_type is not None and claim.content_type.lower() not in request.content_type:
+        return decided(f"its type is {request.content_type or 'missing'}")
+    if not needs_body(claim):
+        return decided(None)
+    if request.body is None and request.status is not None:
+        return undecided(Reason.OUTCOME_UNREAD, f"the reply to {name} could not be read")
+    body = request.body or ""
+    if claim.body_contains is not None and claim.body_contains not in body:
+        return decided(f"its reply is {clip(body) or 'empty'}")
+    fault = mismatch(parse_json(body), claim.body_matches or {})
+    return decided(fault and f"in its reply, {fault}")
+
+
+def _tally(requests: list[Request], evidence: Evidence) -> str:
+    names = list(dict.fromkeys(describe(request, evidence) for request in requests))
+    times = "once" if len(requests) == 1 else f"{len(requests)} times"
+    return f"{names[0]} {times}" if len(names) == 1 else f"{len(requests)} requests: {', '.join(names[:4])}"
+
+
+def _nothing(claim: NetClaim, named: list[Request], evidence: Evidence) -> str:
+    if named:
+        return f"{describe(named[-1], evidence)}, but {_request_fault(claim, named[-1])}"
+    said = (
+        f"no {(claim.method or 'request').upper() if claim.method else 'request'} to {claim.url_contains or 'any URL'}"
+    )
+    others = [describe(request, evidence) for request in in_window(evidence) if not request.asset][:3]
+    return f"{said} (seen: {', '.join(others)})" if others and not count_fits(0, claim.count) else said

@@ -1,0 +1,167 @@
+"""Claims about what the page shows and holds, judged on readings."""
+
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from ..model.evidence import Coverage, Evidence
+from ..model.facts import Fact, Problem, Reading, key_of
+from ..model.matchers import is_number
+from ..model.predicates import (
+    AnySide,
+    CompareClaim,
+    ElementClaim,
+    Leaf,
+    PerfClaim,
+    Satisfies,
+    StateClaim,
+    StorageClaim,
+    TextClaim,
+)
+from ..model.secrets import REDACTED
+from ..model.verdicts import Reason
+from .outcome import Outcome, once_settled, undecided
+from .questions import questions_of
+from .values import MISSING, Text, count_fits, exceeds, is_capped, matches, same, show
+
+PATTERN_SECONDS = 0.05
+RELATIVE = ("changed", "unchanged", "increased", "decreased")
+_TYPES = {bool: "boolean", int: "number", float: "number", str: "string", list: "array", dict: "object"}
+ReadClaim = ElementClaim | TextClaim | StateClaim | StorageClaim
+
+
+def is_closed(claim: Leaf) -> bool:
+    if isinstance(claim, ElementClaim):
+        return claim.absent or is_capped(claim.count)
+    if isinstance(claim, StateClaim):
+        return claim.satisfies is not None and claim.satisfies.property == "unchanged"
+    return isinstance(claim, TextClaim | StorageClaim) and claim.absent
+
+
+def fact_for(part: Leaf | AnySide, reading: Reading) -> Fact | Outcome:
+    """The fact that the part asks for, or the undecided outcome if there is none."""
+    fact = reading.get(key_of(questions_of(part)[0]))
+    if fact is None:
+        return undecided(Reason.INCONCLUSIVE, "the page did not answer")
+    if fact.problem:
+        return undecided(
+            Reason.CAPABILITY_ABSENT if fact.problem is Problem.UNAVAILABLE else Reason.INCONCLUSIVE, fact.seen
+        )
+    if fact.cut:
+        return undecided(Reason.UNCLEAN_CAPTURE, "the value is too large to read whole", Coverage.OTHER)
+    return fact
+
+
+def judge_on(claim: ReadClaim, reading: Reading, evidence: Evidence) -> Outcome:
+    fact = fact_for(claim, reading)
+    if isinstance(fact, Outcome):
+        return fact
+    if isinstance(claim, StateClaim):
+        return _judge_state(claim, fact, evidence)
+    if isinstance(claim, StorageClaim):
+        return _judge_storage(claim, fact)
+    return _judge_presence(claim, fact)
+
+
+def over_time(claim: ReadClaim | CompareClaim, earlier: list[Outcome], now: Outcome, evidence: Evidence) -> Outcome:
+    """Join the outcomes of the window's readings. `earlier` starts with the one before the action, if any."""
+    held = next((outcome for outcome in earlier if outcome.truth), None)
+    if claim.transient and (met := held or (now if now.truth else None)):
+        return replace(met, firm=True)
+    if claim.transient and now.truth is False:
+        if evidence.before is None and evidence.acted:
+            why = "the page was not watched during the action, so a passing state may have been missed"
+            return undecided(Reason.UNCLEAN_CAPTURE, why, Coverage.BLIND_SPOT)
+        return next(
+            (outcome for outcome in earlier if outcome.loss or Reason.ABSENCE_BLIND_SPOT in outcome.doubts), now
+        )
+    if now.truth is False and held and evidence.before is not None and earlier[0].truth is False:
+        return replace(now, reverted=held.said)
+    return once_settled(now, evidence) if is_closed(claim) else now
+
+
+def _judge_presence(claim: ElementClaim | TextClaim, fact: Fact) -> Outcome:
+    count: Any = 0 if claim.absent else None
+    if isinstance(claim, TextClaim):
+        number = int(fact.found)
+        said = f"{show(claim.contains)} is {'' if number else 'not '}{'shown' if claim.visible else 'in the page'}"
+    else:
+        number, count = fact.value or 0, count if claim.count is None else claim.count
+        query = " ".join(f"{key}={show(value)}" for key, value in msgspec.to_builtins(claim.query).items())
+        said = f"{number or 'no'} {claim.state} element{'s' if number > 1 else ''} with {query}"
+    truth = count_fits(number, count)
+    if fact.blind and not exceeds(number, count):
+        why = f"{said}, but part of the page is a frame that cannot be read"
+        if is_capped(count):
+            return undecided(Reason.ABSENCE_BLIND_SPOT, why)
+        if not truth:
+            return undecided(Reason.UNCLEAN_CAPTURE, why, Coverage.BLIND_SPOT)
+    return Outcome(truth, (f"{said} ({fact.seen})" if fact.seen and not truth else said,))
+
+
+def _judge_storage(claim: StorageClaim, fact: Fact) -> Outcome:
+    if not fact.found:
+        return Outcome(claim.absent, (f"{claim.area} storage has no {show(claim.key)}",))
+    fits = claim.equals is MISSING or matches(Text(fact.value), claim.equals)
+    value = REDACTED if claim.area == "cookies" else show(fact.value, claim.key)
+    return Outcome(fits != claim.absent, (f"{claim.area} storage {show(claim.key)} is {value}",))
+
+
+def _judge_state(claim: StateClaim, fact: Fact, evidence: Evidence) -> Outcome:
+    value = fact.value if fact.found else MISSING
+    said = f"state {claim.path} is {show(value, claim.path)}" + (
+        f" ({fact.seen})" if fact.seen and not fact.found else ""
+    )
+    fits = claim.equals is MISSING or matches(value, claim.equals)
+    if claim.satisfies is None:
+        return Outcome(fits and fact.found, (said,))
+    if claim.satisfies.property not in RELATIVE:
+        try:
+            return Outcome(fits and _has_property(value, claim.satisfies), (said,))
+        except TimeoutError:
+            return undecided(Reason.INCONCLUSIVE, "the pattern costs too much to match")
+    if evidence.before is None:
+        return undecided(
+            Reason.INCONCLUSIVE, f"`{claim.satisfies.property}` needs the reading that act_and_wait takes first"
+        )
+    earlier = fact_for(claim, evidence.before)
+    if isinstance(earlier, Outcome):
+        return earlier
+    was = earlier.value if earlier.found else MISSING
+    if was is MISSING and value is MISSING:
+        return undecided(Reason.INCONCLUSIVE, said)
+    return Outcome(fits and _moved(was, value, claim.satisfies.property), (f"{said}, and was {show(was, claim.path)}",))
+
+
+def _moved(was: Any, now: Any, how: str) -> bool:
+    if how in ("changed", "unchanged"):
+        return same(was, now) == (how == "unchanged")
+    return is_number(was) and is_number(now) and bool(now > was if how == "increased" else now < was)
+
+
+def _has_property(value: Any, satisfies: Satisfies) -> bool:
+    if value is MISSING:
+        return False
+    if satisfies.property == "nonEmpty":
+        return value not in (None, "", [], {})
+    if satisfies.property == "oneOf":
+        return any(same(value, option) for option in satisfies.values or ())
+    if satisfies.property == "type":
+        return _TYPES.get(type(value), "null") == satisfies.type_name
+    import regex
+
+    text = str(value) if isinstance(value, str) or is_number(value) else None
+    return text is not None and regex.search(satisfies.pattern or "", text, timeout=PATTERN_SECONDS) is not None
+
+
+def judge_perf(claim: PerfClaim, evidence: Evidence) -> Outcome:
+    fact = fact_for(claim, evidence.after)
+    if isinstance(fact, Outcome):
+        return fact
+    said = (f"{claim.metric} is {round(fact.value, 4):g}",)
+    if fact.value > claim.max:
+        return Outcome(False, said, firm=True)
+    if fact.blind:
+        return undecided(Reason.ABSENCE_BLIND_SPOT, f"{claim.metric} was not measured over the whole window")
+    return once_settled(Outcome(True, said), evidence)

@@ -1,0 +1,80 @@
+"""Which requests are the app's own writes, and how each went."""
+
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from ..model.events import WRITE_METHODS, Attribution, Ending, Request
+from ..model.evidence import DEFAULT_IGNORED, Evidence
+from ..model.hosts import endpoint_of, host_of, is_loopback, short_url, site_of
+from ..model.predicates import NetClaim, Predicate, leaves
+from .bodies import fingerprint, is_graphql_read
+from .values import clip
+
+
+def is_ignored(request: Request, evidence: Evidence) -> bool:
+    return any(entry in request.url for entry in (*evidence.config.ignore_requests, *DEFAULT_IGNORED) if entry)
+
+
+def is_write(request: Request, evidence: Evidence) -> bool:
+    if request.method not in WRITE_METHODS or request.resource_type in ("Ping", "CSPViolationReport"):
+        return False
+    return not is_ignored(request, evidence) and not is_graphql_read(request)
+
+
+def addresses(request: Request, method: str | None, url_contains: str | None) -> bool:
+    if method and request.method != method.upper():
+        return False
+    return not url_contains or url_contains in request.url or url_contains in unquote(request.url)
+
+
+def is_own(request: Request, predicate: Predicate | None, evidence: Evidence) -> bool:
+    host = host_of(request.url)
+    if request.authorized or is_loopback(host) or site_of(host) == site_of(host_of(evidence.app_url)):
+        return True
+    if any(host_of(origin) == host for origin in evidence.config.own_origins):
+        return True
+    named = [leaf.url_contains for leaf in leaves(predicate) if isinstance(leaf, NetClaim) and leaf.url_contains]
+    return any(host_of(name) == host or name in endpoint_of(request.url) for name in named)
+
+
+def in_window(evidence: Evidence, *attributions: Attribution) -> list[Request]:
+    wanted = attributions or (Attribution.ACTION, Attribution.UNLABELLED)
+    return [r for r in evidence.requests if r.seq > evidence.since and r.attribution in wanted]
+
+
+def own_writes(predicate: Predicate | None, evidence: Evidence, *attributions: Attribution) -> list[Request]:
+    return [r for r in in_window(evidence, *attributions) if is_write(r, evidence) and is_own(r, predicate, evidence)]
+
+
+def awaited_reads(evidence: Evidence) -> list[Request]:
+    """Open requests on which the rest of the action may depend."""
+    return [
+        request
+        for request in in_window(evidence)
+        if request.open
+        and request.resource_type in ("Fetch", "XHR", "Document", "Script", "Stylesheet")
+        and not is_ignored(request, evidence)
+    ]
+
+
+def failed(request: Request) -> bool:
+    return request.ending is Ending.FAILED or (request.status or 0) >= 500
+
+
+def retries(request: Request, others: Iterable[Request]) -> list[Request]:
+    """The same request, sent again after the app had learned how this one went."""
+    if request.answered_seq is None:
+        return []
+    mark = fingerprint(request)
+    return [other for other in others if other.seq > request.answered_seq and fingerprint(other) == mark]
+
+
+def describe(request: Request, evidence: Evidence) -> str:
+    if request.ending is Ending.FAILED:
+        result = f"failed ({request.error})"
+    elif request.status is not None:
+        result = "→".join(map(str, (*request.hops, request.status)))
+    else:
+        result = request.ending or "still open"
+    url = short_url(request.url, evidence.app_url)
+    return f"{request.method} {clip(url, 120)} {result}"

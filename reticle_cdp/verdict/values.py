@@ -1,0 +1,130 @@
+"""Paths into values, and matching them against what a claim expects."""
+
+import operator
+import re
+from typing import Any
+
+import msgspec
+
+from ..model.matchers import ANYTHING, is_number, is_operators
+from ..model.secrets import mask_under
+
+MISSING: Any = msgspec.UNSET
+_ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
+_NUMBER = re.compile(r"(?:\d{1,3}(?:[ \u00a0\u202f']\d{3})+|\d+)(?:[.,]\d+)*|(?<![^\W\d])\.\d+")
+_MINUS = re.compile(r"(?<!\w)[-\u2212][^\w\s]?$")
+
+
+class Text(str):
+    """A value from a medium that has only strings (a form, storage, the screen), so `"2"` may stand for 2."""
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text.removeprefix("\ufeff"))
+    except (msgspec.DecodeError, RecursionError):
+        return MISSING
+
+
+def at_path(value: Any, path: str) -> Any:
+    if isinstance(value, dict) and path in value:
+        return value[path]
+    for key in re.findall(r"[^.\[\]]+", path):
+        if isinstance(value, Text) and key != "length":
+            value = parse_json(str(value))
+        if isinstance(value, dict):
+            value = value.get(key, MISSING)
+        elif isinstance(value, list | str) and key == "length":
+            value = len(value)
+        elif isinstance(value, list) and key.isdecimal() and len(key) < 10 and int(key) < len(value):
+            value = value[int(key)]
+        else:
+            return MISSING
+    return value
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality as JSON has it, where `true` is not 1."""
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(same(item, right[key]) for key, item in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
+
+
+def matches(actual: Any, expected: Any) -> bool:
+    if actual is MISSING:
+        return False
+    if expected == ANYTHING:
+        return actual is not None
+    if is_operators(expected):
+        return all(_satisfies(actual, name, operand) for name, operand in expected.items())
+    if isinstance(actual, Text) and not isinstance(expected, str):
+        return matches(parse_json(str(actual)), expected)
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        return actual.keys() == expected.keys() and all(matches(actual[key], expected[key]) for key in expected)
+    if isinstance(expected, list) and isinstance(actual, list):
+        return len(actual) == len(expected) and all(map(matches, actual, expected))
+    return same(actual, expected)
+
+
+def _satisfies(actual: Any, name: str, operand: Any) -> bool:
+    if name == "$contains" and isinstance(actual, str) and isinstance(operand, str):
+        return operand in actual
+    if isinstance(actual, Text):
+        parsed = parse_json(str(actual))
+        actual = parsed if isinstance(parsed, list) or name != "$length" else actual
+    if name == "$contains":
+        return isinstance(actual, list) and any(matches(item, operand) for item in actual)
+    if name == "$length":
+        return isinstance(actual, list | str) and count_fits(len(actual), operand)
+    return is_number(actual) and bool(_ORDERINGS[name](actual, operand))
+
+
+def mismatch(value: Any, wanted: dict[str, Any]) -> str | None:
+    """The first of the dotted paths that does not match, in words."""
+    for path, expected in wanted.items():
+        if not matches(actual := at_path(value, path), expected):
+            return f"{path} is {show(actual, path)}"
+    return None
+
+
+def count_fits(number: int, count: Any) -> bool:
+    return number > 0 if count is None or count == ANYTHING else matches(number, count)
+
+
+def exceeds(number: int, count: Any) -> bool:
+    """Whether no larger number can fit either."""
+    if isinstance(count, dict):
+        return any(not _ORDERINGS[name](number, count[name]) for name in ("$lt", "$lte") if name in count)
+    return is_number(count) and number > count
+
+
+def is_capped(count: Any) -> bool:
+    return is_number(count) or (isinstance(count, dict) and ("$lt" in count or "$lte" in count))
+
+
+def numbers_in(value: Any) -> list[float]:
+    """Each number that the value holds, as a person reads a price: `$1,234.50`, `1.234,50 €`."""
+    if not isinstance(value, str):
+        return [value] if is_number(value) else []
+    found = []
+    for match in _NUMBER.finditer(value):
+        groups = re.split(r"[.,]", re.sub(r"[^\d.,]", "", match[0]))
+        marks = re.findall(r"[.,]", match[0])
+        thousands_only = len(groups[-1]) == 3 and groups[0] != "0" and len(set(marks)) == 1 and marks != ["."]
+        digits = "".join(groups) if thousands_only or not marks else "".join(groups[:-1]) + "." + groups[-1]
+        found.append(
+            -float(digits) if _MINUS.search(value[max(0, match.start() - 3) : match.start()]) else float(digits)
+        )
+    return found
+
+
+def show(value: Any, under: str = "", limit: int = 160) -> str:
+    if value is MISSING:
+        return "missing"
+    return clip(msgspec.json.encode(mask_under(under, value), enc_hook=str).decode(), limit)
+
+
+def clip(text: str, limit: int = 160) -> str:
+    return text if len(text) <= limit else text[:limit] + "…"

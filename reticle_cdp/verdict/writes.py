@@ -1,0 +1,106 @@
+"""Contradictions that turn on the action's writes."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..model.events import Ending, Request
+from ..model.evidence import Evidence
+from ..model.predicates import NetClaim, Predicate, SettledClaim, SignalClaim, leaves, signed_leaves
+from ..model.verdicts import ContradictionKind as Kind
+from .bodies import fingerprint, is_form_page, reported_failure
+from .net_claims import selects
+from .requests import describe, failed, retries
+from .values import at_path, matches, parse_json, show
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    counter: str
+    seq: int | None = None
+
+
+def claims_on(request: Request, predicate: Predicate | None) -> list[NetClaim]:
+    return [
+        leaf
+        for leaf, positive in signed_leaves(predicate)
+        if positive and isinstance(leaf, NetClaim) and selects(leaf, request)
+    ]
+
+
+def write_findings(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Finding]:
+    claimed_signals = {
+        leaf.name for leaf, positive in signed_leaves(predicate) if positive and isinstance(leaf, SignalClaim)
+    }
+    fired = [s.name for s in evidence.signals if s.seq > evidence.since and claimed_signals & {None, s.name}]
+    only_net = all(isinstance(leaf, NetClaim | SettledClaim) for leaf in leaves(predicate))
+    for write in writes:
+        finding = fault_of(write, writes, predicate, evidence)
+        if finding:
+            yield finding
+            if fired and finding.kind in (Kind.REQUEST_FAILED, Kind.FAILURE_IN_OK_RESPONSE):
+                yield Finding(
+                    Kind.SIGNAL_CONTRADICTED, f"signal {show(fired[0])} fired, but {finding.counter}", write.seq
+                )
+        elif write.open:
+            yield Finding(Kind.NEVER_SETTLED, f"{describe(write, evidence)} at the deadline", write.seq)
+        elif only_net and write.ok and is_form_page(write):
+            yield Finding(
+                Kind.ANSWERED_BY_FORM,
+                f"{describe(write, evidence)} ended in a sign-in page or a rejected form",
+                write.seq,
+            )
+    yield from _duplicates(writes, predicate, evidence)
+
+
+def fault_of(write: Request, writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Finding | None:
+    """How the write went wrong, unless the claim asserts that or a later write made it good."""
+    name, report = describe(write, evidence), reported_failure(write) if write.ok else {}
+    if failed(write):
+        finding = Finding(Kind.REQUEST_FAILED, name, write.seq)
+    elif report:
+        finding = Finding(Kind.FAILURE_IN_OK_RESPONSE, f"{name} answered {show(report)}", write.seq)
+    elif not write.ok and (write.status is not None or write.ending is not None):
+        finding = Finding(Kind.NEVER_SETTLED if write.ending is Ending.ABANDONED else Kind.UNSIGNALLED, name, write.seq)
+    else:
+        return None
+    if write.ending is Ending.ABORTED:
+        successors = [other for other in writes if other.seq > write.seq and other.url == write.url]
+    else:
+        successors = retries(write, writes)
+    # While a retry is open the outcome is not known yet, and that retry is itself reported as never settled.
+    if any(other.open or _succeeded(other) for other in successors):
+        return None
+    return None if any(_asserts(claim, write, report) for claim in claims_on(write, predicate)) else finding
+
+
+def _succeeded(write: Request) -> bool:
+    return write.ok and not reported_failure(write)
+
+
+def _asserts(claim: NetClaim, write: Request, report: dict[str, object]) -> bool:
+    if not report:
+        return claim.ok is False or (claim.status is not None and claim.status >= 400 and claim.status == write.status)
+    body = parse_json(write.body or "")
+    for path, expected in (claim.body_matches or {}).items():
+        if path.lstrip("0123456789.[]").split(".")[0].split("[")[0] in report and matches(
+            at_path(body, path), expected
+        ):
+            return True
+    return bool(claim.body_contains) and "".join((claim.body_contains or "").split()) in "".join(
+        show(report, limit=20_000).split()
+    )
+
+
+def _duplicates(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Finding]:
+    succeeded = [write for write in writes if _succeeded(write)] if len(writes) > 1 else []
+    times = Counter(map(fingerprint, succeeded))
+    for write in {fingerprint(write): write for write in succeeded}.values():
+        declared = any(claim.count is not None or claim.repeatable for claim in claims_on(write, predicate))
+        if (number := times[fingerprint(write)]) > 1 and not declared:
+            yield Finding(
+                Kind.DUPLICATE_REQUEST,
+                f"{describe(write, evidence)} was sent {number} times with the same body",
+                write.seq,
+            )

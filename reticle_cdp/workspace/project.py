@@ -1,0 +1,86 @@
+"""A project's `.reticle/` folder. Nothing is read or written outside it."""
+
+import json
+import os
+import re
+import tempfile
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..model.errors import Code, ReticleError, bad_arguments
+from ..model.evidence import ProjectConfig
+
+MOST_FILE_BYTES = 5_000_000
+_NAME = re.compile(r"[A-Za-z0-9_-]{1,100}(?:/[A-Za-z0-9_-]{1,100}){0,7}")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    def path(self, folder: str, name: str, suffix: str) -> Path:
+        """`.reticle/<folder>/<name><suffix>`, for a name that a user gave."""
+        if not _NAME.fullmatch(name):
+            raise bad_arguments(
+                f"{name!r:.80} is not a valid name.", "Use letters, digits, - and _, in parts joined by /."
+            )
+        return self.inside(Path(folder, name + suffix))
+
+    def inside(self, relative: Path) -> Path:
+        home = self.root.resolve() / ".reticle"
+        if not Path(os.path.realpath(home / relative)).is_relative_to(home):
+            error = f".reticle/{relative.as_posix()} is a link that leads out of .reticle/."
+            raise ReticleError(Code.OUTSIDE_PROJECT, error, "Replace the link with a real file or folder.")
+        return home / relative
+
+    def shown(self, path: Path) -> str:
+        return path.relative_to(self.root.resolve()).as_posix()
+
+    def write(self, path: Path, content: bytes) -> None:
+        """Atomic: whoever reads, and whenever we are killed, the file is the old one or the new one."""
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+                draft = Path(folder, "draft")
+                draft.write_bytes(content)
+                draft.replace(path)
+        except OSError as error:
+            raise ReticleError(
+                Code.BAD_FILE,
+                f"{self.shown(path)} could not be written: {error.strerror}.",
+                "Check the folder's permissions and free space.",
+            ) from None
+
+    def read_json(self, path: Path) -> Any:
+        """As people save it: any line ends, a byte order mark, UTF-16."""
+        try:
+            if path.stat().st_size > MOST_FILE_BYTES:
+                raise ValueError(f"it is larger than {MOST_FILE_BYTES:,} bytes")
+            return json.loads(path.read_bytes())
+        except (OSError, ValueError, RecursionError) as error:
+            raise self.broken(path, getattr(error, "strerror", None) or str(error)) from None
+
+    def broken(self, path: Path, fault: str) -> ReticleError:
+        return ReticleError(
+            Code.BAD_FILE, f"{self.shown(path)} is not valid: {fault}.", "Mend the file at that place, or delete it."
+        )
+
+    def config(self) -> ProjectConfig:
+        try:
+            stat = (self.root / ".reticle" / "config.json").stat()
+        except OSError:
+            return ProjectConfig()
+        return _read_config(self, stat.st_mtime_ns, stat.st_size, stat.st_ino)
+
+
+@lru_cache(maxsize=16)
+def _read_config(workspace: Workspace, *version: int) -> ProjectConfig:
+    path = workspace.inside(Path("config.json"))
+    try:
+        return msgspec.convert(workspace.read_json(path), ProjectConfig)
+    except msgspec.ValidationError as error:
+        raise workspace.broken(path, f"{error} (it takes the lists ownOrigins and ignoreRequests)") from None
