@@ -139,7 +139,9 @@ def test_a_press_never_lands_on_what_moved_under_it(reticle, site):
 def test_a_control_in_a_frame_below_the_fold(reticle, site, host):
     inner = "<div style='height: 900px'></div><input aria-label=Field id=f><button>Save</button>"
     site.page(inner, path="/in", click="say('Saved ' + f.value)")
-    frame = f"<iframe style='margin: 2000px 70px; border: 9px solid; padding: 5px' src={site.origin_as(host)}/in></iframe>"
+    frame = (
+        f"<iframe style='margin: 2000px 70px; border: 9px solid; padding: 5px' src={site.origin_as(host)}/in></iframe>"
+    )
     reticle.navigate(url=site.page(frame))
     proves(reticle, "Saved", target=SAVE, action="click")
     reticle.act(target=FIELD, action="fill", args={"value": "tea"})
@@ -147,7 +149,9 @@ def test_a_control_in_a_frame_below_the_fold(reticle, site, host):
 
 
 def test_targets(reticle, site):
-    html = "<button hidden>Save</button><button>Save</button><button>Save all</button><button>Delete <b>all</b></button>"
+    html = (
+        "<button hidden>Save</button><button>Save</button><button>Save all</button><button>Delete <b>all</b></button>"
+    )
     reticle.navigate(url=site.page(html, "onclick = e => say('pressed ' + e.target.closest('button').innerText + '.')"))
     assert "Save all" in refusal(reticle, target={"text": "Sav"}, action="click").error
     assert refusal(reticle, target={"css": "b"}, action="click").code == "needs_confirmation"
@@ -180,7 +184,9 @@ def test_upload(reticle, site, project):
     ids=["native", "pointer"],
 )
 def test_drag(reticle, site, attribute, script):
-    reticle.navigate(url=site.page(f"<p id=card {attribute}>Card</p><p id=bin style='margin-top: 2000px'>Done</p>", script))
+    reticle.navigate(
+        url=site.page(f"<p id=card {attribute}>Card</p><p id=bin style='margin-top: 2000px'>Done</p>", script)
+    )
     proves(reticle, "dropped", target={"text": "Card"}, action="drag", args={"target": {"text": "Done"}})
 
 

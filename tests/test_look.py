@@ -159,7 +159,9 @@ def test_a_diff_holds_only_the_change(reticle, site):
 
 
 def test_a_huge_page_stays_small(reticle, site):
-    rows = "".join(f"<tr><td>Item {n}<td><a href=#{n}>Öffnen</a><td><button><b>Edit {n}</b></button>" for n in range(5000))
+    rows = "".join(
+        f"<tr><td>Item {n}<td><a href=#{n}>Öffnen</a><td><button><b>Edit {n}</b></button>" for n in range(5000)
+    )
     reticle.navigate(url=site.page(f"<table>{rows}</table>"))
     page = reticle.look()
     assert page["truncated"] and len(json.dumps(page)) < 20_000
