@@ -25,7 +25,7 @@ WIDGETS = f"""
 <input data-t type=button value=Go><input data-t type=image alt=Send src="{PIXEL}"><label>Photo <input data-t type=file></label>
 <label>Sum <output data-t>3</output></label><progress data-t aria-label=Load value=1 max=2></progress>
 <meter data-t aria-label=Fuel value=.5></meter></fieldset></form>
-<button data-t>  Save   <span>all</span><span hidden>not</span><span aria-hidden=true>×</span></button>
+<button data-t>  Save   <span>all</span><span hidden>not</span><span aria-hidden=true>x</span></button>
 <button data-t><div>Two</div><div>blocks</div></button><button data-t>Line<br>break</button>
 <button data-t><span>Jo</span><span>ined</span></button><button data-t class=star>Star</button><button data-t class=alt>Task</button>
 <button data-t><img alt=Print src="{PIXEL}">now</button><button data-t title=Tool></button>

@@ -96,8 +96,10 @@ def test_keys(reticle, site):
 
 def test_select_and_check(reticle, site):
     html = """<select id=f aria-label=Field multiple><option value=s>Small<option value=l>Large</select>
-        <label><input type=checkbox style='display: none'>Styled</label><input type=checkbox aria-label=Stuck onclick='return false'>
-        <label style='position: relative'><input type=checkbox><span style='position: absolute; inset: 0'></span>Under</label>"""
+        <label><input type=checkbox style='display: none'>Styled</label>
+        <input type=checkbox aria-label=Stuck onclick='return false'>
+        <label style='position: relative'><input type=checkbox>
+        <span style='position: absolute; inset: 0'></span>Under</label>"""
     reticle.navigate(url=site.page(html, "f.onchange = () => say('got ' + f.selectedOptions.length)"))
     assert proves(reticle, "got 2", target=FIELD, action="select", args={"value": ["Large", "s"]})["value"] == "s, l"
     for label in ("Styled", "Under", "Under"):
@@ -129,7 +131,8 @@ def test_pointer_input_is_trusted(reticle, site, action, args, event, expected):
 def test_a_press_never_lands_on_what_moved_under_it(reticle, site):
     html = "<button id=other hidden style='display: none'>Other</button><div><button id=save>Save</button></div>"
     script = """save.addEventListener('mouseover', () => other.style.display = 'block', {once: true});
-        other.onmousedown = other.onclick = () => post('other'); save.onclick = () => post('save').then(() => say('Saved'))"""
+        other.onmousedown = other.onclick = () => post('other');
+        save.onclick = () => post('save').then(() => say('Saved'))"""
     reticle.navigate(url=site.page(html, script))
     proves(reticle, "Saved", target=SAVE, action="click")
     assert [request.name for request in site.received] == ["save"]
@@ -191,7 +194,8 @@ def test_drag(reticle, site, attribute, script):
 
 
 def test_scroll(reticle, site):
-    html = "<div id=list style='height: 100px; overflow: auto'><p style='height: 900px'>Rows</p></div><p style='margin: 3000px 0'>End"
+    html = """<div id=list style='height: 100px; overflow: auto'><p style='height: 900px'>Rows</p></div>
+        <p style='margin: 3000px 0'>End"""
     reticle.navigate(url=site.page(html))
     assert effect_of(reticle, target={"css": "#list"}, action="scroll", args={"y": 250})["value"] == {"x": 0, "y": 250}
     assert effect_of(reticle, action="scroll", args={"y": 40})["value"] == {"x": 0, "y": 40}

@@ -24,8 +24,9 @@ def refusal(call, **args):
 
 
 def test_the_tree_is_an_outline_with_stable_refs(reticle, site):
-    html = """<h1>Shop</h1><p>Two <b>items</b></p><label>Email <input value=a@b></label><input type=password value=hunter2>
-        <ul><li>Tea <button disabled>Add</button></ul><p hidden>Gone</p><select aria-label=Size><option>S<option>L</select>"""
+    html = """<h1>Shop</h1><p>Two <b>items</b></p><label>Email <input value=a@b></label>
+        <input type=password value=hunter2><ul><li>Tea <button disabled>Add</button></ul><p hidden>Gone</p>
+        <select aria-label=Size><option>S<option>L</select>"""
     reticle.navigate(url=site.page(html))
     tree = reticle.look()["tree"]
     [add] = reticle.look(action="find", role="button")["elements"]
@@ -70,12 +71,14 @@ def test_text_that_nobody_can_see_is_not_found(reticle, site):
         "<dialog>%s</dialog>", "<details><summary>s</summary>%s</details>", "<details><p>%s</p></details>",
         "<div style='height: 0; overflow: hidden'><p>%s</p></div>", "<p style='font-size: 0'>%s</p>",
         "<p style='position: absolute; left: -9999px'>%s</p>", "<textarea>%s</textarea>", "<input value='%s'>",
-        "<p style='position: fixed; top: 0; transform: translateY(-200px)'>%s</p>", "<select><option>a<option>%s</select>",
+        "<p style='position: fixed; top: 0; transform: translateY(-200px)'>%s</p>",
+        "<select><option>a<option>%s</select>",
         "<div style='opacity: 0'><p style='position: fixed; top: 0'>%s</p></div>", "<script>'%s'</script>",
         "<div><template shadowrootmode=open>no slot</template>%s</div>", "<iframe hidden srcdoc='%s'></iframe>",
     ]  # fmt: skip
     seen = [
-        "<p style='display: contents'>%s</p>", "<div style='visibility: hidden'><p style='visibility: visible'>%s</p></div>",
+        "<p style='display: contents'>%s</p>",
+        "<div style='visibility: hidden'><p style='visibility: visible'>%s</p></div>",
         "<div style='height: 0; overflow: hidden'><p style='position: fixed; top: 9px'>%s</p></div>",
         "<input type=submit value='%s'>", "<select><option>%s</select>", "<p style='margin-top: 5000px'>%s</p>",
         "<div><template shadowrootmode=closed><b><slot></slot></b></template>%s</div>", "<iframe srcdoc='%s'></iframe>",
@@ -147,7 +150,7 @@ def test_an_element_in_detail(reticle, site):
     assert field["attrs"] == {"value": "[REDACTED]", "type": "password"} and field["value"] == "[REDACTED]"
     detail = reticle.look(action="element", ref=field["ref"])
     assert (detail["tag"], detail["occluded"], detail["styles"]["color"]) == ("input", True, "rgb(255, 0, 0)")
-    assert detail["theme"]["colorToken"] == "--brand" and detail["box"]["width"] > 0
+    assert detail["theme"]["colorVariable"] == "--brand" and detail["box"]["width"] > 0
 
 
 def test_a_diff_holds_only_the_change(reticle, site):

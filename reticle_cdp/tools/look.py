@@ -212,7 +212,7 @@ TOOLS = [
 ]
 OPERATIONS = [
     Operation(
-        tool="look", action="page", default=True, retired="snapshot", summary="The page as a tree of roles, names and refs.",
+        tool="look", action="page", default=True, retired="snapshot", summary="The page as a tree, with refs.",
         args=PageArgs, result=Page, handler=page, drives=False, needs=Needs.PAGE, among_thirty=True, costed=True,
     ),
     Operation(
@@ -221,6 +221,7 @@ OPERATIONS = [
     ),
     Operation(
         tool="look", action="element", retired="inspect", summary="One element's box, styles, scroll and cover.",
-        args=ElementArgs, result=Inspected, handler=inspect, drives=False, needs=Needs.PAGE, among_thirty=True, costed=True,
+        args=ElementArgs, result=Inspected, handler=inspect, drives=False, needs=Needs.PAGE, among_thirty=True,
+        costed=True,
     ),
 ]  # fmt: skip

@@ -172,7 +172,7 @@ function themeOf(element) {
   };
   return {
     colorScheme: matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light",
-    colorToken: tokenFor(style.color),
-    backgroundToken: tokenFor(style.backgroundColor),
+    colorVariable: tokenFor(style.color),
+    backgroundVariable: tokenFor(style.backgroundColor),
   };
 }
