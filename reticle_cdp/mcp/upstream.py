@@ -110,7 +110,7 @@ class Upstream:
 def mismatch(wanted: Reach, daemon: DaemonFacts) -> ReticleError | None:
     """A shim that names no browser, or no origins, takes the daemon's."""
     held = daemon.reach
-    if (wanted.cdp and wanted.cdp != held.cdp) or (wanted.launch and (not held.launch or wanted.headed > held.headed)):
+    if not _suits(wanted, held):
         difference = f"holds another browser ({_browser_of(held)}, not {_browser_of(wanted)})"
     elif wanted.allow_origins and wanted.allow_origins != held.allow_origins:
         difference = f"allows other origins ({', '.join(held.allow_origins) or 'only loopback'})"
@@ -126,7 +126,13 @@ def mismatch(wanted: Reach, daemon: DaemonFacts) -> ReticleError | None:
     )
 
 
+def _suits(wanted: Reach, held: Reach) -> bool:
+    if wanted.launch:
+        return held.launch and (held.headed or not wanted.headed) and wanted.program in (None, held.program)
+    return wanted.cdp in (None, held.cdp)
+
+
 def _browser_of(reach: Reach) -> str:
     if reach.launch:
-        return f"a private {'visible' if reach.headed else 'headless'} one"
+        return f"a private {'visible' if reach.headed else 'headless'} {reach.program or 'one'}"
     return f"the one at {reach.cdp}" if reach.cdp else "whichever it finds"

@@ -28,6 +28,7 @@ class Reach(Struct, rename="camel", omit_defaults=True):
     cdp: str | None = None
     launch: bool = False
     headed: bool = False
+    program: str | None = None
     allow_origins: list[str] = []
     deny_origins: list[str] = []
 
@@ -38,6 +39,7 @@ class Reach(Struct, rename="camel", omit_defaults=True):
             cdp=address_of(settings.cdp) if settings.cdp else None,
             launch=settings.launch,
             headed=settings.headed,
+            program=settings.browser,
             allow_origins=sorted({origin_of(url) for url in allowed if not is_loopback(host_of(url))}),
             deny_origins=sorted({origin_of(url) for url in settings.deny_origins}),
         )
