@@ -2,9 +2,11 @@
 
 import json
 
+import msgspec
 import pytest
 
 from reticle_cdp import ReticleError
+from reticle_cdp.browser import dom
 
 CLOSED = "host.attachShadow({mode: 'closed'}).innerHTML = '<button>Inside <slot></slot></button>'"
 
@@ -171,3 +173,19 @@ def test_a_huge_page_stays_small(reticle, site):
     assert names(reticle, role="button", name="Edit 4321") == ["Edit 4321"]
     links = reticle.look(action="find", role="link")
     assert links["count"] == 5000 and links["truncated"] and len(json.dumps(links)) < 20_000
+
+
+def test_an_anchor_is_the_most_durable_query_that_finds_the_element(reticle, site):
+    html = """<button data-testid=go>Go</button><button>Save</button><button>Edit</button><button>Edit</button>
+        <input name=q><b>Plain</b>"""
+    reticle.navigate(url=site.page(html))
+    [tab] = reticle.dispatcher.services.browser.sessions()
+    elements = reticle.look(action="find", css="button, input, b")["elements"]
+    assert [msgspec.to_builtins(reticle.wait_on(dom.anchor(tab, one["ref"]))) for one in elements] == [
+        {"testid": "go"},
+        {"role": "button", "name": "Save"},
+        {"role": "button", "name": "Edit", "nth": 0},
+        {"role": "button", "name": "Edit", "nth": 1},
+        {"css": 'input[name="q"]'},
+        {"text": "Plain"},
+    ]

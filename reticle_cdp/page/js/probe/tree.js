@@ -81,7 +81,7 @@ class Outline {
     if (element instanceof HTMLSelectElement) return this.listOptions(element, depth + 1);
     if (isField(element) || isEditingHost(element) || role === "img" || role === "iframe") return;
     const named = Boolean(name) && name.length <= 120 && (NAMED_BY_CONTENT.has(role) || operable) && !hasAriaName(element);
-    eachFlatChild(element, (child) => this.visit(child, depth + 1, said || named));
+    eachFlatChild(element, (child) => this.visit(child, depth + 1, said || named || (role === "combobox" && Boolean(value))));
     if (!line.name && this.lines.length === at && !this.truncated) {
       line.name = clip(tidy(this.text), LONGEST_LINE);
       this.room -= line.name.length;
