@@ -65,7 +65,7 @@ async def _read(tab: Tab, request: Request, command: str, keep_failure: bool = T
     body: str | None
     try:
         reply = await session.send(command, {"requestId": request.id}, timeout=READ_SECONDS)
-        text: str = reply.get("body", reply.get("postData", ""))
+        text: str = reply.get("body") or reply.get("postData") or ""
         body = b64decode(text).decode(errors="replace") if reply.get("base64Encoded") else text
         body = body if len(body) <= MOST_BODY_CHARACTERS else None
     except CdpError:

@@ -69,9 +69,9 @@ async def _load(tab: Tab, command: str, arguments: Json, timeout: float) -> Land
         elif method == "Page.navigatedWithinDocument" and params["frameId"] == main.id and not committed:
             # The old page may change its own URL while the new one is on its way.
             committed = loaded = command != "Page.reload" and params["url"] == arguments.get("url", params["url"])
-        elif method == "Page.loadEventFired" and session is tab.session:
-            loaded = committed
-        elif method == "Page.frameStoppedLoading" and params["frameId"] == main.id:
+        elif (method == "Page.loadEventFired" and session is tab.session) or (
+            method == "Page.frameStoppedLoading" and params["frameId"] == main.id
+        ):
             loaded = committed
 
     with tab.dialogs.answering(leaving=True):

@@ -1,4 +1,4 @@
-"""A session: one tab on an allowed origin. It owns its lifetime and its buffers; features are functions that take it."""
+"""A session: one tab on an allowed origin. It owns its lifetime and buffers; features are functions that take it."""
 
 import asyncio
 import json

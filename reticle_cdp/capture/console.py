@@ -52,7 +52,7 @@ def _render(remote: Json) -> str:
     if "value" in remote:
         value = remote["value"]
         return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    description: str = remote.get("description", remote["type"])
+    description: str = remote.get("description") or remote["type"]
     if remote.get("subtype") == "error":
         return _STACK_LINES.sub("", description)
     preview = remote.get("preview")
@@ -68,5 +68,5 @@ def _render(remote: Json) -> str:
 
 
 def _preview_value(item: Json) -> str:
-    value: str = item.get("value", item["type"])
+    value = str(item.get("value", item["type"]))
     return '"' + value.replace('"', '\\"') + '"' if item["type"] == "string" else _STACK_LINES.sub("", value)

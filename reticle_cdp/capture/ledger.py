@@ -56,7 +56,7 @@ class Ledger:
 
     def get(self, request_id: str) -> Request | None:
         entry = self._open.get(request_id)
-        return entry and entry.request
+        return entry.request if entry else None
 
     def since(self, cursor: int) -> list[Request]:
         ended = [r for ring in (self.writes, self.failed_reads, self.reads, self.assets) for r in ring.since(cursor)]
@@ -104,18 +104,17 @@ class Ledger:
             return
         request, error = entry.request, params["errorText"]
         aborted = error == "net::ERR_ABORTED"
-        # Chromium reports a successful 204 as ERR_ABORTED, and an empty error page as a failure: a received status wins.
+        # Chromium reports a 204 as ERR_ABORTED, and an empty error page as a failure: a received status wins.
         if request.status is not None and (aborted or error == "net::ERR_HTTP_RESPONSE_CODE_FAILURE"):
-            return self.end(request.id, Ending.FINISHED, seq, at)
+            self.end(request.id, Ending.FINISHED, seq, at)
+            return
         request.error = error or params.get("blockedReason", "blocked")
         if cors := params.get("corsErrorStatus"):
             request.error = f"CORS {cors['corsError']}" + (
                 f", status {entry.hidden_status}" if entry.hidden_status else ""
             )
         blocked = error.startswith("net::ERR_BLOCKED_BY_CLIENT")
-        return self.end(
-            request.id, Ending.ABORTED if aborted else Ending.BLOCKED if blocked else Ending.FAILED, seq, at
-        )
+        self.end(request.id, Ending.ABORTED if aborted else Ending.BLOCKED if blocked else Ending.FAILED, seq, at)
 
     def end(self, request_id: str, ending: Ending, seq: int, at: float) -> None:
         if entry := self._open.pop(request_id, None):

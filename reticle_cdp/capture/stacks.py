@@ -17,7 +17,7 @@ def parse_label(label: str) -> Cause | None:
 
 
 def read_stack(trace: Json | None) -> tuple[Cause | None, tuple[CallSite, ...]]:
-    cause, sites = None, []
+    cause, sites = None, list[CallSite]()
     for frame in trace["callFrames"] if trace else ():
         if frame["url"].startswith(OWN_SCRIPTS):
             cause = cause or parse_label(frame["functionName"])

@@ -43,7 +43,7 @@ class Pipeline:
         image = result.pop("image", None)
         result = fit(result) if limited else result
         await self._decorate(record, entry, operation, result)
-        result = redactor.value(result)
+        result = dict(redactor.value(result))
         return result | ({"cost": cost(result)} if operation.costed else {}) | ({"image": image} if image else {})
 
     async def inner(self, outer: Call, tool: str, args: Json, tab: Tab | None) -> Reply:

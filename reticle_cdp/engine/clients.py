@@ -1,13 +1,23 @@
 """Which session a client means when it names none."""
 
 from collections import OrderedDict
+from dataclasses import dataclass, field
 
 from ..browser.browser import Browser
 from ..browser.tab import Tab
 from ..model.errors import Code, ReticleError
+from ..model.wire import Json
 
 MOST_CLIENTS = 256
 OPEN_THE_APP = "Call reticle_navigate with the app's absolute URL, or open the app in the attached browser."
+
+
+@dataclass
+class Listing:
+    """What features add to a tab's entry in the session list."""
+
+    pending_marks: int = 0
+    overrides: Json = field(default_factory=dict)
 
 
 class Clients:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from ..browser import bodies, dom
 from ..browser.tab import Tab
+from ..browser.worlds import in_main_world
 from ..capture.window import Window
 from ..model.errors import ReticleError
 from ..model.events import Attribution
@@ -41,7 +42,7 @@ async def name_animation_targets(tab: Tab, predicate: Predicate | None, evidence
                     located = await dom.locate(tab, target)
                     if located.frame is not frame:
                         continue
-                    named = await located.main_handle()
+                    named = await in_main_world(located)
                 numbers = set(await main.call("animatedAs", named))
             except (ScriptError, ReticleError):
                 return f"The animation target {target!r:.80} is neither a live ref, a test id nor valid CSS"

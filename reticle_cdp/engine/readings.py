@@ -1,6 +1,7 @@
 """Puts a claim's questions to the page: once before the action, and again whenever a verdict is due."""
 
 import asyncio
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..browser import dom
@@ -57,7 +58,7 @@ class Readings:
         if self._watch:
             self._watch.stop()
 
-    async def _answer(self, asked: dict[str, Question]) -> Reading:
+    async def _answer(self, asked: Mapping[str, Question]) -> Reading:
         if not asked:
             return {}
         return dict(zip(asked, await asyncio.gather(*map(self._answer_one, asked.values())), strict=True))

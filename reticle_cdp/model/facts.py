@@ -9,7 +9,8 @@ from msgspec import Struct
 from .query import Query
 
 ElementState = Literal[
-    "visible", "hidden", "present", "enabled", "disabled", "checked", "expanded", "pressed", "focused", "inViewport", "usable"
+    "visible", "hidden", "present", "enabled", "disabled", "checked", "expanded", "pressed", "focused", "inViewport",
+    "usable",
 ]  # fmt: skip
 StorageArea = Literal["local", "session", "cookies"]
 Metric = Literal["layoutShift", "longestTaskMs", "renders"]

@@ -29,8 +29,9 @@ class Wire(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=Tru
 def decode(raw: Any, into: type[T], where: str = "arguments") -> T:
     """Decode strictly: aliases apply, JSON sent as a string is read, and unknown fields are refused by name."""
     check_nesting(raw)
+    annotation: Any = into
     try:
-        return msgspec.convert(_normalise(raw, _shape(into), where), into)
+        return msgspec.convert(_normalise(raw, _shape(annotation), where), into)
     except msgspec.ValidationError as error:
         raise bad_arguments(f"Invalid {where}: {error}.") from None
 

@@ -192,15 +192,36 @@ _ACT_AND_WAIT = (
 TOOLS = [Tool("act", f"{_ACT} {_STEPS}", among_ten=True), Tool("act_and_wait", _ACT_AND_WAIT, among_ten=True)]
 OPERATIONS = [
     Operation(
-        tool="act", default=True, summary=_ACT, args=ActArgs, result=Acted, handler=act, drives=True, needs=Needs.PAGE,
+        tool="act",
+        default=True,
+        summary=_ACT,
+        args=ActArgs,
+        result=Acted,
+        handler=act,
+        drives=True,
+        needs=Needs.PAGE,
         among_thirty=True,
     ),
     Operation(
-        tool="act", selected_by="steps", retired="act_sequence", summary=_STEPS, args=StepsArgs, result=Sequence,
-        handler=act_in_steps, drives=True, needs=Needs.PAGE, among_thirty=True,
+        tool="act",
+        selected_by="steps",
+        retired="act_sequence",
+        summary=_STEPS,
+        args=StepsArgs,
+        result=Sequence,
+        handler=act_in_steps,
+        drives=True,
+        needs=Needs.PAGE,
+        among_thirty=True,
     ),
     Operation(
-        tool="act_and_wait", summary=_ACT_AND_WAIT, args=ActAndWaitArgs, result=Proved, handler=act_and_wait, drives=True,
-        needs=Needs.PAGE, among_thirty=True,
+        tool="act_and_wait",
+        summary=_ACT_AND_WAIT,
+        args=ActAndWaitArgs,
+        result=Proved,
+        handler=act_and_wait,
+        drives=True,
+        needs=Needs.PAGE,
+        among_thirty=True,
     ),
-]  # fmt: skip
+]

@@ -33,11 +33,27 @@ _WINDOW = "Events count from the last action or navigation, or from the cursor `
 TOOLS = [Tool("assert", f"Judge a predicate (see reticle_act_and_wait) now, or wait for it. {_WINDOW}", among_ten=True)]
 OPERATIONS = [
     Operation(
-        tool="assert", action="now", default=True, summary=f"Judge a predicate now. {_WINDOW}", args=NowArgs,
-        result=Asserted, handler=assert_, drives=False, needs=Needs.PAGE, among_thirty=True,
+        tool="assert",
+        action="now",
+        default=True,
+        summary=f"Judge a predicate now. {_WINDOW}",
+        args=NowArgs,
+        result=Asserted,
+        handler=assert_,
+        drives=False,
+        needs=Needs.PAGE,
+        among_thirty=True,
     ),
     Operation(
-        tool="assert", action="wait", retired="wait_for", summary=f"Wait for a predicate to hold. {_WINDOW}",
-        args=WaitArgs, result=Asserted, handler=assert_, drives=False, needs=Needs.PAGE, among_thirty=True,
+        tool="assert",
+        action="wait",
+        retired="wait_for",
+        summary=f"Wait for a predicate to hold. {_WINDOW}",
+        args=WaitArgs,
+        result=Asserted,
+        handler=assert_,
+        drives=False,
+        needs=Needs.PAGE,
+        among_thirty=True,
     ),
-]  # fmt: skip
+]

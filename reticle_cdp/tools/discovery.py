@@ -107,13 +107,26 @@ TOOLS = [
     ),
 ]
 RUN = Operation(
-    tool="run", summary=TOOLS[1].description, args=RunArgs, result=Forwarded, handler=forward, drives=False,
-    needs=Needs.MAYBE_TAB, among_thirty=True,
-)  # fmt: skip
+    tool="run",
+    summary=TOOLS[1].description,
+    args=RunArgs,
+    result=Forwarded,
+    handler=forward,
+    drives=False,
+    needs=Needs.MAYBE_TAB,
+    among_thirty=True,
+)
 OPERATIONS = [
     Operation(
-        tool="tools", summary=TOOLS[0].description, args=ToolsArgs, result=Catalogue, handler=list_tools, drives=False,
-        needs=Needs.NOTHING, among_thirty=True, bounded=False,
+        tool="tools",
+        summary=TOOLS[0].description,
+        args=ToolsArgs,
+        result=Catalogue,
+        handler=list_tools,
+        drives=False,
+        needs=Needs.NOTHING,
+        among_thirty=True,
+        bounded=False,
     ),
     RUN,
-]  # fmt: skip
+]

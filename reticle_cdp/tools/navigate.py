@@ -83,7 +83,13 @@ SUMMARY = (
 TOOLS = [Tool("navigate", SUMMARY, among_ten=True)]
 OPERATIONS = [
     Operation(
-        tool="navigate", summary=SUMMARY, args=NavigateArgs, result=Navigated, handler=navigate, drives=True,
-        needs=Needs.MAYBE_TAB, among_thirty=True,
+        tool="navigate",
+        summary=SUMMARY,
+        args=NavigateArgs,
+        result=Navigated,
+        handler=navigate,
+        drives=True,
+        needs=Needs.MAYBE_TAB,
+        among_thirty=True,
     )
-]  # fmt: skip
+]

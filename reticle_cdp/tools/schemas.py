@@ -1,4 +1,4 @@
-"""Flat JSON Schemas for the advertised tools. They are paid for on every turn, so they say no more than a model needs."""
+"""Flat JSON Schemas for the advertised tools. They are paid for on every turn, so they say only what is needed."""
 
 from typing import Any
 

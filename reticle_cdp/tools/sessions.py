@@ -5,7 +5,7 @@ from typing import Any
 
 from ..browser.tab import Tab
 from ..engine.call import Call
-from ..engine.clients import OPEN_THE_APP
+from ..engine.clients import OPEN_THE_APP, Listing
 from ..model.errors import ReticleError
 from ..model.wire import Wire
 from .operation import Needs, NoArguments, Operation, Tool
@@ -33,7 +33,9 @@ class Sessions(Wire):
 
 
 def describe_session(tab: Tab) -> Session:
-    return Session(tab.id, tab.url[:500], tab.title[:200], tab.hidden, tab.hidden, tab.leased, 0, tab.loss)
+    listing, hidden = tab.state(Listing), tab.hidden
+    facts = tab.id, tab.url[:500], tab.title[:200], hidden, hidden, tab.leased
+    return Session(*facts, listing.pending_marks, tab.loss, listing.overrides or None)
 
 
 async def list_sessions(call: Call, args: NoArguments) -> Sessions:
@@ -58,15 +60,24 @@ async def list_sessions(call: Call, args: NoArguments) -> Sessions:
 TOOLS = [
     Tool(
         "session",
-        "list the tabs. With the person watching: messages, narrate {text}, yield {mode,note}, review {resolve} the bugs "
-        "they flagged, resume after a pause, end {summary}. feedback {kind,text} is kept locally.",
+        "list the tabs. With the person watching: messages, narrate {text}, yield {mode,note}, review {resolve} "
+        "the bugs they flagged, resume after a pause, end {summary}. feedback {kind,text} is kept locally.",
         among_ten=True,
         among_thirty=True,
     )
 ]
 OPERATIONS = [
     Operation(
-        tool="session", action="list", default=True, retired="sessions", summary="List the tabs that are sessions.",
-        args=NoArguments, result=Sessions, handler=list_sessions, drives=False, needs=Needs.NOTHING, among_thirty=True,
+        tool="session",
+        action="list",
+        default=True,
+        retired="sessions",
+        summary="List the tabs that are sessions.",
+        args=NoArguments,
+        result=Sessions,
+        handler=list_sessions,
+        drives=False,
+        needs=Needs.NOTHING,
+        among_thirty=True,
     )
-]  # fmt: skip
+]

@@ -11,7 +11,6 @@
 
 const HORIZON_MS = 1000;
 const LONGEST_TASK_MS = 2000;
-const OVERDUE_MS = 200;
 
 /** @type {{job: Job | null, timers: Map<Timer, Cause>}} */
 let draining = { job: null, timers: new Map() };
@@ -28,16 +27,6 @@ function arm(id) {
 function belongsToAction({ cause }, cutoff) {
   if (cause.job !== latestJob || !(cause.caused || (cause.adopted && cause.rootAt < cutoff))) return false;
   return cause.depth <= FREE_RENEWALS || cause.renewedAt < cutoff;
-}
-
-/**
- * Whether a timer will fire by itself. One that is overdue, though our own later timer has run, was cleared through
- * a built-in that the app saved before we attached.
- * @param {Timer} timer
- * @param {number} servedUntil
- */
-function isLive(timer, servedUntil) {
-  return timer.since + timer.delay > servedUntil - (timer.family === "timeout" || timer.family === "interval" ? OVERDUE_MS : HORIZON_MS);
 }
 
 /** @param {Terms} terms @param {number} cutoff @param {number} servedUntil */

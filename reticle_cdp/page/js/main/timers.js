@@ -7,12 +7,24 @@
  * }} Timer
  */
 
+const OVERDUE_MS = 200;
+
 /** By the id that the app holds. Timeouts and intervals share their ids. @type {Record<string, Map<unknown, Timer>>} */
 const timersById = { clock: new Map(), frame: new Map(), idle: new Map() };
 
 /** @param {Pending} entry @returns {entry is Timer} */
 function isTimer(entry) {
   return entry.kind === "timer";
+}
+
+/**
+ * Whether a timer will fire by itself. One that is overdue, though our own later timer has run, was cleared through
+ * a built-in that the app saved before we attached.
+ * @param {Timer} timer
+ * @param {number} servedUntil
+ */
+function isLive(timer, servedUntil) {
+  return timer.since + timer.delay > servedUntil - (timer.family === "timeout" || timer.family === "interval" ? OVERDUE_MS : HORIZON_MS);
 }
 
 /**
