@@ -1,0 +1,98 @@
+"""One healthy checkout, then three that look the same on screen, each with its real verdict."""
+
+import asyncio
+import tempfile
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..dispatch import Dispatcher
+from ..model.settings import Settings
+from ..model.wire import Json
+from .catalogue import BUGS, SOUND
+from .journeys import CHECKOUT
+from .server import serving, shop_app
+
+READING_SECONDS = 2.5
+# A verdict comes as soon as the click's work is done. Only a machine that is very busy needs this long.
+TIMEOUT_MS = 20_000
+_COLOURS = {"yes": "green", "no": "red"}
+
+
+@dataclass(frozen=True)
+class Scene:
+    variant: str
+    title: str
+    right: str
+
+
+SCENES = (
+    Scene(SOUND, "A healthy checkout", "yes"),
+    *(Scene(name, BUGS[name].story, "no") for name in ("toast-over-500", "double-submit", "swallowed-error")),
+)
+
+
+async def give_tour(settings: Settings, console: Console) -> bool:
+    """Whether every verdict was the right one."""
+    with tempfile.TemporaryDirectory(prefix="reticle-cdp-demo-") as project:
+        async with serving(shop_app()) as origin, Dispatcher(replace(settings, project=Path(project))) as reticle:
+            await reticle.services.browser.connect(may_launch=True)
+            console.print(f'Clicking "Place order" in {len(SCENES)} versions of one shop. Each says "Order confirmed".')
+            console.print("The claim: one successful POST /api/orders, that text, and no console error.\n")
+            wrong = 0
+            for scene in SCENES:
+                result, seconds = await _play(reticle, origin, scene, settings.headed)
+                wrong += result.get("verified") != scene.right
+                console.print(_account(scene, result, seconds), "")
+                await _narrate(reticle, result.get("because", ""), settings.headed)
+    if wrong:
+        console.print(f"{wrong} of {len(SCENES)} verdicts were not the right ones.", style="bold red")
+    else:
+        console.print(f"All {len(SCENES)} verdicts are right.", style="bold")
+        console.print("Next, in your project: `reticle-cdp init`, then `reticle-cdp open URL`.")
+    return not wrong
+
+
+async def _play(reticle: Dispatcher, origin: str, scene: Scene, headed: bool) -> tuple[Json, float]:
+    await reticle.call("reticle_navigate", {"url": f"{origin}{CHECKOUT.path}?variant={scene.variant}"})
+    ready = {"kind": "element", "query": CHECKOUT.action["target"]}
+    await reticle.call("reticle_assert", {"action": "wait", "predicate": ready, "timeout_ms": TIMEOUT_MS})
+    await _narrate(reticle, f"{scene.title}. I expect one successful POST, a confirmation and no error.", headed)
+    began = time.perf_counter()
+    result = await reticle.call(
+        "reticle_act_and_wait", CHECKOUT.action | {"until": CHECKOUT.until, "timeout_ms": TIMEOUT_MS}
+    )
+    return result, time.perf_counter() - began
+
+
+async def _narrate(reticle: Dispatcher, text: str, headed: bool) -> None:
+    if headed and text:
+        await reticle.call("reticle_session", {"action": "narrate", "text": text})
+        await asyncio.sleep(READING_SECONDS)
+
+
+def _account(scene: Scene, result: Json, seconds: float) -> Table:
+    # With no verdict, the person has paused or ended the session from the panel.
+    verified, summary = result.get("verified", "stopped"), result.get("summary", {})
+    table = Table.grid(padding=(0, 2))
+    table.add_column(justify="right", style="dim", min_width=9, no_wrap=True)
+    table.add_column(overflow="fold")
+    table.add_row(
+        Text(f" {verified} ", style=f"not dim bold reverse {_COLOURS.get(verified, 'yellow')}"),
+        Text.assemble((scene.title, "bold"), (f"  {seconds * 1000:.0f} ms", "dim")),
+    )
+    rows = {
+        "because": [result.get("because", "The session was stopped from the panel.")],
+        "network": summary.get("requests", []),
+        "console": summary.get("consoleErrors", []),
+        "source": [result["source"]] if "source" in result else [],
+        "WRONG": [] if verified == scene.right else [f"The right verdict is {scene.right}."],
+    }
+    for label, lines in rows.items():
+        if lines:
+            table.add_row(label, Text("\n".join(lines)))
+    return table
