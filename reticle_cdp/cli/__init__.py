@@ -8,6 +8,7 @@ from importlib import import_module
 import typer
 
 from ..model.errors import ReticleError
+from .telemetry import recorded
 
 
 def build_app() -> typer.Typer:
@@ -30,7 +31,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    app = build_app()
     try:
-        build_app()(prog_name="reticle-cdp")
+        with recorded(app, sys.argv[1:]):
+            app(prog_name="reticle-cdp")
     except ReticleError as error:
         sys.exit(str(error))

@@ -6,28 +6,16 @@ import shutil
 import sys
 import sysconfig
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import typer
 
+from .. import telemetry
+from ..model.editors import HOSTS, Editor, Host, names_us
 from ..model.errors import Code, ReticleError
 from . import jsonc, options
 
 NAME = "reticle"
-
-
-class Host(NamedTuple):
-    name: str
-    file: str
-    section: str
-    signs: tuple[str, ...]
-
-
-HOSTS = (
-    Host("Claude Code", ".mcp.json", "mcpServers", (".mcp.json", ".claude", "CLAUDE.md")),
-    Host("Cursor", ".cursor/mcp.json", "mcpServers", (".cursor", ".cursorrules")),
-    Host("VS Code", ".vscode/mcp.json", "servers", (".vscode",)),
-)
 
 
 def register(app: typer.Typer) -> None:
@@ -38,17 +26,29 @@ def init(project: options.Project = None) -> None:
     """Add the server to this project's Claude Code, Cursor or VS Code settings, keeping what is there."""
     root = (project or Path.cwd()).resolve()
     in_use = [host for host in HOSTS if any(os.path.lexists(root / sign) for sign in host.signs)]
-    failed = False
+    added: list[Editor] = []
+    present: list[Editor] = []
+    failed: list[Editor] = []
     for host in in_use or HOSTS[:1]:
         try:
-            print(_add_server(root, host))
+            if _add_server(root, host):
+                print(f"Added `{NAME}` to {host.file}. Restart {host.name} to load it.")
+                added.append(host.name)
+            else:
+                print(f"{host.file} already has `{NAME}`.")
+                present.append(host.name)
         except ReticleError as error:
             print(error, file=sys.stderr)
-            failed = True
+            failed.append(host.name)
+    if reporter := telemetry.reporter():
+        from ..telemetry.events import InitCompleted
+
+        reporter.emit(InitCompleted(not failed, added, present, failed))
     raise typer.Exit(1 if failed else 0)
 
 
-def _add_server(root: Path, host: Host) -> str:
+def _add_server(root: Path, host: Host) -> bool:
+    """False if it was there already."""
     path = Path(os.path.realpath(root / host.file))
     if not path.is_relative_to(root):
         raise _left_alone(host, "is a link that leads out of the project", "Replace the link with a file")
@@ -57,7 +57,7 @@ def _add_server(root: Path, host: Host) -> str:
         encoding = json.detect_encoding(saved)
         edited = _with_server(saved.decode(encoding), host)
         if edited is None:
-            return f"{host.file} already has `{NAME}`."
+            return False
         _replace(path, edited.encode(encoding))
     except json.JSONDecodeError as error:
         raise _left_alone(host, f"is not valid JSON (line {error.lineno}: {error.msg})", "Mend it") from None
@@ -65,7 +65,7 @@ def _add_server(root: Path, host: Host) -> str:
         raise _left_alone(host, "is not UTF-8 or UTF-16 text", "Save it as UTF-8") from None
     except OSError as error:
         raise _left_alone(host, f"cannot be edited ({error.strerror})", "Make it a file that you can write") from None
-    return f"Added `{NAME}` to {host.file}. Restart {host.name} to load it."
+    return True
 
 
 def _with_server(text: str, host: Host) -> str | None:
@@ -79,7 +79,7 @@ def _with_server(text: str, host: Host) -> str | None:
         return jsonc.add_member(text, None, host.section, {NAME: _entry()})
     if NAME not in settings[host.section]:
         return jsonc.add_member(text, host.section, NAME, _entry())
-    if "reticle-cdp" not in json.dumps(settings[host.section][NAME]).replace("_", "-"):
+    if not names_us(json.dumps(settings[host.section][NAME])):
         raise _left_alone(host, f"has another server named `{NAME}`", "Rename or remove that one")
     return None
 

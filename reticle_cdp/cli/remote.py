@@ -75,10 +75,10 @@ def status(as_json: options.AsJson = False, port: options.Port = None, token: op
     daemon = state["daemon"]
     print(f"Daemon    reticle-cdp {daemon['version']} on port {daemon['port']}, pid {daemon['pid']}")
     print(f"Project   {daemon['project']}")
-    print("Browser   " + ", ".join(f"{key}: {_shown(value)}" for key, value in state["browser"].items()))
+    print("Browser   " + ", ".join(f"{key}: {shown(value)}" for key, value in state["browser"].items()))
     print(f"Sessions  {len(state['sessions']) or 'none'}")
     for session in state["sessions"]:
-        print("  " + "  ".join(_shown(session.get(key, "")) for key in ("sessionId", "url", "title")))
+        print("  " + "  ".join(shown(session.get(key, "")) for key in ("sessionId", "url", "title")))
 
 
 def stop(port: options.Port = None, token: options.Token = None) -> None:
@@ -99,7 +99,7 @@ def stop(port: options.Port = None, token: options.Token = None) -> None:
     print(f"Stopped the daemon on port {chosen_port(port)}.")
 
 
-def _shown(value: object) -> str:
-    """A title is the page's text, and must not steer the terminal."""
+def shown(value: object) -> str:
+    """Text from a page or a file must not steer the terminal."""
     text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
     return "".join(character if character.isprintable() else " " for character in text)

@@ -7,10 +7,13 @@ from typing import Any, Self
 
 import msgspec
 import structlog
+from yarl import URL
 
+from .. import telemetry
 from ..browser.browser import Browser
 from ..engine.call import Call, Services
 from ..engine.clients import Clients
+from ..model.daemon import address_of
 from ..model.errors import Code, ReticleError
 from ..model.settings import Caller, Settings
 from ..model.wire import Json
@@ -32,6 +35,10 @@ class Dispatcher:
         browser = Browser(settings)
         self.services = Services(settings, browser, Clients(browser))
         self._observers = [observer(self.services) for observer in registry().observers]
+        if reporter := telemetry.reporter():
+            from .recording import Recording
+
+            self._observers.append(Recording(self.services, reporter))
         self._pipeline = Pipeline(self.services, self._observers)
         self._keeper: asyncio.Task[None] | None = None
         self._driven = asyncio.Event()
@@ -70,7 +77,9 @@ class Dispatcher:
 
     def status(self) -> Json:
         browser = self.services.browser
-        facts = {"product": browser.product, "mode": browser.mode} if browser.connected else {}
+        facts = {}
+        if browser.connected:
+            facts = {"product": browser.product, "mode": browser.mode, "address": _address(browser)}
         sessions = msgspec.to_builtins(list(map(describe_session, browser.sessions())))
         launched = browser.connected and browser.mode != "attached"
         return {
@@ -111,3 +120,9 @@ class Dispatcher:
         if not any(tab.url.rstrip("/") == url.rstrip("/") for tab in browser.sessions()):
             call = self._new_call(ANONYMOUS, CALL_SECONDS)
             await call.invoke("reticle_navigate", {"url": url})
+
+
+def _address(browser: Browser) -> str | None:
+    """The `host:port` at the other end, spelt as a shim spells its --cdp."""
+    peer = browser.connection._socket.remote_address
+    return address_of(str(URL.build(scheme="ws", host=peer[0], port=peer[1]))) if peer else None

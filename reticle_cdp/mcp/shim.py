@@ -11,6 +11,7 @@ import time
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from .. import telemetry
 from ..model.errors import ReticleError
 from ..model.settings import Settings
 from .starter import ensure_listening
@@ -81,5 +82,8 @@ def _leave_with_host(host: int) -> None:
 
 
 def _leave() -> NoReturn:
-    # An orderly exit would wait for the thread that is blocked on standard input. We hold nothing to save.
-    os._exit(0)
+    try:
+        if reporter := telemetry.reporter():
+            reporter.flush()
+    finally:
+        os._exit(0)  # An orderly exit would wait for the thread that is blocked on standard input.

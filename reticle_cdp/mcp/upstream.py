@@ -5,32 +5,32 @@ import os
 import secrets
 import sys
 from collections.abc import Awaitable, Callable
-from enum import StrEnum
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import msgspec
 
+from .. import telemetry
 from ..client.link import Link, local_url
 from ..model.daemon import CLIENT_HEADER, IMAGES_HEADER, PROJECT_HEADER, DaemonFacts, Reach, not_a_daemon
 from ..model.errors import Code, ReticleError
 from ..model.settings import Settings
+from ..model.shims import Outage
 from .starter import did_not_start, ensure_listening
+
+if TYPE_CHECKING:
+    from ..telemetry.outages import Outages
 
 CONNECT_ATTEMPTS = 3
 
 
-class Outage(StrEnum):
-    """How the shim learnt that its daemon was gone."""
-
-    STOPPED = "stopped"
-    DIED = "died"
-    REFUSED = "refused"
-    DROPPED_CALL = "dropped_call"
-    OTHER = "other"
+class _Browser(msgspec.Struct):
+    address: str | None = None
 
 
 class _Status(msgspec.Struct):
     daemon: DaemonFacts
+    browser: _Browser
 
 
 class Upstream:
@@ -46,12 +46,16 @@ class Upstream:
         self._connecting = asyncio.Lock()
         self._holding: asyncio.Task[None] | None = None
         self._mismatch: ReticleError | None = None
+        self._wanted, self._browser_may_change = Reach.of(settings), False
+        self._attempts, self._outages = 0, _outages()
 
     async def tools(self) -> bytes:
         return await self._request(lambda: self._link.get("/tools"))
 
     async def call(self, tool: str, arguments: bytes) -> bytes:
         async def send() -> bytes:
+            if self._browser_may_change:
+                await self._compare_again()
             if self._mismatch:
                 raise self._mismatch.with_traceback(None)
             return await self._link.call(tool, arguments)
@@ -61,11 +65,33 @@ class Upstream:
     async def connect(self) -> None:
         async with self._connecting:
             if self._holding is None:
-                facts = await self._reach_daemon()
-                self._mismatch = mismatch(Reach.of(self._settings), facts)
-                if self._mismatch:
+                try:
+                    status = await self._reach_daemon()
+                except ReticleError:
+                    if self._outages:
+                        self._outages.gave_up(self._attempts)
+                    raise
+                self._attempts = 0
+                self._mismatch = _mismatch(self._wanted, status)
+                held = status.daemon.reach
+                self._browser_may_change = bool(self._wanted.cdp and not held.cdp and not held.launch)
+                if self._mismatch and not self._browser_may_change:
                     print(self._mismatch, file=sys.stderr)
                 self._holding = asyncio.create_task(self._hold())
+
+    async def _compare_again(self) -> None:
+        """We name a browser and the daemon takes whichever it finds, so they may be the same for now, or not."""
+        status = await self._status()
+        if status.browser.address is None:
+            await self._link.call("reticle_session", b"{}")  # It looks for one, and launches none.
+            status = await self._status()
+        self._mismatch = _mismatch(self._wanted, status)
+
+    async def _status(self) -> _Status:
+        try:
+            return msgspec.json.decode(await self._link.get("/status"), type=_Status)
+        except msgspec.DecodeError:
+            raise not_a_daemon(self._link.url) from None
 
     async def _request(self, send: Callable[[], Awaitable[bytes]], *, may_resend: bool = True) -> bytes:
         await self.connect()
@@ -86,32 +112,41 @@ class Upstream:
         if self._holding:
             self._holding.cancel()
             self._holding = None
+            if self._outages:
+                self._outages.lost(reason)
             print(f"Lost the daemon on port {self._port} ({reason}); the next call brings it back.", file=sys.stderr)
 
     async def _hold(self) -> None:
         self._lost(Outage.STOPPED if await self._link.hold() else Outage.DIED)
 
-    async def _reach_daemon(self) -> DaemonFacts:
+    async def _reach_daemon(self) -> _Status:
         started = False
         # More than once, because a daemon that is on its way out can still hold the port.
         for _ in range(CONNECT_ATTEMPTS):
+            self._attempts += 1
             started |= await asyncio.to_thread(ensure_listening, self._settings)
             try:
                 await self._link.get("/health")  # Whatever else may listen there is not shown the token.
-                return msgspec.json.decode(await self._link.get("/status"), type=_Status).daemon
-            except msgspec.DecodeError:
-                raise not_a_daemon(self._link.url) from None
+                return await self._status()
             except ReticleError as error:
                 if error.code is not Code.NO_DAEMON:
                     raise
         raise did_not_start(self._port) if started else not_a_daemon(self._link.url)
 
 
-def mismatch(wanted: Reach, daemon: DaemonFacts) -> ReticleError | None:
+def _outages() -> "Outages | None":
+    if (reporter := telemetry.reporter()) is None:
+        return None
+    from ..telemetry.outages import Outages
+
+    return Outages(reporter)
+
+
+def _mismatch(wanted: Reach, status: _Status) -> ReticleError | None:
     """A shim that names no browser, or no origins, takes the daemon's."""
-    held = daemon.reach
-    if not _suits(wanted, held):
-        difference = f"holds another browser ({_browser_of(held)}, not {_browser_of(wanted)})"
+    daemon, held, address = status.daemon, status.daemon.reach, status.browser.address
+    if not _suits(wanted, held, address):
+        difference = f"holds another browser ({_browser_of(held, address)}, not {_browser_of(wanted)})"
     elif wanted.allow_origins and wanted.allow_origins != held.allow_origins:
         difference = f"allows other origins ({', '.join(held.allow_origins) or 'only loopback'})"
     elif wanted.deny_origins and wanted.deny_origins != held.deny_origins:
@@ -126,13 +161,13 @@ def mismatch(wanted: Reach, daemon: DaemonFacts) -> ReticleError | None:
     )
 
 
-def _suits(wanted: Reach, held: Reach) -> bool:
+def _suits(wanted: Reach, held: Reach, address: str | None) -> bool:
     if wanted.launch:
         return held.launch and (held.headed or not wanted.headed) and wanted.program in (None, held.program)
-    return wanted.cdp in (None, held.cdp)
+    return wanted.cdp in (None, held.cdp, address)
 
 
-def _browser_of(reach: Reach) -> str:
+def _browser_of(reach: Reach, address: str | None = None) -> str:
     if reach.launch:
         return f"a private {'visible' if reach.headed else 'headless'} {reach.program or 'one'}"
-    return f"the one at {reach.cdp}" if reach.cdp else "whichever it finds"
+    return f"the one at {reach.cdp or address}" if reach.cdp or address else "whichever it finds"

@@ -9,12 +9,14 @@ import sys
 import threading
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from typing import Any
 
 import structlog
 
 from ..dispatch import Dispatcher
 from ..model.daemon import HOST
 from ..model.settings import Settings
+from ..model.shims import Shims
 from ..model.state import forget_token, generate_token, token_file
 from ..model.version import VERSION
 from .lifetime import Lifetime
@@ -38,10 +40,14 @@ async def run_daemon(settings: Settings, listener: socket.socket, *, exit_when_i
     def idle_after() -> float:
         return IDLE_WITH_PRIVATE_BROWSER if dispatcher.status()["browser"].get("launched") else IDLE
 
-    lifetime = Lifetime(idle_after if exit_when_idle else None)
+    shims = dispatcher.services.state(Shims)
+    shims.started_the_daemon = exit_when_idle
+    lifetime = Lifetime(idle_after if exit_when_idle else None, shims)
+    asyncio.get_running_loop().set_exception_handler(_log_unhandled)
     _stop_on_signals(lifetime)
     async with AsyncExitStack() as dispatching:
         await dispatching.enter_async_context(dispatcher)
+        dispatching.push(_log_fatal)
         async with serving(dispatcher, settings, lifetime, listener) as site:
             log.info("listening", url=f"http://{HOST}:{port}", version=VERSION, **generated)
             gc.freeze()  # What is loaded by now stays, so no collection need walk it during a call.
@@ -53,6 +59,21 @@ async def run_daemon(settings: Settings, listener: socket.socket, *, exit_when_i
             await dispatching.aclose()
             lifetime.stopped.set()
     log.info("stopped", reason=lifetime.reason)
+
+
+def _log_unhandled(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """In place of asyncio's own report, which quotes the message and the task's arguments."""
+    error = context.get("exception")
+    if isinstance(error, BrokenPipeError | ConnectionResetError):
+        log.info("client_disconnected", exception=type(error).__name__)
+    else:
+        log.error("task_failed", exc_info=error)
+
+
+def _log_fatal(kind: object, error: BaseException | None, traceback: object) -> None:
+    """While the dispatcher is still open, so that its observers learn that this is no clean exit."""
+    if isinstance(error, Exception):
+        log.error("daemon_failed", exc_info=error)
 
 
 def _stop_on_signals(lifetime: Lifetime) -> None:

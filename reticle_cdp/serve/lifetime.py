@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ..model.shims import Shims
+
 FIRST_USE_GRACE = 20.0
 
 
 class Lifetime:
     """`idle_after` gives the seconds that an unused daemon may live. With None it lives until told to stop."""
 
-    def __init__(self, idle_after: Callable[[], float] | None) -> None:
+    def __init__(self, idle_after: Callable[[], float] | None, shims: Shims | None = None) -> None:
+        self.shims = shims or Shims()
         self.stopping, self.stopped = asyncio.Event(), asyncio.Event()
         self.exits_when_idle = idle_after is not None
         self.reason = ""

@@ -37,7 +37,7 @@ class Routes:
         assert settings.port and settings.token
         self._dispatch, self._settings, self._lifetime = dispatch, settings, lifetime
         self._port, self._guard = settings.port, Guard(settings.port, settings.token)
-        self._started, self._shims = time.monotonic(), 0
+        self._started = time.monotonic()
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._answer], client_max_size=MAX_BODY)
@@ -113,7 +113,7 @@ class Routes:
             port=self._port,
             project=str(self._settings.project),
             uptime_ms=round((time.monotonic() - self._started) * 1000),
-            shims=self._shims,
+            shims=self._lifetime.shims.attached,
             exits_when_idle=self._lifetime.exits_when_idle,
             reach=Reach.of(self._settings),
         )
@@ -121,14 +121,17 @@ class Routes:
 
     async def _hold(self, request: web.Request) -> web.StreamResponse:
         stream = web.StreamResponse(headers=HEADERS)
-        self._shims += 1
+        shims = self._lifetime.shims
+        shims.attached += 1
         try:
+            for announce in shims.on_attach:
+                announce()
             await stream.prepare(request)
             await self._lifetime.stopping.wait()
             # A reply that ends in good order tells the shim that this is no crash.
             await stream.write_eof()
         finally:
-            self._shims -= 1
+            shims.attached -= 1
         return stream
 
     async def _stop(self, request: web.Request) -> web.Response:
