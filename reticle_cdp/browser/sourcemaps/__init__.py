@@ -1,0 +1,7 @@
+"""From a place in a script that the browser ran to the project's own file and line. No line rather than a wrong one."""
+
+from .coverage import files_that_ran
+from .lines import Declared, declared_source, parse_stack, source_of
+from .scripts import forget_maps, url_of
+
+__all__ = ["Declared", "declared_source", "files_that_ran", "forget_maps", "parse_stack", "source_of", "url_of"]

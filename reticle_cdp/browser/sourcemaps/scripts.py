@@ -1,0 +1,189 @@
+"""The scripts that a tab has run, and their maps.
+
+The debugger is on only while it lists or reads them: left on, it slows the app and stops at its `debugger` statements.
+"""
+
+import asyncio
+from base64 import b64decode
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from hashlib import sha256
+from urllib.parse import unquote_to_bytes, urljoin
+
+from ...cdp.connection import CdpError, Session
+from ...model.events import CallSite
+from ...model.hosts import is_loopback
+from ...model.wire import Json
+from ..frame import Slots
+from ..origins import Origins
+from ..tab import Tab
+from .decoding import Position, SourceMap, is_library
+
+MOST_MAP_BYTES = 30_000_000
+MOST_HELD_BYTES = 60_000_000
+MOST_SCRIPTS = 10_000
+FETCH_SECONDS = 5.0
+# Scripts with no address of their own, which bundlers evaluate in development.
+_EVALUATED = ("webpack-internal:", "webpack:", "turbopack:")
+
+
+@dataclass(frozen=True)
+class Script:
+    id: str
+    url: str
+    digest: str
+    """The SHA-256 of its text."""
+    map_url: str = ""
+    start: Position = (0, 0)
+    """Where an inline script begins in its page. Its call sites count from the top of that page."""
+    end: Position = (0, 0)
+
+
+@dataclass
+class _Known:
+    scripts: dict[tuple[Session, str], Script] = field(default_factory=dict)
+    sought: set[tuple[str, str]] = field(default_factory=set)
+    maps: "dict[tuple[str, str], asyncio.Task[SourceMap | None]]" = field(default_factory=dict)
+
+
+class _DebuggerLock(asyncio.Lock):
+    pass
+
+
+def _known(tab: Tab) -> _Known:
+    document = tab.main_frame.document
+    return (document.state if document else Slots())(_Known)
+
+
+def forget_maps(tab: Tab) -> None:
+    known = _known(tab)
+    known.maps, known.scripts, known.sought = {}, {}, set()
+
+
+def digest_of(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()
+
+
+def may_be_own(tab: Tab, url: str) -> bool:
+    return not is_library(url) and (url.startswith(_EVALUATED) or tab.browser.origins.allows(url))
+
+
+@asynccontextmanager
+async def debugging(tab: Tab, session: Session) -> AsyncIterator[dict[str, Script]]:
+    """The session's scripts that may be the app's own, by id."""
+    scripts: dict[str, Script] = {}
+    room = MOST_HELD_BYTES
+
+    def note(sender: Session, method: str, params: Json) -> None:
+        nonlocal room
+        if method != "Debugger.scriptParsed" or sender is not session or not may_be_own(tab, params["url"]):
+            return
+        map_url = params.get("sourceMapURL", "")
+        if len(map_url) <= room and len(scripts) < MOST_SCRIPTS:
+            room -= len(map_url)
+            start = (0, 0) if params.get("hasSourceURL") else (params["startLine"], params["startColumn"])
+            end = params["endLine"], params["endColumn"]
+            scripts[params["scriptId"]] = Script(params["scriptId"], params["url"], params["hash"], map_url, start, end)
+
+    async with tab.state(_DebuggerLock):
+        try:
+            with tab.listen(note):
+                enabled = session.send("Debugger.enable", timeout=FETCH_SECONDS)
+                session.send("Debugger.setSkipAllPauses", {"skip": True})
+                await enabled
+            yield scripts
+        finally:
+            session.send("Debugger.disable")
+
+
+async def scripts_at(tab: Tab, site: CallSite) -> list[Script]:
+    """A site that was read off an error's text has no script id, so several versions of its script may fit."""
+    known, key = _known(tab), (site.script_id, site.url)
+
+    def fitting() -> list[Script]:
+        return [s for s in known.scripts.values() if s.url == site.url and site.script_id in ("", s.id)]
+
+    if not fitting() and key not in known.sought and len(known.sought) < MOST_SCRIPTS:
+        await _list_scripts(tab, known)
+        known.sought.add(key)
+    return fitting()
+
+
+async def url_of(tab: Tab, session: Session, script_id: str) -> str | None:
+    known, key = _known(tab), (script_id, session.id or "")
+    if (session, script_id) not in known.scripts and key not in known.sought:
+        await _list_scripts(tab, known)
+        known.sought.add(key)
+    script = known.scripts.get((session, script_id))
+    return script.url if script else None
+
+
+async def _list_scripts(tab: Tab, known: _Known) -> None:
+    pages = [frame.session for frame in tab.frames.values() if frame.document]
+    workers = [session for session, worker in tab.recorder.workers.items() if worker.allowed and not worker.is_service]
+    found: dict[tuple[Session, str], Script] = {}
+    for session in dict.fromkeys(pages + workers):
+        try:
+            async with debugging(tab, session) as scripts:
+                found |= {(session, script.id): script for script in scripts.values()}
+        except CdpError:
+            if session is tab.session:
+                raise
+    known.scripts = found
+
+
+async def map_of(tab: Tab, script: Script) -> SourceMap | None:
+    maps, key = _known(tab).maps, (script.url, script.digest)
+    if key not in maps:
+        loaded = {key: task.result() for key, task in maps.items() if task.done() and not task.cancelled()}
+        if sum(one.size for one in loaded.values() if one) > MOST_HELD_BYTES:
+            maps.clear()
+        maps[key] = asyncio.create_task(_load(tab.browser.origins, script))
+    return await asyncio.shield(maps[key])
+
+
+async def _load(origins: Origins, script: Script) -> SourceMap | None:
+    try:
+        if script.map_url.startswith("data:"):
+            return await asyncio.to_thread(_inline_map, script)
+        url = urljoin(script.url, script.map_url)
+        content, served = await asyncio.gather(fetch(origins, url), fetch(origins, script.url))
+        # After a rebuild, the map at that address describes another script than the one that is running.
+        if content is None or served is None or digest_of(served.decode("utf-8-sig", "replace")) != script.digest:
+            return None
+        return await asyncio.to_thread(SourceMap, content, url)
+    except ValueError:
+        return None
+
+
+def _inline_map(script: Script) -> SourceMap:
+    kind, _, data = script.map_url.partition(",")
+    return SourceMap(b64decode(data + "==") if kind.endswith(";base64") else unquote_to_bytes(data), script.url)
+
+
+async def fetch(origins: Origins, url: str) -> bytes | None:
+    """Not through the browser, which would follow a redirect to any origin, and show the request to the app."""
+    if not origins.allows(url):
+        return None
+    import aiohttp
+    from yarl import URL
+
+    address = URL(url).with_user(None)
+    local, headers = is_loopback(address.raw_host or ""), {"Host": address.raw_authority}
+    if (address.raw_host or "").endswith(".localhost"):  # Browsers know these names; resolvers may not.
+        address = address.with_host("localhost")
+    try:
+        async with (
+            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(FETCH_SECONDS)) as client,
+            # A development server's certificate is its own.
+            client.get(address, headers=headers, allow_redirects=False, ssl=not local) as reply,
+        ):
+            content = bytearray()
+            async for chunk in reply.content.iter_any():
+                content += chunk
+                if len(content) > MOST_MAP_BYTES:
+                    return None
+            return bytes(content) if reply.status == 200 else None
+    except (aiohttp.ClientError, TimeoutError):
+        return None
