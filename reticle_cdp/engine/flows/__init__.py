@@ -1,0 +1,1 @@
+"""Flows: recording a journey, replaying it, and running suites of them."""

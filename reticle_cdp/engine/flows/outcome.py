@@ -1,0 +1,89 @@
+"""What one replay came to."""
+
+from dataclasses import dataclass, field
+
+from ...model.events import Log, Request
+from ...model.evidence import Evidence
+from ...model.flows import ElementAnchor, Flow
+from ...model.predicates import Predicate
+from ...model.runs import ReplayStatus
+from ...model.verdicts import Judgement, Verified
+
+
+@dataclass(eq=False)
+class Played:
+    """One step, or after the last, the flow's `success`."""
+
+    index: int
+    did: str
+    verified: Verified
+    because: str
+    advice: str | None = None
+    claim: Predicate | None = None
+    judgement: Judgement | None = None
+    evidence: Evidence | None = None
+    jobs: frozenset[int] = frozenset()
+    """The actions whose work the verdict is about."""
+    acted: bool = False
+    source: str | None = None
+    drift: bool = False
+    candidates: list[ElementAnchor] = field(default_factory=list)
+    """After a drift, what the control may have become, likeliest first."""
+    seconds: float = 0
+
+    def take(self, judgement: Judgement, evidence: Evidence) -> None:
+        self.judgement, self.evidence = judgement, evidence
+        self.verified, self.because, self.advice = judgement.verified, judgement.because, judgement.advice
+
+
+@dataclass(eq=False)
+class Replay:
+    flow: Flow
+    played: list[Played] = field(default_factory=list)
+    obstacle: tuple[str, str] | None = None
+    """What, apart from any step, stands in the way of a pass; and what to do about it."""
+    halted: bool = False
+    began: float = 0
+    seconds: float = 0
+    app_url: str = ""
+    requests: list[Request] = field(default_factory=list)
+    errors: list[Log] = field(default_factory=list)
+    screenshot: bytes | None = None
+
+    @property
+    def deciding(self) -> Played | None:
+        """The step that kept it from passing."""
+        for verdict in (Verified.NO, Verified.UNKNOWN):
+            if found := [step for step in self.played if step.verified is verdict]:
+                return found[0]
+        return None
+
+    @property
+    def status(self) -> ReplayStatus:
+        step = self.deciding
+        if step and step.verified is Verified.NO:
+            return ReplayStatus.DRIFT if step.drift else ReplayStatus.ERROR
+        proved = any(step.verified is Verified.YES for step in self.played)
+        return ReplayStatus.OK if proved and not step and not self.obstacle else ReplayStatus.UNVERIFIABLE
+
+    @property
+    def what_changed(self) -> str:
+        if step := self.deciding:
+            where = "success" if step.index == len(self.flow.steps) else f"Step {step.index} ({step.did})"
+            return f"{where}: {step.because}"
+        if self.obstacle:
+            return self.obstacle[0]
+        if self.status is ReplayStatus.OK:
+            return "Nothing: every claim held."
+        idle = [step.because for step in self.played if step.claim]
+        return f"The flow proves nothing. {idle[0]}" if idle else "The flow claims nothing, so it proves nothing."
+
+    @property
+    def next_action(self) -> str:
+        if step := self.deciding:
+            return (step.advice or "Look at the page.").replace("timeout_ms", "the step's timeoutMs")
+        if self.obstacle:
+            return self.obstacle[1]
+        if self.status is ReplayStatus.OK:
+            return "None."
+        return "Give a step an `expect`, or the flow a `success`, that only its actions can bring about."

@@ -1,0 +1,111 @@
+"""Isolated contexts: at most `max_contexts` at once, and a queue for the rest. Leases and suites share them."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from ..browser.seeding import Seed, plant
+from ..browser.tab import Tab
+from ..model.errors import Code, ReticleError
+from .call import Call, CallRecord, Observer, Services
+
+
+@dataclass
+class _Lease:
+    seconds: float
+    used_at: float
+    keeper: "asyncio.Task[None] | None" = None
+    released: bool = False
+
+
+class _Pool:
+    def __init__(self) -> None:
+        self.places: asyncio.Semaphore | None = None
+        self.leases: dict[Tab, _Lease] = {}
+        self.closing: set[asyncio.Task[None]] = set()
+
+
+@asynccontextmanager
+async def fresh_tab(call: Call, seed: Seed | None = None, *, listed: bool = False) -> AsyncIterator[Tab]:
+    """A blank tab in a context of its own, which goes when the block ends, however it ends."""
+    services, pool = call.services, call.services.state(_Pool)
+    places = pool.places = pool.places or asyncio.Semaphore(services.settings.max_contexts)
+    try:
+        async with asyncio.timeout_at(None if math.isinf(call.deadline) else call.deadline):
+            await places.acquire()
+    except TimeoutError:
+        raise ReticleError(
+            Code.CONFLICT,
+            f"All {services.settings.max_contexts} contexts stayed in use.",
+            "Release a lease, try again later, or restart the daemon with a higher RETICLE_MAX_CONTEXTS.",
+        ) from None
+    # A caller that hangs up while the context is being made, or closed, must not leave it behind.
+    opening = asyncio.create_task(services.browser.open_context())
+
+    async def close() -> None:
+        try:
+            await asyncio.wait([opening])
+            if not opening.cancelled() and not opening.exception():
+                await services.browser.close_context(opening.result())
+        finally:
+            places.release()
+
+    try:
+        tab = await services.browser.open_tab(await asyncio.shield(opening), listed=listed)
+        if seed:
+            await plant(tab, seed)
+        yield tab
+    finally:
+        pool.closing.add(closing := asyncio.create_task(close()))
+        closing.add_done_callback(pool.closing.discard)
+        await asyncio.shield(closing)
+
+
+async def acquire(call: Call, url: str, seconds: float) -> Tab:
+    """A session that lasts until it is released, its tab closes, or no call has used it for `seconds`."""
+    call.services.browser.origins.require(url)
+    async with AsyncExitStack() as stack:
+        tab = await stack.enter_async_context(fresh_tab(call, listed=True))
+        tab.leased = True
+        await call.invoke("reticle_navigate", {"url": url}, tab)
+        lease = call.services.state(_Pool).leases[tab] = _Lease(seconds, tab.journal.clock())
+        lease.keeper = asyncio.create_task(_keep(call.services, tab, lease, stack.pop_all()))
+    return tab
+
+
+async def _keep(services: Services, tab: Tab, lease: _Lease, context: AsyncExitStack) -> None:
+    async with context:
+        while not (tab.closed or lease.released):
+            if tab.drive_lock.locked():
+                lease.used_at = tab.journal.clock()
+            if (left := lease.used_at + lease.seconds - tab.journal.clock()) <= 0:
+                break
+            await tab.changed(left)
+        del services.state(_Pool).leases[tab]
+
+
+async def release(services: Services, tab: Tab) -> None:
+    lease = services.state(_Pool).leases.get(tab)
+    if lease is None or lease.keeper is None:
+        raise ReticleError(
+            Code.CONFLICT, f"Session {tab.id} is not a lease.", "Give the sessionId that acquiring the lease gave."
+        )
+    lease.released = True
+    tab.wake()
+    await asyncio.wait([lease.keeper])
+
+
+class LeaseKeeper(Observer):
+    async def admit(self, record: CallRecord) -> None:
+        self.called(record)
+
+    def called(self, record: CallRecord) -> None:
+        if (tab := record.call.session) and (lease := self.services.state(_Pool).leases.get(tab)):
+            lease.used_at = tab.journal.clock()
+
+    async def close(self) -> None:
+        pool = self.services.state(_Pool)
+        await asyncio.gather(*(release(self.services, tab) for tab in pool.leases), return_exceptions=True)
+        await asyncio.gather(*pool.closing, return_exceptions=True)

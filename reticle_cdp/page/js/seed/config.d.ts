@@ -1,0 +1,1 @@
+declare const config: { origin: string; local: Record<string, string>; session: Record<string, string> };

@@ -1,0 +1,117 @@
+"""The flows in `.reticle/flows/`. These functions read the disk: on the event loop, call them in a thread."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..model.errors import Code, ReticleError
+from ..model.flows import Flow, parse_flow
+from ..model.runs import FlowStatus
+from ..model.wire import Json
+from .project import Workspace
+from .runs import latest_results
+
+FOLDER, SUFFIX = "flows", ".json"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A flow, or why there is none by this name."""
+
+    name: str
+    flow: Flow | None = None
+    fault: ReticleError | None = None
+    saved: bool = True
+
+
+def flow_path(workspace: Workspace, name: str) -> Path:
+    return workspace.path(FOLDER, name, SUFFIX)
+
+
+def flow_names(workspace: Workspace) -> list[str]:
+    """Sorted. Files that are broken or badly named are listed too, so that none is passed over in silence."""
+    home = workspace.inside(Path(FOLDER))
+    names = []
+    for folder, folders, files in os.walk(home):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found = [name[: -len(SUFFIX)] for name in files if name.lower().endswith(SUFFIX) and not name.startswith(".")]
+        found += [name for name in folders if Path(folder, name).is_symlink()]
+        names += [Path(folder, name).relative_to(home).as_posix() for name in found]
+    return sorted(set(names))
+
+
+def latest_status(workspace: Workspace, name: str) -> FlowStatus | None:
+    """How the saved flow fared in the latest run that replayed it. None if there is none, or it has changed since."""
+    flow, latest = entry_for(workspace, name).flow, latest_results(workspace, {name}).get(name)
+    return latest.status if flow and latest and latest.digest == flow.digest else None
+
+
+def _existing(workspace: Workspace, name: str) -> Path:
+    path = flow_path(workspace, name)
+    if path.is_file():
+        return path
+    for other in path.parent.glob(f"{path.stem}.[jJ][sS][oO][nN]"):
+        if other.is_file() and not other.is_symlink():
+            return other
+    if path.with_suffix("").is_symlink():
+        raise workspace.broken(path.with_suffix(""), "it is a link to a folder, and those are not followed")
+    raise ReticleError(Code.NOT_FOUND, f"There is no flow {name}.", "List the flows with reticle_flow.")
+
+
+def read_flow(workspace: Workspace, name: str) -> tuple[Flow, Json]:
+    """The flow, and the file's own JSON."""
+    path = _existing(workspace, name)
+    raw = workspace.read_json(path)
+    try:
+        return parse_flow(raw, name), raw
+    except ValueError as error:
+        raise workspace.broken(path, str(error)) from None
+
+
+def entry_for(workspace: Workspace, name: str) -> Entry:
+    try:
+        return Entry(name, read_flow(workspace, name)[0])
+    except ReticleError as error:
+        if error.code is not Code.BAD_ARGUMENTS:
+            return Entry(name, fault=error)
+        shown = os.fsencode(name).decode(errors="replace")
+        fault = f".reticle/{FOLDER}/{shown}{SUFFIX} is not named as a flow must be."
+        return Entry(shown, fault=ReticleError(Code.BAD_FILE, fault, error.recovery))
+
+
+def entries(workspace: Workspace, names: list[str] | None = None) -> list[Entry]:
+    """The named flows, or all of them."""
+    for name in names or ():
+        flow_path(workspace, name)
+    return [entry_for(workspace, name) for name in dict.fromkeys(names or flow_names(workspace))]
+
+
+def write_flow(workspace: Workspace, name: str, raw: Json) -> Path:
+    path = flow_path(workspace, name)
+    workspace.write(path, _spelt(raw))
+    return path
+
+
+def amend_flow(workspace: Workspace, flow: Flow, amend: Callable[[Json], None]) -> bool:
+    """Change a flow's file in place, unless it has been edited since `flow` was read."""
+    current, raw = read_flow(workspace, flow.name)
+    if current.digest != flow.digest:
+        return False
+    amend(raw)
+    workspace.write(_existing(workspace, flow.name), _spelt(raw))
+    return True
+
+
+def delete_flow(workspace: Workspace, name: str) -> None:
+    path = _existing(workspace, name)
+    try:
+        path.unlink()
+    except OSError as error:
+        fault = f"{workspace.shown(path)} could not be deleted: {error.strerror}."
+        raise ReticleError(Code.BAD_FILE, fault, "Check the folder's permissions.") from None
+
+
+def _spelt(raw: Json) -> bytes:
+    return (json.dumps(raw, indent=2, ensure_ascii=False) + "\n").encode()
