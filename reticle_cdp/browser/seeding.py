@@ -37,7 +37,7 @@ class _Cookie(_Item):
 
 class _Origin(Open):
     origin: str
-    local_storage: list[_Item] = []
+    local_storage: tuple[_Item, ...] = ()
 
 
 class _StorageState(Open):
@@ -105,9 +105,9 @@ async def plant(tab: Tab, seed: Seed) -> None:
 
     def run_once(session: Session, method: str, params: Json) -> None:
         # A later load must find what the app has made of the storage since, a sign-out included.
-        if method == "Runtime.executionContextCreated" and session is tab.session:
-            if identifier := scripts.pop(params["context"]["origin"], None):
-                session.send("Page.removeScriptToEvaluateOnNewDocument", {"identifier": identifier})
+        began = method == "Runtime.executionContextCreated" and session is tab.session
+        if began and (identifier := scripts.pop(params["context"]["origin"], None)):
+            session.send("Page.removeScriptToEvaluateOnNewDocument", {"identifier": identifier})
 
     if scripts:
         tab.listeners.append(run_once)

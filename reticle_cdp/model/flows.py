@@ -24,6 +24,7 @@ _TOOLS = {
     "navigate": NAVIGATE,
 }
 _SHORT_FIELD = {"text": "contains", "route": "pathname", "signal": "name", "element": "testid"}
+_CLAIM_FIELDS = ("expect", "success", "until", "predicate")
 _OLD_KINDS = ("signal", "net", "console", "element", "text", "route", "state")
 
 
@@ -216,9 +217,8 @@ def _refuse_stray_claims(raw: Json, field: str, where: str) -> None:
     """Unknown fields are allowed, but a claim under a misspelt name would go unchecked, and the flow pass."""
     for key, value in raw.items():
         is_claim = isinstance(value, dict) and not value.keys().isdisjoint(("kind", *_OLD_KINDS))
-        if is_claim and key != field:
-            if difflib.get_close_matches(key.lower()[:40], ("expect", "success", "until", "predicate"), cutoff=0.75):
-                raise ValueError(f"`{key:.40}` in {where} holds a claim that would not be checked; name it `{field}`")
+        if is_claim and key != field and difflib.get_close_matches(key.lower()[:40], _CLAIM_FIELDS, cutoff=0.75):
+            raise ValueError(f"`{key:.40}` in {where} holds a claim that would not be checked; name it `{field}`")
 
 
 def _claim(raw: Any, version: int, where: str) -> Any:
@@ -301,4 +301,4 @@ def describe_step(step: Step) -> str:
     if step.tool == ASSERT:
         return "assert"
     key = step.args.get("text") if step.action is Action.PRESS else None
-    return " ".join(filter(None, (step.action, key, step.anchor and describe_anchor(step.anchor))))
+    return " ".join(str(part) for part in (step.action, key, step.anchor and describe_anchor(step.anchor)) if part)

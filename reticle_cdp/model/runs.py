@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from .flows import Open, Source
 from .verdicts import Grade, Verified
@@ -85,7 +85,7 @@ class FlowReport(Open, kw_only=True):
     next_action: str | None = None
     drift: bool = False
     intent: str | None = None
-    step_results: list[StepReport] = []
+    step_results: list[StepReport] = field(default_factory=list)
     screenshot: str | None = None
     """Relative to the project."""
     digest: str | None = None

@@ -55,7 +55,9 @@ async def run_flows(call: Call, args: FlowsArgs) -> Suite:
 
 async def _suite(call: Call, chosen: list[Entry], args: SuiteArgs, trigger: Trigger, *, named: bool = False) -> Suite:
     if not chosen:
-        summary = "There are no flows to run, so nothing was proved. Make one with reticle_record and reticle_flow_save."
+        summary = (
+            "There are no flows to run, so nothing was proved. Make one with reticle_record and reticle_flow_save."
+        )
         return Suite(
             verified=Verified.UNKNOWN, status="unverifiable", total=0, passed=0, failed=0, summary=summary, failures=[]
         )
@@ -88,7 +90,10 @@ async def _suite(call: Call, chosen: list[Entry], args: SuiteArgs, trigger: Trig
 
 def _failures(run: Run) -> list[Failure]:
     found = []
-    for status, verdict in ((FlowStatus.FAIL, ReplayStatus.ERROR), (FlowStatus.UNVERIFIABLE, ReplayStatus.UNVERIFIABLE)):
+    for status, verdict in (
+        (FlowStatus.FAIL, ReplayStatus.ERROR),
+        (FlowStatus.UNVERIFIABLE, ReplayStatus.UNVERIFIABLE),
+    ):
         for flow in (flow for flow in run.flows if flow.status is status):
             packet = run.packet_of(flow)
             found.append(

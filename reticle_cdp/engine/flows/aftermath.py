@@ -97,7 +97,9 @@ async def _judge_again(tab: Tab, step: Played, *, contradictions: bool) -> None:
     def later(records: Sequence[R], known: Sequence[R]) -> tuple[R, ...]:
         seen = {record.seq for record in known}
         traced = [r for r in records if r.cause and (r.cause.caused or r.cause.adopted) and not r.cause.deep]
-        return window.copies(r for r in traced if r.seq not in seen and r.cause and r.cause.job in step.jobs - {LOAD_JOB})
+        return window.copies(
+            r for r in traced if r.seq not in seen and r.cause and r.cause.job in step.jobs - {LOAD_JOB}
+        )
 
     known = tuple(request for request in first.requests if not request.open)
     requests = tuple(r for r in later(journal.ledger.since(first.since), known) if not r.open or is_write(r, first))
