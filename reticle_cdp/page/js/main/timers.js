@@ -2,9 +2,9 @@
 
 /**
  * @typedef {Pending & {
- *   family: "timeout" | "interval" | "frame" | "idle", delay: number, inputs: number,
- *   run: (...args: any[]) => void, cancel: () => void
- * }} Timer
+ *   family: "timeout" | "interval" | "frame" | "idle", delay: number, inputs: number, due: number, moved: boolean,
+ *   run: () => void, cancel: () => void, resume: (remainingMs: number) => void
+ * }} Timer `due` is on the frozen clock. A timer that was `moved` by a thaw runs under an id that the app does not hold.
  */
 
 const OVERDUE_MS = 200;
@@ -24,6 +24,7 @@ function isTimer(entry) {
  * @param {number} servedUntil
  */
 function isLive(timer, servedUntil) {
+  if (isFrozen(timer)) return false;
   return timer.since + timer.delay > servedUntil - (timer.family === "timeout" || timer.family === "interval" ? OVERDUE_MS : HORIZON_MS);
 }
 
@@ -34,37 +35,53 @@ function isLive(timer, servedUntil) {
  */
 function wrapTimers(family, setName, clearName) {
   const clear = page[clearName];
+  if (typeof clear !== "function") return;
   const timed = family === "timeout" || family === "interval";
   const byId = timersById[timed ? "clock" : family];
 
   wrap(page, setName, (set, self, [callback, ...rest]) => {
     if (typeof callback !== "function") return applyTo(set, self, [callback, ...rest]);
     const parent = currentCause();
+    const delay = timed ? Math.max(0, Number(rest[0]) | 0) : 0;
+    let forced = false;
     /** @this {unknown} @param {any[]} args */
     function run(...args) {
+      if (isFrozen(timer) && !forced) return undefined;
+      forced = false;
       const { cause } = timer;
       cause.idle = timer.inputs === inputCount && !latestJob.takingInput;
       release(timer);
       if (family === "interval") {
-        Object.assign(timer, { cause: renewed(cause), since: native.now(), inputs: inputCount });
+        Object.assign(timer, { cause: renewed(cause), since: native.now(), inputs: inputCount, due: frozenDue(family, delay) });
         pending.add(timer);
       } else {
         byId.delete(id);
       }
       enter(cause);
-      return callLabelled(cause, callback, this, args);
+      return callLabelled(cause, callback, this, family === "frame" ? [pageTime(args[0])] : args);
     }
     const id = applyTo(set, self, [run, ...rest]);
+    let nativeId = id;
     /** @type {Timer} */
     const timer = {
       kind: "timer",
       family,
       cause: { ...renewed(parent), chain: parent.chain || ++chainCount },
       since: native.now(),
-      delay: timed ? Math.max(0, Number(rest[0]) | 0) : 0,
+      delay,
       inputs: inputCount,
-      run: () => applyTo(run, page, timed ? rest.slice(1) : []),
-      cancel: () => applyTo(clear, page, [id]),
+      due: frozenDue(family, delay),
+      moved: false,
+      run: () => ((forced = true), applyTo(run, page, timed ? rest.slice(1) : [])),
+      cancel: () => applyTo(clear, page, [nativeId]),
+      resume(remainingMs) {
+        timer.since = native.now();
+        // The browser has kept an interval ticking, unheard.
+        if (family === "interval") return;
+        timer.cancel();
+        nativeId = applyTo(set, page, timed ? [run, remainingMs, ...rest.slice(1)] : [run]);
+        Object.assign(timer, { moved: true, since: timer.since + remainingMs - delay });
+      },
     };
     byId.set(id, timer);
     pending.add(timer);
@@ -75,9 +92,13 @@ function wrapTimers(family, setName, clearName) {
     const key = typeof id === "string" ? Number(id) : id;
     const timer = byId.get(key);
     if (!timer) return;
+    if (timer.moved) timer.cancel();
     byId.delete(key);
     release(timer);
   });
+  // Only our wrapper can clear a moved timer, so it stays behind while there is one.
+  const unwrap = undoSteps.pop();
+  undoSteps.push(() => [...byId.values()].some((timer) => timer.moved) || unwrap?.());
 }
 
 /**
