@@ -69,10 +69,8 @@ async def _load(tab: Tab, command: str, arguments: Json, timeout: float) -> Land
         elif method == "Page.navigatedWithinDocument" and params["frameId"] == main.id and not committed:
             # The old page may change its own URL while the new one is on its way.
             committed = loaded = command != "Page.reload" and params["url"] == arguments.get("url", params["url"])
-        elif (method == "Page.loadEventFired" and session is tab.session) or (
-            method == "Page.frameStoppedLoading" and params["frameId"] == main.id
-        ):
-            loaded = committed
+        elif method in ("Page.loadEventFired", "Page.frameStoppedLoading") and session is tab.session:
+            loaded = loaded or (committed and params.get("frameId", main.id) == main.id)
 
     with tab.dialogs.answering(leaving=True):
         await _unstick(tab)

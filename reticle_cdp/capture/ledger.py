@@ -91,8 +91,12 @@ class Ledger:
         if request := self.get(params["requestId"]):
             response = params["response"]
             request.status, request.answered_seq = response["status"], seq
-            declared = [value for name, value in response["headers"].items() if name.lower() == "content-type"]
-            request.content_type = (declared[0].partition(";")[0] if declared else response["mimeType"]).strip().lower()
+            headers = {name.lower(): value.lower() for name, value in response["headers"].items()}
+            request.content_type = headers.get("content-type", response["mimeType"]).partition(";")[0].strip()
+            saved = request.resource_type == "Document" and headers.get("content-disposition", "").startswith(
+                "attachment"
+            )
+            request.attachment = saved
 
     def note_status(self, params: Json) -> None:
         """Extra info is the only place for the status of a reply that CORS then blocks."""
@@ -104,6 +108,10 @@ class Ledger:
             return
         request, error = entry.request, params["errorText"]
         aborted = error == "net::ERR_ABORTED"
+        if aborted and request.status is None and request.hops[-1:] in ((301,), (302,), (303,)):
+            # `redirect: "manual"`: the redirect is the answer.
+            *earlier, request.status = request.hops
+            request.hops, request.final_url = tuple(earlier), None
         # Chromium reports a 204 as ERR_ABORTED, and an empty error page as a failure: a received status wins.
         if request.status is not None and (aborted or error == "net::ERR_HTTP_RESPONSE_CODE_FAILURE"):
             self.end(request.id, Ending.FINISHED, seq, at)

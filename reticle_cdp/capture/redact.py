@@ -15,6 +15,8 @@ _STRUCTURAL = frozenset({
     "attribution", "tool", "action", "mode", "level", "was", "now", "image", "recovery", "advice", "detail",
 })  # fmt: skip
 _KEY = rf"(?:{SECRET_WORDS})[\w.\-\[\]%]{{0,40}}"
+# The quote opens a value, rather than closing a label such as "Password:".
+_OPENS = r"(?![\s,.;)\]}]|\\n)"
 _WORTH_A_LOOK = re.compile(rf"{SECRET_WORDS}|://[^/\s]*@|bearer |eyJ", re.IGNORECASE)
 _RULES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
@@ -25,9 +27,9 @@ _RULES = [
         # A multipart field, whose value follows a blank line.
         (rf'({_KEY}\\?"(?:\r\n|\\r\\n){{2}})(?:(?!\r\n|\\r\\n).)+', rf"\1{REDACTED}"),
         # JSON inside a JSON string, then plain JSON or a printed object. A cut may have taken the closing quote.
-        (rf'({_KEY}(?:\\")?\s?:\s?\[?\\")(?:(?!\\").)+', rf"\1{REDACTED}"),
-        (rf"""({_KEY}["']?\s?[:=]\s?\[?")(?:[^"\\]|\\.)+""", rf"\1{REDACTED}"),
-        (rf"""({_KEY}["']?\s?[:=]\s?\[?')[^']+""", rf"\1{REDACTED}"),
+        (rf'({_KEY}(?:\\" ?: ?\[?\\"|: ?\[?\\"{_OPENS}))(?:(?!\\").)+', rf"\1{REDACTED}"),
+        (rf"""({_KEY}(?:["'] ?: ?\[?"| ?[:=] ?\[?"{_OPENS}))(?:[^"\\\n]|\\.)+""", rf"\1{REDACTED}"),
+        (rf"""({_KEY}["']? ?[:=] ?\[?'{_OPENS})[^'\n]+""", rf"\1{REDACTED}"),
         (rf"({_KEY}%22%3A%22)(?:(?!%22)[^&\s])+", rf"\1{REDACTED}"),
         (rf"""({_KEY}(?:=|%3D))(?!\[REDACTED)[^&\s"'#\\]+""", rf"\1{REDACTED}"),
         # After a bare colon only what looks like a credential, so that "Password: required" stays readable.

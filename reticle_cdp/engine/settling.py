@@ -11,6 +11,7 @@ from ..model.events import Attribution, Request
 from ..model.evidence import Evidence
 from ..model.predicates import Predicate
 from ..model.wire import Json
+from ..page.bridge import ScriptError
 from ..verdict.requests import awaited_reads, failed, in_window, own_writes, retries
 
 HORIZON = 1.0
@@ -40,6 +41,7 @@ class Settling:
         self._retrying = False
         self._terms_told: tuple[float, bool] = (0, False)
         self._met_at: float | None = None
+        self._asked_at = self._began = self._clock()
         self._busy_at = self._input_ended
         self._escaped_at: float | None = None
         self._still_rounds = 0
@@ -48,7 +50,7 @@ class Settling:
     async def ask_page(self, deadline: float, patience: float) -> None:
         """Wait, for one slice at most, until the page has nothing of the action's left to do."""
         now, cutoff = self._clock(), max(self._cutoff, deadline) if self._retrying else self._cutoff
-        self._terms_told = self._cutoff, self._retrying
+        self._terms_told, self._asked_at = (self._cutoff, self._retrying), now
         terms = {
             "sliceMs": max(0, min(SLICE, deadline - now)) * 1000,
             "cutoffMs": (cutoff - now) * 1000,
@@ -64,6 +66,8 @@ class Settling:
         async def ask_child(document: Document) -> Json | None:
             try:
                 return await ask(document)
+            except ScriptError:
+                return None
             except (Rejected, Detached):
                 self._still_rounds = -1
                 return None
@@ -81,8 +85,10 @@ class Settling:
 
     def pace(self, evidence: Evidence, claim_met: bool) -> Pace:
         now = self._clock()
-        self._met_at = (self._met_at or now) if claim_met else None
-        writes = own_writes(self._predicate, evidence)
+        # For all that an assert knows, what it finds true at once has been so since the window opened.
+        looking_back = evidence.before is None and self._asked_at - self._began < SLICE / 2
+        self._met_at = (self._met_at or (self._mark.at if looking_back else now)) if claim_met else None
+        writes = own_writes(self._predicate, evidence) if evidence.acted else []
         requests = in_window(evidence)
         self._move_cutoff(writes, requests)
         self._note_escapes(requests, evidence)
@@ -152,10 +158,11 @@ class Settling:
         if self.page_is_idle:
             return False
         total = {kind: sum(report[kind] for report in self.reports) for kind in ("timer", "task", "request", "chunk")}
+        requests = in_window(evidence)
+        if any(not request.asset and (request.ended_at or 0) > self._asked_at for request in requests):
+            return True
         # The page cannot tell a stream or a long poll from a slow reply; the ledger can.
-        endless = sum(
-            r.ending is None and r.resource_type in ("Fetch", "XHR") and r not in holding for r in in_window(evidence)
-        )
+        endless = sum(r.ending is None and r.resource_type in ("Fetch", "XHR") and r not in holding for r in requests)
         return bool(total["timer"] or total["task"] or total["request"] > endless or (total["chunk"] and not endless))
 
     def _is_navigating(self, now: float) -> bool:

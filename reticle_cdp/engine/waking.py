@@ -7,6 +7,7 @@ from itertools import count
 
 from ..browser.tab import Tab
 from ..cdp.connection import CdpError, Detached, Rejected
+from ..page.bridge import ScriptError
 
 WAKING_SECONDS = 1.0
 _TERMS = {"sliceMs": WAKING_SECONDS * 1000, "cutoffMs": 0, "horizonMs": 100, "drain": False, "frames": True}
@@ -17,7 +18,7 @@ async def arm(tab: Tab, job: int) -> None:
     """From here on, input in any of the tab's frames is the job's."""
     top, *children = [frame.document for frame in await tab.documents() if frame.document]
     for child in children:
-        with suppress(Rejected, Detached):
+        with suppress(Rejected, Detached, ScriptError):
             await (await child.main()).call("arm", job)
     await (await top.main()).call("arm", job)
 

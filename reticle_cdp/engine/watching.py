@@ -15,6 +15,7 @@ from ..model.evidence import Evidence, ProjectConfig
 from ..model.predicates import Predicate
 from ..model.verdicts import Judgement, Reason
 from ..verdict.decide import claim_is_met, decide
+from ..verdict.requests import in_window
 from . import gathering
 from .proof import Observation
 from .readings import Readings, Taken
@@ -38,6 +39,7 @@ class Watcher:
     settling: Settling
     amend: Callable[[Evidence], Evidence] = field(default=lambda evidence: evidence)
     """Adds what only the caller knows."""
+    _taken: Taken | None = None
 
     async def watch(self, seconds: float) -> Observation:
         clock = self.tab.journal.clock
@@ -63,10 +65,14 @@ class Watcher:
 
     async def _look(self, deadline: float) -> tuple[Observation, Pace, bool]:
         tab, predicate = self.tab, self.predicate
+        if self.readings.before is None:
+            # An assert that waits takes in the actions that are done meanwhile.
+            self.window = Window.starting_at(tab.journal, self.window.since)
         await self.settling.ask_page(deadline, max(0, deadline - tab.journal.clock()) + PATIENCE)
         await gathering.close_unread_replies(tab, self.window)
         events = gathering.events_in(tab, self.window, predicate, self.config)
         taken, _ = await asyncio.gather(self.readings.take(), gathering.read_bodies(tab, predicate, events))
+        self._taken = taken
         obstacle = await gathering.name_animation_targets(tab, predicate, events)
         evidence = self.amend(self._with_readings(events, taken, obstacle))
         met = claim_is_met(predicate, evidence)
@@ -119,13 +125,14 @@ class Watcher:
         if not tab.loss and tab.journal.clock() < deadline + (0 if isinstance(error, NoReply) else PATIENCE):
             await tab.changed(0.02)
             return None
-        evidence = self.amend(gathering.events_in(tab, self.window, self.predicate, self.config))
-        if not tab.loss:
-            loading = [r for r in evidence.requests if r.open and r.resource_type == "Document"]
+        evidence = gathering.events_in(tab, self.window, self.predicate, self.config)
+        if not tab.loss and any(r.open and r.resource_type == "Document" for r in in_window(evidence)):
+            # The browser holds our questions back while a navigation waits for its reply, so the last reading stands.
+            evidence = self._with_readings(evidence, self._taken or Taken(self.readings.before or {}, (), True), None)
+        elif not tab.loss:
             why = "A JavaScript dialog is blocking the page" if tab.dialogs.showing else "The page does not answer"
-            evidence = replace(
-                evidence, obstacle=f"{why} while {loading[0].method} {loading[0].url:.120} is open" if loading else why
-            )
+            evidence = replace(evidence, obstacle=why)
+        evidence = self.amend(evidence)
         return Observation(decide(self.predicate, evidence), evidence)
 
 

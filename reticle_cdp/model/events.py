@@ -87,6 +87,7 @@ class Request(Record, kw_only=True):
     final_url: str | None = None
     status: int | None = None
     content_type: str = ""
+    attachment: bool = False
     answered_seq: int | None = None
     """The cursor at which the app learned of the status or the failure."""
     ending: Ending | None = None

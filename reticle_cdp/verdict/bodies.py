@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl
 from ..model.events import Request
 from .values import MISSING, Text, parse_json
 
+_MAY_HOLD_JSON = ("", "text/plain", "text/html", "text/javascript", "text/x-component")
 _BOUNDARY = re.compile(r'boundary="?([^";\s]+)')
 _PART = re.compile(r'name="([^"]*)"(?:; filename="([^"]*)")?.*?\r\n\r\n(.*)\r\n', re.DOTALL)
 _GRAPHQL_NOISE = re.compile(r'#[^\n]*|"(?:\\.|[^"\\])*"')
@@ -64,9 +65,9 @@ def _reads(operation: dict[str, Any]) -> bool:
 
 def may_report_failure(request: Request) -> bool:
     """Whether the reply is of a kind that a verdict must read."""
-    if not request.ok or request.status in (204, 205) or request.streaming:
+    if not request.ok or request.status in (204, 205, 301, 302, 303) or request.streaming or request.attachment:
         return False
-    return not request.content_type or "json" in request.content_type or request.content_type.startswith("text/")
+    return "json" in request.content_type or request.content_type in _MAY_HOLD_JSON
 
 
 def reported_failure(request: Request) -> dict[str, Any]:

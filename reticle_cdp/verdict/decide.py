@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ..model.events import Attribution, Request
 from ..model.evidence import Channel, Coverage, Evidence
+from ..model.facts import Reading
 from ..model.predicates import Predicate, leaves
 from ..model.verdicts import Grade, Judgement, Reason, Tier
 from .bodies import may_report_failure
@@ -15,9 +16,10 @@ from .evaluate import evaluate
 from .outcome import Outcome, gap_in, undecided
 from .requests import awaited_reads, describe, in_window, own_writes
 from .shape import cannot_fail, declares_nothing, grade_of, in_words, reads_page
-from .writes import Finding, claims_on, fault_of
+from .writes import Finding, claims_on, fault_of, judged_writes
 
 MOST_CONTRADICTIONS = 6
+_WHOLE = dict.fromkeys(Channel, Coverage.OBSERVED)
 _NEXT_STEP = {
     Reason.CAPABILITY_ABSENT: "Claim what the network or the page shows instead.",
     Reason.INCONCLUSIVE: "Look at the page, then correct the call.",
@@ -34,7 +36,7 @@ _NEXT_STEP = {
     Reason.NOTHING_DECLARED: "Declare the consequence to prove it.",
     Reason.VACUOUS_GRADE: "Claim something that a broken app would not do.",
 }
-_PRESENCE_ADVICE = "Only the screen was checked; add a net or state part to prove the effect."
+_PRESENCE_ADVICE = "This proves presence only; add a net or state part to prove the effect."
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class _Case:
 
 def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: bool = True) -> Judgement:
     """The verdict if the window closed now."""
-    writes = own_writes(predicate, evidence) if contradictions else []
+    writes = judged_writes(predicate, evidence) if contradictions else []
     outcome = _outcome(predicate, writes, evidence)
     findings = find_contradictions(predicate, outcome, writes, evidence) if contradictions else []
     reason, why, finding = next(_clauses(_Case(predicate, evidence, outcome, writes, findings)))
@@ -173,14 +175,28 @@ def _already_true(predicate: Predicate, evidence: Evidence) -> bool:
     if evidence.before is None or not any(map(reads_page, leaves(predicate))):
         return False
     # What we could not see beforehand must not make the action look like the cause.
-    seen = {key: replace(fact, blind=False) for key, fact in evidence.before.items()}
-    whole = dict.fromkeys(Channel, Coverage.OBSERVED)
+    seen = _sighted(evidence.before)
     outcome = evaluate(
-        predicate, Evidence(coverage=whole, settled=True, quiet_ms=float("inf"), before=seen, after=seen)
+        predicate, Evidence(coverage=_WHOLE, settled=True, quiet_ms=float("inf"), before=seen, after=seen)
     )
     return outcome.truth is True or Reason.UNCLEAN_CAPTURE in outcome.doubts
 
 
 def claim_is_met(predicate: Predicate | None, evidence: Evidence) -> bool:
-    """Whether the claim would be true if the action had settled."""
-    return predicate is None or evaluate(predicate, replace(evidence, settled=True)).truth is True
+    """Whether there is nothing more to wait for: on what has been seen, the claim is true once the action settles."""
+    if predicate is None:
+        return True
+    plain = replace(
+        evidence,
+        settled=True,
+        quiet_ms=float("inf"),
+        coverage=_WHOLE,
+        requests=tuple(request for request in evidence.requests if request.attribution.counts),
+        logs=tuple(log for log in evidence.logs if log.attribution.counts),
+        after=_sighted(evidence.after),
+    )
+    return evaluate(predicate, plain).truth is True
+
+
+def _sighted(reading: Reading) -> Reading:
+    return {key: replace(fact, blind=False) for key, fact in reading.items()}

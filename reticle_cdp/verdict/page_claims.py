@@ -70,8 +70,8 @@ def over_time(claim: ReadClaim | CompareClaim, earlier: list[Outcome], now: Outc
     if claim.transient and (met := held or (now if now.truth else None)):
         return replace(met, firm=True)
     if claim.transient and now.truth is False:
-        if evidence.before is None and evidence.acted:
-            why = "the page was not watched during the action, so a passing state may have been missed"
+        if evidence.acted and (evidence.before is None or evidence.document_began > evidence.since):
+            why = "the page was not watched throughout the action, so a passing state may have been missed"
             return undecided(Reason.UNCLEAN_CAPTURE, why, Coverage.BLIND_SPOT)
         return next(
             (outcome for outcome in earlier if outcome.loss or Reason.ABSENCE_BLIND_SPOT in outcome.doubts), now

@@ -10,7 +10,7 @@ from ..model.predicates import NetClaim, Predicate, SettledClaim, SignalClaim, l
 from ..model.verdicts import ContradictionKind as Kind
 from .bodies import fingerprint, is_form_page, reported_failure
 from .net_claims import selects
-from .requests import describe, failed, retries
+from .requests import describe, failed, own_writes, retries
 from .values import at_path, matches, parse_json, show
 
 
@@ -27,6 +27,15 @@ def claims_on(request: Request, predicate: Predicate | None) -> list[NetClaim]:
         for leaf, positive in signed_leaves(predicate)
         if positive and isinstance(leaf, NetClaim) and selects(leaf, request)
     ]
+
+
+def judged_writes(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
+    """A load routinely gets a 401 or sends a thing twice; so with no action, only failed and named writes count."""
+    writes = own_writes(predicate, evidence)
+    if evidence.acted:
+        return writes
+    urls = {write.url for write in writes if failed(write) or reported_failure(write) or claims_on(write, predicate)}
+    return [write for write in writes if write.url in urls]
 
 
 def write_findings(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Finding]:

@@ -9,6 +9,7 @@
  * @property {number} lastWaited
  * @property {number} escapedAt When it last handed work to something that we cannot follow.
  * @property {number} activity Counts its steps, so that a pause between two is not taken for the end.
+ * @property {number} ownSteps Those of them that were traced to its input.
  * @property {WeakSet<object>} touched Sockets and workers that it has spoken to.
  *
  * @typedef {object} Cause
@@ -59,7 +60,8 @@ let inputCause = null;
 /** @param {number} id @returns {Job} */
 function newJob(id) {
   const began = id ? native.now() : 0;
-  return { id, began, takingInput: false, waiters: 0, lastWaited: 0, escapedAt: -Infinity, activity: 0, touched: new WeakSet() };
+  const counts = { waiters: 0, lastWaited: 0, activity: 0, ownSteps: 0 };
+  return { id, began, takingInput: false, escapedAt: -Infinity, touched: new WeakSet(), ...counts };
 }
 
 /** @param {boolean} caused @param {boolean} adopted @returns {Cause} */
@@ -80,6 +82,14 @@ function beginJob(id) {
   inputCause = rootCause(true, false);
   inputEvents = [];
   inputCount++;
+}
+
+/** A new daemon numbers its actions afresh, so an earlier one's work must not pass for theirs. */
+function disownJobs() {
+  if (!latestJob.id) return;
+  for (const { cause } of pending) cause.job.id = 0;
+  latestJob.id = 0;
+  latestJob = newJob(0);
 }
 
 /** @returns {Cause} */
@@ -121,7 +131,9 @@ function isLatestAction(cause) {
 function noteStep(cause) {
   if (cause.job !== latestJob || cause.depth > FREE_RENEWALS || !(cause.caused || cause.adopted)) return;
   cause.job.activity++;
-  if (cause.caused) claimScheduler(cause);
+  if (!cause.caused) return;
+  cause.job.ownSteps++;
+  claimScheduler(cause);
 }
 
 /** @param {Cause} cause */

@@ -32,11 +32,16 @@ function standDown() {
 function start() {
   const offered = page[config.binding];
   delete page[config.binding];
-  if (!isApp()) return undefined;
+  // In a sandbox without scripts nothing can happen, and no callback of ours would run either.
+  if (!isApp() || matchMedia("(scripting: none)").matches) return undefined;
   if (!page[HOME]) {
     for (const feature of features) feature.install?.();
     listenOnWindow(["visibilitychange"], reportVisibility);
-    const connect = (/** @type {typeof binding} */ emit) => ((binding = emit), reportVisibility());
+    const connect = (/** @type {typeof binding} */ emit) => {
+      binding = emit;
+      disownJobs();
+      reportVisibility();
+    };
     const methods = Object.assign({ connect, standDown }, ...features.map((feature) => feature.api));
     Object.defineProperty(page, HOME, { value: methods, configurable: true });
   }

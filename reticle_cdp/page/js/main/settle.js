@@ -12,8 +12,8 @@
 const HORIZON_MS = 1000;
 const LONGEST_TASK_MS = 2000;
 
-/** @type {{job: Job | null, timers: Map<Timer, Cause>}} */
-let draining = { job: null, timers: new Map() };
+/** @type {{job: Job | null, ownSteps: number, timers: Map<Timer, Cause>}} */
+let draining = { job: null, ownSteps: 0, timers: new Map() };
 let scannedAt = { job: latestJob, activity: -1 };
 
 /** @param {number} id */
@@ -52,7 +52,7 @@ function census(terms, cutoff, servedUntil) {
 function beginDraining() {
   const limit = native.now() + HORIZON_MS;
   const due = [...pending].filter(isTimer).filter((timer) => timer.cause.job !== latestJob && timer.since + timer.delay <= limit);
-  draining = { job: latestJob, timers: new Map(due.map((timer) => [timer, timer.cause])) };
+  draining = { job: latestJob, ownSteps: latestJob.ownSteps, timers: new Map(due.map((timer) => [timer, timer.cause])) };
 }
 
 /**
@@ -61,10 +61,13 @@ function beginDraining() {
  * @param {Terms} terms
  */
 function settle(id, terms) {
-  if (id && latestJob.id && latestJob.id !== id) arm(id);
+  // A page restored from history has missed the arming.
+  if (latestJob.id && latestJob.id < id) arm(id);
   const job = latestJob;
-  if (job.takingInput && terms.frames && inputCause) holdForFrames(inputCause);
-  job.takingInput = false;
+  if (job.id === id) {
+    if (job.takingInput && terms.frames && inputCause) holdForFrames(inputCause);
+    job.takingInput = false;
+  }
   job.waiters++;
   const began = native.now();
   const cutoff = began + terms.cutoffMs;
@@ -79,7 +82,9 @@ function settle(id, terms) {
     if (scannedAt.job !== job || scannedAt.activity !== job.activity) noteAnimations(job.id > 0);
     scannedAt = { job, activity: job.activity };
     const { timer, task } = census(terms, cutoff, servedUntil);
-    if (terms.drain && draining.job !== job && !timer && !task) beginDraining();
+    // Any step of the action's may be the one that fills the queue.
+    const drained = draining.job === job && draining.ownSteps === job.ownSteps;
+    if (terms.drain && !drained && !timer && !task) beginDraining();
   };
 
   return new Promise((resolve) => {
