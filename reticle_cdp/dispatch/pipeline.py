@@ -41,8 +41,8 @@ class Pipeline:
         result: Json = msgspec.to_builtins(record.result, enc_hook=str)
         limited = operation.bounded and not any(getattr(record.args, name, None) for name in ("limit", "max_events"))
         image = result.pop("image", None)
-        result = fit(result) if limited else result
         await self._decorate(record, entry, operation, result)
+        result = fit(result) if limited else result
         result = dict(redactor.value(result))
         return result | ({"cost": cost(result)} if operation.costed else {}) | ({"image": image} if image else {})
 

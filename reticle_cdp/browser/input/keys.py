@@ -103,6 +103,11 @@ def parse_chord(text: str, modifiers: int) -> Chord:
     return Chord(replace(key, text="") if modifiers & ~SHIFT else key, modifiers)
 
 
+def keys_down(chord: Chord) -> list[str]:
+    """The `key` of each keydown that the chord gives."""
+    return [*(key.key for bit, key in _MODIFIER_KEYS.items() if chord.modifiers & bit), chord.key.key]
+
+
 def send_chord(session: Session, chord: Chord) -> "list[asyncio.Future[Json]]":
     """Write the events of one key press back to back."""
     key, held = chord.key, [bit for bit in _MODIFIER_KEYS if chord.modifiers & bit]

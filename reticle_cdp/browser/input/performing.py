@@ -10,6 +10,7 @@ from ..dom.probe import probe_of
 from ..tab import Tab
 from . import fields, mouse
 from .aiming import Aim, Spot, carry_out, find_spot, not_actionable
+from .announcing import announced
 from .drag import drag
 from .keys import send_chord
 from .plans import Plan
@@ -23,12 +24,14 @@ WHEEL_PAGE = 600
 async def perform(tab: Tab, aim: Aim) -> Effect:
     plan, spot = aim.plan, aim.spot
     if spot is None:
-        return await (_press_key if plan.action is Action.PRESS else _scroll)(tab, plan, None)
+        async with announced(tab, plan, None):
+            return await (_press_key if plan.action is Action.PRESS else _scroll)(tab, plan, None)
     for attempt in range(ATTEMPTS):
         if attempt:
             spot = await _aim_again(tab, plan, spot)
         try:
-            return await (drag(tab, spot, aim.drop) if aim.drop else _ACTIONS[plan.action](tab, plan, spot))
+            async with announced(tab, plan, spot):
+                return await (drag(tab, spot, aim.drop) if aim.drop else _ACTIONS[plan.action](tab, plan, spot))
         except mouse.Missed:
             continue
     raise not_actionable(spot.element, "keeps moving, or is covered as soon as the pointer reaches it")

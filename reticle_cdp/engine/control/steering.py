@@ -1,0 +1,119 @@
+"""The panel's place in the dispatch: it stops drives, keeps the score, and carries the person's words to the agent."""
+
+from collections import deque
+from functools import partial
+
+from ...browser.tab import Tab
+from ...model.verdicts import Verified
+from ...model.wire import Json
+from ...verdict.values import clip
+from ..call import Call, CallRecord, Halted, Observer, Services
+from .desk import Desk, State
+from .desks import Desks
+from .transcript import deed_in_words, drive_in_words
+
+LONGEST_REASON = 240
+MOST_CUT_SHORT = 32
+HINTS = {
+    State.PAUSED: "The person has paused you. Read their guidance and adjust your plan, then call reticle_session "
+    '{action: "resume"}, or wait until they press Resume. Reads and asserts still work.',
+    State.ENDED: "The person has ended the session. Stop driving, and report what was and was not verified. "
+    "Only they can resume it, from the panel.",
+}
+_JUDGES = ("reticle_act_and_wait", "reticle_assert")
+
+
+class Steering(Observer):
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self._desks = services.state(Desks)
+        self._busy: dict[int, Desk] = {}
+        """By the `id` of each call under way that needs the page's focus."""
+        self._cut_short: deque[Call] = deque(maxlen=MOST_CUT_SHORT)
+        """The latest sequences and runs that a person stopped between steps."""
+
+    async def start(self) -> None:
+        self.services.browser.on_tab.append(self._prepare)
+
+    def _prepare(self, tab: Tab) -> None:
+        """A panel that is ready before a page loads hears keys ahead of the app."""
+        self._desks.open(tab, self.services)
+
+    async def admit(self, record: CallRecord) -> None:
+        call = record.call
+        desk = self._desks.open(call.session, self.services) if call.session else None
+        if desk:
+            desk.used_by(call.caller.client)
+            desk.marks.project = call.workspace.root
+        if record.drives and self._desks:
+            self._halt_if_stopped(call)
+            if shown := self._desks.watching(call):
+                shown.begin_drive()
+            if desk:
+                desk.panel.before_input = partial(self._halt_if_stopped, call)
+        if desk and (record.drives or record.tool in _JUDGES):
+            self._busy[id(call)] = desk
+            desk.panel.begin_call()
+
+    def _halt_if_stopped(self, call: Call) -> None:
+        state = strictest(self._desks.stopping(call))
+        if state is not State.ACTIVE:
+            outermost = call
+            while outermost.outer:
+                outermost = outermost.outer
+            self._cut_short.append(outermost)
+            why = "The person paused the run" if state is State.PAUSED else "The person ended the session"
+            raise Halted(why, {state.value: True, "hint": HINTS[state]})
+
+    def called(self, record: CallRecord) -> None:
+        call = record.call
+        if not self._desks:
+            return
+        if busy := self._busy.pop(id(call), None):
+            busy.panel.end_call()
+        if opened := self._desks.at(call.session):
+            opened.used_by(call.caller.client)
+        if not record.halted and record.args is not None and (desk := self._desks.watching(call)):
+            self._transcribe(desk, record)
+
+    def _transcribe(self, desk: Desk, record: CallRecord) -> None:
+        proof, mask = record.call.proof, self.services.redactor.text
+        if record.error:
+            if record.drives or record.tool in _JUDGES:
+                # A step that could not run makes its sequence or flow unknown.
+                if record.call.outer and record.tool in _JUDGES:
+                    desk.count(Verified.UNKNOWN)
+                desk.say("problem", clip(mask(record.error.error), LONGEST_REASON))
+        elif proof is None:
+            if record.drives and record.result is not None and record.action != "steps":
+                desk.say("action", drive_in_words(record))
+        else:
+            if proof.deed:
+                desk.say("action", deed_in_words(proof.deed, mask))
+            verified = proof.judgement.verified
+            if record.tool in _JUDGES and (proof.predicate is not None or verified is not Verified.NO_FAULT):
+                desk.count(verified, proof.deed.action_id if proof.deed else None)
+                desk.say(verified.value, clip(mask(proof.judgement.because), LONGEST_REASON))
+
+    async def decorate(self, record: CallRecord, result: Json) -> None:
+        if not self._desks:
+            return
+        own, stopping = self._desks.at(record.call.session), self._desks.stopping(record.call)
+        if own:
+            for revision in result.get("revised", ()):
+                own.revise(revision["actionId"], Verified(revision["now"]))
+                own.say(revision["now"], "Corrected: " + revision["because"])
+        speaking = [own] if own and own not in stopping else []
+        guidance = [text for desk in speaking + stopping for text in desk.take_messages()]
+        state = strictest(stopping)
+        if record.halted and result.get("paused"):
+            result["guidance"] = guidance
+        elif guidance or stopping:
+            result["control"] = {"state": state.value, "guidance": guidance}
+            if stopping and any(call is record.call for call in self._cut_short):
+                result |= {state.value: True, "hint": HINTS[state]}
+
+
+def strictest(stopping: list[Desk]) -> State:
+    states = {desk.state for desk in stopping}
+    return next((state for state in (State.ENDED, State.PAUSED) if state in states), State.ACTIVE)

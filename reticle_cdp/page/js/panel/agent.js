@@ -1,0 +1,98 @@
+// The agent's input is as trusted as a person's, so the daemon announces it, and the panel gets out of its way.
+
+const GLIDE_MS = 380;
+const CURSOR_REST_MS = 4000;
+
+class AgentPresence {
+  /** @param {Panel} panel */
+  constructor(panel) {
+    this.panel = panel;
+    /** A call is under way whose verdict may turn on the focus. */
+    this.busy = false;
+    /** @type {AgentInput | null} */
+    this.input = null;
+    /** The last input, which may have left the agent's pointer under the panel. @type {AgentInput | null} */
+    this.last = null;
+    this.ending = 0;
+    this.resting = 0;
+    /** @type {Point | null} */
+    this.cursorAt = null;
+    this.ripple = make("div", { class: "ripple" });
+    this.cursor = make("div", { class: "cursor" }, this.ripple, icon("cursor"));
+  }
+
+  /** @param {boolean} busy */
+  setBusy(busy) {
+    const { focus } = this.panel;
+    this.busy = busy;
+    if (busy) return focus.giveBack();
+    if (!this.input && this.last?.pointer !== "hover") this.letThrough(false);
+    // Keys that go to a frame cannot be led back here.
+    if (focus.held && focus.field?.text && focusedInPage() instanceof HTMLIFrameElement) focus.take(focus.held);
+  }
+
+  /** @param {AgentInput} input */
+  begin(input) {
+    const { point, pointer } = input;
+    clearTimeout(this.ending);
+    this.input = this.last = input;
+    this.panel.focus.giveBack();
+    if (input.keys.length) this.setTabStops(false);
+    if (pointer) this.letThrough(pointer === "anywhere" || (point !== null && this.panel.covers(point)));
+    if (point) this.glide(point, pointer === "press");
+  }
+
+  /** @param {number} afterMs for input that was sent, but that the page has not acknowledged */
+  end(afterMs) {
+    if (afterMs) return void (this.ending = setTimeout(() => this.end(0), afterMs));
+    if (this.input?.keys.length) this.setTabStops(true);
+    this.input = null;
+  }
+
+  /** Each announced key is the agent's once. @param {KeyboardEvent} event */
+  claimsKey({ key }) {
+    if (!this.input?.keys.length) return false;
+    const index = this.input.keys.indexOf(key);
+    if (index >= 0) this.input.keys[index] = "";
+    return index >= 0 || key === "" || key === "Unidentified";
+  }
+
+  /** @param {MouseEvent} event */
+  claimsPointer(event) {
+    return Boolean(this.input?.pointer) && (this.input?.pointer === "anywhere" || this.isAtPoint(event));
+  }
+
+  /** @param {MouseEvent} event */
+  isAtPoint({ clientX, clientY }) {
+    const point = this.last?.point;
+    return Boolean(point && Math.abs(clientX - point.x) <= 2 && Math.abs(clientY - point.y) <= 2);
+  }
+
+  /** A person who reaches for the panel gets it back at once. @param {MouseEvent} event */
+  noteMove(event) {
+    if (!this.input && (this.busy ? !this.isAtPoint(event) : true)) this.letThrough(false);
+  }
+
+  /** @param {boolean} through */
+  letThrough(through) {
+    this.panel.stage.classList.toggle("through", through);
+  }
+
+  /** @param {boolean} reachable */
+  setTabStops(reachable) {
+    for (const stop of this.panel.root.querySelectorAll("button, input, textarea, .log")) stop.setAttribute("tabindex", reachable ? "0" : "-1");
+  }
+
+  /** The input does not wait for this. @param {Point} to @param {boolean} presses */
+  glide(to, presses) {
+    const { cursor } = this;
+    const from = this.cursorAt ?? { x: innerWidth / 2, y: innerHeight - 120 };
+    this.cursorAt = to;
+    translateTo(cursor, to);
+    cursor.style.opacity = "1";
+    play(cursor, [{ translate: `${from.x}px ${from.y}px` }, { translate: cursor.style.translate }], GLIDE_MS);
+    if (presses) play(this.ripple, [{ opacity: 0, scale: 0.2 }, { opacity: 0, scale: 0.2, offset: 0.8 }, { opacity: 0.9, scale: 0.5, offset: 0.85 }, { opacity: 0, scale: 1.2 }], 2 * GLIDE_MS);
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => (cursor.style.opacity = "0"), CURSOR_REST_MS);
+  }
+}

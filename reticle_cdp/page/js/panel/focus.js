@@ -1,0 +1,84 @@
+// A page has one focus, and both the person and the agent need it. The agent gets the real one; the person's place is
+// remembered, and their keys are led to it. The app is not told when the focus only visits the panel.
+
+class SharedFocus {
+  /** @param {Panel} panel */
+  constructor(panel) {
+    this.panel = panel;
+    /** The control that the person's keys are meant for. @type {HTMLElement | null} */
+    this.held = null;
+    /** Where the app had the focus, and its caret, when the panel took it. @type {{element: HTMLElement, caret?: Range} | null} */
+    this.lent = null;
+  }
+
+  get isInPanel() {
+    return this.panel.root.activeElement !== null;
+  }
+
+  get field() {
+    return this.panel.fields.find(({ box }) => box === this.held);
+  }
+
+  /** @param {Element | null} control */
+  hold(control) {
+    if (control === this.held) return;
+    this.held?.classList.remove("held");
+    this.held = control instanceof HTMLElement ? control : null;
+    this.held?.classList.add("held");
+    this.panel.keep();
+  }
+
+  /** @param {HTMLElement} control */
+  take(control) {
+    this.hold(control);
+    if (this.panel.agent.input) return;
+    // A frame gives no notice that it is losing the focus.
+    const frame = focusedInPage();
+    control.focus({ preventScroll: true });
+    if (frame instanceof HTMLIFrameElement) this.lent = { element: frame };
+  }
+
+  /** The person has left the panel. */
+  release() {
+    this.hold(null);
+    this.giveBack();
+  }
+
+  giveBack() {
+    if (!this.isInPanel) return;
+    const { element, caret } = this.lent ?? {};
+    element?.focus({ preventScroll: true });
+    if (caret) getSelection()?.setBaseAndExtent(caret.startContainer, caret.startOffset, caret.endContainer, caret.endOffset);
+    const stillFocused = this.panel.root.activeElement;
+    if (stillFocused instanceof HTMLElement) stillFocused.blur();
+  }
+
+  /** Whether the app is to be kept from this event on one of its own elements. @param {FocusEvent} event @param {EventTarget} target */
+  conceals(event, target) {
+    if (!(target instanceof HTMLElement)) return false;
+    const withPanel = event.relatedTarget === this.panel.host;
+    if (event.type === "blur" && withPanel) {
+      const selection = getSelection();
+      this.lent = { element: target, caret: target.isContentEditable && selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : undefined };
+    }
+    const concealed = withPanel && target === this.lent?.element;
+    if (event.type === "focusin") this.lent = null;
+    return concealed;
+  }
+
+  /** Lead a key of the person's to their control, though the focus is elsewhere. @param {KeyboardEvent} event */
+  lead(event) {
+    const { held, field, panel } = this;
+    const isText = [...event.key].length === 1 && !event.ctrlKey && !event.metaKey;
+    if (field && panel.agent.busy && (isText || event.key === "Backspace")) {
+      field.typeByHand(isText ? event.key : null);
+      panel.keep();
+      event.preventDefault();
+    } else if (panel.agent.input || event.key === "Shift") {
+      event.preventDefault();
+    } else if (held) {
+      this.take(held);
+      if (!this.isInPanel) event.preventDefault();
+    }
+  }
+}

@@ -1,0 +1,57 @@
+// Keeps the panel in the document and usable: on top, and inside a modal dialog while one makes all else inert.
+
+class Mount {
+  /** @param {Panel} panel @param {() => void} onMounted */
+  constructor(panel, onMounted) {
+    this.panel = panel;
+    this.onMounted = onMounted;
+    this.timer = 0;
+    this.observer = new MutationObserver(() => this.checkSoon());
+  }
+
+  /** Never at once: an app that removes strangers as they come would hang the page in a loop with us. */
+  checkSoon() {
+    this.timer ||= setTimeout(() => {
+      this.timer = 0;
+      this.check();
+    }, 30);
+  }
+
+  check() {
+    const { host, stage, agent } = this.panel;
+    // While the parser is at work, what we add would land among the app's own nodes.
+    if (document.readyState === "loading" || !document.documentElement) return;
+    const parent = this.topModal() ?? document.documentElement;
+    if (host.parentNode === parent && stage.matches(":popover-open")) return;
+    if (agent.input && host.isConnected) return this.checkSoon();
+    const hadFocus = this.panel.focus.isInPanel;
+    parent.append(host);
+    if (!host.isConnected) return;
+    stage.showPopover();
+    this.watch(parent);
+    this.panel.card.settle();
+    if (hadFocus && this.panel.focus.held) this.panel.focus.take(this.panel.focus.held);
+    this.onMounted();
+  }
+
+  /** The focus is always in the top one, which also finds a dialog in a shadow root. */
+  topModal() {
+    const isModal = (/** @type {Element} */ element) => element instanceof HTMLDialogElement && element.matches(":modal");
+    return nearest(focusedInPage(), isModal) ?? nearest(this.panel.host, isModal) ?? [...document.querySelectorAll("dialog:modal")].at(-1);
+  }
+
+  /** @param {Element} parent */
+  watch(parent) {
+    this.observer.disconnect();
+    this.observer.observe(document, { subtree: true, attributeFilter: ["open"] });
+    /** @type {Element | null} */
+    let holder = parent;
+    for (; holder; holder = parentOf(holder)) this.observer.observe(holder, { childList: true, attributeFilter: ["open"] });
+  }
+
+  remove() {
+    clearTimeout(this.timer);
+    this.observer.disconnect();
+    this.panel.host.remove();
+  }
+}

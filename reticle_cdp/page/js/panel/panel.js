@@ -1,0 +1,94 @@
+// The panel as a whole: its parts, in one closed shadow root.
+
+class Panel {
+  /** @param {View} view @param {() => void} onMounted */
+  constructor(view, onMounted) {
+    this.view = view;
+    /** @type {Map<Element | null | undefined, () => void>} */
+    this.actions = new Map();
+    // Made in another document, where the app cannot have defined the element and so gained a way into its root.
+    this.host = document.implementation.createHTMLDocument().createElement("reticle-cdp-panel");
+    this.root = this.host.attachShadow({ mode: "closed" });
+    document.adoptNode(this.host);
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(STYLES);
+    this.root.adoptedStyleSheets = [sheet];
+
+    this.border = make("div", { class: "border" });
+    this.card = new Card(this);
+    this.flagging = new Flagging(this);
+    this.agent = new AgentPresence(this);
+    this.focus = new SharedFocus(this);
+    this.gate = new Gate(this);
+    this.mount = new Mount(this, onMounted);
+    this.fields = [this.card.message, this.flagging.note];
+    for (const { box } of this.fields) box.maxLength = view.longestText;
+    const { sheet: picker, outline, form } = this.flagging;
+    this.stage = make("div", { class: "stage", popover: "manual" }, this.border, picker, outline, this.card.element, form, this.agent.cursor);
+    this.root.append(this.stage);
+    // A move of the focus within the root never reaches the window.
+    this.root.addEventListener("focusin", () => this.focus.hold(this.root.activeElement));
+  }
+
+  /** @param {Record<string, string>} attributes @param {() => void} action @param {(Node | string)[]} content */
+  button(attributes, action, ...content) {
+    const button = make("button", { type: "button", ...attributes }, ...content);
+    this.actions.set(button, action);
+    return button;
+  }
+
+  /** @param {View} view @param {Start | null} start */
+  show(view, start) {
+    const { card, flagging, focus } = this;
+    this.view = view;
+    if (start) this.restore(start);
+    if (view.state === "ended" && flagging.isOn) flagging.stop();
+    if (view.state === "ended" && focus.held !== card.pause) focus.release();
+    card.append(view.lines);
+    card.fadeLater(view.fadesInMs);
+    card.draw();
+    flagging.showPins(view.pins);
+    this.mount.check();
+  }
+
+  /** @param {boolean} unseen */
+  setUnseen(unseen) {
+    this.stage.classList.toggle("unseen", unseen);
+  }
+
+  /** @param {Start} start */
+  restore({ kept, unseen, busy }) {
+    const { minimised, offset, message, note, noteAt, typingIn } = kept;
+    const { card, flagging } = this;
+    this.setUnseen(unseen);
+    this.agent.busy = busy;
+    card.log.replaceChildren();
+    Object.assign(card, { minimised, offset, latest: "", arrangement: "" });
+    card.message.set(message);
+    flagging.note.set(note);
+    card.draw();
+    this.mount.check();
+    if (noteAt) flagging.openNote(noteAt);
+    this.focus.hold(typingIn && (typingIn === "note" ? flagging.note : card.message).box);
+  }
+
+  keep() {
+    const { card, flagging, focus } = this;
+    const typingIn = focus.field ? (focus.field === card.message ? "message" : "note") : null;
+    /** @type {Kept} */
+    const kept = { minimised: card.minimised, offset: card.offset, message: card.message.text, note: flagging.note.text, noteAt: flagging.noteAt, typingIn };
+    tell({ type: "keep", kept });
+  }
+
+  /** @param {Point} point */
+  covers({ x, y }) {
+    const isOver = (/** @type {DOMRect} */ box) => x >= box.left - 2 && x <= box.right + 2 && y >= box.top - 2 && y <= box.bottom + 2;
+    return [this.card.element, this.flagging.form, this.flagging.sheet].some((part) => !part.hidden && isOver(part.getBoundingClientRect()));
+  }
+
+  remove() {
+    this.focus.giveBack();
+    this.mount.remove();
+    for (const timer of [this.card.fading, this.agent.resting, this.agent.ending]) clearTimeout(timer);
+  }
+}
