@@ -53,6 +53,19 @@ def test_an_earlier_actions_request_does_not_count(reticle, site):
     assert reticle.assert_(predicate=ONCE, since=first["since"])["contradictions"][0]["kind"] == "evidence-superseded"
 
 
+def test_a_cursor_from_elsewhere_proves_no_absence(reticle, site):
+    reticle.navigate(url=site.page(script="console.error('boom')"))
+    assert reticle.assert_(predicate=CLEAN, since=99_999)["verifiedReason"] == "inconclusive"
+
+
+def test_a_popup_is_named_by_the_action_that_opened_it_alone(reticle, site):
+    site.page(path="/receipt")
+    reticle.navigate(url=site.page(click="window.popup ??= open('/receipt')"))
+    [popup] = reticle.click()["effect"]["popups"]
+    assert "popups" not in reticle.click()["effect"]
+    assert reticle.look(sessionId=popup)["status"]["route"] == "/receipt"
+
+
 def test_a_waiting_assert_sees_an_action_done_meanwhile(reticle, site):
     reticle.navigate(url=site.page(click=SAVE))
     waiting = reticle.begin("reticle_assert", action="wait", predicate=net(), timeout_ms=20_000)

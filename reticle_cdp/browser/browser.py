@@ -71,7 +71,7 @@ class Browser:
         return next((tab for tab in self.tabs.values() if tab.id == session_id), None)
 
     def is_loading_popup(self, target_id: str) -> bool:
-        return not target_id or target_id in self._loading_popups
+        return target_id in self._loading_popups
 
     async def connect(self, *, may_launch: bool) -> None:
         """Connect, unless we are. With no browser named and none found, one is launched only if `may_launch`."""
@@ -126,6 +126,8 @@ class Browser:
             self._note(params["targetInfo"], is_new=method == "Target.targetCreated")
         elif method == "Target.targetDestroyed":
             self._forget(params["targetId"])
+            for opener in self.tabs.values():
+                opener.popups.pop(params["targetId"], None)
         elif method == "Target.detachedFromTarget":
             for tab in [tab for tab in self.tabs.values() if tab.attached and tab.session.id == params["sessionId"]]:
                 self._forget(tab.target_id)
@@ -136,9 +138,7 @@ class Browser:
         target_id, allowed = info["targetId"], self.origins.allows(info["url"])
         opener = self.tabs.get(info.get("openerId", ""))
         if opener and is_new:
-            opener.popups.insert(0, target_id)
-            with suppress(ValueError):
-                opener.popups.remove("")
+            opener.popups[target_id] = opener.journal.tick()
             self._loading_popups.add(target_id)
         if info["url"] not in ("", "about:blank"):
             self._loading_popups.discard(target_id)

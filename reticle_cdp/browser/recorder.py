@@ -17,6 +17,7 @@ from .origins import Origins, origin_of
 BINDING = "__reticleCdpReport"
 MOST_MESSAGE_CHARACTERS = 16_000
 MOST_SOCKETS = 200
+RELEASE_EVERY = 500
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Recorder:
         self._journal, self._tree, self._origins = journal, tree, origins
         self._sockets: OrderedDict[str, str] = OrderedDict()
         self._newest_line = self._replay_until = 0.0
+        self._lines = 0
         self._handlers = {
             "Network.requestWillBeSent": self._request,
             "Network.responseReceived": self._response,
@@ -137,6 +139,10 @@ class Recorder:
     def _console(self, session: Session, params: Json) -> None:
         context_id = params.get("exceptionDetails", params).get("executionContextId", 0)
         owner = self._owner(session, self._tree.in_context(session, context_id))
+        self._lines += 1
+        if self._lines % RELEASE_EVERY == 0:
+            # The page keeps each logged object alive for us until we say that we have done with it.
+            session.send("Runtime.releaseObjectGroup", {"objectGroup": "console"})
         if owner is None or params["timestamp"] <= self._replay_until:
             return
         self._newest_line = max(self._newest_line, params["timestamp"])

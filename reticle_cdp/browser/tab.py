@@ -43,8 +43,10 @@ class Tab:
         """False for a tab that a run uses for itself, which no client sees or falls back on."""
         self.leased = False
         self.closed = self.crashed = False
-        self.popups: list[str] = []
-        """The targets that it has opened; empty strings for those announced but not yet made."""
+        self.popups: dict[str, int] = {}
+        """The open targets that it has opened, each with the cursor of that moment."""
+        self.popup_announced = 0
+        """The cursor at which it last said that it would open one."""
         self.state = Slots()
         self.drive_lock = asyncio.Lock()
         self.journal = Journal(asyncio.get_running_loop().time)
@@ -223,7 +225,7 @@ class Tab:
             self.tree.drop_contexts(session)
             session.connection.fail_pending(session)
         elif method == "Page.windowOpen":
-            self.popups = [*self.popups[-20:], ""]
+            self.popup_announced = self.journal.tick()
         elif session not in self.recorder.workers:
             self.tree.on_event(session, method, params)
             self.dialogs.on_event(session, method, params)

@@ -19,7 +19,6 @@ class _Open:
     request: Request
     frame_id: str | None
     loader_id: str
-    twinned: bool = False
     hidden_status: int | None = None
 
 
@@ -46,6 +45,25 @@ def new_request(params: Json, seq: int) -> Request:
     )
 
 
+def _without_relays(requests: list[Request]) -> list[Request]:
+    """A request through a service worker is reported twice, as the page's and as the worker's, in either order."""
+    relays = [request for request in requests if request.via_service_worker]
+    if not relays:
+        return requests
+    unpaired: dict[tuple[str, str], list[Request]] = {}
+    for request in reversed(requests):
+        if not request.via_service_worker:
+            unpaired.setdefault((request.method, request.url), []).append(request)
+    repeats = set()
+    for relay in relays:
+        if originals := unpaired.get((relay.method, relay.url)):
+            original = originals.pop()
+            # A failure that the worker kept from the page is news.
+            if not (relay.ending and not relay.ok and original.ok):
+                repeats.add(relay.seq)
+    return [request for request in requests if request.seq not in repeats]
+
+
 class Ledger:
     def __init__(self) -> None:
         self._open: dict[str, _Open] = {}
@@ -60,28 +78,14 @@ class Ledger:
 
     def since(self, cursor: int) -> list[Request]:
         ended = [r for ring in (self.writes, self.failed_reads, self.reads, self.assets) for r in ring.since(cursor)]
-        return sorted(ended + [e.request for e in self._open.values() if e.request.seq > cursor], key=attrgetter("seq"))
+        still_open = [entry.request for entry in self._open.values() if entry.request.seq > cursor]
+        return _without_relays(sorted(ended + still_open, key=attrgetter("seq")))
 
     def begin(self, request: Request, frame_id: str | None, loader_id: str) -> None:
-        if request.via_service_worker and self._pair(request):
-            return
         self._open[request.id] = _Open(request, frame_id, loader_id)
         if len(self._open) > MOST_OPEN:
             oldest = self._open.pop(next(iter(self._open))).request
             self._ring_for(oldest).lose(oldest.seq)
-
-    def _pair(self, relayed: Request) -> bool:
-        """A request through a service worker is reported twice: as the page's, then as the worker's."""
-        for entry in self._open.values():
-            own = entry.request
-            if (
-                not entry.twinned
-                and not own.via_service_worker
-                and (own.method, own.url) == (relayed.method, relayed.url)
-            ):
-                entry.twinned = True
-                return True
-        return False
 
     def redirect(self, request: Request, status: int, url: str) -> None:
         request.hops = (*request.hops, status)

@@ -9,14 +9,17 @@ from ..capture.window import Window
 from ..model.errors import ReticleError
 from ..model.events import Attribution
 from ..model.evidence import Evidence, ProjectConfig
-from ..model.predicates import AnimationClaim, Predicate, leaves
+from ..model.predicates import AnimationClaim, EventClaim, Predicate, leaves
 from ..page.bridge import Handle, ScriptError
 from ..verdict.questions import bodies_needed, earliest_cursor
 
 
 def events_in(tab: Tab, window: Window, predicate: Predicate | None, config: ProjectConfig) -> Evidence:
     events = window.events(tab.journal, earliest_cursor(predicate, window.since))
-    return replace(events, app_url=tab.url, config=config, loss=tab.loss)
+    cursors = [window.since, *(leaf.since or 0 for leaf in leaves(predicate) if isinstance(leaf, EventClaim))]
+    # An empty window would prove any absence.
+    ahead = f"`since` {max(cursors)} is not a cursor of this session" if max(cursors) > tab.journal.cursor else None
+    return replace(events, app_url=tab.url, config=config, loss=tab.loss, obstacle=ahead)
 
 
 async def close_unread_replies(tab: Tab, window: Window) -> None:

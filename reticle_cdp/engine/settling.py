@@ -177,8 +177,15 @@ class Settling:
             loading = frame.loading_since is not None and frame.loading_since >= self._mark.since
             if loading and frame.allowed and not (lapsed and (frame.parent or frame.born > (frame.loading_since or 0))):
                 return True
-        opening = any(map(self._tab.browser.is_loading_popup, self._tab.popups))
-        return opening and now < self._input_ended + LONG_POLL
+        return self._is_opening_popup(now)
+
+    def _is_opening_popup(self, now: float) -> bool:
+        """A popup becomes a session only once its URL is known, and the result is to name it."""
+        tab = self._tab
+        opened = [target for target, seq in tab.popups.items() if seq > self._mark.since]
+        if not opened:
+            return tab.popup_announced > self._mark.since and now < self._input_ended + NAVIGATION_LAG
+        return any(map(tab.browser.is_loading_popup, opened)) and now < self._input_ended + LONG_POLL
 
 
 def _repeats_a_success(write: Request, writes: list[Request]) -> bool:

@@ -99,7 +99,7 @@ class Watcher:
             during=taken.during,
             after=taken.now,
             page_changed=taken.changed or stored,
-            obstacle=obstacle,
+            obstacle=obstacle or events.obstacle,
         )
 
     async def _finish(self, observation: Observation) -> Observation:

@@ -7,6 +7,12 @@ from tests.support.claims import text
 from tests.support.site import DEFAULT_HTML
 
 SAVE = "await post('save'); say('Saved')"
+WITH_SERVICE_WORKER = {
+    "load": "navigator.serviceWorker.oncontrollerchange = () => say('Ready');"
+    "navigator.serviceWorker.register('/sw.js')",
+    "ready": "Ready",
+}
+CLAIM_CLIENTS = "onactivate = event => event.waitUntil(clients.claim());"
 # A verdict that waits for its deadline would outlast this, on any machine.
 PATIENT_MS = 20_000
 

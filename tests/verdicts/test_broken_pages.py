@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, any_of, element, net, not_, text
 
-from .pages import SAVE, Page, name_of
+from .pages import CLAIM_CLIENTS, SAVE, WITH_SERVICE_WORKER, Page, name_of
 
 AGAIN = "setTimeout(() => post('save'), 150)"
 HELPED = "<script src=/helpers.js></script>"
@@ -244,6 +244,14 @@ FAILURES = [
 ]
 
 UNPROVED = [
+    Page(
+        "failure kept back by a service worker",
+        "unknown/evidence_incomplete",
+        "await post('save?status=500'); say('Saved')",
+        SAVED,
+        files={"/sw.js": CLAIM_CLIENTS + "onfetch = e => e.respondWith(fetch(e.request).then(() => Response.json(1)))"},
+        **WITH_SERVICE_WORKER,
+    ),
     Page(
         "queue drained by an older timer",
         "unknown/evidence_incomplete",

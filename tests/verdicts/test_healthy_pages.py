@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, any_of, element, net, not_, text
 
-from .pages import SAVE, Page, name_of
+from .pages import CLAIM_CLIENTS, SAVE, WITH_SERVICE_WORKER, Page, name_of
 
 PROOF = all_of(ONCE, SAVED, CLEAN)
 WORKER_POLL = "importScripts('/helpers.js'); setInterval(() => post('beat?status=500'), 60)"
@@ -93,6 +93,12 @@ NOISE = [
 ]
 
 REPLIES = [
+    yes(
+        "through a service worker",
+        SAVE,
+        files={"/sw.js": CLAIM_CLIENTS + "onfetch = e => e.respondWith(fetch(e.request))"},
+        **WITH_SERVICE_WORKER,
+    ),
     yes("204", "await post('save?status=204'); say('Saved')", net(count=1, status=204, ok=True)),
     yes("unread and not stored", "post('save?nostore&body={\"id\":3}')", net(count=1, bodyMatches={"id": {"$gt": 2}})),
     yes("a nested error is data", reply("{job: {error: 'old'}, errors: {}, error: ''}")),
