@@ -18,7 +18,7 @@ endef
 demo: .venv/.installed browser
 	$(BIN)/reticle-cdp demo
 
-test: .venv/.installed-dev node_modules/.installed browser
+test: .venv/.installed-dev node_modules/.installed tests/frameworks/node_modules/.installed browser
 	$(BIN)/pytest -n 2
 
 lint: .venv/.installed-dev node_modules/.installed
@@ -50,6 +50,8 @@ $(BIN)/pip:
 	@touch $@ .venv/.installed
 
 node_modules/.installed: package.json
+tests/frameworks/node_modules/.installed: tests/frameworks/package.json tests/frameworks/react18/package.json
+node_modules/.installed tests/frameworks/node_modules/.installed:
 	@command -v npm >/dev/null || $(call need,nodejs npm,Install Node.js with npm; then run make again.)
-	npm install --no-package-lock --no-audit --no-fund --loglevel=error
+	cd $(dir $(@D)) && npm install --no-package-lock --no-audit --no-fund --loglevel=error
 	@touch $@

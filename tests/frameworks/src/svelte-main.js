@@ -1,0 +1,4 @@
+import { mount } from "svelte";
+import Tally from "./Tally.svelte";
+
+mount(Tally, { target: document.getElementById("app") });
