@@ -8,19 +8,47 @@ import msgspec
 from ..model.errors import ErrorBody
 from ..model.version import VERSION
 from ..model.wire import Json
-from ..tools.operation import Operation
+from ..tools.operation import PREFIX, Operation
 from ..tools.registry import registry
 
-_READS = {
+READS = {
     "/health": "Whether the daemon is up, and its version. It needs no token.",
     "/status": "Daemon, browser and session state.",
     "/tools": "The advertised tools, as MCP lists them.",
-    "/openapi.json": "This document.",
+    "/openapi.json": "The OpenAPI document.",
 }
 
 
 def _json(schema: Json, description: str | None = None) -> Json:
     return {"content": {"application/json": {"schema": schema}}} | ({"description": description} if description else {})
+
+
+def _request(operation: Operation, schema: Json) -> Json:
+    """An operation's arguments, with the two that the dispatch reads for it."""
+    properties, required = {**schema["properties"], "sessionId": {"type": "string"}}, list(schema["required"])
+    if operation.action:
+        properties["action"] = {"const": operation.action}
+        required += [] if operation.default else ["action"]
+    return {**schema, "title": operation.summary.partition(". ")[0], "properties": properties, "required": required}
+
+
+def request_schemas() -> Json:
+    """The JSON Schema of `{name, arguments}`, as MCP's `tools/call` takes it."""
+    operations = registry().operations
+    refs, definitions = msgspec.json.schema_components([operation.args for operation in operations])
+    names = [ref["$ref"].rpartition("/")[2] for ref in refs]
+    calls = [
+        {
+            "type": "object",
+            "properties": {
+                "name": {"const": PREFIX + operation.tool},
+                "arguments": _request(operation, definitions[name]),
+            },
+            "required": ["name", "arguments"],
+        }
+        for operation, name in zip(operations, names, strict=True)
+    ]
+    return {"anyOf": calls, "$defs": {name: schema for name, schema in definitions.items() if name not in names}}
 
 
 @cache
@@ -37,12 +65,7 @@ def openapi() -> Json:
         components[ref[operation.result]["$ref"].rpartition("/")[2]].pop("additionalProperties", None)
 
     def request(operation: Operation) -> Json:
-        schema = components[ref[operation.args]["$ref"].rpartition("/")[2]]
-        properties, required = {**schema["properties"], "sessionId": {"type": "string"}}, list(schema["required"])
-        if operation.action:
-            properties["action"] = {"const": operation.action}
-            required += [] if operation.default else ["action"]
-        return {**schema, "title": operation.summary.partition(". ")[0], "properties": properties, "required": required}
+        return _request(operation, components[ref[operation.args]["$ref"].rpartition("/")[2]])
 
     def post(summary: str, members: tuple[Operation, ...]) -> Json:
         halted = [{"type": "object", "title": "Not run: a person has paused or ended the session"}]
@@ -59,7 +82,7 @@ def openapi() -> Json:
         path: {
             "get": {"summary": summary, "responses": {"200": _json({"type": "object"}, summary), "default": refused}}
         }
-        for path, summary in _READS.items()
+        for path, summary in READS.items()
     }
     paths["/health"]["get"]["security"] = []
     paths |= {f"/tools/{entry.name}": post(entry.description, entry.operations) for entry in registry().tools.values()}

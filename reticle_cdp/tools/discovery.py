@@ -1,11 +1,10 @@
 """The tools that describe and reach the others."""
 
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
-from msgspec import Meta, Struct, inspect
+from msgspec import Meta, Struct
 
 from ..engine.call import Call
-from ..model.predicates import Predicate
 from ..model.wire import Json, Wire
 from . import grammar
 from .operation import PREFIX, Needs, Operation, Tool
@@ -35,10 +34,8 @@ class Forwarded(Struct):
 async def list_tools(call: Call, args: ToolsArgs) -> Catalogue:
     if args.names:
         entries = [registry().find(name) for name in dict.fromkeys(args.names)]
-        takes_claims = any(_takes_predicate(operation) for entry in entries for operation in entry.operations)
-        return Catalogue(
-            list(map(describe, entries)), grammar=full_grammar() if takes_claims else {"query": grammar.QUERY}
-        )
+        operations = [operation for entry in entries for operation in entry.operations]
+        return Catalogue(list(map(describe, entries)), grammar=_grammar_for(operations) or None)
     tools = [
         {"name": entry.name, "summary": entry.description.partition(". ")[0].rstrip(".")}
         for entry in registry().tools.values()
@@ -66,28 +63,15 @@ def describe(entry: Entry) -> Json:
     return described
 
 
-def full_grammar() -> Json:
-    kinds = {kind.__struct_config__.tag: _fields(inspect.type_info(kind)) for kind in get_args(Predicate)}
-    return {"query": grammar.QUERY, "actionArgs": grammar.ACTION_ARGS, "predicate": kinds, "matchers": grammar.MATCHERS}
-
-
-def _takes_predicate(operation: Operation) -> bool:
-    return bool({"until", "predicate", "steps", "success"} & set(operation.args.__struct_encode_fields__))
-
-
-def _fields(shape: inspect.Type) -> str:
-    assert isinstance(shape, inspect.StructType)
-    return ", ".join(field.encode_name + ("" if field.required else "?") + _choices(field) for field in shape.fields)
-
-
-def _choices(field: inspect.Field) -> str:
-    options = field.type.types if isinstance(field.type, inspect.UnionType) else (field.type,)
-    if isinstance(options[0], inspect.LiteralType):
-        return f" ({'|'.join(map(str, options[0].values))})"
-    if field.name in ("query", "predicate"):
-        return ""
-    structs = [option for option in options if isinstance(option, inspect.StructType)]
-    return " |".join(f" {{{f'{one.tag_field}: {one.tag}, ' if one.tag else ''}{_fields(one)}}}" for one in structs)
+def _grammar_for(operations: list[Operation]) -> Json:
+    told: Json = {}
+    if any(map(grammar.takes_query, operations)):
+        told["query"] = grammar.QUERY
+    if any(map(grammar.takes_gesture, operations)):
+        told["actionArgs"] = grammar.ACTION_ARGS
+    if any(map(grammar.takes_predicate, operations)):
+        told |= {"predicate": grammar.predicate_kinds(), "matchers": grammar.MATCHERS}
+    return told
 
 
 async def forward(call: Call, args: RunArgs) -> Any:

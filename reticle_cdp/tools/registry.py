@@ -5,7 +5,7 @@ A module of this package may define `OPERATIONS`, `TOOLS` and `OBSERVERS`.
 
 import difflib
 import pkgutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from ..engine.call import Observer
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.wire import Json
+from . import grammar
 from .operation import PREFIX, Operation, Tool
 
 
@@ -84,14 +85,22 @@ class Registry:
         for tool in self._described.values():
             if tool.among_thirty:
                 rest = tuple(op for op in self.tools[PREFIX + tool.name].operations if op not in apart)
-                entries.append(
-                    Entry(
-                        PREFIX + tool.name,
-                        " ".join(f"{op.action}: {op.summary}" if op.action else op.summary for op in rest),
-                        rest,
-                    )
-                )
-        return sorted(entries, key=lambda entry: entry.name)
+                entries.append(Entry(PREFIX + tool.name, " ".join(map(_usage, rest)), rest))
+        return sorted(map(_with_grammar, entries), key=lambda entry: entry.name)
+
+
+def _usage(operation: Operation) -> str:
+    """A flat schema cannot say which arguments go with which action."""
+    arguments = ",".join(operation.args.__struct_encode_fields__)
+    heading = f"{operation.action} {{{arguments}}}" if arguments else operation.action
+    return f"{heading}: {operation.summary}" if operation.action else operation.summary
+
+
+def _with_grammar(entry: Entry) -> Entry:
+    """A host may load one tool's description without the others', so each of the thirty stands alone."""
+    parts = dict.fromkeys(part for operation in entry.operations for part in grammar.needed_by(operation))
+    missing = [part for part in parts if part not in entry.description]
+    return replace(entry, description=" ".join([entry.description, *missing]))
 
 
 @cache
