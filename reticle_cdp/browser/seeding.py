@@ -3,7 +3,8 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta
@@ -51,20 +52,21 @@ class Seed:
     storage: dict[str, Json] = field(default_factory=dict)
     """By origin: `local` and `session`."""
 
-    @classmethod
-    def from_storage_state(cls, raw: Any) -> "Seed":
-        """Playwright's format. Raises `ValueError`, naming the place."""
-        try:
-            state = msgspec.convert(raw, _StorageState)
-        except msgspec.ValidationError as error:
-            raise ValueError(str(error)) from None
+
+def read_storage_state(file: Path) -> Seed:
+    """Playwright's format."""
+    try:
+        state = msgspec.convert(json.loads(file.read_bytes()), _StorageState)
         if state.cookies is None and state.origins is None:
             raise ValueError("it has neither `cookies` nor `origins`")
-        storage = {
-            origin_of(one.origin) or "": {"local": {item.name: item.value for item in one.local_storage}, "session": {}}
-            for one in state.origins or ()
-        }
-        return cls([_settable(msgspec.to_builtins(cookie)) for cookie in state.cookies or ()], storage)
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
+        fault = f"{file} is not a storage state: {getattr(error, 'strerror', None) or error}."
+        raise ReticleError(Code.BAD_FILE, fault, "Give a file as Playwright's storageState() writes it.") from None
+    storage = {
+        origin_of(one.origin) or "": {"local": {item.name: item.value for item in one.local_storage}, "session": {}}
+        for one in state.origins or ()
+    }
+    return Seed([_settable(msgspec.to_builtins(cookie)) for cookie in state.cookies or ()], storage)
 
 
 def _settable(cookie: Json) -> Json:

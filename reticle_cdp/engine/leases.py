@@ -63,11 +63,11 @@ async def fresh_tab(call: Call, seed: Seed | None = None, *, listed: bool = Fals
         await asyncio.shield(closing)
 
 
-async def acquire(call: Call, url: str, seconds: float) -> Tab:
+async def acquire(call: Call, url: str, seconds: float, seed: Seed | None) -> Tab:
     """A session that lasts until it is released, its tab closes, or no call has used it for `seconds`."""
     call.services.browser.origins.require(url)
     async with AsyncExitStack() as stack:
-        tab = await stack.enter_async_context(fresh_tab(call, listed=True))
+        tab = await stack.enter_async_context(fresh_tab(call, seed, listed=True))
         tab.leased = True
         await call.invoke("reticle_navigate", {"url": url}, tab)
         lease = call.services.state(_Pool).leases[tab] = _Lease(seconds, tab.journal.clock())

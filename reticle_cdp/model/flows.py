@@ -259,6 +259,12 @@ def anchor_for(query: Query) -> ElementAnchor:
     return QueryAnchor(query)
 
 
+def anchor_json(anchor: Anchor) -> Json:
+    """As a file spells it."""
+    fields: Json = msgspec.to_builtins(anchor.query if isinstance(anchor, QueryAnchor) else anchor)
+    return {"kind": "query"} | fields
+
+
 def query_for(anchor: ElementAnchor) -> Query:
     if isinstance(anchor, TestidAnchor):
         return Query(testid=anchor.value)

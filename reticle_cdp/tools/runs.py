@@ -1,7 +1,7 @@
-"""POST /verify."""
+"""POST /verify, and reticle_run_export."""
 
 import asyncio
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, field
 from msgspec.structs import replace
@@ -14,8 +14,11 @@ from ..model.flows import parse_flow
 from ..model.runs import Agent, Profile, Project, Run, Trigger
 from ..model.wire import Wire
 from ..workspace.flows import Entry, entries
+from ..workspace.project import Workspace
+from ..workspace.runs import FOLDER, load_run, load_screenshots
 from .operation import Needs, Operation
 
+MOST_INLINE_BYTES = 16_000
 Names = Annotated[list[str], Meta(max_length=5000)]
 
 
@@ -32,6 +35,40 @@ class VerifyBody(Wire):
 class RunAnswer(Wire):
     run: Run
     warning: str | None = None
+
+
+class ExportArgs(Wire):
+    run_id: Annotated[str, Meta(max_length=1000)] | None = None
+    format: Literal["json", "report", "html", "junit"] = "json"
+
+
+class Exported(Wire):
+    run_id: str
+    path: str
+    run: Run | None = None
+    report: str | None = None
+    content: str | None = None
+    """The file at `path`, if it is short."""
+
+
+async def export(call: Call, args: ExportArgs) -> Exported:
+    return await asyncio.to_thread(_export, call.workspace, args)
+
+
+def _export(workspace: Workspace, args: ExportArgs) -> Exported:
+    from ..workspace.reports import html, junit, text
+
+    run = load_run(workspace, args.run_id)
+    path = workspace.path(FOLDER, run.run_id, {"html": ".html", "junit": ".xml"}.get(args.format, ".json"))
+    exported = Exported(run.run_id, workspace.shown(path))
+    if args.format == "json":
+        return replace(exported, run=run)
+    if args.format == "report":
+        return replace(exported, report=text.text_report(run))
+    is_html = args.format == "html"
+    content = html.html_report(run, load_screenshots(workspace, run)) if is_html else junit.junit_report(run)
+    workspace.write(path, content)
+    return replace(exported, content=content.decode() if len(content) <= MOST_INLINE_BYTES else None)
 
 
 async def verify(call: Call, body: VerifyBody) -> RunAnswer:
@@ -91,5 +128,14 @@ OPERATIONS = [
         drives=True,
         needs=Needs.NOTHING,
         bounded=False,
-    )
+    ),
+    Operation(
+        tool="run_export",
+        summary="Give a saved run, the latest by default, as json, a text report, html or junit.",
+        args=ExportArgs,
+        result=Exported,
+        handler=export,
+        drives=False,
+        needs=Needs.NOTHING,
+    ),
 ]

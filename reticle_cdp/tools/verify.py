@@ -4,6 +4,7 @@ import asyncio
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import asdict
 
 from ..engine.call import Call
 from ..engine.flows.replaying import Terms
@@ -11,21 +12,36 @@ from ..engine.flows.suite import Plan, app_of, run_suite, seed_for, with_labels
 from ..model.runs import FlowStatus, Project, ReplayStatus, Run, RunStatus, Trigger
 from ..model.verdicts import Verified
 from ..model.wire import Wire
+from ..workspace.changes import Selection, changed_files, in_words, select
 from ..workspace.flows import Entry, entries
 from .operation import Needs, Operation, Tool
 from .runs import Names
 
 MOST_FAILURES = 20
+Parallel = Annotated[int, Meta(ge=1, le=1000)] | None
 
 
-class SuiteArgs(Wire, kw_only=True):
-    parallel: Annotated[int, Meta(ge=1, le=1000)] | None = None
+class FlowsArgs(Wire):
+    names: Names | None = None
+    labels: Names | None = None
+    parallel: Parallel = None
     confirm_dangerous: bool = False
 
 
-class FlowsArgs(SuiteArgs):
-    names: Names | None = None
-    labels: Names | None = None
+class AffectedArgs(Wire):
+    files: Annotated[list[Annotated[str, Meta(max_length=4096)]], Meta(max_length=10_000)] | None = None
+    since: Annotated[str, Meta(max_length=500)] | None = None
+
+
+class ChangeArgs(AffectedArgs):
+    parallel: Parallel = None
+    confirm_dangerous: bool = False
+
+
+class Affected(Wire):
+    flows: list[str]
+    uncovered: list[str] | None = None
+    """Changed files that no flow is known to run, for which every flow is chosen."""
 
 
 class Failure(Wire, kw_only=True):
@@ -48,12 +64,42 @@ class Suite(Wire, kw_only=True):
     warning: str | None = None
 
 
+class Change(Suite, kw_only=True):
+    flows: list[str]
+    uncovered: list[str] | None = None
+
+
+def _selection(call: Call, args: AffectedArgs) -> Selection:
+    return select(entries(call.workspace), changed_files(call.workspace, args.files, args.since))
+
+
+async def affected(call: Call, args: AffectedArgs) -> Affected:
+    selection = await asyncio.to_thread(_selection, call, args)
+    return Affected([entry.name for entry in selection.entries], selection.uncovered or None)
+
+
+async def change(call: Call, args: ChangeArgs) -> Change:
+    selection = await asyncio.to_thread(_selection, call, args)
+    suite = await _suite(call, selection.entries, args, Trigger("edit", args.since))
+    # The run has just renewed what its flows cover, and a new file may be among it.
+    uncovered = select(await asyncio.to_thread(entries, call.workspace), selection.files).uncovered
+    result = Change(**asdict(suite), flows=[entry.name for entry in selection.entries], uncovered=uncovered or None)
+    if not selection.entries and not selection.files:
+        result.summary = "No file has changed, so nothing was replayed or proved."
+    if uncovered and result.verified is not Verified.NO:
+        result.verified, result.status = Verified.UNKNOWN, "unverifiable"
+        result.summary += f" No flow covers {in_words(uncovered)}."
+    return result
+
+
 async def run_flows(call: Call, args: FlowsArgs) -> Suite:
     chosen = with_labels(await asyncio.to_thread(entries, call.workspace, args.names), args.labels)
     return await _suite(call, chosen, args, Trigger("manual"), named=bool(args.names))
 
 
-async def _suite(call: Call, chosen: list[Entry], args: SuiteArgs, trigger: Trigger, *, named: bool = False) -> Suite:
+async def _suite(
+    call: Call, chosen: list[Entry], args: FlowsArgs | ChangeArgs, trigger: Trigger, *, named: bool = False
+) -> Suite:
     if not chosen:
         summary = (
             "There are no flows to run, so nothing was proved. Make one with reticle_record and reticle_flow_save."
@@ -129,6 +175,28 @@ OPERATIONS = [
         args=FlowsArgs,
         result=Suite,
         handler=run_flows,
+        drives=True,
+        needs=Needs.MAYBE_TAB,
+    ),
+    Operation(
+        tool="verify",
+        action="affected",
+        retired="affected",
+        summary="Name the flows that cover the files, or the changes since a git ref.",
+        args=AffectedArgs,
+        result=Affected,
+        handler=affected,
+        drives=False,
+        needs=Needs.NOTHING,
+    ),
+    Operation(
+        tool="verify",
+        action="change",
+        retired="verify_change",
+        summary="Replay the affected flows. A changed file that no flow covers is never a yes.",
+        args=ChangeArgs,
+        result=Change,
+        handler=change,
         drives=True,
         needs=Needs.MAYBE_TAB,
     ),

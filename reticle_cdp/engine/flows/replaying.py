@@ -1,7 +1,7 @@
 """Replays one flow in one tab. Each step goes through the dispatch, and so is judged as a live action is."""
 
 import base64
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import urljoin
@@ -50,7 +50,7 @@ class Terms:
     """For each load, and each step that gives none of its own."""
     contradictions: bool = True
     screenshot: bool = False
-    before_step: Callable[[int], Awaitable[None]] | None = None
+    before_step: Callable[[int], None] | None = None
 
 
 async def replay(call: Call, tab: Tab, flow: Flow, terms: Terms) -> Replay:
@@ -95,7 +95,7 @@ class _Player:
         going = True
         for index, step in enumerate(flow.steps):
             if self._terms.before_step:
-                await self._terms.before_step(index)
+                self._terms.before_step(index)
             if not (going := await self._play(index, flows.describe_step(step), step)):
                 break
         if going and flow.success:

@@ -10,13 +10,14 @@ from ...browser.origins import origin_of
 from ...browser.seeding import Seed, seed_from
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
-from ...model.errors import Code, ReticleError
+from ...model.errors import ReticleError
 from ...model.flows import Flow
-from ...model.runs import Agent, FlowReport, Profile, Project, Run, Trigger
+from ...model.runs import Agent, FlowReport, Profile, Project, ReplayStatus, Run, Trigger
 from ...workspace.flows import Entry
 from ...workspace.runs import save_run
 from ..call import Call
 from ..leases import fresh_tab
+from .coverage import Coverage
 from .outcome import Replay
 from .replaying import OUT_OF_TIME, RUN_LONGER, Terms, replay
 from .reporting import RunBuilder
@@ -126,10 +127,14 @@ async def _run_flow(call: Call, entry: Entry, plan: Plan) -> Replay:
     if call.time_left <= 0:
         return Replay(flow, obstacle=(f"{OUT_OF_TIME} before this flow began.", RUN_LONGER))
     try:
-        return await replay_afresh(call, flow, replace(plan.terms, screenshot=True), plan.seed)
+        async with fresh_tab(call, plan.seed) as tab:
+            coverage = Coverage(tab) if entry.saved else None
+            terms = replace(plan.terms, screenshot=True, before_step=lambda _: coverage.take() if coverage else None)
+            result = await replay(call, tab, flow, terms)
+            if coverage and result.status is ReplayStatus.OK:
+                await coverage.keep(call.workspace, flow)
+            return result
     except ReticleError as error:
-        if error.code is Code.NO_BROWSER and not call.services.browser.product:
-            raise
         return Replay(flow, obstacle=(error.error, error.recovery))
     except CdpError:
         return Replay(flow, obstacle=("The browser did not open a context for the flow.", "Run the flow again."))

@@ -1,0 +1,237 @@
+"""Turns the calls that an agent makes into the steps of a flow."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ...browser import dom
+from ...browser.origins import origin_of
+from ...browser.tab import Tab
+from ...cdp.connection import CdpError
+from ...model import flows
+from ...model.actions import Action
+from ...model.errors import Code, ReticleError
+from ...model.flows import PLACEHOLDER, Source
+from ...model.hosts import path_of
+from ...model.predicates import Predicate, leaves
+from ...model.query import Query
+from ...model.verdicts import Verified
+from ...model.wire import Json
+from ..call import Call, CallRecord, Observer, Services
+from ..proof import Anchoring, Deed, Proof
+from .secrets import TYPED, claim_to_save, holds_secret, url_to_save
+
+MOST_RECORDINGS = 50
+_ACTS = ("reticle_act", "reticle_act_and_wait")
+_DEFAULT_TIMEOUTS = (0, 4000, 8000)
+_REF_FIELDS = ("scope", "target")
+
+
+@dataclass(eq=False)
+class Recording:
+    name: str
+    client: str
+    tab: Tab | None = None
+    active: bool = True
+    start_url: str | None = None
+    intent: str | None = None
+    steps: list[Json] = field(default_factory=list)
+    cursors: list[int] = field(default_factory=list)
+    """Where each step's window opened."""
+    selectors: dict[str, str] = field(default_factory=dict)
+    """CSS for the refs that its claims name."""
+    typed: set[str] = field(default_factory=set)
+    warnings: dict[str, None] = field(default_factory=dict)
+
+    def follow(self, tab: Tab) -> None:
+        self.tab = tab
+        tab.state(Anchoring).wanted_by.add(self)
+
+    def stop(self) -> None:
+        self.active = False
+        if self.tab:
+            self.tab.state(Anchoring).wanted_by.discard(self)
+
+    def warn(self, warning: str) -> None:
+        self.warnings[warning] = None
+
+
+class _Recordings(dict[tuple[Path, str], Recording]):
+    pass
+
+
+def start(call: Call, name: str) -> Recording:
+    """Starting a name again begins it afresh."""
+    held = call.services.state(_Recordings)
+    if old := held.pop((call.workspace.root, name), None):
+        old.stop()
+    if len(held) >= MOST_RECORDINGS:
+        held.pop(min(held, key=lambda key: held[key].active)).stop()
+    recording = held[call.workspace.root, name] = Recording(name, call.caller.client)
+    if call.session:
+        recording.follow(call.session)
+    return recording
+
+
+def find(call: Call, name: str | None) -> Recording:
+    """With no name, the caller's latest."""
+    held = {key[1]: one for key, one in call.services.state(_Recordings).items() if key[0] == call.workspace.root}
+    own = [one for one in held.values() if one.client == call.caller.client]
+    if found := held.get(name) if name else next(reversed([one for one in own if one.active] or own), None):
+        return found
+    error = f"There is no recording{f' {name!r:.80}' if name else ''}."
+    raise ReticleError(
+        Code.NOT_FOUND,
+        error + (f" There are: {', '.join(list(held)[-10:])}." if held else ""),
+        'Begin with reticle_record {action: "start", recordingName}; to save under another name, give recordingName.',
+    )
+
+
+async def learn_selectors(recording: Recording, tab: Tab, claim: Any) -> None:
+    """Refs are never stored, so each that a claim's JSON names is traded for CSS while its element lives."""
+    for key, value in claim.items() if isinstance(claim, dict) else enumerate(claim):
+        if isinstance(value, dict | list | tuple):
+            await learn_selectors(recording, tab, value)
+        elif key in _REF_FIELDS and isinstance(value, str) and dom.refs.is_ref(value):
+            with suppress(ReticleError, CdpError):
+                anchors = await (await dom.locate(tab, value)).call("anchors")
+                testid = anchors[0].get("testid")
+                by_testid = testid and f"[data-testid={json.dumps(testid, ensure_ascii=False)}]"
+                unique = by_testid and (await dom.find(tab, Query(css=by_testid), 1)).count == 1
+                recording.selectors[value] = by_testid if unique else anchors[-1]["css"]
+
+
+def lasting_claim(recording: Recording, claim: Predicate, services: Services) -> Any:
+    """The claim's JSON with no cursor, ref or secret. Raises `KeyError` for a ref that has no selector."""
+
+    def lasting(node: Any) -> Any:
+        if isinstance(node, list | tuple):
+            return list(map(lasting, node))
+        if not isinstance(node, dict):
+            return node
+        kept = {key: value for key, value in node.items() if key != "since"}
+        for key, value in kept.items():
+            if key in ("predicate", "predicates", "query", "left", "right"):
+                kept[key] = lasting(value)
+            elif key in _REF_FIELDS and dom.refs.is_ref(value):
+                kept[key] = recording.selectors[value]
+        return kept
+
+    return claim_to_save(lasting(msgspec.to_builtins(claim)), services.redactor, recording.typed)
+
+
+def as_file(recording: Recording, name: str, success: Json | None, services: Services) -> Json:
+    """The fields that a recording decides."""
+    start_url = recording.start_url or (recording.tab.url if recording.tab else "/")
+    written = {
+        "version": 2,
+        "name": name,
+        "createdAt": time.time_ns() // 1_000_000,
+        "startPath": url_to_save(path_of(start_url), services.redactor),
+        "intent": recording.intent,
+        "steps": recording.steps,
+        "success": success,
+    }
+    return {key: value for key, value in written.items() if value is not None}
+
+
+class Recorder(Observer):
+    def _following(self, record: CallRecord) -> list[Recording]:
+        tab, call = record.call.session, record.call
+        if tab is None or not tab.listed or record.tool not in (*_ACTS, flows.ASSERT, flows.NAVIGATE):
+            return []
+        active = [one for one in self.services.state(_Recordings).values() if one.active]
+        for recording in [one for one in active if one.client == call.caller.client and one.tab is not tab]:
+            if recording.tab is None or (recording.tab.closed and not recording.steps):
+                recording.follow(tab)
+            elif record.tool in _ACTS:
+                recording.warn("Actions in other tabs were left out: a flow runs in one tab.")
+        return [one for one in active if one.tab is tab]
+
+    async def admit(self, record: CallRecord) -> None:
+        for recording in self._following(record):
+            if claim := getattr(record.args, "until", None) or getattr(record.args, "predicate", None):
+                await learn_selectors(recording, record.call.tab, msgspec.to_builtins(claim))
+
+    def called(self, record: CallRecord) -> None:
+        if record.error or record.halted or record.result is None:
+            return
+        for recording in self._following(record):
+            if record.tool == flows.NAVIGATE:
+                self._navigated(recording, record)
+            elif proof := record.call.proof:
+                self._proved(recording, record, proof)
+
+    def _navigated(self, recording: Recording, record: CallRecord) -> None:
+        where = msgspec.to_builtins(record.args)
+        where.pop("timeout_ms", None)
+        url: str = record.result.url
+        if not recording.steps:
+            recording.start_url = url
+            return
+        if "url" in where:
+            same_app = origin_of(url) == origin_of(recording.start_url or url)
+            where = {"url": url_to_save(path_of(url) if same_app else url, self.services.redactor)}
+        _append(recording, {"tool": flows.NAVIGATE, "args": where}, record.call.tab.journal.marks[-1].since)
+
+    def _proved(self, recording: Recording, record: CallRecord, proof: Proof) -> None:
+        deed, since = proof.deed, proof.evidence.since
+        # An assert that did not hold was the agent looking around; an action was done whatever came of it.
+        if not (deed.effect.dispatched if deed else proof.judgement.verified is Verified.YES):
+            return
+        step = self._action(recording, deed) if deed else {"tool": flows.ASSERT}
+        if proof.predicate:
+            try:
+                step["expect"] = lasting_claim(recording, proof.predicate, self.services)
+            except KeyError:
+                recording.warn("A claim that names a stale ref was left out.")
+                if not deed:
+                    return
+        since = min(
+            [since, *(s for leaf in leaves(proof.predicate) if (s := getattr(leaf, "since", None)) is not None)]
+        )
+        if not deed and since < record.call.tab.journal.marks[-1].since and recording.steps:
+            step["sinceStep"] = next((n for n, at in enumerate(recording.cursors) if at >= since), len(recording.steps))
+        if (timeout_ms := getattr(record.args, "timeout_ms", 0)) not in _DEFAULT_TIMEOUTS:
+            step["timeoutMs"] = timeout_ms
+        if getattr(record.args, "durable", False):
+            step["durable"] = True
+        if deed and deed.element and deed.element.source:
+            step["source"] = msgspec.to_builtins(Source.parse(deed.element.source))
+        if intent := getattr(record.args, "intent", None):
+            recording.intent = self.services.redactor.text(intent)
+        recording.start_url = recording.start_url or (deed.url if deed else record.call.tab.url)
+        _append(recording, step, proof.evidence.since)
+
+    def _action(self, recording: Recording, deed: Deed) -> Json:
+        gesture = deed.gesture
+        args: Json = msgspec.to_builtins(gesture.args) or {}
+        if args.pop("confirmDangerous", False):
+            recording.warn("Consent is not saved: a step that needed confirmDangerous needs it at replay too.")
+        if deed.drop_anchor:
+            args.pop("toRef", None)
+            args["target"] = msgspec.to_builtins(deed.drop_anchor)
+        for key in args.keys() & TYPED:
+            text = str(args[key])
+            typed_in = (
+                deed.secret and key in ("value", "text") and (gesture.action is not Action.PRESS or len(text) == 1)
+            )
+            if text and (typed_in or holds_secret(text, self.services.redactor)):
+                recording.typed.add(text)
+                args[key] = PLACEHOLDER
+        anchor = deed.anchor and flows.anchor_json(flows.anchor_for(deed.anchor))
+        step = {"tool": flows.ACT, "anchor": anchor, "action": str(gesture.action), "args": args}
+        return {key: value for key, value in step.items() if value}
+
+
+def _append(recording: Recording, step: Json, cursor: int) -> None:
+    if len(recording.steps) >= flows.MOST_STEPS:
+        recording.warn(f"Only the first {flows.MOST_STEPS} steps were kept.")
+        return
+    recording.steps.append(step)
+    recording.cursors.append(cursor)

@@ -1,0 +1,81 @@
+"""The dispatch, on a thread of its own, for synchronous tests."""
+
+import asyncio
+import json
+import os
+import threading
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from ..browser.seeding import read_storage_state
+from ..dispatch import Dispatcher
+from ..engine.flows.suite import Host
+from ..model.errors import ReticleError
+from ..model.runs import Run
+from ..model.settings import Settings
+from ..model.wire import Json
+
+T = TypeVar("T")
+
+FIXTURE_MS = 3_600_000
+
+
+class Runner:
+    def __init__(self, settings: Settings, url: str, storage_state: Path | None) -> None:
+        seed = read_storage_state(storage_state) if storage_state else None
+        self._url, self._runs = url, list[Run]()
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="reticle-cdp", daemon=True)
+        self._thread.start()
+        self._dispatcher = Dispatcher(settings)
+        host = self._dispatcher.services.state(Host)
+        host.seed, host.on_run = seed, lambda run, screenshots: self._runs.append(run)
+        self._wait(self._dispatcher.__aenter__())
+
+    def _wait(self, work: Coroutine[Any, Any, T]) -> T:
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # After Ctrl+C or a test's time limit, this stops the call.
+
+    def call(self, tool: str, args: Json) -> Json:
+        sent = json.loads(msgspec.json.encode(args, enc_hook=os.fspath))
+        return msgspec.json.decode(msgspec.json.encode(self._wait(self._dispatcher.call(tool, sent))), type=Json)
+
+    def verify(self, name: str, confirm_dangerous: bool) -> Run:
+        body = {"names": [name], "project": {"previewUrl": self._url}, "profile": "dev", "trigger": {"kind": "pytest"}}
+        self._wait(self._dispatcher.verify(body | {"confirmDangerous": confirm_dangerous}))
+        return self._runs.pop()
+
+    @contextmanager
+    def session(self) -> "Iterator[Session]":
+        lease = self.call("reticle_lease", {"action": "acquire", "url": self._url, "ttlMs": FIXTURE_MS})["sessionId"]
+        try:
+            yield Session(self, lease)
+        finally:
+            with suppress(ReticleError):  # The test may have closed it.
+                self.call("reticle_lease", {"action": "release", "sessionId": lease})
+
+    def close(self) -> None:
+        try:
+            self._wait(self._dispatcher.__aexit__())
+        finally:
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+
+class Session:
+    """What the `reticle` fixture gives."""
+
+    def __init__(self, runner: Runner, session_id: str) -> None:
+        self._runner, self._session_id = runner, session_id
+
+    def call(self, tool: str, /, **args: Any) -> Json:
+        """As `Client.call`: the result whatever its verdict, or `ReticleError`."""
+        return self._runner.call(tool, {"sessionId": self._session_id} | args)

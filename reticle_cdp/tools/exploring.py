@@ -1,0 +1,116 @@
+"""reticle_verify: crawl and coverage, which are about a page's controls."""
+
+from collections import Counter, OrderedDict
+from typing import Annotated
+
+from msgspec import Meta
+
+from ..browser.dom.refs import is_ref
+from ..engine.call import Call, CallRecord, Observer
+from ..engine.flows.controls import controls
+from ..engine.flows.crawling import Anomaly, crawl
+from ..engine.flows.suite import app_of, seed_for
+from ..model.actions import Action
+from ..model.errors import bad_arguments
+from ..model.hosts import endpoint_of
+from ..model.wire import Wire
+from .operation import Needs, NoArguments, Operation
+
+MOST_LISTED = 100
+MOST_REMEMBERED = 5000
+_PASSING = (Action.HOVER, Action.FOCUS, Action.BLUR, Action.SCROLL, Action.SCROLL_INTO_VIEW)
+
+
+class CrawlArgs(Wire):
+    max_steps: Annotated[int, Meta(ge=1, le=200)] = 25
+    scope: Annotated[str, Meta(max_length=1000)] | None = None
+    allow_writes: bool = False
+
+
+class Crawled(Wire):
+    pressed: int
+    anomalies: list[Anomaly]
+    skipped: list[str] | None = None
+    held_writes: int = 0
+    stopped: str | None = None
+    """Why some controls were not reached."""
+
+
+class Untouched(Wire):
+    ref: str
+    role: str
+    name: str
+
+
+class Covered(Wire):
+    total: int
+    exercised: int
+    untouched: list[Untouched]
+    truncated: str | None = None
+
+
+class _Used(OrderedDict[object, None]):
+    """Refs, and for the next load, each control's page, role and name."""
+
+
+class UseCounter(Observer):
+    def called(self, record: CallRecord) -> None:
+        deed = record.call.proof.deed if record.call.proof else None
+        if deed and deed.element and deed.effect.dispatched and deed.gesture.action not in _PASSING:
+            used, element = record.call.tab.state(_Used), deed.element
+            used[element.ref] = used[endpoint_of(deed.url), element.role, element.name] = None
+            while len(used) > MOST_REMEMBERED:
+                used.popitem(last=False)
+
+
+async def crawl_page(call: Call, args: CrawlArgs) -> Crawled:
+    url, scope = app_of(call), args.scope
+    if scope and is_ref(scope):
+        raise bad_arguments("A crawl runs in a fresh context, where a ref means nothing.", "Give `scope` as CSS.")
+    seed = await seed_for(call, url)
+    found = await crawl(call, url, seed, max_steps=args.max_steps, scope=scope, allow_writes=args.allow_writes)
+    return Crawled(
+        found.pressed, found.anomalies, found.skipped[:MOST_LISTED] or None, found.held_writes, found.stopped
+    )
+
+
+async def coverage(call: Call, args: NoArguments) -> Covered:
+    used, page = call.tab.state(_Used), endpoint_of(call.tab.url)
+    present = await controls(call.tab)
+    namesakes = Counter(map(str, present))
+    untouched = [
+        Untouched(one.located.ref, one.role, one.name)
+        for one in present
+        if one.located.ref not in used and (namesakes[str(one)] > 1 or (page, one.role, one.name) not in used)
+    ]
+    cut = f"Only the first {MOST_LISTED} are listed; reticle_look with a scope shows others."
+    return Covered(
+        len(present), len(present) - len(untouched), untouched[:MOST_LISTED], cut if untouched[MOST_LISTED:] else None
+    )
+
+
+OBSERVERS = [UseCounter]
+OPERATIONS = [
+    Operation(
+        tool="verify",
+        action="crawl",
+        retired="crawl",
+        summary="Press each safe control of this page in a fresh context, holding back writes unless allowWrites.",
+        args=CrawlArgs,
+        result=Crawled,
+        handler=crawl_page,
+        drives=True,
+        needs=Needs.MAYBE_TAB,
+    ),
+    Operation(
+        tool="verify",
+        action="coverage",
+        retired="coverage",
+        summary="List this page's controls that no action in the session has used.",
+        args=NoArguments,
+        result=Covered,
+        handler=coverage,
+        drives=False,
+        needs=Needs.PAGE,
+    ),
+]

@@ -1,0 +1,46 @@
+"""A run in plain text."""
+
+from ...model.runs import FlowReport, FlowStatus, Run
+
+MARKS = {FlowStatus.PASS: "✓", FlowStatus.HEALED: "✓", FlowStatus.FAIL: "✗", FlowStatus.UNVERIFIABLE: "?"}
+
+
+def printable(text: str) -> str:
+    """One line that can steer neither a terminal nor an XML parser."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def duration(ms: int) -> str:
+    return f"{ms} ms" if ms < 1000 else f"{ms / 1000:.1f} s"
+
+
+def flow_line(flow: FlowReport) -> str:
+    note = duration(flow.duration_ms) if flow.status is FlowStatus.PASS else flow.status
+    return f"{MARKS.get(flow.status, '-')} {printable(flow.name)} ({note})"
+
+
+def details(run: Run, flow: FlowReport) -> list[str]:
+    """What is needed to mend a flow that did not pass."""
+    packet = run.packet_of(flow)
+    lines = {
+        "why": flow.failure_reason,
+        "expected": packet and packet.step is not None and packet.expected,
+        "source": packet and packet.source_location,
+        "screenshot": flow.screenshot,
+        "next": flow.next_action,
+    }
+    return [f"{label}: {printable(str(text))}" for label, text in lines.items() if text]
+
+
+def headline(run: Run) -> str:
+    return f"{run.verdict.status.upper()}: {run.summary}, in {duration(run.duration_ms)}"
+
+
+def text_report(run: Run, *, passes: bool = True) -> str:
+    lines = []
+    for flow in run.flows:
+        if flow.status is not FlowStatus.PASS:
+            lines += [flow_line(flow), *(f"    {line}" for line in details(run, flow))]
+        elif passes:
+            lines.append(flow_line(flow))
+    return "\n".join([*lines, headline(run)])
