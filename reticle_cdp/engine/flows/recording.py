@@ -184,7 +184,7 @@ class Recorder(Observer):
         # An assert that did not hold was the agent looking around; an action was done whatever came of it.
         if not (deed.effect.dispatched if deed else proof.judgement.verified is Verified.YES):
             return
-        step = self._action(recording, deed) if deed else {"tool": flows.ASSERT}
+        step: Json = self._action(recording, deed) if deed else {"tool": flows.ASSERT}
         if proof.predicate:
             try:
                 step["expect"] = lasting_claim(recording, proof.predicate, self.services)
