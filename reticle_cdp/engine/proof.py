@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..browser.element_sources import Clues
 from ..model.actions import Effect, Gesture
 from ..model.evidence import Evidence
 from ..model.predicates import Predicate
@@ -18,6 +19,7 @@ class Observation:
     evidence: Evidence
     long_timers: tuple[float, ...] = ()
     storage_changes: tuple[dict[str, Any], ...] = ()
+    state_diffs: tuple[dict[str, Any], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Deed:
     """What was typed is a secret."""
     anchor: Query | None = None
     drop_anchor: Query | None = None
+    clues: Clues | None = None
+    """To the element's source, on a page with a framework."""
 
     @property
     def action_id(self) -> str:
@@ -46,6 +50,8 @@ class Proof:
     observation: Observation
     deed: Deed | None = None
     """None for an assert."""
+    source: str | None = None
+    """The line to open, if it failed."""
 
     @property
     def judgement(self) -> Judgement:

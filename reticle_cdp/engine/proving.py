@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from ..browser import input as inputs
 from ..browser import navigation
+from ..browser.element_sources import Clues, clues_of
+from ..browser.frameworks import has_framework
 from ..browser.tab import Tab
 from ..capture.journal import Mark
 from ..capture.window import Window
@@ -21,6 +23,7 @@ from ..model.verdicts import Verified
 from ..verdict.decide import decide
 from ..verdict.questions import limits_requests, questions
 from ..verdict.shape import reads_page
+from . import sources
 from .call import Call
 from .proof import Anchoring, Deed, Observation, Proof
 from .readings import Readings
@@ -45,7 +48,7 @@ async def prove(
     with tab.dialogs.answering(gesture.args) as dialogs:
         try:
             try:
-                aim = await _prepare(call, gesture, readings, job, find_ms)
+                aim, clues = await _prepare(call, gesture, readings, job, find_ms)
                 mark, known_popups = tab.journal.mark(job), set(tab.popups)
                 tab.journal.acting = True
                 effect = await _perform(tab, aim, gesture.args or ActionArgs(), call.seconds(wait_ms))
@@ -62,20 +65,24 @@ async def prove(
             )
             window = Window(mark.since, frozenset({job}))
             watcher = Watcher(tab, window, predicate, call.workspace.config(), readings, settling, amend)
-            observation = await watcher.watch(call.seconds(wait_ms))
+            observation = amended(await watcher.watch(call.seconds(wait_ms)), state_diffs=readings.state_diffs)
         finally:
             tab.journal.acting = False
             readings.stop()
     effect = _reported(effect, dialogs, observation.evidence)
-    deed = Deed(job, gesture, effect, url, aim.element, aim.secret, aim.anchor, aim.drop_anchor)
+    deed = Deed(job, gesture, effect, url, aim.element, aim.secret, aim.anchor, aim.drop_anchor, clues)
+    if deed.element and deed.anchor:
+        deed.element.source = await sources.of_control(call, deed)
     if predicate is not None and observation.judgement.verified is Verified.YES:
         if durable:
             observation = await _after_reload(call, predicate, observation, wait_ms)
         keep_an_eye_on(tab, job, predicate, observation)
-    return Proof(predicate, observation, deed)
+    return Proof(predicate, observation, deed, await sources.of_failure(call, observation, deed))
 
 
-async def _prepare(call: Call, gesture: Gesture, readings: Readings, job: int, find_ms: float) -> inputs.Aim:
+async def _prepare(
+    call: Call, gesture: Gesture, readings: Readings, job: int, find_ms: float
+) -> tuple[inputs.Aim, Clues | None]:
     tab = call.tab
     deadline = tab.journal.clock() + call.seconds(find_ms)
     while True:
@@ -84,8 +91,11 @@ async def _prepare(call: Call, gesture: Gesture, readings: Readings, job: int, f
             aim = await inputs.aim(tab, gesture, project=call.workspace.root, deadline=deadline, want_anchor=wanted)
             if aim.secret and gesture.args and gesture.action in (Action.FILL, Action.TYPE):
                 call.services.redactor.remember(str(gesture.args.value or gesture.args.text or ""))
+            # The action may remove its own control, and with it what the framework knows of it.
+            located = aim.spot.located if aim.spot else None
+            clues = await clues_of(located) if located and has_framework(located.document) else None
             await asyncio.gather(readings.take_before(), arm(tab, job))
-            return aim
+            return aim, clues
         except CdpError as error:
             # Nothing has been sent yet, so a page that navigated under us is simply aimed at again.
             readings.stop()
@@ -170,11 +180,8 @@ async def check(call: Call, predicate: Predicate | None, *, since: int | None, w
     recent = tab.journal.clock() - latest.at < PATIENCE
     settling = Settling(tab, latest, predicate, drain=recent and window.acted and limits_requests(predicate))
     try:
-        return Proof(
-            predicate,
-            await Watcher(tab, window, predicate, call.workspace.config(), readings, settling).watch(
-                call.seconds(wait_ms)
-            ),
-        )
+        watcher = Watcher(tab, window, predicate, call.workspace.config(), readings, settling)
+        observation = await watcher.watch(call.seconds(wait_ms))
     finally:
         readings.stop()
+    return Proof(predicate, observation, source=await sources.of_failure(call, observation, None))

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 from ..browser import dom
 from ..browser.storage import answer_storage
+from ..browser.stores import StoreWatch
 from ..browser.tab import Tab
-from ..model.facts import DomQuestion, Fact, PerfQuestion, Problem, Question, Reading, StateQuestion, StorageQuestion
+from ..model.facts import DomQuestion, Fact, PerfQuestion, Reading, StateQuestion, StorageQuestion, key_of
 from ..model.predicates import Predicate
+from ..model.wire import Json
 from ..verdict.questions import questions
 
 MOST_SAMPLES = 200
+_RENDERS = key_of(PerfQuestion("renders"))
 
 
 @dataclass(frozen=True)
@@ -24,17 +27,28 @@ class Taken:
 class Readings:
     def __init__(self, tab: Tab, predicate: Predicate | None) -> None:
         asked = questions(predicate)
-        self._tab = tab
+        self._tab, self._counts_renders = tab, _RENDERS in asked
         self._of_dom = {key: question for key, question in asked.items() if isinstance(question, DomQuestion)}
-        self._others = {key: question for key, question in asked.items() if key not in self._of_dom}
+        self._others = {
+            key: question
+            for key, question in asked.items()
+            if isinstance(question, StorageQuestion | PerfQuestion) and key != _RENDERS
+        }
+        of_state = {key: question for key, question in asked.items() if isinstance(question, StateQuestion)}
+        self._stores = StoreWatch(tab, of_state, renders=self._counts_renders)
         self._watch: dom.Watch | None = None
         self._samples: list[Reading] = []
         self.before: Reading | None = None
+
+    @property
+    def state_diffs(self) -> tuple[Json, ...]:
+        return self._stores.diffs
 
     async def take_before(self) -> None:
         """Read the page as the action will find it, and watch it from here on."""
         lasting = {key: question for key, question in self._others.items() if not isinstance(question, PerfQuestion)}
         others = await self._answer(lasting)
+        await self._stores.start()
         self._watch = await dom.watch(self._tab, list(self._of_dom.values()))
         self.before = dict(zip(self._of_dom, self._watch.before, strict=True)) | others
 
@@ -44,32 +58,35 @@ class Readings:
         others = await self._answer(self._others)
         if others and others not in self._samples[-1:] and len(self._samples) < MOST_SAMPLES:
             self._samples.append(others)
+        await self._stores.take()
+        states = self._stores.readings() or [{}]
+        if self.before is not None:
+            self.before |= states[0]
+        others = others | states[-1] | ({_RENDERS: self._stores.renders} if self._counts_renders else {})
+        passing = [others | sample for sample in (*self._samples, *states) if sample]
         if self._watch is None:
-            return Taken(others, tuple(self._samples), changed=True)
+            return Taken(others, tuple(passing), changed=True)
         watched = await self._watch.take()
         now = dict(zip(self._of_dom, watched.now, strict=True))
-        # The two kinds are sampled at different moments, so each sample is paired with the other kind's latest.
+        # The kinds are sampled at different moments, so each sample is paired with the other kinds' latest.
         during = [dict(zip(self._of_dom, facts, strict=True)) | others for facts in watched.during]
-        during += [now | sample for sample in self._samples]
+        during += [now | sample for sample in passing]
         moved = self.before is None or any(self.before.get(key, fact) != fact for key, fact in others.items())
-        return Taken(now | others, tuple(during), watched.changed or moved)
+        return Taken(now | others, tuple(during), watched.changed or moved or bool(self.state_diffs))
 
     def stop(self) -> None:
+        self._stores.stop()
         if self._watch:
             self._watch.stop()
 
-    async def _answer(self, asked: Mapping[str, Question]) -> Reading:
+    async def _answer(self, asked: Mapping[str, StorageQuestion | PerfQuestion]) -> Reading:
         if not asked:
             return {}
-        return dict(zip(asked, await asyncio.gather(*map(self._answer_one, asked.values())), strict=True))
-
-    async def _answer_one(self, question: Question) -> Fact:
-        if isinstance(question, StorageQuestion):
-            return await answer_storage(self._tab, question)
-        if isinstance(question, PerfQuestion) and question.metric != "renders":
-            return await _measure(self._tab, question)
-        what = "store" if isinstance(question, StateQuestion) else "render count"
-        return Fact(problem=Problem.UNAVAILABLE, seen=f"no {what} was found on this page")
+        answers = [
+            answer_storage(self._tab, one) if isinstance(one, StorageQuestion) else _measure(self._tab, one)
+            for one in asked.values()
+        ]
+        return dict(zip(asked, await asyncio.gather(*answers), strict=True))
 
 
 async def _measure(tab: Tab, question: PerfQuestion) -> Fact:

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Literal
 import msgspec
 from msgspec import Meta, field
 
+from ..engine import sources
 from ..engine.call import Call, Halted
 from ..engine.proving import prove
 from ..engine.watching import only_advised
@@ -106,9 +107,8 @@ async def act(call: Call, args: ActArgs) -> Acted:
     call.proof = proof
     outcome = Outcome(effect=deed.effect)
     if element := deed.element:
-        outcome = Outcome(
-            ref=element.ref, role=element.role, name=element.name, source=element.source, effect=deed.effect
-        )
+        source = await sources.of_control(call, deed)
+        outcome = Outcome(ref=element.ref, role=element.role, name=element.name, source=source, effect=deed.effect)
     return Acted(proof.evidence.since, deed.action_id, deed.effect.dispatched, proof.evidence.settled, outcome)
 
 

@@ -9,7 +9,9 @@ import msgspec
 from msgspec import Meta
 
 from ..browser import dom
+from ..browser.element_sources import clues_of
 from ..browser.tab import Tab
+from ..engine import sources
 from ..engine.call import Call
 from ..model.query import Element, Query
 from ..model.wire import Wire
@@ -75,6 +77,12 @@ class ElementArgs(Wire):
     ref: str
 
 
+class Component(Wire):
+    component_stack: list[str]
+    """Innermost first."""
+    source: str | None = None
+
+
 class Inspected(Element, kw_only=True):
     tag: str
     box: dict[str, float]
@@ -84,6 +92,7 @@ class Inspected(Element, kw_only=True):
     styles: dict[str, str]
     scroll: dict[str, float]
     theme: dict[str, Any]
+    component: Component | None = None
 
 
 @dataclass
@@ -182,6 +191,7 @@ def _status(tab: Tab, status: dom.Status) -> PageStatus:
 async def find(call: Call, args: FindArgs) -> Matches:
     query = Query(**{name: getattr(args, name) for name in Query.__struct_fields__})
     found = await dom.find(call.tab, query, 0 if args.count_only else args.limit or USUAL_ELEMENTS, args.attrs)
+    await sources.add_to_elements(call, found.elements)
     notes = ["A visible frame could not be searched."] if found.blind else []
     elements = (
         found.elements if args.limit and args.limit > USUAL_ELEMENTS else _fitting(found.elements, USUAL_LIST_BYTES)
@@ -199,14 +209,20 @@ async def find(call: Call, args: FindArgs) -> Matches:
 
 async def inspect(call: Call, args: ElementArgs) -> Inspected:
     element, details = await dom.inspect(call.tab, args.ref)
-    return msgspec.convert(msgspec.to_builtins(element) | details, Inspected)
+    clues = await clues_of(await dom.locate(call.tab, args.ref))
+    inspected = msgspec.convert(msgspec.to_builtins(element) | details, Inspected)
+    inspected.source = element.source or await sources.of_clues(call, clues)
+    if clues.components or inspected.source:
+        inspected.component = Component(clues.components, inspected.source)
+    return inspected
 
 
 TOOLS = [
     Tool(
         "look",
         "Read the page. page: a tree with refs (mode interactive is shorter; diff gives only changes). "
-        "find: elements by role+name, text, label, placeholder, testid or css. element: one ref in detail.",
+        "find: elements by role+name, text, label, placeholder, testid, component or css. element: one ref in detail. "
+        "state: the app's stores.",
         among_ten=True,
     )
 ]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..browser import bodies
 from ..capture.journal import Journal
 from ..capture.window import Window
-from ..engine import gathering
+from ..engine import gathering, sources
 from ..engine.call import Call
 from ..engine.proof import action_id
 from ..model.errors import Code, ReticleError
@@ -225,8 +225,9 @@ async def network(call: Call, args: NetworkArgs) -> Network:
         await bodies.fill_requests(tab, shown)
         await bodies.fill_responses(tab, [request for request in shown if request.status is not None])
     seen = list(dict.fromkeys(f"{request.method} {clip(path_of(request.url), 80)}" for request in everything[::-1]))
+    sent_by = await sources.of_records(call, shown)
     return Network(
-        [_network_call(call, request, args.bodies) for request in shown],
+        [_network_call(call, request, args.bodies, source) for request, source in zip(shown, sent_by, strict=True)],
         len(found),
         None if found else {"seen": seen[:10]},
         _cut_note(len(shown), len(found), "urlContains, or raise limit"),
@@ -234,7 +235,7 @@ async def network(call: Call, args: NetworkArgs) -> Network:
     )
 
 
-def _network_call(call: Call, request: Request, with_bodies: bool) -> NetworkCall:
+def _network_call(call: Call, request: Request, with_bodies: bool, source: str | None) -> NetworkCall:
     def body(text: str | None) -> str | None:
         # Masked before it is cut, while a secret is still whole and beside its key.
         return (
@@ -247,7 +248,7 @@ def _network_call(call: Call, request: Request, with_bodies: bool) -> NetworkCal
     unanswered = None if request.status is not None else str(request.ending or "still open")
     return NetworkCall(
         request.method, clip(request.url, 500), request.status, request.content_type, took, request.error or unanswered,
-        list(request.hops) or None, body(request.request_body), body(request.body),
+        list(request.hops) or None, body(request.request_body), body(request.body), source,
     )  # fmt: skip
 
 
@@ -260,8 +261,9 @@ async def console(call: Call, args: ConsoleArgs) -> Console:
     channels = (
         _CHANNELS["console"] if args.level is None else (Channel.ERRORS if args.level == "error" else Channel.LOGS,)
     )
+    logged_by = await sources.of_records(call, shown)
     return Console(
-        [Line(log.level, clip(log.text, 500)) for log in shown],
+        [Line(log.level, clip(log.text, 500), source) for log, source in zip(shown, logged_by, strict=True)],
         len(found),
         _cut_note(len(shown), len(found), "level, or raise limit"),
         stretch.buffer(channels),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 from msgspec import field
 
 from ..engine.proof import Proof
@@ -17,6 +18,7 @@ from ..verdict.values import clip
 
 MOST_LISTED = 8
 MOST_LISTED_IN_A_PASS = 3
+MOST_BYTES_OF_A_PASS = 730
 
 
 class Verdict(Wire):
@@ -76,7 +78,7 @@ class Asserted(Wire):
 def proved(proof: Proof) -> Proved:
     judgement, deed = proof.judgement, proof.deed
     assert deed is not None
-    return Proved(
+    result = Proved(
         judgement.verified,
         judgement.reason,
         judgement.because,
@@ -88,7 +90,12 @@ def proved(proof: Proof) -> Proved:
         _honesty(proof),
         list(judgement.contradictions) or None,
         judgement.advice,
+        proof.source,
     )
+    diffs = result.summary.state_diffs
+    while diffs and judgement.verified is Verified.YES and len(msgspec.json.encode(result)) > MOST_BYTES_OF_A_PASS:
+        diffs = result.summary.state_diffs = diffs[:-1] or None
+    return result
 
 
 def asserted(proof: Proof) -> Asserted:
@@ -104,6 +111,7 @@ def asserted(proof: Proof) -> Asserted:
         list(judgement.contradictions) or None,
         judgement.advice,
         honesty if honesty.mocked or honesty.unclean_loss else None,
+        proof.source,
     )
 
 
@@ -136,6 +144,12 @@ def _summary(proof: Proof) -> Summary:
         | {side: mask_under(change["key"], change[side] and clip(change[side], 20 * most)) for side in ("from", "to")}
         for change in proof.observation.storage_changes[:most]
     ]
+    state = [
+        diff
+        | {side: mask_under(f"{diff['store']} {diff['path']}", diff[side]) for side in ("from", "to")}
+        | {"path": clip(diff["path"])}
+        for diff in proof.observation.state_diffs[:most]
+    ]
     return Summary(
         requests=listed([describe(request, evidence) for request in requests]),
         console_errors=listed(
@@ -143,5 +157,6 @@ def _summary(proof: Proof) -> Summary:
         ),
         route=clip(path_of(routes[-1].url)) if routes else None,
         signals=listed([signal.name for signal in evidence.signals if own(signal)]),
+        state_diffs=state or None,
         storage_diffs=storage or None,
     )

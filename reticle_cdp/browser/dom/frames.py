@@ -9,6 +9,7 @@ from ...cdp.connection import CdpError, Detached, Rejected
 from ...model.errors import bad_arguments
 from ...model.wire import Json
 from ..frame import Document, Frame
+from ..frameworks import stores_bundle
 from ..tab import Tab
 from .probe import has_new_roots, informed_probe
 from .refs import Located, is_ref, lookup, stale
@@ -26,6 +27,8 @@ class Scope:
     element: Located | None = None
     holds_frames: bool = True
     """False where the scope's own element is meant, not what is inside it."""
+    by_component: bool = False
+    """The question names a component, which only a script in the app's own world can find."""
 
     @classmethod
     def parse(cls, tab: Tab, scope: str | None, *, holds_frames: bool = True) -> "Scope":
@@ -84,7 +87,7 @@ async def sweep(tab: Tab, scopes: Sequence[Scope], method: str, *args: Any) -> S
         top = tab.main_frame
         setting = {"sight": VISIBLE, "exposed": True, "scopes": [one.in_frame(top, enclosed=False) for one in scopes]}
         try:
-            reply = await _ask(tab, top, setting, method, args)
+            reply = await _ask(tab, top, scopes, setting, method, args)
         except Rejected:
             if loop.time() > patience:
                 raise
@@ -97,10 +100,14 @@ def children_of(tab: Tab, frame: Frame) -> list[Frame]:
     return [child for child in tab.frames.values() if child.parent is frame]
 
 
-async def _ask(tab: Tab, frame: Frame, setting: Json, method: str, args: tuple[Any, ...]) -> Reply:
+async def _ask(
+    tab: Tab, frame: Frame, scopes: Sequence[Scope], setting: Json, method: str, args: tuple[Any, ...]
+) -> Reply:
     document = frame.document
     if document is None:
         raise Rejected("the frame has no document")
+    if any(scope.by_component for scope in scopes):
+        await stores_bundle(document)
     probe = await informed_probe(frame, document, children_of(tab, frame))
     value = await probe.call(method, setting, *args)
     if has_new_roots(document) and method != "watch":
@@ -122,7 +129,7 @@ async def _descend(tab: Tab, parent: Reply, scopes: Sequence[Scope], method: str
             return Sweep(unread=[Unread(frame, setting)])
         try:
             async with asyncio.timeout(CHILD_DEADLINE):
-                reply = await _ask(tab, frame, setting, method, args)
+                reply = await _ask(tab, frame, scopes, setting, method, args)
         except (CdpError, TimeoutError) as error:
             vanished = isinstance(error, Rejected | Detached) and frame.id not in tab.frames
             return Sweep(unread=[] if vanished else [Unread(frame, setting)])

@@ -11,6 +11,7 @@ from ...model.secrets import SECRET_WORDS
 from ...model.wire import Json
 from ...page.bridge import Bridge, Handle
 from ..frame import Document, Frame
+from ..frameworks import COMPONENT_EVENT
 
 PANEL = "reticle-cdp-panel"
 # Chromium cannot serialise a reply that nests much deeper.
@@ -33,7 +34,7 @@ class _Told:
 
 
 async def probe_of(document: Document) -> Bridge:
-    return await document.isolated("probe", {"secretWords": SECRET_WORDS})
+    return await document.isolated("probe", {"secretWords": SECRET_WORDS, "componentEvent": COMPONENT_EVENT})
 
 
 async def resolve(probe: Bridge, backend_node_id: int) -> Handle:

@@ -1,6 +1,6 @@
 """Finds elements in all frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 
@@ -29,10 +29,6 @@ class Hints:
 
 
 def query_wire(query: Query) -> Json:
-    if query.component is not None:
-        raise bad_arguments(
-            "Queries by `component` are not supported.", "Name the element by role and name, label, text or testid."
-        )
     if query.text is not None and not query.text.strip():
         raise bad_arguments("The query's `text` is empty.")
     wire: Json = msgspec.to_builtins(query)
@@ -41,7 +37,8 @@ def query_wire(query: Query) -> Json:
 
 def query_scope(tab: Tab, query: Query) -> Scope:
     bare = msgspec.to_builtins(query).keys() <= {"scope", "nth"}
-    return Scope.parse(tab, query.scope, holds_frames=not (query.itself or bare))
+    scope = Scope.parse(tab, query.scope, holds_frames=not (query.itself or bare))
+    return replace(scope, by_component=True) if query.component is not None else scope
 
 
 async def find(tab: Tab, query: Query, limit: int, attrs: list[str] | None = None) -> Found:

@@ -20,6 +20,7 @@ function matchQuery(query, scope, withHiddenText, withUnexposed = false) {
     const bare = selector === null && query.value === undefined;
     elements = bare && roots ? roots : inside(roots, selectAll(selector ?? "*"));
   }
+  if (query.component !== undefined) elements = ofComponent(query, elements, roots);
   if (elements && query.name !== undefined && elements.length > MANY_CANDIDATES) {
     const letters = fold(query.name).replaceAll(" ", "");
     elements = elements.filter((element) => couldBeNamed(element, letters));

@@ -165,6 +165,7 @@ function summarise(element, attrs) {
     states: statesOf(element),
     value: safeValue(element, valueOf(element), 300),
     attrs: attrs?.length ? Object.fromEntries(attrs.map((key) => [key, read(key)])) : undefined,
+    source: stampedSource(element),
   };
 }
 

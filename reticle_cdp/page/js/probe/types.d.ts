@@ -1,4 +1,4 @@
-declare const config: { secretWords?: string };
+declare const config: { secretWords?: string; componentEvent: string };
 
 /** CSS, an element's id, the whole document (null), or nothing in this document (false). */
 type Scope = string | number | null | false;
@@ -11,6 +11,7 @@ interface Query {
   placeholder?: string;
   testid?: string;
   alt?: string;
+  component?: string;
   css?: string;
   value?: string;
   self?: boolean;
@@ -71,6 +72,7 @@ interface Summary {
   states: string[];
   value?: string;
   attrs?: Record<string, string | null>;
+  source?: string;
 }
 
 interface TreeLine {

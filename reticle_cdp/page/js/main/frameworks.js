@@ -1,0 +1,46 @@
+// Says once that this document has a framework or a registered store, so that no other page is ever searched for one.
+
+const FRAMEWORK_GLOBALS = ["__reticleStores", "__VUE__", "__svelte"];
+const BUNDLER_CLIENT = 'script[src*="/@vite/client"]';
+
+let frameworkSeen = false;
+
+function noteFramework() {
+  if (!frameworkSeen) report({ type: "framework" });
+  frameworkSeen = true;
+}
+
+/** React marks the document when it makes a root, just before it schedules the first render. */
+function lookForReact() {
+  if (!frameworkSeen && Object.keys(document).some((key) => key.startsWith("_reactListening"))) noteFramework();
+}
+
+/** Also for a daemon that has not heard yet: one that came later, or saw the page return from the history cache. */
+function lookForFramework() {
+  frameworkSeen = false;
+  if (FRAMEWORK_GLOBALS.some((name) => page[name]) || document.querySelector(BUNDLER_CLIENT)) noteFramework();
+  lookForReact();
+}
+
+/** @param {string} name */
+function noteWhenSet(name) {
+  if (name in page) return;
+  const set = (/** @type {unknown} */ value) => {
+    Object.defineProperty(page, name, { value, configurable: true, writable: true, enumerable: true });
+    noteFramework();
+  };
+  Object.defineProperty(page, name, { configurable: true, set });
+  undoSteps.push(() => describeProperty(page, name)?.set === set && delete page[name]);
+}
+
+features.push({
+  install() {
+    FRAMEWORK_GLOBALS.forEach(noteWhenSet);
+    observeCalls(MessagePort.prototype, "postMessage", lookForReact);
+    listenOnWindow(["DOMContentLoaded", "pageshow"], lookForFramework);
+  },
+  api: { lookForFramework },
+});
+
+// Nothing can be reported until the daemon has connected, which is later in this task.
+applyTo(native.then, native.resolved, [() => page[HOME]?.lookForFramework()]);

@@ -1,0 +1,50 @@
+// What the frameworks know of an element, and which elements a component has drawn.
+
+const HANDLED_EVENTS = ["click", "submit", "change", "input", "keydown", "pointerdown", "mousedown"];
+const MOST_COMPONENTS = 20;
+
+/** @param {Element} element */
+function provenanceOf(element) {
+  for (const read of [reactProvenance, svelteProvenance, vueProvenance]) {
+    const provenance = attempt(() => read(element));
+    if (provenance) return provenance;
+  }
+  return null;
+}
+
+/** A handler that a framework calls from a listener of its own. @param {any} element @returns {Function | undefined} */
+function handlerOf(element) {
+  const bySymbol = (/** @type {string} */ name) => element[Object.getOwnPropertySymbols(element).find((key) => key.description === name) ?? Symbol()];
+  const [props, vue, svelte] = [expando(element, "__reactProps$") || {}, bySymbol("_vei") ?? {}, bySymbol("events") ?? {}];
+  const on = (/** @type {any} */ holder, /** @type {string} */ type) => holder[Object.keys(holder).find((key) => key.toLowerCase() === "on" + type) ?? ""];
+  const own = HANDLED_EVENTS.flatMap((type) => [on(props, type), on(vue, type)?.value, svelte[type] ?? element["__" + type]].flat());
+  return own.find((handler) => typeof handler === "function") ?? (submittedForm(element) && handlerOf(element.form));
+}
+
+/** @param {any} element */
+function submittedForm(element) {
+  return (element.type === "submit" && element.form) || undefined;
+}
+
+/** @param {Element} element */
+function stampOn(element) {
+  const [, file, line] = /^(.+?):(\d{1,7})(?::\d+)?$/.exec(element.getAttribute("data-reticle-source") ?? "") ?? [];
+  return file ? { file, line: Number(line) } : null;
+}
+
+/** Null where the names cannot be known: a production build of React or Svelte, or no framework that we read. @param {string} name */
+function elementsOfComponent(name) {
+  const { reactRoots, vueApps } = findRoots(true);
+  const named = reactRoots.filter((root) => isDevelopment(root.current));
+  const svelte = page.__svelte ? svelteElementsOf(name) : null;
+  if (!named.length && !vueApps.length && !svelte) return reactRoots.length || page.__svelte || (page === page.top && !page.length) ? null : [];
+  return [...reactElementsOf(named.flatMap((root) => fibersUnder(root.current)), name), ...vueElementsOf(vueApps, name), ...(svelte ?? [])];
+}
+
+/** The probe's world shares no objects with this one, but it hears events at once. @param {Event} event */
+function onComponentAsked(event) {
+  const elements = attempt(() => elementsOfComponent(/** @type {CustomEvent} */ (event).detail));
+  if (!elements) return;
+  event.preventDefault();
+  for (const element of elements) element?.dispatchEvent(new Event(config.componentEvent + "-found", { composed: true }));
+}

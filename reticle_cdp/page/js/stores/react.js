@@ -1,0 +1,150 @@
+// React 18 and 19: roots, fibers, hooks, commits, and where an element was written.
+
+const MOST_FIBERS = 100_000;
+const MOST_OWNERS = 20;
+
+/** The roots whose commits are counted. @type {Set<WeakRef<any>>} */
+const countedRoots = new Set();
+/** @type {WeakSet<object>} */
+const counted = new WeakSet();
+/** @type {Set<() => void>} */
+const commitListeners = new Set();
+let commits = 0;
+
+/** @param {Node} node */
+function reactRootOf(node) {
+  const root = expando(node, "__reactContainer$")?.stateNode;
+  return isObject(root?.current) ? root : null;
+}
+
+/**
+ * A commit is the moment at which React swaps a root's `current`. The DevTools hook would do too, but only if it
+ * was there before React loaded, and a stand-in for it keeps the person's real DevTools out.
+ * @param {any} root
+ */
+function countCommits(root) {
+  if (counted.has(root)) return;
+  let current = root.current;
+  const set = (/** @type {unknown} */ next) => {
+    current = next;
+    commits++;
+    for (const listener of commitListeners) attempt(listener);
+  };
+  Object.defineProperty(root, "current", { get: () => current, set });
+  counted.add(root);
+  countedRoots.add(new WeakRef(root));
+}
+
+function stopCountingCommits() {
+  for (const root of [...countedRoots].flatMap((held) => held.deref() ?? [])) {
+    Object.defineProperty(root, "current", { value: root.current, writable: true });
+    counted.delete(root);
+  }
+  countedRoots.clear();
+}
+
+/** In document order, without going below a fiber for which `stops` holds. @param {any} top @param {(fiber: any) => boolean} [stops] */
+function fibersUnder(top, stops) {
+  /** @type {any[]} */
+  const fibers = [];
+  const stack = [top.child];
+  while (stack.length && fibers.length < MOST_FIBERS) {
+    const fiber = stack.pop();
+    if (!fiber) continue;
+    fibers.push(fiber);
+    stack.push(fiber.sibling, stops?.(fiber) ? null : fiber.child);
+  }
+  return fibers;
+}
+
+/** @param {any} fiber @returns {any[]} */
+function hooksOf(fiber) {
+  const hooks = [];
+  if (typeof fiber.type === "string") return [];
+  for (let hook = fiber.memoizedState; isObject(hook) && "queue" in hook && hooks.length < 1000; hook = hook.next) hooks.push(hook);
+  return hooks;
+}
+
+/** @param {any} fiber */
+function isDevelopment(fiber) {
+  return "_debugOwner" in fiber;
+}
+
+/** @param {any} fiber @returns {Function | null} */
+function componentOf({ type }) {
+  const component = isObject(type) ? type.render : type;
+  return typeof component === "function" ? component : null;
+}
+
+/** Innermost first: the fiber's own component, then the server components that rendered it. @param {any} fiber @returns {string[]} */
+function componentNames(fiber) {
+  const component = componentOf(fiber);
+  const own = component && (fiber.elementType?.displayName || fiber.type.displayName || component.name);
+  const served = Array.isArray(fiber._debugInfo) ? fiber._debugInfo.map((/** @type {any} */ info) => info?.name).reverse() : [];
+  return [own, ...served].filter((name) => name && typeof name === "string");
+}
+
+/** @param {any} fiber */
+function lineageOf(fiber) {
+  const lineage = [];
+  for (let at = fiber; at && lineage.length < 1000; at = at.return) lineage.push(at);
+  return lineage;
+}
+
+/** An element points at either of its fiber's two copies; only the one in the current tree is up to date. @param {Element} element */
+function currentLineage(element) {
+  const [top, ...rest] = lineageOf(expando(element, "__reactFiber$")).reverse();
+  const lineage = [top?.stateNode?.current];
+  for (const fiber of rest) {
+    let next = lineage[0]?.child;
+    while (next && next !== fiber && next !== fiber.alternate) next = next.sibling;
+    lineage.unshift(next);
+  }
+  return lineage.every(Boolean) ? lineage : [];
+}
+
+/** A fiber keeps the stack of its first element, though another branch of the code may have written its latest. @param {any[]} lineage */
+function latestElement([fiber, ...above]) {
+  const children = above.slice(0, 3).flatMap((holder) => [holder.memoizedProps?.children ?? holder.memoizedProps].flat(3));
+  return children.find((one) => isObject(one) && one.props === fiber.memoizedProps && one._debugStack);
+}
+
+/** @param {any[]} lineage @returns {Pick<Provenance, "frames" | "declared">} */
+function writtenAt(lineage) {
+  const frames = [];
+  for (let at = latestElement(lineage) ?? lineage[0]; at && frames.length < MOST_OWNERS; at = at._owner ?? at._debugOwner ?? at.owner) {
+    const source = at._debugSource;
+    if (source) return { declared: { file: source.fileName, line: source.lineNumber, holding: typeof at.type === "string" ? `<${at.type}` : "<" } };
+    const frame = String((at._debugStack ?? at.debugStack)?.stack).split("\n")[2];
+    // Past some 10,000 elements React hands out one placeholder.
+    if (!frame || frame.includes("UnknownOwner")) break;
+    frames.push(frame);
+  }
+  return { frames };
+}
+
+/** @param {any} fiber */
+function ownReactState(fiber) {
+  const hooks = hooksOf(fiber).filter((hook) => typeof hook.queue?.dispatch === "function" && !atomIn(hook));
+  const { children, ...props } = fiber.memoizedProps ?? {};
+  return { state: hasMethods(fiber.stateNode, "setState") ? fiber.memoizedState : hooks.map((hook) => hook.memoizedState), props };
+}
+
+/** @param {Element} element @returns {Provenance | null} */
+function reactProvenance(element) {
+  const lineage = currentLineage(element);
+  if (!lineage.length) return null;
+  const owner = lineage[0]._debugOwner;
+  const holder = lineage.find((fiber) => owner && (fiber === owner || fiber.alternate === owner)) ?? lineage.find(componentOf);
+  const components = isDevelopment(lineage[0]) ? lineage.flatMap(componentNames) : [];
+  return { components, ...writtenAt(lineage), own: holder && (() => ownReactState(holder)) };
+}
+
+/** The outermost elements of each instance. @param {any[]} fibers @param {string} name @returns {Element[]} */
+function reactElementsOf(fibers, name) {
+  const isHost = (/** @type {any} */ fiber) => fiber.stateNode instanceof Element;
+  return fibers
+    .filter((fiber) => componentNames(fiber).includes(name))
+    .flatMap((fiber) => (isHost(fiber) ? [fiber] : fibersUnder(fiber, isHost).filter(isHost)))
+    .map((fiber) => fiber.stateNode);
+}
