@@ -99,6 +99,30 @@ def test_a_sequence_is_one_verdict_and_a_plain_act_is_none(sink, reticle, site):
     assert not events.named("daemon_started") and not events.named("daemon_stopped"), "no daemon ran"
 
 
+def flow(name, path, button="Save", **step):
+    click = {"tool": "reticle_act", "anchor": {"kind": "role", "role": "button", "name": button}, "action": "click"}
+    return {"version": 2, "name": name, "startPath": path, "steps": [click | step], "success": SAVED}
+
+
+def test_a_run_is_one_verdict_and_each_failed_flow_one_defect(sink, reticle, site):
+    url = site.page(click="await post('save'); say('Saved')")
+    site.page(path="/broken", click="await post('save?status=500'); say('Saved')")
+    refused = {"kind": "net", "urlContains": "save", "status": 500}
+    healthy = [flow("fine", "/"), flow("refusal", "/broken", expect=refused)]
+    failing = [flow("lying", "/broken", expect=SAVED), flow("drifted", "/", "Store", timeoutMs=100)]
+    for flows, status in ((healthy, "pass"), (healthy + failing, "fail"), ([], "unknown")):
+        run = reticle.post_verify({"project": {"previewUrl": url}, "flows": flows})["run"]
+        assert run["verdict"]["status"] == status
+    reticle.close()
+    events = events_in(sink)
+    assert events.fields("verification_completed", "verification", "via", "verified", "reason", "falseGreenCaught") == [
+        ("reticle_verify", "yes", None, False),
+        ("reticle_verify", "no", None, True),
+        ("reticle_verify", "unknown", None, False),
+    ]
+    assert events.fields("bug_found", "bug", "kind") == [("ui-advanced-request-failed",), ("flow-failed",)]
+
+
 def test_a_late_correction_is_a_defect_and_no_second_verdict(sink, reticle, site):
     reticle.navigate(url=site.page(click="say('Saved'); setTimeout(post, 2500, 'late?status=500')"))
     assert reticle.click(until=SAVED)["verified"] == "yes"

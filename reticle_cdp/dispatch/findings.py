@@ -3,9 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
+from ..model.runs import FlowStatus, ReplayStatus, RunStatus
 from ..model.verdicts import Judgement, Reason, Tier, Verified
 from ..model.wire import Json
 from ..telemetry.vocabulary import Defect
+from ..tools.act import Sequence as Steps
+from ..tools.runs import RunAnswer
+from ..tools.verdict_results import Asserted, Proved
+from ..tools.verify import Suite
 
 
 class Finding(NamedTuple):
@@ -13,14 +20,35 @@ class Finding(NamedTuple):
     tier: Tier | None = None
 
 
-def verdict_in(result: Any) -> Verified | None:
-    verified = getattr(result, "verified", None)
-    return Verified(verified) if verified else None
+class Verdict(NamedTuple):
+    verified: Verified
+    reason: Reason | None = None
+    """A suite has no one clause behind it."""
+    failed_flows: int = 0
+
+
+def verdict_in(result: Any) -> Verdict | None:
+    match result:
+        case Proved() | Asserted() | Steps():
+            return Verdict(result.verified, result.verified_reason)
+        case Suite():
+            return Verdict(result.verified, None, result.failed)
+        case RunAnswer(run=run):
+            verified = {RunStatus.PASS: Verified.YES, RunStatus.FAIL: Verified.NO}.get(run.verdict.status)
+            return Verdict(verified or Verified.UNKNOWN, None, run.count(FlowStatus.FAIL))
+    return None
+
+
+def judged_in_step(judgement: Judgement, args: Any) -> list[Judgement]:
+    """A flow's `success` looks back over its steps, which have answered for their own writes: only its claim counts."""
+    if getattr(args, "since", None) is None:
+        return [judgement]
+    return [replace(judgement, contradictions=())] if judgement.reason is Reason.ASSERTION_FAILED else []
 
 
 def findings_in(result: Any, judgements: Sequence[Judgement]) -> Iterator[Finding]:
     """`judgements` are the call's own, or those of its steps."""
-    if verdict_in(result) is None:
+    if (verdict := verdict_in(result)) is None:
         return
     for judgement in judgements:
         found = [Finding(one.kind, one.kind.tier) for one in judgement.contradictions]
@@ -28,6 +56,9 @@ def findings_in(result: Any, judgements: Sequence[Judgement]) -> Iterator[Findin
         # A claim that fails because a write did is one defect.
         if judgement.reason is Reason.ASSERTION_FAILED and all(one.tier is not Tier.NO for one in found):
             yield Finding(Defect.ASSERTION_FAILED, Tier.NO)
+    # A flow ends at its first `no`, so the rest failed for a cause that no step's verdict shows.
+    explained = sum(judgement.verified is Verified.NO for judgement in judgements)
+    yield from [Finding(Defect.FLOW_FAILED, Tier.NO)] * (verdict.failed_flows - explained)
 
 
 def corrections_in(result: Json) -> list[Finding]:

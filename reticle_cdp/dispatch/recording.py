@@ -28,7 +28,7 @@ from ..telemetry.reporting import Reporter
 from ..telemetry.session import Session
 from ..telemetry.vocabulary import OTHER, Brand, CrashOrigin, member
 from ..tools.feedback import FeedbackArgs
-from .findings import Finding, corrections_in, findings_in, verdict_in
+from .findings import Finding, Verdict, corrections_in, findings_in, judged_in_step, verdict_in
 
 PROGRESS_SECONDS = 300.0
 RECEIPT_SECONDS = 1.0
@@ -74,23 +74,23 @@ class Recording(Observer):
         await asyncio.to_thread(self._reporter.flush)
 
     def called(self, record: CallRecord) -> None:
-        call, session, verified = record.call, self._session, verdict_in(record.result)
+        call, session, verdict = record.call, self._session, verdict_in(record.result)
         if record.crash:
             self._crashed(record.crash, CrashOrigin.CALL)
-        judged = [call.proof.judgement] if call.proof and verified else []
+        judged = [call.proof.judgement] if call.proof and verdict else []
         if call.outer:
             session.window.steps += 1
             if judged:
-                self._steps.setdefault(id(_outermost(call)), []).extend(judged)
+                self._steps.setdefault(id(_outermost(call)), []).extend(judged_in_step(judged[0], record.args))
             return
         judged = self._steps.pop(id(call), judged)
         tool = record.tool or OTHER
         action = record.args.action if isinstance(record.args, Gesture) else record.action
         code = record.error.code if record.error else None
         session.count(tool, action, _names_given(record.args), record.seconds, code)
-        if verified:
+        if verdict:
             session.unproved_actions = 0
-            self._emit(self._verification(record, verified, judged))
+            self._emit(self._verification(record, verdict, judged))
         elif call.proof and call.proof.deed:
             session.unproved_actions += 1
         self._found(tool, findings_in(record.result, judged))
@@ -109,9 +109,8 @@ class Recording(Observer):
     def _age(self) -> int:
         return round((time.monotonic() - self._began) * 1000)
 
-    def _verification(self, record: CallRecord, verified: Verified, judged: list[Judgement]) -> events.Event:
-        # A suite's verdict has no one clause behind it.
-        reason, browser = getattr(record.result, "verified_reason", None), self.services.browser
+    def _verification(self, record: CallRecord, verdict: Verdict, judged: list[Judgement]) -> events.Event:
+        verified, reason, browser = verdict.verified, verdict.reason, self.services.browser
         deciding = next((judgement for judgement in judged if judgement.reason is reason), None)
         false_green = verified is Verified.NO and any(one.held and one.verified is Verified.NO for one in judged)
         return events.VerificationCompleted(
