@@ -89,6 +89,7 @@ def test_no_request_gets_a_500(make_chromium, project, site):
                 statuses[reply.status] += 1
                 if reply.status == 500:
                     faults.append(f"POST {path} {body}: {reply.body['error']}")
+                    print(faults[-1])
 
             send()
 
@@ -100,8 +101,8 @@ def test_no_request_gets_a_500(make_chromium, project, site):
             with suppress(ReticleError):
                 daemon.navigate(url=url, sessionId=next((tab["sessionId"] for tab in daemon.sessions()), None))
             fuzz(path, methods["post"]["requestBody"]["content"]["application/json"]["schema"]["anyOf"])
+            print(path, dict(statuses))
 
-        print(dict(statuses))
         assert not faults, "\n".join([*faults, daemon.log.read_text()])
         assert statuses[200] and statuses[400], "the requests must reach both the handlers and the decoder"
         assert "level=error" not in daemon.log.read_text()

@@ -81,9 +81,9 @@ class Recording(Observer):
         if call.outer:
             session.window.steps += 1
             if judged:
-                self._steps.setdefault(id(_outermost(call)), []).extend(judged_in_step(judged[0], record.args))
+                self._steps.setdefault(_identity(call), []).extend(judged_in_step(judged[0], record.args))
             return
-        judged = self._steps.pop(id(call), judged)
+        judged = self._steps.pop(_identity(call), judged)
         tool = record.tool or OTHER
         action = record.args.action if isinstance(record.args, Gesture) else record.action
         code = record.error.code if record.error else None
@@ -173,8 +173,9 @@ class Recording(Observer):
             self._emit(crash_of(error, origin))
 
 
-def _outermost(call: Call) -> Call:
-    return _outermost(call.outer) if call.outer else call
+def _identity(call: Call) -> int:
+    """Handlers copy their call, but the workspace is made once for each outer call, and all its steps share it."""
+    return id(call.workspace)
 
 
 def _names_given(args: Struct | None) -> list[str]:
