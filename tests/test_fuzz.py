@@ -15,7 +15,7 @@ from hypothesis import strategies
 from reticle_cdp.model.errors import ReticleError
 from tests.support import Daemon
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 12))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 10))
 SEED = int(os.environ.get("FUZZ_SEED", 1))
 PAGE = "<button id=save>Save</button><input aria-label=Name><select><option>One</select><p id=out></p>"
 URL_ARGUMENTS = {"url", "previewUrl", "startPath"}

@@ -123,6 +123,21 @@ def test_a_run_is_one_verdict_and_each_failed_flow_one_defect(sink, reticle, sit
     assert events.fields("bug_found", "bug", "kind") == [("ui-advanced-request-failed",), ("flow-failed",)]
 
 
+def test_saved_flows_and_a_crawl(sink, reticle, site, project):
+    reticle.navigate(url=site.page("<button>Save</button><button>Idle</button>", click="await post('s'); say('Saved')"))
+    (project / ".reticle" / "flows").mkdir(parents=True)
+    saved = flow("save", "/", expect={"kind": "net", "urlContains": "/api/s", "status": 200})
+    (project / ".reticle" / "flows" / "save.json").write_text(json.dumps(saved))
+    assert reticle.flow_replay(flowName="save")["status"] == "ok"
+    assert reticle.verify(action="flows")["status"] == "pass"
+    assert reticle.verify(action="mutate", flowName="save")["outcome"] == "killed"
+    assert [anomaly["kind"] for anomaly in reticle.verify(action="crawl")["anomalies"]] == ["dead-control"]
+    reticle.close()
+    verdicts = events_in(sink).fields("verification_completed", "verification", "via", "verified")
+    assert verdicts == [("reticle_flow_replay", "yes"), ("reticle_verify", "yes")]
+    assert events_in(sink).fields("bug_found", "bug", "kind", "via") == [("dead-control", "reticle_verify")]
+
+
 def test_a_late_correction_is_a_defect_and_no_second_verdict(sink, reticle, site):
     reticle.navigate(url=site.page(click="say('Saved'); setTimeout(post, 2500, 'late?status=500')"))
     assert reticle.click(until=SAVED)["verified"] == "yes"

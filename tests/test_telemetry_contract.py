@@ -9,7 +9,8 @@ import pytest
 from msgspec import structs
 
 import reticle_cdp
-from reticle_cdp.dispatch.findings import Finding, findings_in
+from reticle_cdp.dispatch.findings import Defect, Finding, findings_in, verdict_in
+from reticle_cdp.engine.flows.crawling import Anomaly, AnomalyKind
 from reticle_cdp.model.errors import ReticleError
 from reticle_cdp.model.shims import Outage
 from reticle_cdp.model.verdicts import Contradiction, ContradictionKind, Judgement, Reason, Verified
@@ -69,7 +70,18 @@ def test_every_contradiction_is_a_documented_finding(kind):
 
 
 def test_other_kinds_of_finding_are_documented():
-    assert set(vocabulary.Defect) - DOCUMENTED == set()
+    assert {*Defect, *AnomalyKind} - DOCUMENTED == set()
+
+
+@pytest.mark.parametrize("operation", registry().operations, ids=lambda op: f"{op.tool}-{op.action or op.selected_by}")
+def test_a_result_that_holds_a_verdict_or_findings_is_read(operation):
+    names = operation.result.__struct_fields__
+    values = {"verified": Verified.NO, "failed": 1, "anomalies": [Anomaly(AnomalyKind.DEAD_CONTROL, "")]}
+    result = operation.result(**{name: values.get(name) for name in names})
+    assert (verdict_in(result) is not None) == ("verified" in names)
+    assert "anomalies" not in names or list(findings_in(result, [])) == [("dead-control", None)]
+    never = next(row for row in PAGE.splitlines() if row.startswith("| Never"))
+    assert "verified" not in names or f"`reticle_{operation.tool}`" not in never
 
 
 def test_a_finding_cannot_know_that_it_is_a_repeat():

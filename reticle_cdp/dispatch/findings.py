@@ -1,18 +1,28 @@
 """What a finished call says of the app: its verdict and its defects. Pure, and blind to what came before."""
 
 from collections.abc import Iterator, Sequence
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ..model.runs import FlowStatus, ReplayStatus, RunStatus
+from ..model.runs import FlowStatus, RunStatus
 from ..model.verdicts import Judgement, Reason, Tier, Verified
 from ..model.wire import Json
-from ..telemetry.vocabulary import Defect
 from ..tools.act import Sequence as Steps
+from ..tools.exploring import Crawled
+from ..tools.flows import Replayed
 from ..tools.runs import RunAnswer
 from ..tools.verdict_results import Asserted, Proved
 from ..tools.verify import Suite
+
+
+class Defect(StrEnum):
+    """The kinds of finding that are neither a contradiction nor a crawl's anomaly."""
+
+    ASSERTION_FAILED = "assertion-failed"
+    FLOW_FAILED = "flow-failed"
+    PASS_REVISED = "pass-revised"
 
 
 class Finding(NamedTuple):
@@ -31,6 +41,8 @@ def verdict_in(result: Any) -> Verdict | None:
     match result:
         case Proved() | Asserted() | Steps():
             return Verdict(result.verified, result.verified_reason)
+        case Replayed():
+            return Verdict(result.verified, None, int(result.verified is Verified.NO))
         case Suite():
             return Verdict(result.verified, None, result.failed)
         case RunAnswer(run=run):
@@ -48,6 +60,8 @@ def judged_in_step(judgement: Judgement, args: Any) -> list[Judgement]:
 
 def findings_in(result: Any, judgements: Sequence[Judgement]) -> Iterator[Finding]:
     """`judgements` are the call's own, or those of its steps."""
+    if isinstance(result, Crawled):
+        yield from (Finding(anomaly.kind) for anomaly in result.anomalies)
     if (verdict := verdict_in(result)) is None:
         return
     for judgement in judgements:

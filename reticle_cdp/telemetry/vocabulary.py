@@ -37,15 +37,6 @@ class Platform(StrEnum):
     OTHER = "other"
 
 
-class Defect(StrEnum):
-    """The kinds of finding that are neither a contradiction nor a crawl's anomaly."""
-
-    ASSERTION_FAILED = "assertion-failed"
-    FLOW_FAILED = "flow-failed"
-    PASS_REVISED = "pass-revised"
-    OTHER = "other"
-
-
 class CrashOrigin(StrEnum):
     """Each is also the name of the log line that tells of it."""
 
