@@ -71,7 +71,8 @@ def test_an_advance_follows_a_poll_through_its_requests(reticle, site, frozen):
 def test_a_timer_from_before_the_freeze_keeps_its_remaining_time(reticle, frozen):
     tab = frozen(script="var done = sleep(3_600_000).then(() => say('Expired'))")
     reticle.clock(advanceMs=3_000_000)
-    assert not reticle.assert_(predicate=text("Expired"))["pass"]
+    early = reticle.assert_(predicate=text("Expired"))
+    assert not early["pass"] and "clock is frozen" in early["warning"]
     reticle.clock(advanceMs=600_000)
     assert reticle.assert_(predicate=text("Expired"))["pass"]
     tab.evaluate("var rest = sleep(600_050).then(() => 'resumed'); 0")
@@ -96,6 +97,15 @@ def test_the_clock_holds_from_the_first_script_of_a_reload_and_of_any_frame(reti
     reticle.clock(reset=True)
     reticle.navigate(reload=True)
     assert tab.evaluate("born") < now
+
+
+def test_a_page_that_history_brings_back_is_frozen_at_the_present_date(reticle, site, frozen):
+    tab = frozen()
+    reticle.navigate(url=site.page(path="/two"))
+    reticle.clock(advanceMs=10**9)
+    now = tab.evaluate("Date.now()")
+    reticle.navigate(history="back")
+    eventually(lambda: tab.evaluate("Date.now()") == now, "the frozen date")
 
 
 def test_an_advance_waits_for_the_page_that_a_timer_loads(reticle, site, frozen):

@@ -54,6 +54,14 @@ def test_a_diff_finds_the_change_in_css_pixels(reticle, site, person, project, d
         reticle.visual_diff(baseline="shop/home", masks=[{"x": 0, "y": 0, "width": 999, "height": 999}])
 
 
+def test_a_region_is_in_css_pixels_on_a_page_that_a_phone_zooms_out(reticle, site, person):
+    reticle.navigate(url=(url := site.page(box())))
+    reticle.viewport(width=490, height=600, mobile=True)
+    reticle.screenshot(name="phone")
+    person.tab_at(url).evaluate("box.remove()")
+    assert reticle.visual_diff(baseline="phone")["region"] == REGION
+
+
 def test_a_page_an_element_and_a_clip_are_framed_exactly(reticle, site, person):
     reticle.navigate(url=(url := site.page(box(2960))))
     (tab := person.tab_at(url)).evaluate("scrollTo(0, 70)")
@@ -96,6 +104,16 @@ def test_a_capture_waits_for_an_image(reticle, site):
     reticle.navigate(url=site.page("", script))
     eventually(lambda: site.received, "the image's request")
     assert colours(reticle.screenshot())[BLUE] == 2000
+
+
+def test_a_capture_waits_for_a_font(reticle, site, person):
+    reticle.navigate(
+        url=(url := site.page("<style>@font-face { font-family: slow; src: url(/api/font?hang) }</style>Hi"))
+    )
+    person.tab_at(url).evaluate("document.body.style.fontFamily = 'slow'")
+    assert "still loading" in reticle.screenshot()["note"]
+    site.release()
+    assert "note" not in reticle.screenshot()
 
 
 def test_neither_the_panel_nor_another_sites_frame_is_captured(make_reticle, site):

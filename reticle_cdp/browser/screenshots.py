@@ -46,6 +46,9 @@ async def capture(tab: Tab, *, full_page: bool, ref: str | None, clip: Region | 
             density = await call_lens(documents[0], "density")
             metrics = await tab.session.send("Page.getLayoutMetrics")
             box = await _box_of(*element) if element else clip
+            if box is None and not full_page:
+                # A phone zooms out on a wide page, and only a picture of the viewport shows that.
+                density *= metrics["cssVisualViewport"]["scale"]
             params = _framing(metrics, density, full_page, box, is_element=bool(element))
             reply = await tab.session.send("Page.captureScreenshot", params, timeout=CAPTURE_SECONDS)
         finally:

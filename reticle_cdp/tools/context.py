@@ -129,7 +129,7 @@ async def context(call: Call, args: NoArguments) -> Context:
     findings = findings_of(call)
     groups: dict[Verified, list[Finding]] = {Verified.YES: [], Verified.NO: [], Verified.UNKNOWN: []}
     # A plain action with nothing declared says least, so it gives way to a claim that is still open.
-    for finding in sorted(list(findings.values())[::-1], key=lambda one: not (one.claim or one.intent)):
+    for finding in sorted(findings.values(), key=lambda one: bool(one.claim or one.intent))[::-1]:
         plain = finding.verified is Verified.NO_FAULT and not finding.claim
         shown = msgspec.structs.replace(finding, because=None) if plain else finding
         groups.get(finding.verified, groups[Verified.UNKNOWN]).append(shown)

@@ -9,9 +9,10 @@ from msgspec import Meta
 from ..browser.overrides import Fail, Fulfil, Rule, clock, set_mocks
 from ..browser.overrides.viewport import Screen, current_screen, set_screen
 from ..browser.tab import Tab
-from ..engine.call import Call
+from ..engine.call import Call, CallRecord, Observer
 from ..engine.clients import Listing
-from ..model.wire import Wire
+from ..model.verdicts import Verified
+from ..model.wire import Json, Wire
 from .operation import Needs, Operation
 
 MOST_MOCKS = 100
@@ -19,6 +20,7 @@ LONGEST_ADVANCE_MS = 10 * 366 * 86_400_000
 LATEST_DATE_MS = 200_000_000_000_000
 _LATE = "This page loaded before we attached, so timers that it set then still run. Reload to stop them too."
 _SKIPPED = "Too many timers fell due to fire each, so the repeating ones fired once for the rest of the span."
+_FROZEN = "The clock is frozen, so what waits on a timer happens only after reticle_clock {advanceMs}."
 _UNSETTLED = "Work that the timers began is still under way."
 
 
@@ -137,6 +139,20 @@ async def viewport(call: Call, args: ViewportArgs) -> Emulated:
     return Emulated(**msgspec.structs.asdict(screen), applied=True)
 
 
+class FrozenClockWarning(Observer):
+    """A healthy app whose timer we have stopped must not simply be blamed."""
+
+    async def decorate(self, record: CallRecord, result: Json) -> None:
+        tab = record.call.session
+        if (
+            tab
+            and result.get("verified") in (Verified.NO, Verified.UNKNOWN)
+            and "clock" in tab.state(Listing).overrides
+        ):
+            result["warning"] = " ".join(filter(None, [result.get("warning"), _FROZEN]))
+
+
+OBSERVERS = [FrozenClockWarning]
 OPERATIONS = [
     Operation(
         tool="network_mock",

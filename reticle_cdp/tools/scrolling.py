@@ -11,6 +11,7 @@ from ..browser.dom.refs import is_ref
 from ..browser.frame import Document
 from ..browser.lens import app_documents, call_lens, call_on_node, node_of
 from ..browser.tab import Tab
+from ..engine import sources
 from ..engine.call import Call
 from ..engine.waking import arm, jobs
 from ..model.errors import Code, ReticleError
@@ -93,7 +94,9 @@ async def scroll_to(call: Call, args: ScrollArgs) -> Scrolled:
     scrolls, direction, turning = 0, 1, False
     while True:
         if element := await search.match():
-            return Scrolled(found=True, element=await search.show(element) or element, exhausted=False, scrolls=scrolls)
+            element = await search.show(element) or element
+            await sources.add_to_elements(call, [element])
+            return Scrolled(found=True, element=element, exhausted=False, scrolls=scrolls)
         if scrolls >= args.max_scrolls or call.time_left < SECONDS_A_STEP:
             note = "The list has more. Call again to go on from here, or raise maxScrolls."
             return Scrolled(found=False, exhausted=False, scrolls=scrolls, note=note)

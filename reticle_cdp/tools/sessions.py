@@ -60,8 +60,9 @@ async def list_sessions(call: Call, args: NoArguments) -> Sessions:
 TOOLS = [
     Tool(
         "session",
-        "list the tabs. With the person watching: messages, narrate {text}, yield {mode,note}, review {resolve} "
-        "the bugs they flagged, resume after a pause, end {summary}. feedback {kind,text} is kept locally.",
+        "List the tabs, or work with the person watching. messages, narrate {text}, yield {mode,note}, "
+        "review {resolve} the bugs they flagged, resume after a pause, end {summary}. "
+        "feedback {kind,text} is kept locally.",
         among_ten=True,
         among_thirty=True,
     )
