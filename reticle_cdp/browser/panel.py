@@ -21,6 +21,8 @@ WORLD = "reticle-cdp-panel"
 MOST_LINES = 200
 # Input that the page has not acknowledged may still be on its way.
 LATE_INPUT_MS = 500
+# Steps come faster than anyone reads, and drawing each would take the page's time from the next.
+BETWEEN_VIEWS = 0.12
 
 
 class Presenter(Protocol):
@@ -137,6 +139,7 @@ class Panel:
                     self._stale = True  # It would appear with no notice of the input that is under way.
                     return
                 await self._send_view(document, bridge)
+                await asyncio.sleep(BETWEEN_VIEWS)
 
     async def _send_view(self, document: Document, bridge: Bridge) -> None:
         is_first, self._shown_in = self.bridge is None, (document, bridge)
@@ -172,6 +175,8 @@ class Panel:
 
     async def _remove(self) -> None:
         self._wanted = False
+        if self._sending:
+            self._sending.cancel()
         self._tab.listeners.remove(self._on_event)
         if self._prepared and (document := self._tab.main_frame.document):
             await (await document.isolated("panel", self._config)).call("standDown")

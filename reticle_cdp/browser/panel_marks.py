@@ -7,6 +7,7 @@ from .dom import Located, find
 from .dom.probe import probe_of, resolve
 from .dom.refs import element_from, lookup
 from .dom.trees import survey
+from .lens import node_of
 from .tab import Tab
 
 
@@ -39,9 +40,6 @@ async def attach_pin(panel: Bridge, mark_id: str, located: Located) -> None:
     """The panel cannot hold an element of another frame, so such a pin stays where the click was."""
     if located.frame.parent:
         return
-    in_probe = await located.handle()
-    described = await panel.session.send("DOM.describeNode", {"objectId": in_probe.object_id})
-    panel.release(in_probe)
-    element = await resolve(panel, described["node"]["backendNodeId"])
+    element = await resolve(panel, await node_of(located))
     panel.notify("attachPin", mark_id, element)
     panel.release(element)

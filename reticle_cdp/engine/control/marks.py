@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ...browser import panel_marks
 from ...browser.dom.anchors import anchor_of
+from ...browser.element_sources import clues_of, element_source
 from ...browser.panel import panel_of
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
@@ -21,6 +22,7 @@ from ..clients import Listing
 
 MOST_OPEN = 50
 MOST_KEPT = 100
+DESCRIBING_SECONDS = 15.0
 # A file name comes from the page, and goes into an instruction only if it can be nothing else.
 _PLAIN_PATH = re.compile(r"[\w@./+\[\]()$-]{1,200}")
 
@@ -119,14 +121,16 @@ class Marks:
 
     async def _describe(self, point: Json) -> _Subject:
         subject = _Subject(self._tab.url)
-        with suppress(CdpError, ReticleError):  # The note is worth having even if the page has moved on.
-            if found := await panel_marks.pointed_at(self._tab, point):
-                located, element, tag = found
-                kind = tag if element.role in ("generic", "none", "") else element.role
-                subject.label = f"{kind} {json.dumps(element.name, ensure_ascii=False)}" if element.name else kind
-                subject.ref = element.ref
-                subject.anchor = await anchor_of(self._tab, located)
-                subject.source = _source_line(element.source)
+        with suppress(CdpError, ReticleError, TimeoutError):  # The note is worth having even without the rest.
+            async with asyncio.timeout(DESCRIBING_SECONDS):
+                if found := await panel_marks.pointed_at(self._tab, point):
+                    located, element, tag = found
+                    kind = tag if element.role in ("generic", "none", "") else element.role
+                    subject.label = f"{kind} {json.dumps(element.name, ensure_ascii=False)}" if element.name else kind
+                    subject.ref = element.ref
+                    subject.anchor, clues = await asyncio.gather(anchor_of(self._tab, located), clues_of(located))
+                    source = element.source or await element_source(self._tab, self.project, clues)
+                    subject.source = _source_line(source)
         return subject
 
     async def _add(self, note: str, at: Json, picked: "asyncio.Task[_Subject]") -> None:

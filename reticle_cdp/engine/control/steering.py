@@ -1,9 +1,11 @@
 """The panel's place in the dispatch: it stops drives, keeps the score, and carries the person's words to the agent."""
 
-from collections import deque
+from dataclasses import dataclass
 from functools import partial
+from weakref import finalize
 
 from ...browser.tab import Tab
+from ...model.errors import Code
 from ...model.verdicts import Verified
 from ...model.wire import Json
 from ...verdict.values import clip
@@ -13,7 +15,6 @@ from .desks import Desks
 from .transcript import deed_in_words, drive_in_words
 
 LONGEST_REASON = 240
-MOST_CUT_SHORT = 32
 HINTS = {
     State.PAUSED: "The person has paused you. Read their guidance and adjust your plan, then call reticle_session "
     '{action: "resume"}, or wait until they press Resume. Reads and asserts still work.',
@@ -21,6 +22,16 @@ HINTS = {
     "Only they can resume it, from the panel.",
 }
 _JUDGES = ("reticle_act_and_wait", "reticle_assert")
+# Their steps are experiments, some meant to fail, and say nothing of the app.
+_UNSCORED = ("crawl", "heal", "mutate")
+
+
+@dataclass
+class _Run:
+    """An outer call."""
+
+    action: str | None = None
+    cut_short: bool = False
 
 
 class Steering(Observer):
@@ -29,8 +40,8 @@ class Steering(Observer):
         self._desks = services.state(Desks)
         self._busy: dict[int, Desk] = {}
         """By the `id` of each call under way that needs the page's focus."""
-        self._cut_short: deque[Call] = deque(maxlen=MOST_CUT_SHORT)
-        """The latest sequences and runs that a person stopped between steps."""
+        self._runs: dict[int, _Run] = {}
+        """By the `id` of the workspace: an outer call has one of its own, which its inner calls share."""
 
     async def start(self) -> None:
         self.services.browser.on_tab.append(self._prepare)
@@ -46,6 +57,8 @@ class Steering(Observer):
             desk.used_by(call.caller.client)
             desk.marks.project = call.workspace.root
         if record.drives and self._desks:
+            if call.outer is None:
+                self._run_of(call).action = record.action
             self._halt_if_stopped(call)
             if shown := self._desks.watching(call):
                 shown.begin_drive()
@@ -55,13 +68,16 @@ class Steering(Observer):
             self._busy[id(call)] = desk
             desk.panel.begin_call()
 
+    def _run_of(self, call: Call) -> _Run:
+        if (key := id(call.workspace)) not in self._runs:
+            self._runs[key] = _Run()
+            finalize(call.workspace, self._runs.pop, key)
+        return self._runs[key]
+
     def _halt_if_stopped(self, call: Call) -> None:
         state = strictest(self._desks.stopping(call))
         if state is not State.ACTIVE:
-            outermost = call
-            while outermost.outer:
-                outermost = outermost.outer
-            self._cut_short.append(outermost)
+            self._run_of(call).cut_short = True
             why = "The person paused the run" if state is State.PAUSED else "The person ended the session"
             raise Halted(why, {state.value: True, "hint": HINTS[state]})
 
@@ -78,11 +94,14 @@ class Steering(Observer):
 
     def _transcribe(self, desk: Desk, record: CallRecord) -> None:
         proof, mask = record.call.proof, self.services.redactor.text
+        run = self._run_of(record.call)
+        judges = record.tool in _JUDGES and run.action not in _UNSCORED
         if record.error:
-            if record.drives or record.tool in _JUDGES:
-                # A step that could not run makes its sequence or flow unknown.
-                if record.call.outer and record.tool in _JUDGES:
-                    desk.count(Verified.UNKNOWN)
+            if judges and record.call.outer:
+                # A flow fails when its control has gone; any other step that cannot run is unknown.
+                drifted = run.action != "steps" and record.error.code in (Code.NO_MATCH, Code.AMBIGUOUS_TARGET)
+                desk.count(Verified.NO if drifted else Verified.UNKNOWN)
+            if record.drives or judges:
                 desk.say("problem", clip(mask(record.error.error), LONGEST_REASON))
         elif proof is None:
             if record.drives and record.result is not None and record.action != "steps":
@@ -91,7 +110,7 @@ class Steering(Observer):
             if proof.deed:
                 desk.say("action", deed_in_words(proof.deed, mask))
             verified = proof.judgement.verified
-            if record.tool in _JUDGES and (proof.predicate is not None or verified is not Verified.NO_FAULT):
+            if judges and (proof.predicate is not None or verified is not Verified.NO_FAULT):
                 desk.count(verified, proof.deed.action_id if proof.deed else None)
                 desk.say(verified.value, clip(mask(proof.judgement.because), LONGEST_REASON))
 
@@ -110,7 +129,7 @@ class Steering(Observer):
             result["guidance"] = guidance
         elif guidance or stopping:
             result["control"] = {"state": state.value, "guidance": guidance}
-            if stopping and any(call is record.call for call in self._cut_short):
+            if stopping and self._run_of(record.call).cut_short:
                 result |= {state.value: True, "hint": HINTS[state]}
 
 

@@ -39,7 +39,9 @@ def drive_in_words(record: CallRecord) -> str:
     tool = (record.tool or "").removeprefix("reticle_")
     if tool != "navigate":
         flow = getattr(record.args, "flow_name", None)
-        return " ".join(filter(None, [tool.replace("_", " ").capitalize(), record.action, flow and f"“{flow}”"]))
+        outcome = getattr(record.result, "status", None)
+        words = " ".join(filter(None, [tool.replace("_", " ").capitalize(), record.action, flow and f"“{flow}”"]))
+        return f"{words}: {outcome}" if outcome else words
     if history := getattr(record.args, "history", None):
         return f"Go {history}"
     return f"Open {path_of(record.result.url)}" if getattr(record.args, "url", None) else "Reload"

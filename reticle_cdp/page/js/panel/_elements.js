@@ -52,8 +52,8 @@ function renewBoxes(element) {
 }
 
 /** @param {Element} element @param {Keyframe[]} frames @param {number} duration */
-function play(element, frames, duration) {
-  if (!matchMedia("(prefers-reduced-motion: reduce)").matches) element.animate(frames, { duration, easing: "cubic-bezier(.2, .7, .2, 1)" });
+function play(element, frames, duration, delay = 0) {
+  if (!matchMedia("(prefers-reduced-motion: reduce)").matches) element.animate(frames, { duration, delay, easing: "cubic-bezier(.2, .7, .2, 1)" });
 }
 
 /** @param {number} value @param {number} low @param {number} high */

@@ -13,8 +13,10 @@ class AgentPresence {
     this.input = null;
     /** The last input, which may have left the agent's pointer under the panel. @type {AgentInput | null} */
     this.last = null;
+    this.hasTabStops = true;
     this.ending = 0;
     this.resting = 0;
+    this.movedAt = -Infinity;
     /** @type {Point | null} */
     this.cursorAt = null;
     this.ripple = make("div", { class: "ripple" });
@@ -26,6 +28,7 @@ class AgentPresence {
     const { focus } = this.panel;
     this.busy = busy;
     if (busy) return focus.giveBack();
+    if (!this.input) this.setTabStops(true);
     if (!this.input && this.last?.pointer !== "hover") this.letThrough(false);
     // Keys that go to a frame cannot be led back here.
     if (focus.held && focus.field?.text && focusedInPage() instanceof HTMLIFrameElement) focus.take(focus.held);
@@ -45,8 +48,10 @@ class AgentPresence {
   /** @param {number} afterMs for input that was sent, but that the page has not acknowledged */
   end(afterMs) {
     if (afterMs) return void (this.ending = setTimeout(() => this.end(0), afterMs));
-    if (this.input?.keys.length) this.setTabStops(true);
+    const { pointer } = this.input ?? {};
     this.input = null;
+    if (pointer === "anywhere") this.letThrough(false);
+    if (!this.busy) this.setBusy(false);
   }
 
   /** Each announced key is the agent's once. @param {KeyboardEvent} event */
@@ -70,16 +75,19 @@ class AgentPresence {
 
   /** A person who reaches for the panel gets it back at once. @param {MouseEvent} event */
   noteMove(event) {
-    if (!this.input && (this.busy ? !this.isAtPoint(event) : true)) this.letThrough(false);
+    if (!this.input && !(this.busy && this.isAtPoint(event))) this.letThrough(false);
   }
 
   /** @param {boolean} through */
   letThrough(through) {
     this.panel.stage.classList.toggle("through", through);
+    this.panel.stage.classList.toggle("dimmed", through && this.last?.pointer !== "anywhere");
   }
 
   /** @param {boolean} reachable */
   setTabStops(reachable) {
+    if (reachable === this.hasTabStops) return;
+    this.hasTabStops = reachable;
     for (const stop of this.panel.root.querySelectorAll("button, input, textarea, .log")) stop.setAttribute("tabindex", reachable ? "0" : "-1");
   }
 
@@ -90,9 +98,13 @@ class AgentPresence {
     this.cursorAt = to;
     translateTo(cursor, to);
     cursor.style.opacity = "1";
-    play(cursor, [{ translate: `${from.x}px ${from.y}px` }, { translate: cursor.style.translate }], GLIDE_MS);
-    if (presses) play(this.ripple, [{ opacity: 0, scale: 0.2 }, { opacity: 0, scale: 0.2, offset: 0.8 }, { opacity: 0.9, scale: 0.5, offset: 0.85 }, { opacity: 0, scale: 1.2 }], 2 * GLIDE_MS);
     clearTimeout(this.resting);
     this.resting = setTimeout(() => (cursor.style.opacity = "0"), CURSOR_REST_MS);
+    // In a burst of steps it jumps: no eye could follow it, and the frames would cost the page.
+    const [now, previous] = [performance.now(), this.movedAt];
+    this.movedAt = now;
+    if (now - previous < GLIDE_MS) return cursor.getAnimations({ subtree: true }).forEach((animation) => animation.finish());
+    if (Math.hypot(to.x - from.x, to.y - from.y) > 2) play(cursor, [{ translate: `${from.x}px ${from.y}px` }, { translate: cursor.style.translate }], GLIDE_MS);
+    if (presses) play(this.ripple, [{ opacity: 0.9, scale: 0.3 }, { opacity: 0, scale: 1.2 }], GLIDE_MS, GLIDE_MS * 0.7);
   }
 }

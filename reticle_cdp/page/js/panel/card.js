@@ -36,6 +36,11 @@ class Card {
     this.element = make("section", { class: "card", "aria-label": "Reticle" }, this.header, this.log, this.notice, this.footer);
   }
 
+  /** Whether the button stops the agent. @param {Element | null | undefined} button */
+  stops(button) {
+    return button === this.end || (button === this.pause && this.panel.view.state === "active");
+  }
+
   send() {
     const text = this.message.text.trim();
     if (!text || !this.panel.view.takesMessages) return;
@@ -118,7 +123,7 @@ class Card {
     const { view, flagging } = this.panel;
     if (view.state === "ended") return view.summary ? `Session ended · ${view.summary}` : "Session ended";
     if (flagging.isOn && !view.takesMarks) return "Too many flags are open. Ask the agent to review them first.";
-    if (flagging.picking) return "Click what looks wrong, or Tab to it and press Enter. Esc backs out.";
+    if (flagging.picking) return "Click what looks wrong. Esc backs out.";
     if (!view.takesMessages) return "Your messages are waiting for the agent. You can send more once it has read them.";
     return view.notice?.text ?? "";
   }
@@ -133,7 +138,7 @@ class Card {
       if (kind === "unknown" && !counts.unknown) continue;
       const score = make("span", { class: counts[kind] ? kind : "none" }, sign + counts[kind]);
       this.tally.append(score, " ");
-      if (counts[kind] > before[kind]) play(score, [{ scale: 1.5 }, { scale: 1 }], 450);
+      if (counts[kind] === before[kind] + 1) play(score, [{ scale: 1.5 }, { scale: 1 }], 450);
     }
   }
 

@@ -109,7 +109,7 @@ class Flagging {
       this.pins.delete(id);
     }
     for (const at of wanted.filter(({ id }) => !this.pins.has(id))) {
-      const marker = make("div", { class: "pin", title: `Flag ${at.id.slice(1)}` }, at.id.slice(1));
+      const marker = make("div", { class: "pin", role: "note", "aria-label": `Flag ${at.id.slice(1)}` }, at.id.slice(1));
       this.pins.set(at.id, { at, marker });
       this.outline.after(marker);
     }

@@ -70,7 +70,7 @@ class SharedFocus {
   lead(event) {
     const { held, field, panel } = this;
     const isText = [...event.key].length === 1 && !event.ctrlKey && !event.metaKey;
-    if (field && panel.agent.busy && (isText || event.key === "Backspace")) {
+    if (field && (panel.agent.busy || !panel.host.isConnected) && (isText || event.key === "Backspace")) {
       field.typeByHand(isText ? event.key : null);
       panel.keep();
       event.preventDefault();

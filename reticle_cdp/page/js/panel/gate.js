@@ -14,6 +14,8 @@ class Gate {
     this.keysDown = new Map();
     /** A drag that began in the app stays the app's as it crosses the panel. */
     this.pressedInApp = false;
+    /** Another button may be under the pointer by the time of the click. @type {Element | null | undefined} */
+    this.pressed = null;
   }
 
   /** @param {Event} event */
@@ -47,6 +49,7 @@ class Gate {
       if (onPanel) event.preventDefault();
       return onPanel;
     }
+    if (!agent.input) agent.setTabStops(true);
     if (!onPanel && !focus.held && !flagging.picking && !(flagging.isOn && event.key === "Escape")) return false;
     this.keysDown.set(physical, event.timeStamp);
     if (!event.isComposing && this.command(event, onPanel)) event.preventDefault();
@@ -125,10 +128,17 @@ class Gate {
     }
     if (event instanceof PointerEvent) card.onPointer(event, target);
     if (type === "mousedown") this.onPress(event, target);
+    const button = target?.closest("button");
+    if (type === "pointerdown") {
+      // A click of the agent's between the person's press and release would undo theirs, just when they want it to stop.
+      const urgent = event.button === 0 && card.stops(button);
+      this.pressed = urgent ? null : button;
+      if (urgent) actions.get(button)?.();
+    }
     if (type === "click") {
       // The click would otherwise count for a label or link that holds the dialog that holds the panel.
       event.preventDefault();
-      actions.get(target?.closest("button"))?.();
+      if (byKey || button === this.pressed) actions.get(button)?.();
     }
     return true;
   }

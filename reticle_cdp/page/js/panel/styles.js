@@ -33,7 +33,7 @@ svg { flex: none; width: 14px; height: 14px; fill: none; stroke: currentColor; s
 }
 .paused .card, .ended .card { border-color: var(--tone); }
 .faded .card { width: auto; border-color: var(--edge); }
-.through .card, .through .note { opacity: .45; }
+.dimmed .card, .dimmed .note { opacity: .45; }
 .through .card, .through .note, .through .picker { pointer-events: none; }
 
 header { display: flex; align-items: center; gap: 8px; height: 42px; padding: 0 6px 0 13px; white-space: nowrap; cursor: grab; touch-action: none; }
@@ -41,7 +41,7 @@ header > * { flex: none; }
 header > svg { width: 16px; height: 16px; color: var(--tone); stroke-width: 1.5; }
 .title { font-weight: 600; }
 .badge { padding: 1px 7px; border-radius: 9px; background: var(--amber); color: #2a1c00; font-size: 10px; line-height: 16px; font-weight: 700; letter-spacing: .06em; }
-.tally { font-weight: 600; font-variant-numeric: tabular-nums; word-spacing: 3px; }
+.tally { flex: 0 1 auto; min-width: 0; overflow-x: clip; overflow-clip-margin: 6px; font-weight: 600; font-variant-numeric: tabular-nums; word-spacing: 3px; }
 .tally span { display: inline-block; }
 .tally .yes { color: var(--green); } .tally .no { color: var(--red); } .tally .unknown { color: var(--amber); }
 .tally .none { color: var(--quiet); }
@@ -64,9 +64,12 @@ button.flags:hover { background: #c81557; }
 :focus-visible { outline: 2px solid var(--blue); outline-offset: -2px; }
 
 .log {
-  height: min(132px, 22dvh); padding: 6px 12px 6px 13px; border-top: 1px solid var(--rule); contain: strict; user-select: text;
-  overflow: hidden auto; overscroll-behavior: contain; scrollbar-width: thin; scrollbar-gutter: stable; scrollbar-color: #ffffff2e transparent;
+  height: min(132px, 22dvh); padding: 7px 2px 5px 13px; border-top: 1px solid var(--rule); contain: strict; user-select: text;
+  overflow: hidden auto; overscroll-behavior: contain; scrollbar-gutter: stable;
 }
+.log::-webkit-scrollbar { width: 10px; }
+.log::-webkit-scrollbar-thumb { border: 3px solid var(--surface); border-radius: 5px; background: #ffffff38; }
+header::after { content: ""; position: absolute; z-index: 1; inset: 43px 10px auto 0; height: 10px; background: linear-gradient(var(--surface), transparent); pointer-events: none; }
 .log:empty::before { content: "What the agent does will show here."; display: block; padding: 3px 0; color: var(--quiet); }
 .line { display: flex; gap: 9px; padding: 3px 0; color: var(--quiet); overflow-wrap: anywhere; }
 .line svg { margin: 2px 0 0 1px; }
@@ -108,11 +111,15 @@ input { flex: 1; height: 30px; padding: 0 10px; }
 
 .cursor { opacity: 0; will-change: translate, opacity; }
 .cursor svg { position: absolute; left: -2px; top: -2px; width: 21px; height: 21px; fill: #4f6df5; stroke: #fff; stroke-width: 1.2; }
-.ripple { position: absolute; left: -16px; top: -16px; width: 32px; height: 32px; border: 2px solid #4f6df5; border-radius: 50%; opacity: 0; }
+.ripple { position: absolute; left: -16px; top: -16px; width: 32px; height: 32px; border: 2px solid #4f6df5; border-radius: 50%; opacity: 0; will-change: scale, opacity; }
 
 @media (max-width: 440px) {
   header { gap: 6px; }
-  .title, .flag-label, .paused button.pause svg { display: none; }
-  button { padding: 0 8px; }
+  .tally { word-spacing: 0; }
+  .title, .flag-label, .paused header > svg, .paused button.pause svg, .minimised header > svg { display: none; }
+  .minimised:not(.paused) .pause, .paused .live { display: none; }
+  .controls { margin-left: auto; }
+  .badge { padding: 1px 5px; font-size: 9px; letter-spacing: .03em; }
+  button { padding: 0 7px; }
 }
 `;
