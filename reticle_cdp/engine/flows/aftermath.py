@@ -1,5 +1,6 @@
 """What the steps left running. No next result will carry a late correction, so the replay waits for it here."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TypeVar
@@ -16,8 +17,9 @@ from ...verdict.bodies import fingerprint
 from ...verdict.decide import decide
 from ...verdict.requests import describe, is_own, is_write
 from ...verdict.writes import fault_of
-from .. import gathering
+from .. import gathering, sources
 from ..call import Call
+from ..proof import Observation
 from ..proving import check
 from ..settling import LONG_POLL, SLICE
 from ..watching import only_advised
@@ -40,12 +42,15 @@ async def see_out(call: Call, played: list[Played], wait_ms: int, *, contradicti
     for _ in range(MOST_ROUNDS):
         # Replies come first, or a timer that was to abort a slow request would abort a healthy one.
         waited = await _await_replies(tab, first, deadline)
-        if not (await _fire_early(tab) or waited):
+        # A timer may send the tab to another site, which ends the app's work and is no fault.
+        if tab.loss or not (await _fire_early(tab) or waited):
             break
         await check(call, None, since=None, wait_ms=min(wait_ms, LONG_POLL * 1000))
+    if tab.closed or tab.crashed:
+        tab.require_present()
     await _await_replies(tab, first, deadline)
     for step in played:
-        await _judge_again(tab, step, contradictions=contradictions and step.acted)
+        await _judge_again(call, step, contradictions=contradictions and step.acted)
     if tab.journal.coverage(Channel.WRITES, first.since) is Coverage.BUFFER_LOSS:
         return "The flow sent more writes than are kept, so a late failure may have gone unseen."
     return await _stray_fault(tab, played, first) if contradictions else None
@@ -88,8 +93,8 @@ async def _await_replies(tab: Tab, first: Evidence, deadline: float) -> bool:
     return waited
 
 
-async def _judge_again(tab: Tab, step: Played, *, contradictions: bool) -> None:
-    first, journal = step.evidence, tab.journal
+async def _judge_again(call: Call, step: Played, *, contradictions: bool) -> None:
+    tab, first, journal = call.tab, step.evidence, call.tab.journal
     if first is None or not step.jobs:
         return
     window = Window(first.since, step.jobs)
@@ -103,7 +108,7 @@ async def _judge_again(tab: Tab, step: Played, *, contradictions: bool) -> None:
 
     known = tuple(request for request in first.requests if not request.open)
     requests = tuple(r for r in later(journal.ledger.since(first.since), known) if not r.open or is_write(r, first))
-    requests = _without_heartbeats(requests, known)
+    requests = _without_heartbeats(requests, journal.ledger.since(first.since))
     logs = later(journal.console_since(first.since), first.logs)
     signals = later(journal.signals.since(first.since), first.signals)
     if not (requests or logs or signals):
@@ -120,18 +125,19 @@ async def _judge_again(tab: Tab, step: Played, *, contradictions: bool) -> None:
     if _SEVERITY[judgement.verified] > _SEVERITY[step.verified] and not only_advised(judgement):
         step.take(judgement, evidence)
         step.because = f"Later: {step.because}"
+        step.source = await sources.of_failure(call, Observation(judgement, evidence), None) or step.source
     else:
         step.evidence = evidence
 
 
-def _without_heartbeats(late: tuple[Request, ...], known: tuple[Request, ...]) -> tuple[Request, ...]:
+def _without_heartbeats(late: tuple[Request, ...], everything: list[Request]) -> tuple[Request, ...]:
     """A write that one timer chain repeats with success three times or more is a heartbeat, not a double submit."""
 
     def beat(request: Request) -> object:
         return request.ok and request.cause and request.cause.chain and (request.cause.chain, fingerprint(request))
 
-    beats = [beat(request) for request in (*known, *late)]
-    return tuple(request for request in late if not beat(request) or beats.count(beat(request)) < 3)
+    beats = Counter(map(beat, everything))
+    return tuple(request for request in late if not beat(request) or beats[beat(request)] < 3)
 
 
 async def _stray_fault(tab: Tab, played: list[Played], first: Evidence) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from urllib.parse import urljoin
@@ -63,7 +64,9 @@ async def crawl(
         return request.method in WRITE_METHODS and not is_graphql_read(request)
 
     rules = [] if allow_writes else [Rule(is_held, Fail("BlockedByClient"))]
-    async with fresh_tab(call, seed) as tab, intercepting(tab, *rules):
+    # The rule outlives the context, or a write that the page sends in between would get through.
+    async with AsyncExitStack() as holding, fresh_tab(call, seed) as tab:
+        await holding.enter_async_context(intercepting(tab, *rules))
         crawler = _Crawler(replace(call, session=tab), url, scope)
         try:
             await crawler.press_all(max_steps)

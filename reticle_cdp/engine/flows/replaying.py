@@ -15,13 +15,13 @@ from ...model import flows
 from ...model.errors import Code, ReticleError, bad_arguments
 from ...model.flows import Flow, SignalAnchor, Step
 from ...model.predicates import AllOf, Predicate, SignalClaim, leaves
-from ...model.runs import ReplayStatus
 from ...model.verdicts import ContradictionKind as Kind
 from ...model.verdicts import Reason, Verified
 from ...model.wire import Json
 from ...verdict.decide import decide
 from ...verdict.shape import reads_page
 from ..call import Call, Halted, Reply
+from ..control.desks import Desks
 from ..proving import check
 from ..watching import only_advised
 from .aftermath import see_out
@@ -58,7 +58,10 @@ async def replay(call: Call, tab: Tab, flow: Flow, terms: Terms) -> Replay:
     supply, since = Supply(flow, call.services.redactor), tab.journal.cursor
     if supply.missing:
         names = ", ".join(supply.missing)
-        result.obstacle = f"The flow needs a secret: {names} is not set.", "Set it where reticle-cdp is started."
+        result.obstacle = (
+            f"The flow reads a secret from {names}, which is not set.",
+            "Set it where reticle-cdp is started.",
+        )
         return result
     try:
         await _Player(replace(call, session=tab), supply.flow, terms, result).play()
@@ -71,7 +74,7 @@ async def replay(call: Call, tab: Tab, flow: Flow, terms: Terms) -> Replay:
     result.seconds = tab.journal.clock() - result.began
     result.requests = [request for request in tab.journal.ledger.since(since) if not (request.asset and request.ok)]
     result.errors = tab.journal.errors.since(since)
-    if terms.screenshot and result.deciding and result.status is not ReplayStatus.OK and not tab.loss:
+    if terms.screenshot and result.deciding and not tab.loss:
         with suppress(CdpError):
             shot = {"format": "jpeg", "quality": 70}
             reply = await tab.session.send("Page.captureScreenshot", shot, timeout=SCREENSHOT_SECONDS)
@@ -102,11 +105,11 @@ class _Player:
             await self._play(len(flow.steps), "success", None)
             if held_at_start and (last := self._played[-1]).verified is Verified.YES:
                 last.verified, last.because = Verified.NO_FAULT, "Its `success` held before the first step."
-        if self._result.halted or any(step.verified is Verified.NO for step in self._played):
+        if self._result.halted or self._tab.loss or any(step.verified is Verified.NO for step in self._played):
+            if self._tab.loss and not self._result.deciding:
+                self._result.obstacle = f"{self._tab.loss} before the steps' work had ended.", "Run the flow again."
             return
         wait_ms = max([self._step_ms, *(step.timeout_ms or 0 for step in flow.steps)])
-        if self._tab.loss:
-            return
         if doubt := await see_out(self._call, self._played, wait_ms, contradictions=self._terms.contradictions):
             self._result.obstacle = doubt, "Mend that request, or list it under ignoreRequests in .reticle/config.json."
         elif self._call.time_left <= 0:
@@ -212,6 +215,9 @@ class _Player:
             self._overrule_advisory(played)
 
     async def _assert(self, claim: Predicate, since: int | None, timeout_ms: int, played: Played) -> None:
+        # The dispatch lets an assert through a pause, but a replay stops before any step.
+        if self._call.services.state(Desks).stopping(self._call):
+            raise Halted("The person stopped the run", {})
         args = {"action": "wait", "predicate": msgspec.to_builtins(claim), "since": since, "timeout_ms": timeout_ms}
         self._take(await self._call.invoke("reticle_assert", args), played)
         self._overrule_advisory(played)

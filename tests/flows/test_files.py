@@ -1,0 +1,166 @@
+"""Flow and run files, with no browser."""
+
+import json
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reticle_cdp.capture.redact import Redactor
+from reticle_cdp.engine.flows.secrets import claim_to_judge, claim_to_save
+from reticle_cdp.model.errors import Code, ReticleError
+from reticle_cdp.model.flows import parse_flow
+from reticle_cdp.model.predicates import Predicate, leaves
+from reticle_cdp.model.runs import FlowStatus, RunStatus, status_of
+from reticle_cdp.model.wire import decode
+from reticle_cdp.workspace import flows, runs
+from reticle_cdp.workspace.project import Workspace
+from reticle_cdp.workspace.reports.html import html_report
+from reticle_cdp.workspace.reports.junit import junit_report
+from reticle_cdp.workspace.reports.text import text_report
+
+from .making import ONCE, SAVED, click, flow, keep
+
+RELEASES = sorted((Path(__file__).parents[1] / "fixtures").glob("release-*"))
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | st.sampled_from(["query", "role"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["kind", "net", "steps", "x"]), inner),
+    max_leaves=5,
+)
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+def test_what_a_release_wrote_still_opens(release, project):
+    shutil.copytree(release, project / ".reticle")
+    workspace = Workspace(project)
+    entries = flows.entries(workspace)
+    assert entries and all(entry.flow and entry.flow.claims for entry in entries)
+    run = runs.load_run(workspace)
+    assert run.verdict.status is RunStatus.FAIL and run.repair.failure_packets
+    assert flows.latest_status(workspace, "checkout") is FlowStatus.PASS
+    assert b"data:image/jpeg" in html_report(run, runs.load_screenshots(workspace, run))
+
+
+def test_reports_keep_hostile_text_as_text(project):
+    shutil.copytree(RELEASES[-1], project / ".reticle")
+    run = runs.load_run(Workspace(project))
+    hostile = '"><script>x</script>\x1b[2J\x00\uffff]]>'
+    run.project.name = hostile
+    for one in run.flows:
+        one.name = one.intent = one.failure_reason = hostile
+    assert b"<script" not in html_report(run, {})
+    assert "\x1b" not in text_report(run)
+    root = ElementTree.fromstring(junit_report(run))
+    assert int(root.get("tests")) == len(run.flows) and int(root.get("failures")) == run.count(FlowStatus.FAIL)
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [
+        (b'{"version": 2,\n "steps": [', "line 2"),
+        (b"[]", "JSON object"),
+        (b'{"steps": [], "intent": "\\ud83d"}', "surrogate"),
+        (flow(version=4), "reads 1 to 3"),
+        (flow("x", click(), click(action="clack")), "steps[1].action"),
+        (flow("x", click(expect=ONCE | {"stauts": 200})), "`stauts` in steps[0].expect"),
+        (flow("x", click(expect=SAVED), click(expcet=ONCE)), "`expcet` in `steps[1]`"),
+        (flow(sucess=SAVED), "`sucess`"),
+        (flow("x", {"action": "click"}), "needs `anchor`"),
+        (flow("x", click(anchor={"kind": "ref", "value": "e1"})), "steps[0].anchor"),
+        (flow("x", click(expect={"nett": {}}), version=1), "`nett` in steps[0].expect"),
+    ],
+)
+def test_a_mangled_file_is_named_with_its_place(project, content, place):
+    keep(project, content, "torn")
+    [entry] = flows.entries(Workspace(project))
+    assert "flows/torn.json" in entry.fault.error and place in entry.fault.error
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.sampled_from(["tool", "anchor", "action", "args", "expect", "source", "steps", "version", "success"]), JSON)
+def test_any_value_in_any_field_is_read_or_refused(field, value):
+    for raw in (flow("x", click(**{field: value}), version=1), flow() | {field: value}):
+        try:
+            assert parse_flow(raw).digest
+        except ValueError as error:
+            assert str(error)
+
+
+def test_version_1_claims_mean_all_of_them():
+    old = {"signal": "placed", "signalData": {"id": 7}, "signalCount": 1, "text": "Thanks", "net": {"status": 200}}
+    sequence = {"tool": "reticle_act_sequence", "steps": [click(anchor={"testid": "go"})], "expect": old}
+    first, second = parse_flow(flow("x", sequence, version=1)).steps
+    assert first.anchor.value == "go"
+    assert [msgspec.to_builtins(leaf) for leaf in leaves(second.expect)] == [
+        {"kind": "signal", "name": "placed", "dataMatches": {"id": 7}, "count": 1},
+        {"kind": "net", "status": 200},
+        {"kind": "text", "contains": "Thanks"},
+    ]
+
+
+def test_files_as_people_name_them(project):
+    keep(project, flow(), "shop/cart").rename(project / ".reticle/flows/shop/cart.JSON")
+    keep(project, flow(), "save copy")
+    found = {entry.name: entry for entry in flows.entries(Workspace(project))}
+    assert found["shop/cart"].flow.name == "shop/cart" and "save copy.json" in found["save copy"].fault.error
+
+
+def test_no_link_leads_out(project, tmp_path):
+    (outside := tmp_path / "outside").mkdir()
+    (outside / "a.json").write_text(json.dumps(flow()))
+    folder = keep(project, flow()).parent
+    (folder / "file.json").symlink_to(outside / "a.json")
+    (folder / "folder").symlink_to(outside)
+    workspace = Workspace(project)
+    assert [entry.name for entry in flows.entries(workspace) if entry.flow] == ["save"]
+    for name in ("file", "folder/a"):
+        for change in (flows.delete_flow, lambda *where: flows.write_flow(*where, {})):
+            with pytest.raises(ReticleError) as refusal:
+                change(workspace, name)
+            assert refusal.value.code is Code.OUTSIDE_PROJECT
+    assert json.loads((outside / "a.json").read_text()) == flow()
+
+
+def test_a_save_that_dies_leaves_the_old_file_whole(project, monkeypatch):
+    path = keep(project, flow())
+    before, write = path.read_bytes(), Path.write_bytes
+
+    def die_halfway(self, content):
+        write(self, content[:10])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "write_bytes", die_halfway)
+    with pytest.raises(KeyboardInterrupt):
+        flows.write_flow(Workspace(project), "save", flow(intent="new"))
+    assert path.read_bytes() == before and flows.flow_names(Workspace(project)) == ["save"]
+
+
+@settings(derandomize=True)
+@given(st.lists(st.sampled_from(FlowStatus)))
+def test_only_passes_make_a_pass(found):
+    judged = {status for status in found if status not in (FlowStatus.SKIPPED, FlowStatus.HEALED)}
+    assert (status_of(found) is RunStatus.PASS) == (judged == {FlowStatus.PASS})
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        ONCE | {"requestBodyMatches": {"user.pw": "hunter2-x", "n": {"$contains": "hunter2-x"}}},
+        ONCE | {"requestBodyContains": "pw=hunter2-x"},
+        ONCE | {"urlContains": "/api/save?token=hunter2-y"},
+        {"kind": "state", "path": "auth.token", "equals": "hunter2-y"},
+        {"kind": "storage", "area": "cookies", "key": "sid", "equals": "hunter2-y"},
+        {"kind": "element", "query": {"label": "Password", "value": "hunter2-x"}},
+        {"kind": "allOf", "predicates": [ONCE, {"kind": "text", "contains": "hunter2-x", "absent": True}]},
+    ],
+)
+def test_a_secret_in_a_claim_is_not_saved_and_the_rest_is_still_judged(claim):
+    redactor = Redactor()
+    redactor.remember("hunter2-x")
+    kept = claim_to_save(claim, redactor, set())
+    assert "hunter2" not in json.dumps(kept)
+    assert claim_to_judge(decode(kept, Predicate)) is not None

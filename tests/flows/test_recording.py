@@ -1,0 +1,82 @@
+import json
+
+import pytest
+
+from reticle_cdp.model.errors import Code, ReticleError
+
+from .making import HEALTHY, ONCE, PROOF, SAVED, flow, keep, saved
+
+FORM = """<button>Save</button><label>Email <input id=email></label>
+    <label>Pass word <input id=pw type=password></label><p id=out data-testid=status>Draft</p>"""
+
+
+def test_a_journey_is_recorded_without_refs_cursors_or_secrets(reticle, site, project, monkeypatch):
+    site.page("<h1>Orders</h1>", path="/orders")
+    url = site.page(FORM, path="/login", click="await post('save', {email: email.value, pw: pw.value}); say('Saved')")
+    reticle.record(action="start", recordingName="shop/login")
+    reticle.navigate(url=url + "?from=mail")
+    status = reticle.look(action="find", testid="status")["elements"][0]["ref"]
+    reticle.act(
+        steps=[
+            {"target": {"label": "Email"}, "action": "fill", "args": {"value": "demo@example.test"}},
+            {"target": {"css": "#pw"}, "action": "fill", "args": {"value": "demo"}},
+        ]
+    )
+    reticle.click(until=ONCE | {"requestBodyMatches": {"pw": "demo"}}, intent="signs in")
+    assert not reticle.assert_(predicate={"kind": "text", "contains": "Refunded"})["pass"]
+    reticle.assert_(predicate=SAVED | {"scope": status})
+    reticle.navigate(url="/orders")
+    assert reticle.record(action="stop")["stepCount"] == 5
+    result = reticle.flow_save(flow="shop/login", success={"kind": "text", "contains": "Orders"})
+    assert result["path"] == ".reticle/flows/shop/login.json" and "RETICLE_SECRET_PASS_WORD" in result["warning"]
+
+    file = saved(project, "shop/login")
+    email, password, press, check, leave = file["steps"]
+    assert (file["version"], file["startPath"], file["intent"]) == (2, "/login?from=mail", "signs in")
+    assert (email["args"]["value"], password["args"]["value"]) == ("demo@example.test", "<redacted: supply at replay>")
+    assert press["expect"]["requestBodyMatches"] == {"pw": "*"}
+    assert check["expect"]["scope"] == '[data-testid="status"]' and leave["args"] == {"url": "/orders"}
+
+    unset = reticle.flow_replay(flowName="shop/login")
+    assert unset["status"] == "unverifiable" and "RETICLE_SECRET_PASS_WORD" in unset["decision"]["whatChanged"]
+    monkeypatch.setenv("RETICLE_SECRET_PASS_WORD", "from-the-vault")
+    assert reticle.flow_replay(flowName="shop/login")["status"] == "ok"
+    assert json.loads(site.received[-1].body)["pw"] == "from-the-vault"
+
+
+def test_saving_again_keeps_what_a_person_added(reticle, site, project):
+    keep(project, flow(labels=["smoke"], owner="billing", files=["old.js"]))
+    reticle.navigate(url=site.page(click=HEALTHY))
+    reticle.record_start(recordingName="save")
+    reticle.click()
+    assert "proves nothing" in reticle.flow_save(flowName="save")["warning"]
+    file = saved(project, "save")
+    assert (file["labels"], file["owner"], "files" in file) == (["smoke"], "billing", False)
+
+    sides = {"left": {"from": "text", "scope": "#out"}, "right": {"from": "text", "scope": "button"}}
+    reticle.flow_save(flowName="other", recordingName="save", success={"kind": "compare", **sides})
+    assert reticle.flow(action="load", flowName="other")["flow"]["version"] == 3
+    reticle.flow(action="delete", flowName="other")
+    assert [one["name"] for one in reticle.flow()["flows"]] == ["save"]
+    with pytest.raises(ReticleError) as refusal:
+        reticle.flow_save(flowName="never-recorded")
+    assert refusal.value.code is Code.NOT_FOUND
+
+
+def test_consent_is_not_saved(reticle, site):
+    reticle.navigate(url=site.page("<button>Pay</button>", click=HEALTHY))
+    reticle.record(action="start", recordingName="pay")
+    reticle.click("Pay", args={"confirmDangerous": True}, until=PROOF)
+    assert "confirmDangerous" in reticle.flow_save(flowName="pay")["warning"]
+    assert reticle.flow_replay(flowName="pay")["status"] == "unverifiable" and site.count("save") == 1
+    assert reticle.flow_replay(flowName="pay", confirmDangerous=True)["status"] == "ok"
+
+
+def test_an_assert_over_several_steps_keeps_its_window(reticle, site):
+    reticle.navigate(url=site.page(script="let n = 0", click="await post('save', {n: ++n}); say('Saved ' + n)"))
+    reticle.record(action="start", recordingName="twice")
+    since = reticle.click()["since"]
+    reticle.click()
+    assert reticle.assert_(predicate=ONCE | {"count": 2}, since=since)["verified"] == "yes"
+    reticle.flow_save(flowName="twice")
+    assert reticle.flow_replay(flowName="twice")["status"] == "ok"
