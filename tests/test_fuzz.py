@@ -87,6 +87,11 @@ def test_no_request_gets_a_500(make_chromium, project, site):
                     body = case.body if isinstance(case.body, bytes) else None
                 reply = daemon.http("POST", path, body)
                 statuses[reply.status] += 1
+                # Above the cap on contexts, the next lease or flow would queue until its deadline.
+                if reply.status == 200 and path.endswith(("lease", "run")):
+                    for tab in daemon.sessions():
+                        if tab["leased"]:
+                            daemon.lease(action="release", sessionId=tab["sessionId"])
                 if reply.status == 500:
                     faults.append(f"POST {path} {body}: {reply.body['error']}")
                     print(faults[-1])

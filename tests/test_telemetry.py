@@ -1,6 +1,7 @@
 """Telemetry's switches, sinks, counting and commands."""
 
 import json
+import signal
 import subprocess
 import sys
 import threading
@@ -169,6 +170,15 @@ def test_the_last_summary_is_awaited(make_reticle, site, monkeypatch):
     assert reticle.feedback(text="Slow")["sent"] is False
     reticle.close()
     assert events_at(site).fields("daemon_stopped", "session", "final") == [(True,)]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_waits_for_the_last_summary_but_not_for_ever(make_daemon, site, number):
+    daemon = make_daemon(env={"RETICLE_TELEMETRY_URL": site.origin + "/api/batch?hang"})
+    eventually(lambda: events_at(site), "the first request")
+    daemon.process.send_signal(number)
+    assert daemon.process.wait(10) == 0
+    eventually(lambda: events_at(site).named("daemon_stopped"), "the summary", 3)
 
 
 @pytest.mark.parametrize(("name", "sent"), [(None, False), ("events.jsonl", True), ("", False), ("no/such", False)])
