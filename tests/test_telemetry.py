@@ -288,17 +288,13 @@ def line(event, **properties):
 
 
 def verdict(verified, reason):
-    fields = {"via": "reticle_assert", "passed": True, "falseGreenCaught": verified == "no", "browser": "attached"}
-    fields |= {"verified": verified, "reason": reason}
+    fields = {"verified": verified, "reason": reason, "falseGreenCaught": verified == "no", "fromTheFuture": 1}
     return line("verification_completed", **{f"verification_{key}": value for key, value in fields.items()})
 
 
 def summary(event, calls, total_ms):
     return line(
         event,
-        session_final=event == "daemon_stopped",
-        session_durationMs=1,
-        session_errors=[],
         session_toolCounts={"reticle_look": calls},
         session_toolTimings={"reticle_look": {"totalMs": total_ms, "maxMs": total_ms / 2}},
     )
@@ -308,7 +304,7 @@ REPORTED = [
     line("daemon_started"),
     *[verdict("no", "contradicted")] * 3,
     verdict("yes", "proved"),
-    *(line("bug_found", bug_kind="k\x1b[2J", bug_via="x", bug_repeat=repeat) for repeat in (False, True, True)),
+    *(line("bug_found", bug_kind="k\x1b[2J", bug_repeat=repeat) for repeat in (False, True, True)),
     summary("session_progress", 3, 60),
     summary("daemon_stopped", 1, 20),
     '{"event": "cut off',

@@ -15,6 +15,7 @@ import pytest
 from reticle_cdp.model.errors import ReticleError
 from reticle_cdp.model.version import VERSION
 from reticle_cdp.telemetry.events import EVENTS, json_schema
+from reticle_cdp.telemetry.report import add_up
 from tests.support import TOKEN, Daemon, Site, eventually, run_cli
 from tests.support import daemon as daemon_support
 from tests.support.echo import EchoServer
@@ -216,6 +217,13 @@ def test_summaries_add_up(run):
     assert any(window.get("reticle_act") == 2 for window in summed(run, "session_consecutiveRepeats"))
     names = {name for window in summed(run, "session_toolArguments") for name in window.get("reticle_act", ())}
     assert names == {"action", "target", "args", "other"}
+
+
+def test_the_report_reads_what_was_really_sent(run):
+    totals = add_up(map(json.dumps, run.events))
+    assert (totals.sessions, totals.verdicts.total(), totals.false_greens, totals.unreadable) == (1, 3, 2, [])
+    assert (totals.distinct.total(), totals.instances.total(), totals.calls["reticle_act_and_wait"]) == (1, 2, 2)
+    assert totals.timings["reticle_act_and_wait"].max_ms > 0
 
 
 def test_a_crash_has_our_frames_and_a_disconnect_is_no_crash(run):

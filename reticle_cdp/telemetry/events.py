@@ -16,9 +16,9 @@ from ..model.wire import Json
 from .vocabulary import Brand, CrashOrigin, FeedbackKind, Library, Platform
 
 
-def _block(block: str) -> Callable[[str], str]:
+def block(name: str) -> Callable[[str], str]:
     """Flatten a block: its `unclean_loss` is sent as `<block>_uncleanLoss`."""
-    return lambda field: f"{block}_{re.sub('_(.)', lambda letter: letter[1].upper(), field)}"
+    return lambda field: f"{name}_{re.sub('_(.)', lambda letter: letter[1].upper(), field)}"
 
 
 class Common(Struct, rename="camel", omit_defaults=True):
@@ -33,28 +33,28 @@ class Event(Struct, omit_defaults=True, forbid_unknown_fields=True):
         return re.sub("(?<=.)([A-Z])", r"_\1", cls.__name__).lower()
 
 
-class ReticleInstalled(Event, rename=_block("install")):
+class ReticleInstalled(Event, rename=block("install")):
     """The first run on this machine with telemetry on."""
 
     platform: Platform
     python: str
 
 
-class VersionChanged(Event, rename=_block("versionChange")):
+class VersionChanged(Event, rename=block("versionChange")):
     """The version differs from the one that last ran."""
 
     previous: str
     current: str
 
 
-class CliCommandRun(Event, rename=_block("cli")):
+class CliCommandRun(Event, rename=block("cli")):
     """Someone ran a command."""
 
     command: str
     flags: list[str]
 
 
-class InitCompleted(Event, rename=_block("init")):
+class InitCompleted(Event, rename=block("init")):
     """`init` finished."""
 
     ok: bool
@@ -63,7 +63,7 @@ class InitCompleted(Event, rename=_block("init")):
     failed: list[Editor]
 
 
-class DaemonStarted(Event, rename=_block("daemon")):
+class DaemonStarted(Event, rename=block("daemon")):
     """The daemon came up."""
 
     browser: Literal["named", "launched", "discovered"]
@@ -72,7 +72,7 @@ class DaemonStarted(Event, rename=_block("daemon")):
     platform: Platform
 
 
-class ProjectProfiled(Event, rename=_block("project")):
+class ProjectProfiled(Event, rename=block("project")):
     """What kind of project the daemon started in."""
 
     stack: list[Library]
@@ -84,7 +84,7 @@ class ProjectProfiled(Event, rename=_block("project")):
     origin_hash: str | None = None
 
 
-class McpClientConnected(Event, rename=_block("client")):
+class McpClientConnected(Event, rename=block("client")):
     """A shim attached to the daemon."""
 
     attached: int
@@ -99,7 +99,7 @@ class AppInstrumented(Event, rename="camel"):
     ms_to_first_app: int
 
 
-class VerificationCompleted(Event, rename=_block("verification")):
+class VerificationCompleted(Event, rename=block("verification")):
     """A call answered with a verdict."""
 
     via: str
@@ -112,7 +112,7 @@ class VerificationCompleted(Event, rename=_block("verification")):
     unclean_loss: Coverage | None = None
 
 
-class BugFound(Event, rename=_block("bug")):
+class BugFound(Event, rename=block("bug")):
     """One occurrence of a defect in the app."""
 
     kind: str
@@ -132,7 +132,7 @@ class ErrorCount(Struct):
     count: int
 
 
-class _Summary(Event, rename=_block("session")):
+class _Summary(Event, rename=block("session")):
     final: bool
     duration_ms: int
     tool_counts: dict[str, int]
@@ -157,7 +157,7 @@ class DaemonStopped(_Summary):
     """The work since the last summary, at a clean exit."""
 
 
-class RuntimeCrashed(Event, rename=_block("crash")):
+class RuntimeCrashed(Event, rename=block("crash")):
     """A failure of ours that nothing handled."""
 
     origin: CrashOrigin
@@ -165,7 +165,7 @@ class RuntimeCrashed(Event, rename=_block("crash")):
     frames: list[str]
 
 
-class McpConnectionLost(Event, rename=_block("outage")):
+class McpConnectionLost(Event, rename=block("outage")):
     """A shim lost its daemon."""
 
     stage: Literal["first", "budget_spent"]
@@ -173,7 +173,7 @@ class McpConnectionLost(Event, rename=_block("outage")):
     attempts: int
 
 
-class FeedbackSubmitted(Event, rename=_block("feedback")):
+class FeedbackSubmitted(Event, rename=block("feedback")):
     """A person or an agent gave feedback."""
 
     source: Literal["person", "agent"]
@@ -181,7 +181,7 @@ class FeedbackSubmitted(Event, rename=_block("feedback")):
     text: str
 
 
-class Identified(Event, rename=_block("identity")):
+class Identified(Event, rename=block("identity")):
     """A person put a name to this machine's id."""
 
     who: str

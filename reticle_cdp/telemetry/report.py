@@ -3,15 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import msgspec
 
 from ..model.verdicts import Verified
 from ..model.wire import Json
-from .events import BugFound, DaemonStarted, DaemonStopped, SessionProgress, ToolTiming, VerificationCompleted
-
-E = TypeVar("E", bound=msgspec.Struct)
+from .events import BugFound, DaemonStarted, DaemonStopped, SessionProgress, ToolTiming, VerificationCompleted, block
 
 MOST_TOOLS = 10
 
@@ -19,6 +16,23 @@ MOST_TOOLS = 10
 class _Line(msgspec.Struct):
     event: str
     properties: Json
+
+
+# Only what is added up is read, so a file from another version, or a trimmed export, still counts.
+class _Verdict(msgspec.Struct, rename=block("verification")):
+    verified: Verified
+    reason: str | None = None
+    false_green_caught: bool = False
+
+
+class _Bug(msgspec.Struct, rename=block("bug")):
+    kind: str
+    repeat: bool
+
+
+class _Summary(msgspec.Struct, rename=block("session")):
+    tool_counts: dict[str, int] = {}
+    tool_timings: dict[str, ToolTiming] = {}
 
 
 @dataclass
@@ -53,26 +67,20 @@ def _add(totals: Totals, line: _Line) -> None:
     if line.event == DaemonStarted.name():
         totals.started += 1
     elif line.event == VerificationCompleted.name():
-        verdict = _read(line, VerificationCompleted)
+        verdict = msgspec.convert(line.properties, _Verdict)
         totals.verdicts[verdict.verified, verdict.reason or "(flows)"] += 1
         totals.false_greens += verdict.false_green_caught
     elif line.event == BugFound.name():
-        bug = _read(line, BugFound)
+        bug = msgspec.convert(line.properties, _Bug)
         totals.instances[bug.kind] += 1
         totals.distinct[bug.kind] += not bug.repeat
     elif line.event in (DaemonStopped.name(), SessionProgress.name()):
-        summary = _read(line, SessionProgress)
-        totals.sessions += summary.final
+        summary = msgspec.convert(line.properties, _Summary)
+        totals.sessions += line.event == DaemonStopped.name()
         totals.calls.update(summary.tool_counts)
         for tool, timing in summary.tool_timings.items():
             total = totals.timings[tool]
             total.total_ms, total.max_ms = total.total_ms + timing.total_ms, max(total.max_ms, timing.max_ms)
-
-
-def _read(line: _Line, struct: type[E]) -> E:
-    """Properties that a later version has added are passed over."""
-    known = struct.__struct_encode_fields__
-    return msgspec.convert({key: value for key, value in line.properties.items() if key in known}, struct)
 
 
 def describe(totals: Totals) -> Iterator[str]:
