@@ -117,10 +117,10 @@ def test_detaching_undoes_everything(reticle, site, person):
     reticle.network_mock(mocks=[MOCK])
     reticle.viewport(width=333, height=444)
     reticle.clock(advanceMs=10**9)
-    ahead = tab.evaluate("var ran = [], doomed = setTimeout(() => ran.push('cleared'), 3000); Date.now()")
-    tab.evaluate("var kept = sleep(3001); 0")
+    ahead = tab.evaluate("""var ran = [], doomed = setTimeout(() => ran.push('cleared'), 1100), kept = sleep(1200);
+        setTimeout(() => clearTimeout(doomed), 1000); Date.now()""")
     reticle.close()
-    assert tab.evaluate("clearTimeout(doomed); kept.then(() => ran)") == []
+    assert tab.evaluate("kept.then(() => ran)") == []
     assert tab.evaluate(READ) == '{"ok":true}' and tab.evaluate("Date.now()") < ahead
     eventually(lambda: tab.evaluate("innerWidth") == width, "the real viewport")
 

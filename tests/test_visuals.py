@@ -130,7 +130,8 @@ def test_a_background_tab_and_a_frozen_page_are_captured(reticle, site, person):
     reticle.clock(freeze=True)
     person.open("about:blank")
     eventually(lambda: reticle.sessions()[0]["hidden"], "the tab to be hidden")
-    assert colours(reticle.screenshot())[BLUE] == 2000
+    for framing in ({}, {}, {}, {"fullPage": True}, {"clip": REGION}, {}):
+        assert colours(reticle.screenshot(**framing))[BLUE] == 2000
 
 
 def test_a_caller_that_shows_images_gets_a_small_copy(reticle, site):

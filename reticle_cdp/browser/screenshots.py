@@ -50,14 +50,23 @@ async def capture(tab: Tab, *, full_page: bool, ref: str | None, clip: Region | 
                 # A phone zooms out on a wide page, and only a picture of the viewport shows that.
                 density *= metrics["cssVisualViewport"]["scale"]
             params = _framing(metrics, density, full_page, box, is_element=bool(element))
-            reply = await tab.session.send("Page.captureScreenshot", params, timeout=CAPTURE_SECONDS)
+            png = await _photograph(tab, params)
         finally:
             await asyncio.gather(*(call_lens(one, "release") for one in documents), return_exceptions=True)
     if not documents[0].alive:
         raise Rejected("the page was replaced during the capture")
     notes = ["A font or an image was still loading."] * (False in loaded)
     notes += ["Frames on origins that are not allowed were left blank."] * concealed
-    return Shot(b64decode(reply["data"]), density, notes)
+    return Shot(png, density, notes)
+
+
+async def _photograph(tab: Tab, params: Json) -> bytes:
+    # In a background tab, even a woken one, a capture often waits for ever for a frame. A screencast makes them come.
+    tab.session.send("Page.startScreencast", {"format": "jpeg", "maxWidth": 1, "maxHeight": 1})
+    try:
+        return b64decode((await tab.session.send("Page.captureScreenshot", params, timeout=CAPTURE_SECONDS))["data"])
+    finally:
+        tab.session.send("Page.stopScreencast")
 
 
 def _framing(metrics: Json, density: float, full_page: bool, box: Region | None, *, is_element: bool) -> Json:

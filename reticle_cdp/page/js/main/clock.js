@@ -7,7 +7,8 @@ const FRAME_MS = 16;
 const MOST_FRAMES_AN_ADVANCE = 1000;
 const MOST_INSTANT_TIMERS = 50;
 // How long an advance waits for one timer's request before it goes on to the next timer.
-const STEP_PATIENCE_MS = 1000;
+const STEP_PATIENCE_MS = 3000;
+const MOST_RENDER_ROUNDS = 50;
 
 const NativeDate = Date;
 const nativeDateNow = Date.now;
@@ -129,11 +130,11 @@ function thawClock() {
  * @returns {Promise<boolean>} Whether all have ended.
  */
 async function workEnded(since, patience, deadline) {
-  for (const began = native.now(); ; ) {
+  for (let rounds = 0; ; ) {
     const poster = lastPoster;
     await new Promise((next) => afterTwoTasks(() => next(null)));
     // A framework renders from a message, and its effects, which may set the next timer, run from another.
-    if (poster !== lastPoster && native.now() < Math.min(deadline, began + STEP_PATIENCE_MS)) continue;
+    if (poster !== lastPoster && ++rounds < MOST_RENDER_ROUNDS) continue;
     const open = [...pending].filter((entry) => entry.since >= since && entry.kind !== "chunk" && !isTimer(entry));
     const left = Math.min(deadline, Math.max(...open.map((entry) => entry.since + patience))) - native.now();
     if (left <= 0) return !open.length;
