@@ -1,23 +1,106 @@
-"""What a development server says to the page: that an edit has been applied, and much that is no part of the app."""
+"""A development server's talk with the page. It tells us when an edit is applied, and is no evidence about the app."""
 
 import re
+from collections import deque
+from typing import Any
 
+from ..capture.ring import Ring
 from ..cdp.connection import Session
 from ..model.wire import Json
 from .sourcemaps import forget_maps
 from .tab import Tab
 
-_APPLIED = re.compile(r"\[vite\] (?:css )?hot updated|\[HMR\] Updated modules")
+MOST_CHANNELS = 50
+_CHANNEL_URL = re.compile(r"/_next/(?:webpack-)?hmr|/__webpack_hmr|/sockjs-node|/livereload|/browser-sync/")
+# For a socket that opened before we attached, or one at a path that an app might use too.
+_CHANNEL_TALK = re.compile(
+    r'\{"type":"(?:update","updates":\[\{"type":"(?:js|css)-update"|full-reload"|custom","event":"(?:vite:|file-changed)'
+    r'|hot"\}|liveReload"\}|hash","data":"[0-9a-f]{16})'
+    r'|\{"(?:type|action)":"(?:turbopack-|serverComponentChanges"|isrManifest"|(?:built|sync)","hash":)'
+)
+_NEXT_EDIT = re.compile(r'\{"(?:type|action)":"(?:serverComponentChanges"|turbopack-message".*?"entries":\{")')
+_VITE_EDIT = re.compile(r"[?&]t=\d{13}\b")
+# The chunk named `webpack` holds only the build's hash, which also changes when a route is first compiled.
+_WEBPACK_EDIT = re.compile(r"/(?!webpack\.)[^/]+\.hot-update\.m?js(?:\?|$)")
+_CHATTER = re.compile(r"\[(?:vite|HMR|WDS|Fast Refresh|webpack-dev-server)\] ")
+_LOST_CONNECTION = re.compile(r"\S+ (?:failed to connect|disconnected)", re.IGNORECASE)
+
+
+class _DevServer:
+    def __init__(self, tab: Tab) -> None:
+        self._tab, self._journal = tab, tab.journal
+        self._channels: deque[str] = deque(maxlen=MOST_CHANNELS)
+        # Vite tells every page of an edit; only one that runs the module fetches it again.
+        self._vite_has_spoken = False
+        self._handlers = {
+            "Network.webSocketCreated": lambda params: self._opened(params["requestId"], params["url"]),
+            "Network.webSocketWillSendHandshakeRequest": self._handshake,
+            "Network.webSocketFrameReceived": self._frame,
+            "Network.webSocketFrameSent": self._frame,
+            "Network.eventSourceMessageReceived": lambda params: self._message(params["requestId"], params["data"]),
+            "Network.requestWillBeSent": self._request,
+            "Runtime.consoleAPICalled": self._console,
+        }
+        self._before = 0
+
+    def on_event(self, session: Session, method: str, params: Json) -> None:
+        if handler := self._handlers.get(method):
+            handler(params)
+        self._before = self._journal.cursor
+
+    def _opened(self, channel: str, url: str) -> None:
+        if _CHANNEL_URL.search(url):
+            self._channels.append(channel)
+
+    def _handshake(self, params: Json) -> None:
+        if "vite-hmr" in params["request"]["headers"].values():
+            self._channels.append(params["requestId"])
+
+    def _frame(self, params: Json) -> None:
+        self._message(params["requestId"], params["response"]["payloadData"])
+
+    def _message(self, channel: str, text: str) -> None:
+        if channel not in self._channels:
+            if not _CHANNEL_TALK.match(text):
+                return
+            self._channels.append(channel)
+        if self._strike_newest(self._journal.messages):
+            self._vite_has_spoken |= text.startswith('{"type":"update"')
+            if _NEXT_EDIT.match(text):
+                self._edited()
+
+    def _request(self, params: Json) -> None:
+        url = params["request"]["url"]
+        if params.get("type") == "EventSource":
+            self._opened(params["requestId"], url)
+        elif params.get("type") == "Document":
+            self._vite_has_spoken = False
+        elif params.get("type") in ("Script", "Stylesheet") and self._tab.browser.origins.allows(url):
+            by_vite = self._vite_has_spoken and _VITE_EDIT.search(url)
+            if by_vite or _WEBPACK_EDIT.search(url):
+                self._edited()
+
+    def _console(self, params: Json) -> None:
+        text = params["args"][0].get("value") if params["args"] else None
+        if not isinstance(text, str) or not _CHATTER.match(text):
+            return
+        if params["type"] != "error":
+            self._strike_newest(self._journal.logs)
+        elif _LOST_CONNECTION.match(text):  # Its other errors are the app's: code that does not compile.
+            self._strike_newest(self._journal.errors)
+
+    def _strike_newest(self, ring: Ring[Any]) -> bool:
+        """Take what the recorder has made of this event out of every window, none of which starts below 0."""
+        newest = ring.since(max(self._before, self._journal.cursor - 1))
+        for record in newest:
+            record.seq = 0
+        return bool(newest)
+
+    def _edited(self) -> None:
+        self._vite_has_spoken = False
+        self._journal.edited = self._journal.tick()
+        forget_maps(self._tab)
 
 
 def follow_dev_server(tab: Tab) -> None:
-    def on_event(session: Session, method: str, params: Json) -> None:
-        if (
-            method == "Runtime.consoleAPICalled"
-            and params["args"]
-            and _APPLIED.match(str(params["args"][0].get("value")))
-        ):
-            tab.journal.edited = tab.journal.tick()
-            forget_maps(tab)
-
-    tab.listeners.append(on_event)
+    tab.listeners.append(_DevServer(tab).on_event)

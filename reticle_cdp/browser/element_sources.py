@@ -23,6 +23,7 @@ class Clues:
     """Quick to take and good after the element has gone. Reading maps is left until a line is wanted."""
 
     element: Located
+    tag: str = ""
     components: list[str] = field(default_factory=list)
     declared: Declared | None = None
     frames: tuple[CallSite, ...] = ()
@@ -40,7 +41,12 @@ async def clues_of(element: Located) -> Clues:
             frames = parse_stack("\n".join(facts.get("frames", ())))
             exact = frames or (declared and declared.line)
             return Clues(
-                element, facts["components"], declared, frames, () if exact else await _handlers(bridge, handle)
+                element,
+                facts["tag"],
+                facts["components"],
+                declared,
+                frames,
+                () if exact else await _handlers(bridge, handle),
             )
         finally:
             bridge.release(handle)
@@ -69,7 +75,7 @@ async def element_source(tab: Tab, root: Path, clues: Clues) -> str | None:
     declared = await declared_source(root, clues.declared) if clues.declared else None
     if declared and clues.declared and clues.declared.line:
         return declared
-    if written := await source_of(tab, root, clues.frames):
+    if written := await source_of(tab, root, clues.frames, clues.tag):
         return written
     sites = [
         CallSite(url, one["lineNumber"], one["columnNumber"], one["scriptId"])

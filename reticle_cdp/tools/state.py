@@ -7,6 +7,7 @@ from msgspec import UNSET, Meta
 from ..browser import dom, stores
 from ..browser.dev_servers import follow_dev_server
 from ..browser.frameworks import follow_frameworks
+from ..browser.logged_errors import follow_logged_errors
 from ..browser.stores.answers import WHOLE_PATH
 from ..engine.call import Call, Observer
 from ..model.errors import bad_arguments
@@ -71,7 +72,7 @@ async def state(call: Call, args: StateArgs) -> State:
 
 class _Following(Observer):
     async def start(self) -> None:
-        self.services.browser.on_tab += [follow_frameworks, follow_dev_server]
+        self.services.browser.on_tab += [follow_frameworks, follow_dev_server, follow_logged_errors]
 
 
 OBSERVERS = [_Following]

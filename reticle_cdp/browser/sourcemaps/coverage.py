@@ -12,7 +12,7 @@ from ..tab import Tab
 from . import files
 from .decoding import Position, SourceMap
 from .plain import file_holding
-from .scripts import Script, debugging, digest_of, fetch, map_of, may_be_own
+from .scripts import SERVER_STAND_INS, Script, debugging, digest_of, fetch, map_of, may_be_own
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _LINE_END = re.compile("\r\n|[\r\n\u2028\u2029]")
@@ -26,7 +26,8 @@ async def files_that_ran(tab: Tab, root: Path, coverage: list[Json], session: Se
     Call it while the tab is open, and after the last take: reading scripts resets block coverage. Raises `CdpError`.
     """
     session = session or tab.session
-    ran = [(entry, spans) for entry in coverage if may_be_own(tab, entry["url"]) and (spans := _spans_that_ran(entry))]
+    own = [one for one in coverage if may_be_own(tab, one["url"]) and not one["url"].startswith(SERVER_STAND_INS)]
+    ran = [(entry, spans) for entry in own if (spans := _spans_that_ran(entry))]
     if not ran:
         return set()
     running: dict[str, tuple[Script, str]] = {}

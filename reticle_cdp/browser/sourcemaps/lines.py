@@ -13,7 +13,7 @@ from ..tab import Tab
 from . import files
 from .decoding import SourceMap
 from .plain import file_holding
-from .scripts import Script, map_of, may_be_own, scripts_at
+from .scripts import SERVER_STAND_INS, Script, map_of, may_be_own, scripts_at
 
 MOST_STACK_CHARACTERS = 20_000
 _FRAME = re.compile(r"\s+at (?:async )?(?:.*? \()?([a-z][\w-]+://\S+):(\d{1,9}):(\d{1,9})\)?")
@@ -42,8 +42,11 @@ def parse_stack(text: str) -> tuple[CallSite, ...]:
     return tuple(CallSite(m[1], int(m[2]) - 1, int(m[3]) - 1) for m in matches if m)[:MOST_FRAMES]
 
 
-async def source_of(tab: Tab, root: Path, stack: Iterable[CallSite]) -> str | None:
-    """The innermost frame that is the project's own."""
+async def source_of(tab: Tab, root: Path, stack: Iterable[CallSite], tag: str | None = None) -> str | None:
+    """The innermost frame that is the project's own.
+
+    The server's map may be newer than a frame from the server, so such a line is given only if it opens the `tag`.
+    """
     for site in stack:
         if not may_be_own(tab, site.url) or min(site.line, site.column) < 0:
             continue
@@ -54,6 +57,9 @@ async def source_of(tab: Tab, root: Path, stack: Iterable[CallSite]) -> str | No
             answers.add(await asyncio.to_thread(_line, root, script, source_map, site))
         if answers != {_NoLine.FOREIGN}:
             answer = answers.pop() if len(answers) == 1 else None
+            if isinstance(answer, str) and site.url.startswith(SERVER_STAND_INS):
+                file, _, line = answer.rpartition(":")
+                return await declared_source(root, Declared(file, int(line), f"<{tag}")) if tag else None
             return answer if isinstance(answer, str) else None
     return None
 

@@ -26,6 +26,8 @@ MOST_SCRIPTS = 10_000
 FETCH_SECONDS = 5.0
 # Scripts with no address of their own, which bundlers evaluate in development.
 _EVALUATED = ("webpack-internal:", "webpack:", "turbopack:")
+# Stand-ins that React evaluates for the frames of server components. Only their maps can be fetched.
+SERVER_STAND_INS = ("about://React/", "rsc://React/")
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def digest_of(text: str) -> str:
 
 
 def may_be_own(tab: Tab, url: str) -> bool:
-    return not is_library(url) and (url.startswith(_EVALUATED) or tab.browser.origins.allows(url))
+    return not is_library(url) and (url.startswith(_EVALUATED + SERVER_STAND_INS) or tab.browser.origins.allows(url))
 
 
 @asynccontextmanager
@@ -148,13 +150,18 @@ async def _load(origins: Origins, script: Script) -> SourceMap | None:
         if script.map_url.startswith("data:"):
             return await asyncio.to_thread(_inline_map, script)
         url = urljoin(script.url, script.map_url)
-        content, served = await asyncio.gather(fetch(origins, url), fetch(origins, script.url))
-        # After a rebuild, the map at that address describes another script than the one that is running.
-        if content is None or served is None or digest_of(served.decode("utf-8-sig", "replace")) != script.digest:
-            return None
-        return await asyncio.to_thread(SourceMap, content, url)
+        content, current = await asyncio.gather(fetch(origins, url), _is_still_served(origins, script))
+        return await asyncio.to_thread(SourceMap, content, url) if content and current else None
     except ValueError:
         return None
+
+
+async def _is_still_served(origins: Origins, script: Script) -> bool:
+    """After a rebuild, the map at its address describes another script than the one that is running."""
+    if script.url.startswith(SERVER_STAND_INS):
+        return True
+    served = await fetch(origins, script.url)
+    return served is not None and digest_of(served.decode("utf-8-sig", "replace")) == script.digest
 
 
 def _inline_map(script: Script) -> SourceMap:

@@ -1,7 +1,7 @@
 // What the frameworks know of an element, and which elements a component has drawn.
 
 const HANDLED_EVENTS = ["click", "submit", "change", "input", "keydown", "pointerdown", "mousedown"];
-const MOST_COMPONENTS = 20;
+const MOST_COMPONENTS = 10;
 
 /** @param {Element} element */
 function provenanceOf(element) {

@@ -39,7 +39,8 @@ const api = {
   /** @param {Element} element */
   provenance(element) {
     const { components = [], frames, declared } = provenanceOf(element) ?? {};
-    return { components: components.slice(0, MOST_COMPONENTS).map((name) => name.slice(0, 80)), frames, declared: stampOn(element) ?? declared };
+    const names = components.slice(0, MOST_COMPONENTS).map((name) => name.slice(0, 80));
+    return { tag: element.localName, components: names, frames, declared: stampOn(element) ?? declared };
   },
   /** @param {Element} element */
   handler: (element) => attempt(() => handlerOf(element)),

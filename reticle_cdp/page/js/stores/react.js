@@ -109,13 +109,18 @@ function latestElement([fiber, ...above]) {
   return children.find((one) => isObject(one) && one.props === fiber.memoizedProps && one._debugStack);
 }
 
+/** The frame after React's own `jsxDEV`. @param {any} made A fiber, an element or a server component. */
+function creatingFrame(made) {
+  return String((made._debugStack ?? made.debugStack)?.stack).split("\n")[2] ?? "";
+}
+
 /** @param {any[]} lineage @returns {Pick<Provenance, "frames" | "declared">} */
 function writtenAt(lineage) {
   const frames = [];
   for (let at = latestElement(lineage) ?? lineage[0]; at && frames.length < MOST_OWNERS; at = at._owner ?? at._debugOwner ?? at.owner) {
     const source = at._debugSource;
     if (source) return { declared: { file: source.fileName, line: source.lineNumber, holding: typeof at.type === "string" ? `<${at.type}` : "<" } };
-    const frame = String((at._debugStack ?? at.debugStack)?.stack).split("\n")[2];
+    const frame = creatingFrame(at);
     // Past some 10,000 elements React hands out one placeholder.
     if (!frame || frame.includes("UnknownOwner")) break;
     frames.push(frame);
@@ -136,7 +141,9 @@ function reactProvenance(element) {
   if (!lineage.length) return null;
   const owner = lineage[0]._debugOwner;
   const holder = lineage.find((fiber) => owner && (fiber === owner || fiber.alternate === owner)) ?? lineage.find(componentOf);
-  const components = isDevelopment(lineage[0]) ? lineage.flatMap(componentNames) : [];
+  // A router wraps each page in dozens of components of its own.
+  const isWorthNaming = (/** @type {any} */ fiber) => fiber === holder || !creatingFrame(fiber).includes("node_modules");
+  const components = isDevelopment(lineage[0]) ? lineage.filter(isWorthNaming).flatMap(componentNames) : [];
   return { components, ...writtenAt(lineage), own: holder && (() => ownReactState(holder)) };
 }
 
