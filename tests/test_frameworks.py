@@ -211,7 +211,7 @@ def test_a_hot_update(show):
     original = file.read_text()
     file.write_text("// Two lines\n// more.\n" + original.replace("Ready:", "Ready again:"))
     try:
-        assert reticle.assert_(action="wait", predicate=text("Ready again"), timeout_ms=LONG)["verified"] == "yes"
+        eventually(lambda: reticle.look(action="find", text="Ready again")["count"], "the update", 30)
         stale = reticle.assert_(predicate=failed)
         assert (stale["verified"], stale["contradictions"][0]["kind"]) == ("unknown", "evidence-predates-edit")
         assert button(reticle, "Send")["source"] == vite.line("src/Member.jsx", ">Send<")

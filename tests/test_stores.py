@@ -85,8 +85,9 @@ def test_looking_at_a_path(reticle, visit):
 
 def test_exotic_and_huge_values_are_bounded(reticle, visit):
     visit("""
-      const odd = {when: new Date(0), tags: new Set(['a']), index: new Map([[1, 'x']]), node: document.body, big: 2n ** 70n,
-        nan: NaN, act() {}, half: '\\ud83d', get broken() { throw new Error('no') }, top: window, gone: Proxy.revocable({}, {})};
+      const odd = {when: new Date(0), tags: new Set(['a']), index: new Map([[1, 'x']]), node: document.body,
+        big: 2n ** 70n, nan: NaN, act() {}, half: '\\ud83d', get broken() { throw new Error('no') }, top: window,
+        gone: Proxy.revocable({}, {})};
       odd.self = odd; odd.gone.revoke(); odd.gone = odd.gone.proxy;
       offer('odd', odd);
       const row = (n) => ({n, text: 'x'.repeat(5000)}), endless = () => ({get next() { return endless() }});
@@ -138,9 +139,11 @@ def test_stores_across_frames_and_a_navigation(reticle, visit, site):
 def test_a_changed_layout_is_not_available(reticle, visit):
     visit("""
       const hook = {queue: {getSnapshot: 1}, memoizedState: [1, 2, 3]}; hook.next = hook;
-      const fiber = {type() {}, memoizedState: hook, memoizedProps: {store: {getState: 1}, client: new Proxy(() => {}, {get: () => () => post('rpc')})}};
+      const client = new Proxy(() => {}, {get: () => () => post('rpc')});
+      const fiber = {type() {}, memoizedState: hook, memoizedProps: {store: {getState: 1}, client}};
       document.body.__reactContainer$x = {stateNode: {current: {child: fiber}}};
-      Object.assign($('button'), {__reactFiber$x: {get return() { throw 1 }}, __svelte_meta: {loc: 3}, __vueParentComponent: 4});
+      Object.assign($('button'), {__reactFiber$x: {get return() { throw 1 }}, __svelte_meta: {loc: 3}});
+      $('button').__vueParentComponent = {type: {__file: 4, name: 'Odd'}};
       $('p').__vue_app__ = {config: {globalProperties: {$pinia: {_s: [1]}}}};
       window.__VUE__ = true;
     """)

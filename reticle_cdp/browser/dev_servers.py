@@ -84,6 +84,8 @@ class _DevServer:
         text = params["args"][0].get("value") if params["args"] else None
         if not isinstance(text, str) or not _CHATTER.match(text):
             return
+        # An edit's new scripts run after the first sign of it, and before the last line about it.
+        forget_maps(self._tab)
         if params["type"] != "error":
             self._strike_newest(self._journal.logs)
         elif _LOST_CONNECTION.match(text):  # Its other errors are the app's: code that does not compile.

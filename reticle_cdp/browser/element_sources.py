@@ -1,8 +1,11 @@
 """Where in the project an element was written, or failing that, where its handler was."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import msgspec
 
 from ..cdp.connection import CdpError
 from ..model.errors import ReticleError
@@ -18,11 +21,19 @@ from .worlds import in_main_world
 _EVENTS = ("click", "submit", "change", "input", "keydown", "pointerdown", "mousedown")
 
 
+class _Provenance(msgspec.Struct):
+    tag: str
+    components: list[str]
+    frames: list[str] = []
+    declared: Declared | None = None
+
+
 @dataclass(frozen=True)
 class Clues:
     """Quick to take and good after the element has gone. Reading maps is left until a line is wanted."""
 
     element: Located
+    taken_at: float = 0
     tag: str = ""
     components: list[str] = field(default_factory=list)
     declared: Declared | None = None
@@ -32,26 +43,19 @@ class Clues:
 
 
 async def clues_of(element: Located) -> Clues:
-    """An element that has gone, or a page that does not answer, gives none."""
+    """An element that has gone, a page that does not answer and a layout that has changed all give none."""
     try:
         bridge, handle = await stores_bundle(element.document), await in_main_world(element)
         try:
-            facts = await bridge.call("provenance", handle)
-            declared = Declared(**facts["declared"]) if facts.get("declared") else None
-            frames = parse_stack("\n".join(facts.get("frames", ())))
-            exact = frames or (declared and declared.line)
-            return Clues(
-                element,
-                facts["tag"],
-                facts["components"],
-                declared,
-                frames,
-                () if exact else await _handlers(bridge, handle),
-            )
+            told = msgspec.convert(await bridge.call("provenance", handle), _Provenance)
+            frames = parse_stack("\n".join(told.frames))
+            exact = frames or (told.declared and told.declared.line)
+            handlers = () if exact else await _handlers(bridge, handle)
         finally:
             bridge.release(handle)
-    except (CdpError, ReticleError):
+    except (CdpError, ReticleError, msgspec.ValidationError):
         return Clues(element)
+    return Clues(element, asyncio.get_running_loop().time(), told.tag, told.components, told.declared, frames, handlers)
 
 
 async def _handlers(bridge: Bridge, element: Handle) -> list[Json]:
@@ -75,12 +79,12 @@ async def element_source(tab: Tab, root: Path, clues: Clues) -> str | None:
     declared = await declared_source(root, clues.declared) if clues.declared else None
     if declared and clues.declared and clues.declared.line:
         return declared
-    if written := await source_of(tab, root, clues.frames, clues.tag):
+    if written := await source_of(tab, root, clues.frames, tag=clues.tag, ran_by=clues.taken_at):
         return written
     sites = [
         CallSite(url, one["lineNumber"], one["columnNumber"], one["scriptId"])
         for one in clues.handlers
-        if (url := await url_of(tab, clues.element.document.session, one["scriptId"]))
+        if (url := await url_of(tab, clues.element.document.session, one["scriptId"], clues.taken_at))
     ]
     handled = await source_of(tab, root, sites)
     # Vue names only the file. A handler elsewhere, in a store or a parent, is not where the element is.

@@ -91,11 +91,12 @@ async def _prepare(
             aim = await inputs.aim(tab, gesture, project=call.workspace.root, deadline=deadline, want_anchor=wanted)
             if aim.secret and gesture.args and gesture.action in (Action.FILL, Action.TYPE):
                 call.services.redactor.remember(str(gesture.args.value or gesture.args.text or ""))
-            # The action may remove its own control, and with it what the framework knows of it.
-            located = aim.spot.located if aim.spot else None
-            clues = await clues_of(located) if located and has_framework(located.document) else None
-            await asyncio.gather(readings.take_before(), arm(tab, job))
-            return aim, clues
+            readied = asyncio.gather(readings.take_before(), arm(tab, job))
+            if aim.spot and has_framework(aim.spot.located.document):
+                # The action may remove its own control, and with it what the framework knows of it.
+                return aim, (await asyncio.gather(clues_of(aim.spot.located), readied))[0]
+            await readied
+            return aim, None
         except CdpError as error:
             # Nothing has been sent yet, so a page that navigated under us is simply aimed at again.
             readings.stop()

@@ -34,8 +34,9 @@ async def of_records(call: Call, records: Sequence[Record]) -> list[str | None]:
     found = {}
 
     async def search() -> None:
-        for stack in list(dict.fromkeys(record.stack for record in reversed(records)))[:MOST_SOURCED]:
-            found[stack] = await source_of(call.tab, call.workspace.root, stack)
+        times = {record.stack: record.at for record in records}
+        for stack, at in list(times.items())[-MOST_SOURCED:]:
+            found[stack] = await source_of(call.tab, call.workspace.root, stack, ran_by=at)
 
     await _in_time(call, search())
     return [found.get(record.stack) for record in records]

@@ -66,7 +66,7 @@ async def state(call: Call, args: StateArgs) -> State:
     answer = seen.answers[store]
     if answer["fit"] < WHOLE_PATH:
         return State(seen.names, store=store, found=False, available_keys=answer.get("keys", []))
-    value = mask_under(path, answer.get("value"))
+    value = mask_under(f"{store} {path}", answer.get("value"))
     return State(seen.names, store=store, found=True, value=value, truncated=_CUT if answer["cut"] else None)
 
 

@@ -3,9 +3,10 @@
 import asyncio
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+
+from msgspec import Struct
 
 from ...capture.stacks import MOST_FRAMES
 from ...model.events import CallSite
@@ -26,8 +27,7 @@ class _NoLine(Enum):
     """It is, but its line cannot be told."""
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(Struct, frozen=True):
     """A place that a development build has written into the app. The line starts at 1."""
 
     file: str
@@ -42,22 +42,26 @@ def parse_stack(text: str) -> tuple[CallSite, ...]:
     return tuple(CallSite(m[1], int(m[2]) - 1, int(m[3]) - 1) for m in matches if m)[:MOST_FRAMES]
 
 
-async def source_of(tab: Tab, root: Path, stack: Iterable[CallSite], tag: str | None = None) -> str | None:
+async def source_of(
+    tab: Tab, root: Path, stack: Iterable[CallSite], *, tag: str | None = None, ran_by: float | None = None
+) -> str | None:
     """The innermost frame that is the project's own.
 
-    The server's map may be newer than a frame from the server, so such a line is given only if it opens the `tag`.
+    An element's frame names no version of its script. So from the server, or after an edit, its line must open `tag`.
+    `ran_by` is a moment by which the stack had run: a list of scripts made since then need not be made again.
     """
-    for site in stack:
+    for depth, site in enumerate(stack):
         if not may_be_own(tab, site.url) or min(site.line, site.column) < 0:
             continue
-        scripts, answers = await scripts_at(tab, site), set()
+        scripts, answers = await scripts_at(tab, site, ran_by), set()
         # The inline scripts of a page share its URL.
         for script in [s for s in scripts if s.start == (0, 0) or s.start <= (site.line, site.column) <= s.end]:
             source_map = await map_of(tab, script) if script.map_url else None
             answers.add(await asyncio.to_thread(_line, root, script, source_map, site))
         if answers != {_NoLine.FOREIGN}:
             answer = answers.pop() if len(answers) == 1 else None
-            if isinstance(answer, str) and site.url.startswith(SERVER_STAND_INS):
+            may_be_stale = site.url.startswith(SERVER_STAND_INS) or (tag and not depth and tab.journal.edited)
+            if isinstance(answer, str) and may_be_stale:
                 file, _, line = answer.rpartition(":")
                 return await declared_source(root, Declared(file, int(line), f"<{tag}")) if tag else None
             return answer if isinstance(answer, str) else None

@@ -45,7 +45,7 @@ class Script:
 @dataclass
 class _Known:
     scripts: dict[tuple[Session, str], Script] = field(default_factory=dict)
-    sought: set[tuple[str, str]] = field(default_factory=set)
+    listed_at: float = 0
     maps: "dict[tuple[str, str], asyncio.Task[SourceMap | None]]" = field(default_factory=dict)
 
 
@@ -60,7 +60,7 @@ def _known(tab: Tab) -> _Known:
 
 def forget_maps(tab: Tab) -> None:
     known = _known(tab)
-    known.maps, known.scripts, known.sought = {}, {}, set()
+    known.maps, known.scripts, known.listed_at = {}, {}, 0
 
 
 def digest_of(text: str) -> str:
@@ -99,24 +99,22 @@ async def debugging(tab: Tab, session: Session) -> AsyncIterator[dict[str, Scrip
             session.send("Debugger.disable")
 
 
-async def scripts_at(tab: Tab, site: CallSite) -> list[Script]:
+async def scripts_at(tab: Tab, site: CallSite, ran_by: float | None) -> list[Script]:
     """A site that was read off an error's text has no script id, so several versions of its script may fit."""
-    known, key = _known(tab), (site.script_id, site.url)
+    known = _known(tab)
 
     def fitting() -> list[Script]:
         return [s for s in known.scripts.values() if s.url == site.url and site.script_id in ("", s.id)]
 
-    if not fitting() and key not in known.sought and len(known.sought) < MOST_SCRIPTS:
+    if not fitting() and (ran_by is None or known.listed_at <= ran_by):
         await _list_scripts(tab, known)
-        known.sought.add(key)
     return fitting()
 
 
-async def url_of(tab: Tab, session: Session, script_id: str) -> str | None:
-    known, key = _known(tab), (script_id, session.id or "")
-    if (session, script_id) not in known.scripts and key not in known.sought:
+async def url_of(tab: Tab, session: Session, script_id: str, ran_by: float) -> str | None:
+    known = _known(tab)
+    if (session, script_id) not in known.scripts and known.listed_at <= ran_by:
         await _list_scripts(tab, known)
-        known.sought.add(key)
     script = known.scripts.get((session, script_id))
     return script.url if script else None
 
@@ -125,6 +123,7 @@ async def _list_scripts(tab: Tab, known: _Known) -> None:
     pages = [frame.session for frame in tab.frames.values() if frame.document]
     workers = [session for session, worker in tab.recorder.workers.items() if worker.allowed and not worker.is_service]
     found: dict[tuple[Session, str], Script] = {}
+    began = tab.journal.clock()
     for session in dict.fromkeys(pages + workers):
         try:
             async with debugging(tab, session) as scripts:
@@ -132,7 +131,7 @@ async def _list_scripts(tab: Tab, known: _Known) -> None:
         except CdpError:
             if session is tab.session:
                 raise
-    known.scripts = found
+    known.scripts, known.listed_at = found, began
 
 
 async def map_of(tab: Tab, script: Script) -> SourceMap | None:

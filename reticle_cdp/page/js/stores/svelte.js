@@ -7,7 +7,7 @@ function svelteProvenance(element) {
   const files = [meta.loc.file];
   for (let block = meta.parent; block; block = block.parent) if (block.type === "component") files.push(block.file);
   const components = files.filter((file, index) => file !== files[index - 1]).map(fileStem);
-  return { components, declared: { file: meta.loc.file, line: meta.loc.line, holding: "<" } };
+  return { components, declared: { file: meta.loc.file, line: meta.loc.line, holding: `<${element.localName}` } };
 }
 
 /** Null if no element says where it was written. @param {string} name */

@@ -3,7 +3,7 @@
 const MOST_SAMPLES = 200;
 const MOST_SAMPLING_MS = 250;
 const MOST_TRIES = 3;
-const FORGOTTEN_AFTER_MS = 120_000;
+const FORGOTTEN_AFTER_MS = 60_000;
 /** @type {Limits} */
 const COPIED = { depth: 8, items: 500, keys: 500, text: 2000, characters: 40_000 };
 
