@@ -60,7 +60,7 @@ async def _redirect(request: web.Request, sound: Handler) -> web.StreamResponse:
 
 
 async def _broad_searches_lag(request: web.Request, sound: Handler) -> web.StreamResponse:
-    await asyncio.sleep(0.4 if len(request.query.get("q", "")) == 1 else 0)
+    await asyncio.sleep(1 if len(request.query.get("q", "")) == 1 else 0)
     return await sound(request)
 
 
@@ -111,7 +111,7 @@ async def _session(request: web.Request) -> web.Response:
     return response
 
 
-def _fixed(body: bytes, content_type: str = "application/json", status: int = 200) -> Handler:
+def fixed(body: bytes, content_type: str = "application/json", status: int = 200) -> Handler:
     async def handler(request: web.Request) -> web.Response:
         return web.Response(body=body, content_type=content_type, charset="utf-8", status=status)
 
@@ -120,7 +120,7 @@ def _fixed(body: bytes, content_type: str = "application/json", status: int = 20
 
 def shop_app() -> web.Application:
     assets = {
-        file.name: _fixed(file.read_bytes(), content_type)
+        file.name: fixed(file.read_bytes(), content_type)
         for file in (files(__package__) / "shop").iterdir()
         if (content_type := _TYPES.get(PurePath(file.name).suffix))
     }
@@ -129,13 +129,13 @@ def shop_app() -> web.Application:
         [
             web.get("/api/products", _products),
             web.post("/api/orders", _order),
-            web.get("/api/orders/{id}", _fixed(json.dumps(RECEIPT).encode())),
+            web.get("/api/orders/{id}", fixed(json.dumps(RECEIPT).encode())),
             web.post("/api/coupons", _coupon),
-            web.put("/api/wishlist", _fixed(b"{}")),
-            web.post("/api/stock", _fixed(b"{}")),
+            web.put("/api/wishlist", fixed(b"{}")),
+            web.post("/api/stock", fixed(b"{}")),
             web.post("/api/session", _session),
             web.delete("/api/session", _session),
-            web.post("/metrics", _fixed(b"{}", status=500)),
+            web.post("/metrics", fixed(b"{}", status=500)),
             *(web.get(f"/static/{name}", handler) for name, handler in assets.items()),
             web.get("/{view:(?!api/).*}", assets["index.html"]),
         ]

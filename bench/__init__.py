@@ -1,0 +1,1 @@
+"""Benchmarks beside the peers, detection over the demo shop, and the soak. Run `python -m bench --help`."""

@@ -1,0 +1,65 @@
+"""The shop's bugs and their twins as cases, and our verdict on each. The project's tests use this too."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from reticle_cdp.demo.catalogue import BUGS
+from reticle_cdp.demo.journeys import Journey
+from reticle_cdp.dispatch import Dispatcher
+
+L, T, R = TypeVar("L"), TypeVar("T"), TypeVar("R")
+LANES = 4
+READY_MS = 30_000
+
+
+@dataclass(frozen=True)
+class Case:
+    variant: str
+    journey: Journey
+
+    @property
+    def name(self) -> str:
+        return f"{self.variant} ({self.journey.name})"
+
+    @property
+    def path(self) -> str:
+        return f"{self.journey.path}?variant={self.variant}"
+
+
+BUGGY = [Case(bug.name, bug.journey) for bug in BUGS.values()]
+HEALTHY = list({case.name: case for bug in BUGS.values() for case in [Case(bug.twin, bug.journey)]}.values())
+"""Bugs that share a twin give one case, so that no healthy run is counted twice."""
+
+
+async def in_lanes(work: Callable[[L, T], Awaitable[R]], lanes: Sequence[L], items: Sequence[T]) -> list[R]:
+    """Give each item to the next lane that is free."""
+    waiting, results = iter(enumerate(items)), {}
+
+    async def run(lane: L) -> None:
+        for index, item in waiting:
+            results[index] = await work(lane, item)
+
+    await asyncio.gather(*map(run, lanes))
+    return [results[index] for index in range(len(items))]
+
+
+async def our_verdicts(reticle: Dispatcher, origin: str, cases: Sequence[Case], timeout_ms: int) -> list[dict]:
+    async def judge(here: dict, case: Case) -> dict:
+        journey, patient = case.journey, here | {"timeout_ms": READY_MS}
+        await reticle.call("reticle_navigate", patient | {"url": origin + case.path})
+        ready = {"kind": "element", "query": {"role": "heading"}}
+        await reticle.call("reticle_assert", patient | {"action": "wait", "predicate": ready})
+        for action in journey.before:
+            await reticle.call("reticle_act", patient | action)
+        judged = {"until": journey.until, "durable": journey.durable, "timeout_ms": timeout_ms}
+        return await reticle.call("reticle_act_and_wait", here | journey.action | judged)
+
+    leases = [await reticle.call("reticle_lease", {"action": "acquire", "url": origin}) for _ in range(LANES)]
+    lanes = [{"sessionId": lease["sessionId"]} for lease in leases]
+    try:
+        return await in_lanes(judge, lanes, cases)
+    finally:
+        for here in lanes:
+            await reticle.call("reticle_lease", here | {"action": "release"})

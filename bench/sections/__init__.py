@@ -1,0 +1,10 @@
+"""Each module has `measure(scale)`, which gives figures as JSON, and `present(figures)`, which gives `Findings`."""
+
+from importlib import import_module
+from types import ModuleType
+
+SECTIONS = ("click", "rows", "start", "suite", "overhead", "scaling", "detection", "soak")
+
+
+def section(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")

@@ -1,0 +1,62 @@
+"""Sixteen journeys through the shop, as flows and as a Playwright script."""
+
+from dataclasses import replace
+from functools import partial
+
+from reticle_cdp.demo.catalogue import SOUND
+from reticle_cdp.demo.journeys import THEME
+from reticle_cdp.demo.server import serving, shop_app
+from reticle_cdp.model.settings import Settings
+
+from ..contenders import PlaywrightLibrary, Reticle, lined_up
+from ..corpus import BUGGY, READY_MS, Case, in_lanes
+from ..findings import TIMING_HEADER, US, Bars, Findings, faster, medians, timing
+from ..machine import at_rest
+from ..measuring import in_turn, scaled, timed
+from ..playwright_claims import fresh_script, play
+
+ROUNDS = 4
+_JOURNEYS = {case.journey.name: case.journey for case in BUGGY if case.journey is not THEME}
+CASES = [Case(SOUND, replace(journey, durable=False)) for journey in _JOURNEYS.values()]
+METHOD = f"""{len(CASES)} journeys through the healthy shop, with the same claims, each in a fresh context and
+{Settings.max_contexts} at a time, on a browser that is already running. Ours is one `POST /verify`. The script is the
+plain one of the detection section, which waits for no quiet. The first round is left out."""
+
+
+def flow_of(case: Case) -> dict:
+    steps = [
+        {"tool": "reticle_act", "anchor": {"kind": "query", "query": step["target"]}, "action": step["action"]}
+        | ({"args": step["args"]} if "args" in step else {})
+        for step in (*case.journey.before, case.journey.action)
+    ]
+    steps[-1] |= {"expect": case.journey.until, "timeoutMs": READY_MS}
+    return {"version": 3, "name": case.journey.name, "startPath": case.path, "steps": steps}
+
+
+async def measure(scale: float) -> dict:
+    async with serving(shop_app()) as origin, lined_up([Reticle, PlaywrightLibrary], origin) as (ours, library):
+
+        async def journey(browser, case):
+            async with fresh_script(browser, READY_MS) as script:
+                await play(script, origin, case)
+
+        suites = {
+            ours.name: partial(ours.pass_flows, origin, [flow_of(case) for case in CASES]),
+            library.name: partial(in_lanes, journey, [library.browser] * Settings.max_contexts, CASES),
+        }
+        samples = {name: [] for name in suites}
+        for name in in_turn(list(suites), 1 + scaled(ROUNDS, scale)):
+            await at_rest()
+            samples[name].append(await timed(suites[name]()))
+    return {name: times[1:] for name, times in samples.items()}
+
+
+def present(ms: dict) -> Findings:
+    title = f"A suite of {len(CASES)} flows"
+    return Findings(
+        title,
+        METHOD,
+        [[(f"{len(ms[US])} runs each", *TIMING_HEADER), *((name, *timing(ms, name)) for name in ms)]],
+        [faster(title, medians(ms), [PlaywrightLibrary.name], 1.5)],
+        [Bars(title, "ms", medians(ms))],
+    )
