@@ -36,6 +36,14 @@ def pinned(value, url, key=None):
     return min(value, SMALL[key]) if key in SMALL and isinstance(value, int | float) else value
 
 
+def thinned(body, forms, random):
+    """With all its options given at once, a call is refused by the decoder and never reaches its handler."""
+    if not isinstance(body, dict):
+        return body
+    needed = {"action", *(name for form in forms for name in form["required"])}
+    return {name: item for name, item in body.items() if name in needed or random.random() < 0.5}
+
+
 def aimed(body, forms, target):
     """A random session, ref or target matches nothing, and the call would end there, or wait 4 s for it."""
     if not isinstance(body, dict):
@@ -52,6 +60,8 @@ def aimed(body, forms, target):
         body = {name: item for name, item in body.items() if name != "sessionId"}
         if any("target" in form for form in fitting):
             body |= {"ref": None, "target": target}
+        if any("url" in form for form in fitting) and not body.get("history"):
+            body |= {"url": "to be pinned"}
     return body
 
 
@@ -79,10 +89,10 @@ def test_no_request_gets_a_500(make_chromium, project, site):
                 phases=[hypothesis.Phase.generate],
                 suppress_health_check=list(hypothesis.HealthCheck),
             )
-            @hypothesis.given(strategies.one_of(cases), targets)
-            def send(case, target):
+            @hypothesis.given(strategies.one_of(cases), targets, strategies.randoms(use_true_random=True))
+            def send(case, target, random):
                 try:
-                    body = json.dumps(pinned(aimed(case.body, forms, target), url))
+                    body = json.dumps(pinned(aimed(thinned(case.body, forms, random), forms, target), url))
                 except TypeError:  # No body at all, or bytes that are no JSON.
                     body = case.body if isinstance(case.body, bytes) else None
                 reply = daemon.http("POST", path, body)
