@@ -24,7 +24,7 @@ def play(reticle, person, origin):
     reticle.act_and_wait(**CHECKOUT.action, until=CHECKOUT.until, **PATIENT)
     watcher.pause()
     watcher.press("Flag a bug")
-    watcher.press("Order confirmed", "heading")
+    watcher.press("Thank you", "heading")
     watcher.note("nothing was ordered")
     watcher.tell("show the error instead")
     watcher.key("Escape")

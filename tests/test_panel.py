@@ -57,15 +57,24 @@ def test_verdicts_are_the_same_with_the_panel(make_reticle, site, present):
 def test_the_panel_shifts_no_layout_and_is_in_no_read(reticle, person, site):
     script = """
     const shifts = [];
-    new PerformanceObserver((list) => shifts.push(...list.getEntries().map(e => e.value))).observe({type: 'layout-shift'});
-    const painted = () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))));
+    const observer = new PerformanceObserver((list) => shifts.push(...list.getEntries().map((one) => one.value)));
+    observer.observe({type: 'layout-shift'});
+    const frame = () => new Promise(requestAnimationFrame);
+    const painted = () => frame().then(frame).then(frame);
     """
     watcher = watch(reticle, person, site.page(script=script))
     reticle.click()
+
+    def narrate(numbers):
+        for number in numbers:
+            reticle.narrate(text=f"line {number} " + "and on " * (number % 12))
+        watcher.sees(f"line {number}")
+
     steps = [
-        lambda: [reticle.narrate(text=f"line {number} " * (number % 20 + 1)) for number in range(260)],
-        lambda: reticle.assert_(predicate={"kind": "text", "contains": "Save"}),
-        lambda: reticle.session(action="yield", mode="ask", note="Go on?"),
+        lambda: narrate(range(150)),
+        lambda: narrate(range(150, 300)),
+        lambda: (reticle.assert_(predicate={"kind": "text", "contains": "Save"}), watcher.sees("✓1")),
+        lambda: (reticle.session(action="yield", mode="ask", note="Go on?"), watcher.sees("Go on?")),
         lambda: watcher.tell("yes"),
         watcher.pause,
         lambda: watcher.press("Minimise"),
@@ -73,7 +82,7 @@ def test_the_panel_shifts_no_layout_and_is_in_no_read(reticle, person, site):
         lambda: watcher.press("Flag a bug"),
         lambda: watcher.press("Save"),
         lambda: watcher.note("odd"),
-        lambda: reticle.session(action="end"),
+        lambda: (reticle.session(action="end"), watcher.sees("Session ended")),
     ]
     for step in steps:
         step()
@@ -178,7 +187,8 @@ def test_the_apps_scripts_cannot_speak(reticle, person, site):
       document.execCommand('insertText', false, ' forged');
       document.execCommand('delete');
       {HOST}.dispatchEvent(new KeyboardEvent('keydown', {{key: 'Enter', bubbles: true}}));
-      {HOST}.dispatchEvent(new PointerEvent('click', {{pointerType: 'mouse', clientX: {left + 5}, clientY: {top + 5}}}));
+      for (const type of ['pointerdown', 'click'])
+        {HOST}.dispatchEvent(new PointerEvent(type, {{pointerType: 'mouse', clientX: {left + 5}, clientY: {top + 5}}}));
     """)
     watcher.type(" us")
     watcher.key("Enter")

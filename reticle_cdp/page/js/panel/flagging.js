@@ -2,6 +2,12 @@
 
 const PICKED_WHOLE = "a[href], button, summary, select, svg, [role=button], [role=link], [role=tab], [role=menuitem]";
 
+/** On the top edge of a small element, so that it stays readable; in a large one, where the click was. @param {DOMRect} box @param {Point} clicked */
+function pinPoint(box, clicked) {
+  const y = box.height < 100 ? box.top + 6 : clamp(clicked.y, box.top, box.bottom);
+  return { x: clamp(clicked.x, box.left, box.right), y: y > 0 ? Math.max(y, 24) : y };
+}
+
 class Flagging {
   /** @param {Panel} panel */
   constructor(panel) {
@@ -131,9 +137,8 @@ class Flagging {
   follow() {
     for (const { at, marker, element } of this.pins.values()) {
       const box = element?.deref()?.getBoundingClientRect();
-      const onScreen = box?.width && box.bottom > 0;
-      const corner = box?.width && { x: Math.min(box.right - 6, innerWidth - 40), y: onScreen ? Math.max(box.top + 6, 24) : box.top };
-      translateTo(marker, corner || { x: at.x - scrollX, y: at.y - scrollY });
+      const clicked = { x: at.x - scrollX, y: at.y - scrollY };
+      translateTo(marker, box?.width ? pinPoint(box, clicked) : clicked);
     }
     const box = this.outlined?.getBoundingClientRect();
     this.outline.hidden = !box;
