@@ -3,8 +3,12 @@
 import json
 
 import pytest
+from hypothesis import given, settings, strategies
 
 from reticle_cdp.engine.control import desk
+from reticle_cdp.engine.control.transcript import deed_in_words
+from reticle_cdp.engine.proof import Deed
+from reticle_cdp.model.actions import Action, ActionArgs, Effect, Gesture
 from reticle_cdp.model.errors import Code, ReticleError
 from tests.support import eventually
 from tests.support.watcher import Watcher, watch
@@ -81,6 +85,16 @@ def test_the_transcript_is_text_with_secrets_masked(reticle, person, site):
     reticle.narrate(text="<img src=x> with token=abc123def")
     watcher.sees("Fill “Pin”: [REDACTED] Press [REDACTED] on “Pin” Fill “Name”: “<i>Ada</i>”")
     watcher.sees("<img src=x> with token=[REDACTED]")
+
+
+@settings(derandomize=True)
+@given(strategies.text(min_size=1), strategies.sampled_from([Action.FILL, Action.TYPE]), strategies.booleans())
+def test_no_line_depends_on_a_secret(secret, action, dispatched):
+    def line(value):
+        gesture = Gesture(action=action, ref="e1", args=ActionArgs(value=value))
+        return deed_in_words(Deed(1, gesture, Effect(dispatched), "", secret=dispatched), str)
+
+    assert line(secret) == line("another")
 
 
 def test_a_message_is_delivered_once_and_a_refusal_does_not_lose_it(reticle, watcher):

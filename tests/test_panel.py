@@ -126,12 +126,13 @@ def test_the_agents_pointer_goes_through_the_panel(reticle, person, site):
     assert not watcher.control("textbox", "What is wrong?")
 
 
-def test_pause_takes_at_the_press_before_the_agent_can_click_again(reticle, person, site):
+def test_pause_takes_at_the_press_and_survives_a_double_click(reticle, person, site):
     watcher = watch(reticle, person, site.page(click=SAVES))
     left, top, *_ = watcher.box("button", "Pause")
     watcher.mouse("mousePressed", (left + 9, top + 9))
     watcher.sees("PAUSED")
-    watcher.mouse("mouseReleased", (left + 9, top + 9))
+    for kind, count in (("mouseReleased", 1), ("mousePressed", 2), ("mouseReleased", 2)):
+        watcher.mouse(kind, (left + 9, top + 9), count)
     watcher.tell("still paused")
     assert reticle.click()["paused"]
 

@@ -57,8 +57,8 @@ class Watcher:
         left, top, right, bottom = self.box(role, name)
         self.tab.click_at((left + right) / 2, (top + bottom) / 2)
 
-    def mouse(self, kind, point):
-        held = {"button": "left", "buttons": int(kind != "mouseReleased"), "clickCount": 1}
+    def mouse(self, kind, point, count=1):
+        held = {"button": "left", "buttons": int(kind != "mouseReleased"), "clickCount": count}
         self.tab.send("Input.dispatchMouseEvent", type=kind, x=point[0], y=point[1], **held)
 
     def drag(self, start, end):

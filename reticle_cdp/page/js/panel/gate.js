@@ -138,7 +138,9 @@ class Gate {
     if (type === "click") {
       // The click would otherwise count for a label or link that holds the dialog that holds the panel.
       event.preventDefault();
-      if (byKey || button === this.pressed) actions.get(button)?.();
+      // The second half of a double click on Pause or End would land on Resume.
+      const repeated = event.detail > 1 && button === card.pause;
+      if (byKey || (button === this.pressed && !repeated)) actions.get(button)?.();
     }
     return true;
   }
