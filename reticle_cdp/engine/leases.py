@@ -3,13 +3,15 @@
 import asyncio
 import math
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from ..browser.seeding import Seed, plant
 from ..browser.tab import Tab
 from ..model.errors import Code, ReticleError
 from .call import Call, CallRecord, Observer, Services
+
+MOST_OPENINGS = 3
 
 
 @dataclass
@@ -53,7 +55,10 @@ async def fresh_tab(call: Call, seed: Seed | None = None, *, listed: bool = Fals
             places.release()
 
     try:
-        tab = await services.browser.open_tab(await asyncio.shield(opening), listed=listed)
+        tab = await _open_tab(services, await asyncio.shield(opening), listed)
+        if not listed:
+            # Its window may lie behind another, where frames stop and timers crawl.
+            tab.session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
         if seed:
             await plant(tab, seed)
         yield tab
@@ -61,6 +66,17 @@ async def fresh_tab(call: Call, seed: Seed | None = None, *, listed: bool = Fals
         pool.closing.add(closing := asyncio.create_task(close()))
         closing.add_done_callback(pool.closing.discard)
         await asyncio.shield(closing)
+
+
+async def _open_tab(services: Services, context_id: str, listed: bool) -> Tab:
+    """On a busy machine a new renderer may miss the deadline to attach. Nothing has run in it, so another is tried."""
+    for _ in range(MOST_OPENINGS):
+        with suppress(ReticleError):
+            return await services.browser.open_tab(context_id, listed=listed)
+        if not services.browser.connected:
+            raise ReticleError(Code.NO_BROWSER, "The browser went away.", "Start it again.")
+    recovery = "The machine may be overloaded: try again, with fewer flows or leases at once."
+    raise ReticleError(Code.PAGE_UNRESPONSIVE, "A new tab did not answer in time.", recovery)
 
 
 async def acquire(call: Call, url: str, seconds: float, seed: Seed | None) -> Tab:

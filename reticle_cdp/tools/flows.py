@@ -95,6 +95,8 @@ class Replayed(Wire):
     verified: Verified
     steps: list[StepReport]
     decision: Decision | None = None
+    mocked: bool = False
+    """A reply came from one of the session's mocks."""
 
 
 async def start(call: Call, args: RecordArgs) -> Recorded:
@@ -188,6 +190,7 @@ async def replay_flow(call: Call, args: ReplayArgs) -> Replayed:
     tab = call.session or call.services.clients.implied(call.caller.client)
     result = await replay(call, tab, flow, Terms(app_url=tab.url, confirm_dangerous=args.confirm_dangerous))
     replayed = Replayed(result.status, _VERIFIED.get(result.status, Verified.NO), step_reports(result))
+    replayed.mocked = any(request.mocked for request in result.requests)
     if result.status is not ReplayStatus.OK:
         source = result.deciding.source if result.deciding else None
         replayed.decision = Decision(

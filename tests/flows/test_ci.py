@@ -22,7 +22,8 @@ PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "reticle_cdp.pytest_plugin
 FIXTURE_TEST = """
 def test_saving(reticle):
     claim = {"kind": "text", "contains": "Saved"}
-    assert reticle.call("reticle_act_and_wait", target={"text": "Save"}, action="click", until=claim)["verified"] == "yes"
+    result = reticle.call("reticle_act_and_wait", target={"text": "Save"}, action="click", until=claim)
+    assert result["verified"] == "yes"
 """
 
 

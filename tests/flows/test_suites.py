@@ -25,6 +25,7 @@ def test_only_a_proved_flow_passes(reticle, site):
         "declared-failure": ("pass", BROKEN, [click(expect=failing)], {"success": SAVED}),
         "signal": ("pass", "await sleep(50); __reticle.signal('saved')", [click(), signal], {}),
         "silent-write": ("pass", "await post('save')", [click()], {"success": ONCE}),
+        "error-page": ("unverifiable", "", [], {"start": "/gone", "success": {"kind": "console", "absent": True}}),
         "toast-over-500": ("fail", BROKEN, [click()], {"success": SAVED}),
         "no-claim": ("unverifiable", HEALTHY, [click()], {}),
         "already-true": ("unverifiable", "", [click(expect=text)], {}),
@@ -33,15 +34,18 @@ def test_only_a_proved_flow_passes(reticle, site):
     }
     for name, (_, handler, _, _) in cases.items():
         site.page(TWO, path=f"/{name}", click=handler)
-    result = run(reticle, site, *(flow(name, *case[2], start=f"/{name}", **case[3]) for name, case in cases.items()))
+    result = run(
+        reticle, site, *(flow(name, *case[2], **{"start": f"/{name}"} | case[3]) for name, case in cases.items())
+    )
     assert statuses(result) == {name: case[0] for name, case in cases.items()}
 
 
 def test_late_work_is_seen_out(reticle, site):
     beat = "const beat = () => setTimeout(() => post('beat').then(beat), 3000); beat(); say('Saved')"
     cases = {
-        "toast": ("pass", later("say('')"), [click(expect=SAVED)]),
+        "toast": ("pass", later("alert('Gone')"), [click(expect=SAVED)]),
         "heartbeat": ("pass", beat, [click(expect=SAVED)]),
+        "twice-at-once": ("unverifiable", later("post('save').then(() => post('save'))"), [click(expect=SAVED)]),
         "write": ("fail", later("post('save?status=500')"), [click(expect=SAVED)]),
         "slow-write": ("fail", later("post('save?status=500&delay=300')"), [click(expect=SAVED), click("Next", DONE)]),
         "bare-step": ("fail", later("post('save?status=500')"), [click(), click("Next", DONE)]),
@@ -54,6 +58,12 @@ def test_late_work_is_seen_out(reticle, site):
     result = run(reticle, site, *(flow(name, *case[2], start=f"/{name}") for name, case in cases.items()))
     assert statuses(result) == {name: case[0] for name, case in cases.items()}
     assert {packet["step"] for packet in result["repair"]["failurePackets"]} == {0}
+
+
+def test_a_replay_starts_from_a_fresh_load_even_at_a_fragment(reticle, site, project):
+    reticle.navigate(url=site.page(click="say('Saved')") + "#/cart")
+    keep(project, flow("save", click(expect=SAVED), start="/#/cart"))
+    assert [reticle.flow_replay(flowName="save")["status"] for _ in range(2)] == ["ok", "ok"]
 
 
 def test_drift_is_told_from_a_broken_feature(reticle, site, project):

@@ -47,8 +47,10 @@ def test_mutate_fails_each_write_in_turn(reticle, site, project):
 def test_crawl_blames_only_what_is_broken(reticle, site):
     html = """<button onclick="say('a')">One</button><button onclick="say('a')">Same</button><button>Dead</button>
         <button onclick="nope()">Throws</button><button onclick="get('x?status=500')">Reads</button>
-        <button onclick="post('save')">Writes</button><a href=/api/logout>Leave</a><a href="http://mail.test/">Mail</a>
-        <form><input required><button>Send</button></form><form method=post action=/api/form><button>Post</button></form>
+        <button onclick="post('save')">Writes</button><a href=/api/logout>Leave</a>
+        <a href="http://mail.test/">Mail</a>
+        <form><input required><button>Send</button></form>
+        <form method=post action=/api/form><button>Post</button></form>
         <input type=radio checked aria-label=Chosen><button disabled>Off</button>"""
     reticle.navigate(url=site.page(html))
     result = reticle.verify(action="crawl")

@@ -1,6 +1,6 @@
 """What the steps left running. No next result will carry a late correction, so the replay waits for it here."""
 
-from collections import Counter
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TypeVar
@@ -16,7 +16,7 @@ from ...model.verdicts import Tier, Verified
 from ...verdict.bodies import fingerprint
 from ...verdict.decide import decide
 from ...verdict.requests import describe, is_own, is_write
-from ...verdict.writes import fault_of
+from ...verdict.writes import claims_on, fault_of
 from .. import gathering, sources
 from ..call import Call
 from ..proof import Observation
@@ -39,9 +39,11 @@ async def see_out(call: Call, played: list[Played], wait_ms: int, *, contradicti
         return None
     first = acts[0]
     deadline = tab.journal.clock() + call.seconds(wait_ms)
+    firings = []
     for _ in range(MOST_ROUNDS):
         # Replies come first, or a timer that was to abort a slow request would abort a healthy one.
         waited = await _await_replies(tab, first, deadline)
+        firings.append(tab.journal.cursor)
         # A timer may send the tab to another site, which ends the app's work and is no fault.
         if tab.loss or not (await _fire_early(tab) or waited):
             break
@@ -50,7 +52,7 @@ async def see_out(call: Call, played: list[Played], wait_ms: int, *, contradicti
         tab.require_present()
     await _await_replies(tab, first, deadline)
     for step in played:
-        await _judge_again(call, step, contradictions=contradictions and step.acted)
+        await _judge_again(call, step, firings, contradictions=contradictions and step.acted)
     if tab.journal.coverage(Channel.WRITES, first.since) is Coverage.BUFFER_LOSS:
         return "The flow sent more writes than are kept, so a late failure may have gone unseen."
     return await _stray_fault(tab, played, first) if contradictions else None
@@ -93,7 +95,7 @@ async def _await_replies(tab: Tab, first: Evidence, deadline: float) -> bool:
     return waited
 
 
-async def _judge_again(call: Call, step: Played, *, contradictions: bool) -> None:
+async def _judge_again(call: Call, step: Played, firings: list[int], *, contradictions: bool) -> None:
     tab, first, journal = call.tab, step.evidence, call.tab.journal
     if first is None or not step.jobs:
         return
@@ -108,7 +110,8 @@ async def _judge_again(call: Call, step: Played, *, contradictions: bool) -> Non
 
     known = tuple(request for request in first.requests if not request.open)
     requests = tuple(r for r in later(journal.ledger.since(first.since), known) if not r.open or is_write(r, first))
-    requests = _without_heartbeats(requests, journal.ledger.since(first.since))
+    everything = journal.ledger.since(first.since)
+    requests = tuple(r for r in requests if claims_on(r, step.claim) or not _is_heartbeat(r, everything, firings))
     logs = later(journal.console_since(first.since), first.logs)
     signals = later(journal.signals.since(first.since), first.signals)
     if not (requests or logs or signals):
@@ -130,14 +133,15 @@ async def _judge_again(call: Call, step: Played, *, contradictions: bool) -> Non
         step.evidence = evidence
 
 
-def _without_heartbeats(late: tuple[Request, ...], everything: list[Request]) -> tuple[Request, ...]:
-    """A write that one timer chain repeats with success three times or more is a heartbeat, not a double submit."""
-
-    def beat(request: Request) -> object:
-        return request.ok and request.cause and request.cause.chain and (request.cause.chain, fingerprint(request))
-
-    beats = Counter(map(beat, everything))
-    return tuple(request for request in late if not beat(request) or beats[beat(request)] < 3)
+def _is_heartbeat(request: Request, everything: list[Request], firings: list[int]) -> bool:
+    """A success that its own chain of timers repeats at a later firing is a poll's beat, and no double submit."""
+    chain = request.cause.chain if request.cause and request.ok else 0
+    return bool(chain) and any(
+        bisect_left(firings, other.seq) < bisect_left(firings, request.seq)
+        and fingerprint(other) == fingerprint(request)
+        for other in everything
+        if other.ok and other.cause and other.cause.chain == chain
+    )
 
 
 async def _stray_fault(tab: Tab, played: list[Played], first: Evidence) -> str | None:

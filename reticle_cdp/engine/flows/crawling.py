@@ -14,7 +14,6 @@ from ...browser.sourcemaps import source_of
 from ...model.errors import Code, ReticleError
 from ...model.events import WRITE_METHODS, Ending, Record, Request
 from ...model.evidence import Evidence
-from ...model.hosts import endpoint_of
 from ...model.query import Query
 from ...model.wire import Wire
 from ...verdict.bodies import is_graphql_read
@@ -23,9 +22,9 @@ from ...verdict.values import clip
 from ..call import Call, Halted
 from ..leases import fresh_tab
 from ..proof import Proof
-from ..proving import check
 from .controls import FIELDS, Control, controls
-from .replaying import LOAD_MS, LOAD_SETTLE_MS, OUT_OF_TIME
+from .loading import load
+from .replaying import OUT_OF_TIME
 
 PRESS_MS = 2000
 # Wider than what an agent must confirm, as nobody chose these presses. Signing out would end the session's login too.
@@ -69,7 +68,8 @@ async def crawl(
         await holding.enter_async_context(intercepting(tab, *rules))
         crawler = _Crawler(replace(call, session=tab), url, scope)
         try:
-            await crawler.press_all(max_steps)
+            with tab.dialogs.answering():
+                await crawler.press_all(max_steps)
         except Halted as halt:
             crawler.result.stopped = f"{halt.why}."
     crawler.result.held_writes = sum(rule.hits for rule in rules)
@@ -83,7 +83,7 @@ class _Crawler:
 
     async def press_all(self, max_steps: int) -> None:
         """Each control is pressed on the page as it loads, so that one press cannot make the next look dead."""
-        await self._load()
+        await load(self._call, {"url": self._url})
         waiting, changed = list(await self._controls()), False
         for position, key in enumerate(waiting):
             if self.result.pressed >= max_steps or self._call.time_left < 2 * PRESS_MS / 1000:
@@ -91,18 +91,9 @@ class _Crawler:
                 self.result.stopped = f"{why}, with {len(waiting) - position} controls left; narrow it with `scope`."
                 return
             if changed:
-                await self._load()
+                await load(self._call, {"url": self._url}, afresh=True)
             control = (await self._controls()).get(key)
             changed = control is not None and await self._press(control)
-
-    async def _load(self) -> None:
-        # To the same address with a fragment, a navigation loads nothing.
-        same_page = "#" in self._url and endpoint_of(self._tab.url) == endpoint_of(self._url) and not self._tab.loss
-        await self._call.invoke("reticle_navigate", {"url": self._url, "timeout_ms": LOAD_MS})
-        if same_page:
-            await self._call.invoke("reticle_navigate", {"reload": True, "timeout_ms": LOAD_MS})
-        self._tab.require_present()
-        await check(self._call, None, since=None, wait_ms=LOAD_SETTLE_MS)
 
     async def _controls(self) -> dict[tuple[str, int], Control]:
         seen, found = Counter[str](), {}

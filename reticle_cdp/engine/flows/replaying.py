@@ -19,20 +19,19 @@ from ...model.verdicts import ContradictionKind as Kind
 from ...model.verdicts import Reason, Verified
 from ...model.wire import Json
 from ...verdict.decide import decide
-from ...verdict.shape import reads_page
+from ...verdict.shape import holds_only_absences, reads_page
 from ..call import Call, Halted, Reply
 from ..control.desks import Desks
 from ..proving import check
 from ..watching import only_advised
 from .aftermath import see_out
 from .controls import candidates_for
+from .loading import load
 from .outcome import Played, Replay
 from .secrets import Supply
 from .targets import target_of
 
 STEP_MS = 8000
-LOAD_MS = 30_000
-LOAD_SETTLE_MS = 3000
 SCREENSHOT_SECONDS = 3.0
 OUT_OF_TIME = "The call's time ran out"
 RUN_LONGER = "Run fewer flows in one call, or use POST /verify or `reticle-cdp verify`, which have no time limit."
@@ -64,7 +63,8 @@ async def replay(call: Call, tab: Tab, flow: Flow, terms: Terms) -> Replay:
         )
         return result
     try:
-        await _Player(replace(call, session=tab), supply.flow, terms, result).play()
+        with tab.dialogs.answering():  # Those that open between steps, too.
+            await _Player(replace(call, session=tab), supply.flow, terms, result).play()
     except Halted as halt:
         result.obstacle, result.halted = (f"{halt.why}, so the flow did not finish.", "Run it again later."), True
     except ReticleError as error:
@@ -94,6 +94,9 @@ class _Player:
     async def play(self) -> None:
         flow = self._flow
         await self._load({"url": flow.start_path or self._terms.app_url})
+        if (self._status or 0) >= 400 and flow.claims and all(map(holds_only_absences, flow.claims)):
+            fault = f"The page answered {self._status}, and the flow claims only absences, which an error page meets."
+            raise ReticleError(Code.NAVIGATION_FAILED, fault, "Mend the page, or the flow's startPath.")
         held_at_start = await self._success_holds_already()
         going = True
         for index, step in enumerate(flow.steps):
@@ -121,12 +124,7 @@ class _Player:
                 where = where | {"url": urljoin(self._terms.app_url, where["url"])}
             except ValueError as error:
                 raise bad_arguments(f"The flow goes to no valid URL: {error}.", "Mend the flow's file.") from None
-        limit = {"timeout_ms": self._terms.timeout_ms or LOAD_MS}
-        self._status = (await self._call.invoke("reticle_navigate", where | limit)).result.status
-        if self._tab.loss:
-            recovery = "Start signed in, from a session or with --storage-state, or allow that origin."
-            raise ReticleError(Code.SESSION_AWAY, f"{self._tab.loss} as the page loaded.", recovery)
-        await check(self._call, None, since=None, wait_ms=LOAD_SETTLE_MS)
+        self._status = await load(self._call, where, self._terms.timeout_ms, afresh=not self._cursors)
 
     async def _success_holds_already(self) -> bool:
         """Asked only where the pass would rest on `success` alone."""

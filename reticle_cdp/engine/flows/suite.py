@@ -55,14 +55,13 @@ def with_labels(entries: list[Entry], labels: list[str] | None) -> list[Entry]:
 
 
 def session_on(call: Call, app_url: str) -> Tab | None:
-    """The caller's session if it shows that app, or else the only one that does."""
+    """The caller's session if it shows that app, or else the only one that does and is nobody's lease."""
     showing = [tab for tab in call.services.browser.sessions() if origin_of(tab.url) == origin_of(app_url)]
-    if len(showing) < 2:
-        return next(iter(showing), None)
     with suppress(ReticleError):
-        if (tab := call.session or call.services.clients.implied(call.caller.client)) in showing:
+        if showing and (tab := call.session or call.services.clients.implied(call.caller.client)) in showing:
             return tab
-    return None
+    unleased = [tab for tab in showing if not tab.leased]
+    return unleased[0] if len(unleased) == 1 else None
 
 
 async def seed_for(call: Call, app_url: str) -> Seed | None:
