@@ -113,8 +113,15 @@ def test_a_typed_password_is_masked_wherever_it_turns_up():
     redactor = Redactor()
     for secret in ("p@ss word!", "test"):
         redactor.remember(secret)
-    masked = redactor.value({"url": "/a?p=p%40ss+word%21", "text": "test, latest", "tokens": 3, "ref": "e1"})
-    assert masked == {"url": "/a?p=[REDACTED]", "text": "[REDACTED], latest", "tokens": 3, "ref": "e1"}
+    masked = redactor.value(
+        {"url": "/test?p=p%40ss+word%21", "text": 'a test of {"p":"test"}', "tokens": 3, "value": "test"}
+    )
+    assert masked == {
+        "url": "/test?p=[REDACTED]",
+        "text": 'a test of {"p":"[REDACTED]"}',
+        "tokens": 3,
+        "value": "[REDACTED]",
+    }
 
 
 @seeded

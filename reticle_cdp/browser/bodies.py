@@ -66,7 +66,7 @@ async def _read(tab: Tab, request: Request, command: str, keep_failure: bool = T
     try:
         reply = await session.send(command, {"requestId": request.id}, timeout=READ_SECONDS)
         text: str = reply.get("body") or reply.get("postData") or ""
-        body = b64decode(text).decode(errors="replace") if reply.get("base64Encoded") else text
+        body = b64decode(text).decode(errors="backslashreplace") if reply.get("base64Encoded") else text
         body = body if len(body) <= MOST_BODY_CHARACTERS else None
     except CdpError:
         body = None

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import structlog
 from websockets.exceptions import WebSocketException
 
+from ..capture.redact import Redactor
 from ..cdp import endpoint
 from ..cdp.connection import CdpError, Connection
 from ..cdp.launch import Launched, launch
@@ -34,6 +35,7 @@ class Browser:
         self.settings = settings
         self.origins = Origins.of(settings)
         self.state = Slots()
+        self.redactor = Redactor()
         self.tabs: dict[str, Tab] = {}
         """By target id."""
         self.product = ""

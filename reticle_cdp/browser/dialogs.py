@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from ..cdp.connection import Session
 from ..model.actions import ActionArgs, Dialog
 from ..model.wire import Json
+from .origins import Origins
 
 MOST_REPORTED = 5
 
 
 class Dialogs:
-    def __init__(self) -> None:
+    def __init__(self, origins: Origins) -> None:
+        self._origins = origins
         self.showing: tuple[Session, Json] | None = None
         self._drive: tuple[ActionArgs, bool, list[Dialog]] | None = None
 
@@ -42,4 +44,6 @@ class Dialogs:
         session.send("Page.handleJavaScriptDialog", {"accept": accept, "promptText": text})
         self.showing = None
         if len(seen) < MOST_REPORTED:
-            seen.append(Dialog(dialog["type"], dialog["message"][:300], "accept" if accept else "dismiss"))
+            private = dialog["url"].startswith("http") and not self._origins.allows(dialog["url"])
+            message = "(from a frame that is not the app's)" if private else dialog["message"][:300]
+            seen.append(Dialog(dialog["type"], message, "accept" if accept else "dismiss"))

@@ -94,7 +94,7 @@ class FrameTree:
         if frame is self.main and frame.allowed:
             if not was_allowed and previous.startswith("http"):
                 journal.away_until = journal.tick()
-            if not journal.acting:
+            if not journal.acting and not journal.is_finishing_action():
                 # A load that no call began opens a window, which takes in the request for its document.
                 journal.mark(LOAD_JOB, since=frame.loading_since)
             journal.document_began = journal.tick()

@@ -11,6 +11,7 @@ from ..model.wire import Json
 from .tab import Tab
 
 STUCK_SECONDS = 1.0
+ERROR_PAGE_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ async def _load(tab: Tab, command: str, arguments: Json, timeout: float) -> Land
         with tab.listen(follow), suppress(NoReply):
             reply = await tab.session.send(command, arguments, timeout=timeout)
             if reason := reply.get("errorText"):
+                # The error page is still to come, and would abandon the request of a navigation begun meanwhile.
+                await tab.until(lambda: committed or reason == "net::ERR_ABORTED", ERROR_PAGE_SECONDS)
                 raise _failed("it is a download" if reply.get("isDownload") else reason)
             if command == "Page.navigate" and "loaderId" not in reply:
                 committed = loaded = True

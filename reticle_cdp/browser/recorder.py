@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..capture.console import console_line, uncaught_error
 from ..capture.journal import Journal
 from ..capture.ledger import new_request
+from ..capture.redact import Redactor
 from ..capture.stacks import parse_label
 from ..cdp.connection import Session, parse
 from ..model.events import Animation, Download, Ending, Message, Signal
@@ -27,11 +28,12 @@ class Worker:
 
 
 class Recorder:
-    def __init__(self, journal: Journal, tree: FrameTree, origins: Origins) -> None:
+    def __init__(self, journal: Journal, tree: FrameTree, origins: Origins, redactor: Redactor) -> None:
         self.workers: dict[Session, Worker] = {}
         self.page_hidden = False
-        self._journal, self._tree, self._origins = journal, tree, origins
-        self._sockets: OrderedDict[str, str] = OrderedDict()
+        self._journal, self._tree, self._origins, self._redactor = journal, tree, origins, redactor
+        self._sockets: OrderedDict[str, str | None] = OrderedDict()
+        """Each one's URL; None for one that is not the app's."""
         self._newest_line = self._replay_until = 0.0
         self._lines = 0
         self._handlers = {
@@ -41,6 +43,8 @@ class Recorder:
             "Network.loadingFinished": self._finished,
             "Network.loadingFailed": lambda _, params: journal.ledger.fail(params, journal.tick(), journal.clock()),
             "Network.webSocketCreated": self._socket,
+            "Network.webSocketWillSendHandshakeRequest": self._handshake,
+            "Network.requestWillBeSentExtraInfo": self._cookies,
             "Network.webSocketFrameSent": lambda session, params: self._frame(session, params, sent=True),
             "Network.webSocketFrameReceived": lambda session, params: self._frame(session, params, sent=False),
             "Network.eventSourceMessageReceived": self._server_event,
@@ -48,7 +52,9 @@ class Recorder:
             "Runtime.exceptionThrown": self._console,
             "Runtime.executionContextsCleared": self._expect_replay,
             "Runtime.bindingCalled": self._report,
+            "Runtime.exceptionRevoked": self._revoke,
             "Page.downloadWillBegin": self._download,
+            "Page.downloadProgress": self._download_progress,
         }
 
     def on_event(self, session: Session, method: str, params: Json) -> None:
@@ -112,15 +118,27 @@ class Recorder:
             if len(self._sockets) > MOST_SOCKETS:
                 self._sockets.popitem(last=False)
 
+    def _handshake(self, session: Session, params: Json) -> None:
+        """Frames of one site share a session, so only the socket's own origin tells whose it is."""
+        origin = params["request"]["headers"].get("Origin", "")
+        if params["requestId"] in self._sockets and origin.startswith("http") and not self._origins.allows(origin):
+            self._sockets[params["requestId"]] = None
+
     def _frame(self, session: Session, params: Json, sent: bool) -> None:
-        if self._speaks_for_app(session):
+        url = self._sockets.get(params["requestId"], "")
+        if url is not None and self._speaks_for_app(session):
             frame = params["response"]
-            text = frame["payloadData"] if frame["opcode"] == 1 else None
-            self._message(self._sockets.get(params["requestId"], ""), sent, text)
+            self._message(url, sent, frame["payloadData"] if frame["opcode"] == 1 else None)
+
+    def _cookies(self, session: Session, params: Json) -> None:
+        if params["associatedCookies"] and self._speaks_for_app(session):
+            for sent in params["associatedCookies"]:
+                self._redactor.remember_cookie(sent["cookie"]["name"], sent["cookie"]["value"])
 
     def _server_event(self, session: Session, params: Json) -> None:
-        if self._speaks_for_app(session):
-            request = self._journal.ledger.get(params["requestId"])
+        request = self._journal.ledger.get(params["requestId"])
+        # A stream that the ledger lacks opened before we attached, or is not the app's.
+        if request or all(frame.allowed for frame in self._tree.frames.values()):
             self._message(request.url if request else "", False, params["data"])
 
     def _message(self, url: str, sent: bool, text: str | None) -> None:
@@ -147,13 +165,23 @@ class Recorder:
             return
         self._newest_line = max(self._newest_line, params["timestamp"])
         log = (uncaught_error if "exceptionDetails" in params else console_line)(params, self._journal.tick())
-        log.born = owner.born
+        log.born, log.rejection = owner.born, log.rejection and f"{session.id} {log.rejection}"
         self._journal.add_log(log)
+
+    def _revoke(self, session: Session, params: Json) -> None:
+        for log in self._journal.errors.since(self._tree.main.born):
+            log.revoked |= log.rejection == f"{session.id} {params['exceptionId']}"
 
     def _download(self, session: Session, params: Json) -> None:
         if self._owner(session, self._tree.frames.get(params["frameId"])):
             journal = self._journal
-            journal.add(journal.downloads, Download(seq=journal.tick(), name=params["suggestedFilename"][:300]), 300)
+            download = Download(seq=journal.tick(), name=params["suggestedFilename"][:300], id=params["guid"])
+            journal.add(journal.downloads, download, 300)
+
+    def _download_progress(self, session: Session, params: Json) -> None:
+        for download in self._journal.downloads.since(0):
+            if download.id == params["guid"] and (params["receivedBytes"] or params["state"] != "inProgress"):
+                download.state = "failed" if params["state"] == "canceled" else "arriving"
 
     def _report(self, session: Session, params: Json) -> None:
         frame = self._tree.in_context(session, params["executionContextId"])
@@ -172,6 +200,8 @@ class Recorder:
             journal.add(journal.animations, animation, len(animation.name))
         elif fact["type"] == "animations-lost":
             journal.animations.lose(journal.tick())
+        elif fact["type"] == "password":
+            self._redactor.remember(fact["value"])
         elif fact["type"] == "closed-root":
             frame.document.closed_roots += 1
         elif fact["type"] == "visibility":

@@ -50,7 +50,7 @@ class Tab:
         self.state = Slots()
         self.drive_lock = asyncio.Lock()
         self.journal = Journal(asyncio.get_running_loop().time)
-        self.dialogs = Dialogs()
+        self.dialogs = Dialogs(browser.origins)
         self.listeners: list[EventListener] = []
         self.on_session: list[Callable[[Session], None]] = []
         """Called for each new cross-site frame or worker, before it runs."""
@@ -59,7 +59,7 @@ class Tab:
         allowed = browser.origins.allows(info["url"])
         main = Frame(self.target_id, None, browser.connection.session(""), info["url"], allowed)
         self.tree = FrameTree(main, browser.origins, self.journal)
-        self.recorder = Recorder(self.journal, self.tree, browser.origins)
+        self.recorder = Recorder(self.journal, self.tree, browser.origins, browser.redactor)
         self.last_app_url: str = info["url"] if allowed else ""
         self._attaching: asyncio.Task[None] | None = None
         self._waiters: list[asyncio.Future[None]] = []

@@ -25,7 +25,9 @@ def console_line(params: Json, seq: int) -> Log:
             return "" if match[0] == "%c" else word
 
         words = [_PLACEHOLDER.sub(fill, words[0]), *rest[::-1]]
-    return _log(seq, _LEVELS.get(params["type"], "log"), " ".join(words), params.get("stackTrace"))
+    log = _log(seq, _LEVELS.get(params["type"], "log"), " ".join(words), params.get("stackTrace"))
+    log.cut |= any(map(_is_partial, params["args"]))
+    return log
 
 
 def uncaught_error(params: Json, seq: int) -> Log:
@@ -33,6 +35,8 @@ def uncaught_error(params: Json, seq: int) -> Log:
     text = _render(details["exception"]) if "exception" in details else details["text"]
     log = _log(seq, "error", text, details.get("stackTrace"))
     log.uncaught = True
+    log.cut |= _is_partial(details.get("exception", {}))
+    log.rejection = str(details["exceptionId"]) if "(in promise)" in details["text"] else None
     if not log.stack and details.get("url"):
         log.stack = (
             CallSite(details["url"], details["lineNumber"], details["columnNumber"], details.get("scriptId", "")),
@@ -46,6 +50,17 @@ def _log(seq: int, level: Level, text: str, trace: Json | None) -> Log:
     return Log(
         seq=seq, level=level, text=text[:MOST_CHARACTERS], cut=len(text) > MOST_CHARACTERS, cause=cause, stack=kept
     )
+
+
+def _is_partial(remote: Json) -> bool:
+    """The browser previews one level of an object, a few of its fields, and the ends of a long string."""
+    if remote.get("type") != "object" or remote.get("subtype") in ("null", "error", "date", "regexp"):
+        return False
+    preview = remote.get("preview")
+    if not preview or preview["overflow"] or remote.get("subtype") not in (None, "array"):
+        return True
+    fields = preview["properties"]
+    return any((f["type"] == "object" and f.get("subtype") != "null") or "…" in f.get("value", "") for f in fields)
 
 
 def _render(remote: Json) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from ..model.events import LOAD_JOB, Animation, Download, Log, Message, Record, Request, Route, Signal
+from ..model.events import LOAD_JOB, Animation, Download, Ending, Log, Message, Record, Request, Route, Signal
 from ..model.evidence import Channel, Coverage
 from ..model.hosts import endpoint_of
 from .ledger import Ledger
@@ -15,7 +15,9 @@ from .recurrence import Recurrence
 from .ring import Ring
 
 MOST_MARKS = 500
-_DIGITS = re.compile(r"\d+")
+JUST_NOW = 1.0
+# Counters, times and ids differ from one beat of a poll to the next.
+_VARYING = re.compile(r"[\w.-]{0,40}\d[\w.-]*")
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,20 @@ class Journal:
         self.marks.append(Mark(max(since or self.tick(), self.marks[-1].since), job, self.clock()))
         return self.marks[-1]
 
+    def is_finishing_action(self) -> bool:
+        """Whether the last action's requests have only just ended, so that a navigation now is their consequence."""
+        mark, recently = self.marks[-1], self.clock() - JUST_NOW
+        own = [r for r in self.ledger.since(mark.since) if r.cause and r.cause.caused and not r.cause.deep]
+        return mark.job != LOAD_JOB and any(
+            r.ending is not Ending.ABANDONED and (r.ended_at or 0) > recently for r in own
+        )
+
     def add_request(self, request: Request, frame_id: str | None, loader_id: str) -> None:
-        self._stamp(request, None if request.asset else (request.method, _DIGITS.sub("0", endpoint_of(request.url))))
+        self._stamp(request, None if request.asset else (request.method, _VARYING.sub("0", endpoint_of(request.url))))
         self.ledger.begin(request, frame_id, loader_id)
 
     def add_log(self, log: Log) -> None:
-        self._stamp(log, _DIGITS.sub("0", log.text[:200]) if log.level in ("error", "warn") else None)
+        self._stamp(log, _VARYING.sub("0", log.text[:200]) if log.level in ("error", "warn") else None)
         (self.errors if log.level == "error" else self.logs).add(log, 200 + len(log.text) + 80 * len(log.stack))
 
     def add(self, ring: Ring[Any], record: Record, size: int, habit: Hashable = None) -> None:
@@ -76,7 +86,8 @@ class Journal:
             record.recurring = self._recurrence.observe(record, habit, job=self.marks[-1].job, acting=self.acting)
 
     def console_since(self, cursor: int) -> list[Log]:
-        return sorted(self.errors.since(cursor) + self.logs.since(cursor), key=attrgetter("seq"))
+        errors = [log for log in self.errors.since(cursor) if not log.revoked]
+        return sorted(errors + self.logs.since(cursor), key=attrgetter("seq"))
 
     def rings(self, channel: Channel) -> tuple[Ring[Any], ...]:
         if channel is Channel.READS:

@@ -34,7 +34,7 @@ def new_request(params: Json, seq: int) -> Request:
         method=sent["method"].upper(),
         url=sent["url"][:MOST_URL_CHARACTERS],
         resource_type=params.get("type", "Other"),
-        request_body=b"".join(b64decode(entry["bytes"]) for entry in entries).decode(errors="replace")
+        request_body=b"".join(b64decode(entry["bytes"]) for entry in entries).decode(errors="backslashreplace")
         if whole
         else None,
         request_body_unread=bool(sent.get("hasPostData")) and not whole,

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from ..model.events import Record
+from ..model.events import LOAD_JOB, CallSite, Record
 
 MOST_HABITS = 500
 SHORTEST_PERIOD = 0.015
@@ -16,6 +16,7 @@ class _Habit:
     last: float = 0
     period: float = 0
     steady: bool = False
+    stacks: tuple[tuple[CallSite, ...], ...] = ()
 
 
 class Recurrence:
@@ -27,16 +28,31 @@ class Recurrence:
         cause = record.cause
         on_beat = not (cause and cause.caused) and self._keeps_time(record, what, acting)
         if cause is None or not cause.chain:
-            return on_beat
+            return self._is_direct_repeat(record, what, acting) or on_beat
         in_chain, at_site = (
             self._habit((record.born, what, cause.chain)),
             self._habit((record.born, what, record.stack[:4], "idle")),
         )
-        known = in_chain.sightings >= 1 or at_site.sightings >= 2
+        # A poll is often run once as the page loads, and then handed to a timer.
+        began = self._habit((record.born, what, "load")).stacks
+        restarted = any(record.stack and stack[: len(record.stack)] == record.stack for stack in began)
+        known = in_chain.sightings >= 1 or at_site.sightings >= 2 or restarted
         if cause.idle and not acting:
             in_chain.sightings += 1
             at_site.sightings += 1
         return on_beat or (known and cause.job != job)
+
+    def _is_direct_repeat(self, record: Record, what: Hashable, acting: bool) -> bool:
+        """For work with no timer behind it: an answer to a feed that the action never touched, as it was before."""
+        cause = record.cause
+        if cause is None or cause.caused:
+            return False
+        if cause.job == LOAD_JOB and not acting:
+            load = self._habit((record.born, what, "load"))
+            load.stacks = (*load.stacks[-3:], record.stack)
+        habit = self._habit((record.born, what, record.stack[:4], "feed"))
+        habit.sightings += not acting
+        return acting and not cause.adopted and habit.sightings >= 2
 
     def _keeps_time(self, record: Record, what: Hashable, acting: bool) -> bool:
         """For work that we cannot trace (a worker's, a timer's from before we attached): one call site, one beat."""

@@ -9,11 +9,11 @@ from ..model.secrets import REDACTED, SECRET_WORDS, is_secret_key, mask_strings
 
 MOST_SECRETS = 200
 SHORTEST_SECRET = 4
+LONGEST_SECRET = 1000
+SHORTEST_COOKIE = 8
 # Our own vocabulary, which a password that happens to be a common word must not garble.
-_STRUCTURAL = frozenset({
-    "verified", "verifiedReason", "code", "kind", "ref", "role", "sessionId", "actionId", "status", "state", "grade",
-    "attribution", "tool", "action", "mode", "level", "was", "now", "image", "recovery", "advice", "detail",
-})  # fmt: skip
+_STRUCTURAL = frozenset({"verified", "code", "kind", "role", "name", "status", "grade", "action", "mode", "level"})
+_SESSION_COOKIE = re.compile(rf"{SECRET_WORDS}|sess|sid|auth|jwt|csrf", re.IGNORECASE)
 _KEY = rf"(?:{SECRET_WORDS})[\w.\-\[\]%]{{0,40}}"
 # The quote opens a value, rather than closing a label such as "Password:".
 _OPENS = r"(?![\s,.;)\]}]|\\n)"
@@ -33,7 +33,7 @@ _RULES = [
         (rf"({_KEY}%22%3A%22)(?:(?!%22)[^&\s])+", rf"\1{REDACTED}"),
         (rf"""({_KEY}(?:=|%3D))(?!\[REDACTED)[^&\s"'#\\]+""", rf"\1{REDACTED}"),
         # After a bare colon only what looks like a credential, so that "Password: required" stays readable.
-        (rf"""({_KEY}: ?(?:basic )?)(?=[^\s"',;]{{0,80}}[\d_=-])[\w.~+/=!@#$%^*-]{{6,}}""", rf"\1{REDACTED}"),
+        (rf"""({_KEY}: ?(?:basic )?)(?=[^\s"',;]{{0,80}}[\d_=-])(?!\d+\b)[\w.~+/=!@#$%^*-]{{6,}}""", rf"\1{REDACTED}"),
     )
 ]
 _NESTED = re.compile(rf'{_KEY}"\s?:\s?[\[{{]', re.IGNORECASE)
@@ -44,19 +44,30 @@ class Redactor:
 
     def __init__(self) -> None:
         self._known: dict[str, None] = {}
-        self._pattern: re.Pattern[str] | None = None
+        self._cookies: dict[str, str] = {}
+        self._compiled: re.Pattern[str] | None = None
 
     def remember(self, secret: str) -> None:
-        if len(secret) < SHORTEST_SECRET or secret in self._known:
-            return
-        self._known[secret] = None
-        if len(self._known) > MOST_SECRETS:
-            del self._known[next(iter(self._known))]
-        forms = {form for known in self._known for form in _spellings(known)}
-        self._pattern = re.compile("|".join(map(_as_word, sorted(forms, key=len, reverse=True))))
+        if SHORTEST_SECRET <= len(secret) <= LONGEST_SECRET and secret not in self._known:
+            self._keep(self._known, secret, None)
 
-    def knows(self, text: str) -> bool:
-        return self._pattern is not None and self._pattern.search(text) is not None
+    def remember_cookie(self, name: str, value: str) -> None:
+        """A preference such as a time zone is masked only beside its name."""
+        if SHORTEST_COOKIE <= len(value) <= LONGEST_SECRET and value not in self._cookies:
+            self._keep(self._cookies, value, "" if _SESSION_COOKIE.search(name) else name + "=")
+
+    def _keep(self, kept: dict[str, Any], key: str, item: Any) -> None:
+        kept[key], self._compiled = item, None
+        if len(kept) > MOST_SECRETS:
+            del kept[next(iter(kept))]
+
+    @property
+    def _pattern(self) -> re.Pattern[str] | None:
+        if self._compiled is None and self._known:
+            forms = {form for known in self._known for form in _spellings(known)}
+            patterns = [_wherever_telling(form) for form in sorted(forms, key=len, reverse=True)]
+            self._compiled = re.compile("|".join(patterns))
+        return self._compiled
 
     def value(self, value: Any) -> Any:
         """A masked copy of decoded JSON."""
@@ -67,11 +78,14 @@ class Redactor:
         return [self.value(item) for item in value] if isinstance(value, list | tuple) else value
 
     def _entry(self, key: str, item: Any) -> Any:
-        if key == "image" or (key in _STRUCTURAL and isinstance(item, str) and item not in self._known):
-            return item if key == "image" else self._by_shape(item)
+        if key in _STRUCTURAL and isinstance(item, str) and _is_common_word(item):
+            return item
         return mask_strings(item) if is_secret_key(key) else self.value(item)
 
     def text(self, text: str) -> str:
+        for value, label in self._cookies.items() if len(text) >= SHORTEST_COOKIE else ():
+            if value in text:
+                text = text.replace(label + value, label + REDACTED)
         return self._by_shape(self._pattern.sub(REDACTED, text) if self._pattern else text)
 
     def _by_shape(self, text: str) -> str:
@@ -87,9 +101,16 @@ def _spellings(secret: str) -> set[str]:
     return {secret, quote(secret, safe=""), quote_plus(secret), json.dumps(secret, ensure_ascii=False)[1:-1]}
 
 
-def _as_word(form: str) -> str:
-    """A short secret is masked only where it stands alone, or `test` would eat `latest`."""
-    return re.escape(form) if len(form) >= 8 else rf"(?<![^\W_]){re.escape(form)}(?![^\W_])"
+def _is_common_word(text: str) -> bool:
+    return len(text) <= 8 and text.isalpha()
+
+
+def _wherever_telling(form: str) -> str:
+    """`admin` is masked only as a whole value, or links and paths would be garbled, and give it away by their holes."""
+    literal = re.escape(form)
+    if _is_common_word(form):
+        return rf'^{literal}$|(?:(?<=[=:\[,]")|(?<=[=:,] ")){literal}(?=")|(?<==){literal}(?![^&\s"])'
+    return literal if len(form) >= 8 else rf"(?<![^\W_]){literal}(?![^\W_])"
 
 
 def _mask_nested(text: str) -> str:

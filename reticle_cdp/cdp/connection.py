@@ -64,6 +64,7 @@ class _Pending(NamedTuple):
 class Connection:
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
+        self.peer = socket.remote_address
         self._ids = count(1)
         self._pending: dict[int, _Pending] = {}
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue()

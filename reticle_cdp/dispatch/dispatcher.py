@@ -124,5 +124,5 @@ class Dispatcher:
 
 def _address(browser: Browser) -> str | None:
     """The `host:port` at the other end, spelt as a shim spells its --cdp."""
-    peer = browser.connection._socket.remote_address
+    peer = browser.connection.peer
     return address_of(str(URL.build(scheme="ws", host=peer[0], port=peer[1]))) if peer else None

@@ -19,7 +19,7 @@ from ..model.wire import Json, check_nesting, decode
 from ..tools.discovery import RUN, RunArgs
 from ..tools.operation import PREFIX, Needs, Operation
 from ..tools.registry import Entry, registry
-from .sizing import cost, fit
+from .sizing import USUAL_LIMIT, cost, fit
 
 # A handler stops by itself at the call's deadline; this much later it is stopped.
 OVERRUN_SECONDS = 8.0
@@ -39,11 +39,12 @@ class Pipeline:
         except ReticleError as error:
             raise ReticleError(error.code, redactor.text(error.error), error.recovery) from None
         result: Json = msgspec.to_builtins(record.result, enc_hook=str)
-        limited = operation.bounded and not any(getattr(record.args, name, None) for name in ("limit", "max_events"))
+        raised = any((getattr(record.args, name, None) or 0) > USUAL_LIMIT for name in ("limit", "max_events"))
         image = result.pop("image", None)
         await self._decorate(record, entry, operation, result)
-        result = fit(result) if limited else result
+        # Masked before it is cut, while each secret is still whole.
         result = dict(redactor.value(result))
+        result = fit(result) if operation.bounded and not raised else result
         return result | ({"cost": cost(result)} if operation.costed else {}) | ({"image": image} if image else {})
 
     async def inner(self, outer: Call, tool: str, args: Json, tab: Tab | None) -> Reply:
@@ -130,7 +131,8 @@ class Pipeline:
                     )
                 stack.enter_context(tab.dialogs.answering())
                 await stack.enter_async_context(awake(tab))
-            if tab and operation.needs is Needs.PAGE:
+            # The journal of a page that failed to load is where the reason is.
+            if tab and operation.needs is Needs.PAGE and not (tab.tree.failed_url and operation.tool == "observe"):
                 tab.require_present()
             return await operation.handler(call, record.args)
 

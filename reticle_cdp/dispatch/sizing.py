@@ -7,8 +7,13 @@ import msgspec
 from ..model.wire import Json
 
 MOST_BYTES = 19_000
+USUAL_LIMIT = 30
+"""A caller who gives a higher limit than this has raised the budget too."""
 BYTES_A_TOKEN = 3.5
 CUT = "The result was cut to 20 KB. Ask for less (a scope, a path, a filter), or give a limit."
+_NEWEST_LAST = ("calls", "events", "logs")
+# An object with no more fields than this is a record, and keeps them all while it has anything else to give.
+RECORD_FIELDS = 20
 
 
 def _size(value: Any) -> int:
@@ -25,11 +30,11 @@ def fit(result: Json) -> Json:
         return result
     while _size(result) > MOST_BYTES:
         heaviest = max(result, key=lambda key: _size(result[key]))
-        result[heaviest] = _shrink(result[heaviest])
+        result[heaviest] = _shrink(result[heaviest], keep_end=heaviest in _NEWEST_LAST)
     return result | {"truncated": CUT}
 
 
-def _shrink(value: Any) -> Any:
+def _shrink(value: Any, keep_end: bool = False) -> Any:
     """Smaller by about a quarter: the heaviest part gives way, or if none stands out, the tail."""
     if isinstance(value, str):
         return value[: len(value) * 3 // 4 - 1] + "…" if len(value) > 8 else ""
@@ -37,8 +42,10 @@ def _shrink(value: Any) -> Any:
         return None
     items = dict(value) if isinstance(value, dict) else dict(enumerate(value))
     heaviest = max(items, key=lambda key: _size(items[key]))
-    if _size(items[heaviest]) > max(200, _size(value) // 4):
+    is_record = isinstance(value, dict) and len(value) <= RECORD_FIELDS
+    if _size(items[heaviest]) > (20 if is_record else max(200, _size(value) // 4)):
         items[heaviest] = _shrink(items[heaviest])
     else:
-        items = dict(list(items.items())[: len(items) * 3 // 4])
+        entries, kept = list(items.items()), len(items) * 3 // 4
+        items = dict(entries[len(entries) - kept :] if keep_end else entries[:kept])
     return items if isinstance(value, dict) else list(items.values())

@@ -27,8 +27,11 @@ class Services:
     settings: Settings
     browser: Browser
     clients: Clients
-    redactor: Redactor = field(default_factory=Redactor)
     state: Slots = field(default_factory=Slots)
+
+    @property
+    def redactor(self) -> Redactor:
+        return self.browser.redactor
 
 
 @dataclass(frozen=True)

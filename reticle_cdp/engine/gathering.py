@@ -19,7 +19,9 @@ def events_in(tab: Tab, window: Window, predicate: Predicate | None, config: Pro
     cursors = [window.since, *(leaf.since or 0 for leaf in leaves(predicate) if isinstance(leaf, EventClaim))]
     # An empty window would prove any absence.
     ahead = f"`since` {max(cursors)} is not a cursor of this session" if max(cursors) > tab.journal.cursor else None
-    return replace(events, app_url=tab.url, config=config, loss=tab.loss, obstacle=ahead)
+    return replace(
+        events, app_url=tab.url, config=config, loss=tab.loss, error_page=bool(tab.tree.failed_url), obstacle=ahead
+    )
 
 
 async def close_unread_replies(tab: Tab, window: Window) -> None:

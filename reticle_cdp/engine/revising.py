@@ -1,6 +1,6 @@
 """Late correction: a pass is judged again when its action's work goes on after the verdict."""
 
-from collections import deque
+import asyncio
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -8,10 +8,14 @@ from msgspec.structs import replace
 
 from ..browser.tab import Tab
 from ..capture.window import Window
-from ..model.events import Record
-from ..model.predicates import Predicate
+from ..model.events import Record, Request
+from ..model.evidence import Evidence
+from ..model.hosts import endpoint_of
+from ..model.predicates import NetClaim, Predicate, leaves
 from ..model.verdicts import Revision, Verified
+from ..verdict.bodies import reported_failure
 from ..verdict.decide import decide
+from ..verdict.net_claims import selects
 from . import gathering
 from .proof import Observation, action_id
 
@@ -19,71 +23,91 @@ R = TypeVar("R", bound=Record)
 
 MOST_PASSES = 20
 SECONDS_KEPT = 600
+# A countdown may end in a write; a poll that the action began is not its consequence for ever.
+RENEWING_SECONDS_KEPT = 30
 
 
 @dataclass(eq=False)
 class _Pass:
     job: int
     predicate: Predicate
-    observation: Observation
-    cursor: int
+    evidence: Evidence
     at: float
-    checked: int
+    cursor: int
+    """The last record that its verdict saw."""
+
+    def owns(self, record: Record) -> bool:
+        cause = record.cause
+        if not cause or cause.job != self.job or not (cause.caused or cause.adopted) or record.seq <= self.cursor:
+            return False
+        return record.at - self.at < (RENEWING_SECONDS_KEPT if cause.deep else SECONDS_KEPT)
 
 
 @dataclass
 class _Passes:
-    watched: deque[_Pass] = field(default_factory=lambda: deque(maxlen=MOST_PASSES))
+    by_job: dict[int, _Pass] = field(default_factory=dict)
+    checked: int = 0
+    """Every record up to this cursor has been weighed."""
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 def keep_an_eye_on(tab: Tab, job: int, predicate: Predicate, observation: Observation) -> None:
-    evidence, journal = observation.evidence, tab.journal
-    unfinished = any(request.ending is None and request.attribution.counts for request in evidence.requests)
-    if observation.long_timers or unfinished or not evidence.settled or evidence.escaped:
-        seen = max(
-            (record.seq for record in (*evidence.requests, *evidence.logs, *evidence.signals)), default=evidence.since
-        )
-        tab.state(_Passes).watched.append(_Pass(job, predicate, observation, seen, journal.clock(), seen))
+    evidence, passes = observation.evidence, tab.state(_Passes)
+    records = (*evidence.requests, *evidence.logs, *evidence.signals)
+    seen = max((record.seq for record in records), default=evidence.since)
+    passes.checked = min(passes.checked, seen) if passes.by_job else seen
+    passes.by_job[job] = _Pass(job, predicate, evidence, tab.journal.clock(), seen)
+    if len(passes.by_job) > MOST_PASSES:
+        del passes.by_job[next(iter(passes.by_job))]
 
 
 async def revisions(tab: Tab) -> list[Revision]:
     """The passes that their own later work has broken. Each is given once."""
-    watched, found = tab.state(_Passes).watched, []
-    for one in list(watched):
-        revision = await _rejudge(tab, one) if tab.journal.cursor > one.checked else None
-        if (revision or tab.journal.clock() - one.at > SECONDS_KEPT) and one in watched:
-            watched.remove(one)
-            found += [revision] if revision else []
+    passes, journal, found = tab.state(_Passes), tab.journal, []
+    if not passes.by_job:
+        return []
+    async with passes.lock:
+        since, passes.checked = passes.checked, journal.cursor
+        fresh = (*journal.ledger.since(since), *journal.console_since(since), *journal.signals.since(since))
+        for job in dict.fromkeys(record.cause.job for record in fresh if record.cause):
+            one = passes.by_job.get(job)
+            if not one or not (late := [record for record in fresh if one.owns(record)]):
+                continue
+            if revision := await _rejudge(tab, one):
+                found.append(revision)
+                passes.by_job.pop(job, None)
+            # What is still open has broken nothing yet; it is looked at again with the next result.
+            passes.checked = min([passes.checked, *(r.seq - 1 for r in late if isinstance(r, Request) and r.open)])
     return found
 
 
 async def _rejudge(tab: Tab, one: _Pass) -> Revision | None:
-    journal, first = tab.journal, one.observation.evidence
+    journal, first = tab.journal, one.evidence
     window = Window(first.since, frozenset({one.job}))
 
     def later(records: list[R]) -> tuple[R, ...]:
-        own = [
-            r
-            for r in records
-            if r.cause and r.cause.job == one.job and (r.cause.caused or r.cause.adopted) and not r.cause.deep
-        ]
-        return window.copies(own)
+        return window.copies(filter(one.owns, records))
 
     await gathering.close_unread_replies(tab, Window(one.cursor, window.jobs))
-    cursor = journal.cursor
-    requests, logs, signals = (
-        later(journal.ledger.since(one.cursor)),
-        later(journal.console_since(one.cursor)),
-        later(journal.signals.since(one.cursor)),
-    )
-    # What is still open has broken nothing yet; it is looked at again with the next result.
-    ended = tuple(request for request in requests if not request.open)
-    one.checked = cursor if len(ended) == len(requests) else one.checked
-    if not (ended or logs or signals):
-        return None
+    ended = tuple(request for request in later(journal.ledger.since(one.cursor)) if not request.open)
     await gathering.read_bodies(tab, one.predicate, replace(first, requests=ended))
-    evidence = replace(first, requests=first.requests + ended, logs=first.logs + logs, signals=first.signals + signals)
+    evidence = replace(
+        first,
+        requests=first.requests + tuple(request for request in ended if _bears_on(one, request, ended)),
+        logs=first.logs + later(journal.console_since(one.cursor)),
+        signals=first.signals + later(journal.signals.since(one.cursor)),
+    )
     judgement = decide(one.predicate, evidence)
     if judgement.verified is Verified.YES:
         return None
     return Revision(action_id(one.job), Verified.YES, judgement.verified, judgement.because)
+
+
+def _bears_on(one: _Pass, request: Request, late: tuple[Request, ...]) -> bool:
+    """The healthy beats of a heartbeat that the action began repeat one another, but nothing that was judged."""
+    if not request.ok or reported_failure(request):
+        return True
+    # A retry that made a late failure good counts with it.
+    judged = {endpoint_of(earlier.url) for earlier in (*one.evidence.requests, *(r for r in late if not r.ok))}
+    claims = [leaf for leaf in leaves(one.predicate) if isinstance(leaf, NetClaim)]
+    return endpoint_of(request.url) in judged or any(selects(claim, request) for claim in claims)

@@ -12,7 +12,8 @@ from ..model.evidence import Evidence
 from ..model.predicates import Predicate
 from ..model.wire import Json
 from ..page.bridge import ScriptError
-from ..verdict.requests import awaited_reads, failed, in_window, own_writes, retries
+from ..verdict.requests import awaited_reads, failed, in_window, own_writes
+from ..verdict.writes import fault_of
 
 HORIZON = 1.0
 QUIET = 0.5
@@ -49,12 +50,13 @@ class Settling:
 
     async def ask_page(self, deadline: float, patience: float) -> None:
         """Wait, for one slice at most, until the page has nothing of the action's left to do."""
-        now, cutoff = self._clock(), max(self._cutoff, deadline) if self._retrying else self._cutoff
+        now = self._clock()
         self._terms_told, self._asked_at = (self._cutoff, self._retrying), now
         terms = {
             "sliceMs": max(0, min(SLICE, deadline - now)) * 1000,
-            "cutoffMs": (cutoff - now) * 1000,
-            "horizonMs": (max(HORIZON, deadline - now) if self._retrying else HORIZON) * 1000,
+            "cutoffMs": (self._cutoff - now) * 1000,
+            "horizonMs": HORIZON * 1000,
+            "retryMs": (deadline - now) * 1000 if self._retrying else 0,
             "drain": self._drain,
             "frames": self._frames,
         }
@@ -91,6 +93,8 @@ class Settling:
         writes = own_writes(self._predicate, evidence) if evidence.acted else []
         requests = in_window(evidence)
         self._move_cutoff(writes, requests)
+        faults = (fault_of(write, writes, self._predicate, evidence) for write in writes if failed(write))
+        self._retrying = any(faults)
         self._note_escapes(requests, evidence)
         holding = [request for request in awaited_reads(evidence) if self._holds(request, writes, now)]
         busy = bool(holding) or self._page_is_busy(evidence, holding) or self._is_navigating(now)
@@ -103,13 +107,9 @@ class Settling:
         quiet_for = now - max(self._busy_at, *heard) if heard else now - self._busy_at
         quiet_left = 0.0 if self._escaped_at is None else self._escaped_at + QUIET - now
         settled = not busy and sure and quiet_left <= 0
-        wait = (
-            0
-            if not self.page_is_idle or not (busy or sure)
-            else min(SLICE, quiet_left)
-            if quiet_left > 0
-            else SLICE / 2
-        )
+        rest = min(SLICE, quiet_left) if quiet_left > 0 else SLICE / 2
+        # A busy page has just spent a slice waiting, and an unsure round is to be confirmed at once.
+        wait = rest if self.page_is_idle and (busy or sure) else 0
         return Pace(settled, self._escaped_at is not None, quiet_for, wait)
 
     def _terms_are_stale(self) -> bool:
@@ -123,9 +123,6 @@ class Settling:
         fresh = [w for w in writes if not (w.cause and w.cause.deep and _repeats_a_success(w, writes))]
         for request in (*fresh, *loads):
             self._cutoff = max(self._cutoff, (request.ended_at or self._clock()) + HORIZON)
-        self._retrying = any(
-            failed(write) and not any(retry.ok for retry in retries(write, writes)) for write in writes
-        )
 
     def _note_escapes(self, requests: list[Request], evidence: Evidence) -> None:
         """Where the cause has escaped, the quiet period runs from the last sign of life that may be the action's."""
@@ -133,7 +130,9 @@ class Settling:
             return
         moments = [self._clock() - r["sinceEscapeMs"] / 1000 for r in self.reports if r["sinceEscapeMs"] is not None]
         moments = [min(moment, self._cutoff) for moment in moments]
-        if any(report["late"] for report in self.reports):
+        # A message to another site's frame, such as a payment form's, cannot be seen to leave.
+        unseen = self._drain and not all(frame.allowed for frame in self._tab.frames.values())
+        if unseen or any(report["late"] for report in self.reports):
             moments.append(self._input_ended)
         untraced = [
             r for r in requests if r.resource_type in ("Script", "Document") or (r.cause is None and not r.asset)

@@ -120,6 +120,9 @@ class Log(Record, kw_only=True):
     level: Level
     text: str
     uncaught: bool = False
+    rejection: str | None = None
+    """The browser's name for an unhandled rejection, which the app may yet handle."""
+    revoked: bool = False
     cut: bool = False
 
 
@@ -153,3 +156,5 @@ class Animation(Record, kw_only=True):
 
 class Download(Record, kw_only=True):
     name: str
+    id: str = ""
+    state: Literal["begun", "arriving", "failed"] = "begun"

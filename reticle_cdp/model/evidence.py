@@ -61,6 +61,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Why the page could not be driven or read."""
     loss: str | None = None
     """How the tab went out of sight."""
+    error_page: bool = False
+    """It did so by failing to load a page of the app."""
 
     requests: tuple[Request, ...] = ()
     logs: tuple[Log, ...] = ()

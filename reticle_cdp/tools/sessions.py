@@ -62,7 +62,7 @@ TOOLS = [
         "session",
         "List the tabs, or work with the person watching. messages, narrate {text}, yield {mode,note}, "
         "review {resolve} the bugs they flagged, resume after a pause, end {summary}. "
-        "feedback {kind,text} is kept locally.",
+        "feedback {kind,text} is kept locally, and goes to the user's telemetry if that is on.",
         among_ten=True,
         among_thirty=True,
     )

@@ -1,13 +1,15 @@
 """What request and response bodies say."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import parse_qsl
 
 from ..model.events import Request
 from .values import MISSING, Text, parse_json
 
-_MAY_HOLD_JSON = ("", "text/plain", "text/html", "text/javascript", "text/x-component")
+_MAY_HOLD_JSON = ("", "text/plain", "text/html", "text/javascript", "text/x-component", "application/octet-stream")
+_ROW = re.compile(rb":(?:T([0-9a-f]+),|([^\n]*)\n?)")
 _BOUNDARY = re.compile(r'boundary="?([^";\s]+)')
 _PART = re.compile(r'name="([^"]*)"(?:; filename="([^"]*)")?.*?\r\n\r\n(.*)\r\n', re.DOTALL)
 _GRAPHQL_NOISE = re.compile(r'#[^\n]*|"(?:\\.|[^"\\])*"')
@@ -41,6 +43,8 @@ def fingerprint(request: Request) -> tuple[str, str, str]:
 
 
 def is_graphql_read(request: Request) -> bool:
+    if request.request_type.startswith("application/graphql") and _reads({"query": request.request_body}):
+        return True
     if '"query"' not in (request.request_body or ""):
         return False
     value = request_value(request)
@@ -74,7 +78,7 @@ def reported_failure(request: Request) -> dict[str, Any]:
     """The top-level fields by which the reply says that it failed."""
     body = request.body or ""
     if request.content_type.startswith("text/x-component"):
-        rows = [parse_json(line.partition(":")[2]) for line in body.split("\n")]
+        rows = list(_server_component_rows(body.encode()))
     else:
         value = parse_json(body)
         rows = value if isinstance(value, list) else [value]
@@ -82,6 +86,15 @@ def reported_failure(request: Request) -> dict[str, Any]:
         if isinstance(row, dict) and (fields := {key: item for key, item in row.items() if _says_failed(key, item)}):
             return fields
     return {}
+
+
+def _server_component_rows(body: bytes) -> Iterator[Any]:
+    """A long text is a row of its own, with its length in place of a line end."""
+    position = 0
+    while row := _ROW.search(body, position):
+        position = row.end() + int(row[1] or b"0", 16)
+        if row[2]:
+            yield parse_json(row[2].decode(errors="replace"))
 
 
 def _says_failed(key: str, value: Any) -> bool:

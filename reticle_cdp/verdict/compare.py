@@ -32,6 +32,8 @@ def judge_compare(claim: CompareClaim, reading: Reading, evidence: Evidence) -> 
     lefts, rights = numbers_in(left), numbers_in(right)
     if len(lefts) > 1 or len(rights) > 1:
         return undecided(Reason.INCONCLUSIVE, f"{said}: a side holds more than one number")
+    if not all(map(math.isfinite, lefts + rights)):
+        return undecided(Reason.INCONCLUSIVE, f"{said}: a side is no finite number")
     close = bool(lefts and rights) and math.isclose(lefts[0], rights[0], rel_tol=1e-12, abs_tol=claim.tolerance + 1e-9)
     return Outcome(close, (said,))
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from ..model.events import Attribution, Request
 from ..model.evidence import Evidence
+from ..model.facts import Fact
 from ..model.hosts import endpoint_of
 from ..model.predicates import Predicate
 from ..model.verdicts import Contradiction, Tier
@@ -87,10 +88,15 @@ def _aged(findings: list[Finding], outcome: Outcome, evidence: Evidence) -> list
     return findings
 
 
+def _differs(was: Fact, now: Fact) -> bool:
+    return (was.found, was.value) != (now.found, now.value)
+
+
 def _page_moved(evidence: Evidence) -> bool:
     events = (*evidence.routes, *evidence.signals, *evidence.downloads, *evidence.animations)
     return (
         evidence.page_changed
+        or any(_differs(fact, evidence.after.get(key, fact)) for key, fact in (evidence.before or {}).items())
         or bool(evidence.popups)
         or any(e.seq > evidence.since and e.attribution.counts for e in events)
     )

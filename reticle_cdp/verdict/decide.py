@@ -7,13 +7,14 @@ from msgspec.structs import replace
 
 from ..model.events import Attribution, Request
 from ..model.evidence import Channel, Coverage, Evidence
-from ..model.facts import Reading
+from ..model.facts import Fact, PerfQuestion, Reading
 from ..model.predicates import Predicate, leaves
 from ..model.verdicts import Grade, Judgement, Reason, Tier
 from .bodies import may_report_failure
 from .contradictions import as_contradiction, find_contradictions, predates_edit
 from .evaluate import evaluate
 from .outcome import Outcome, gap_in, undecided
+from .questions import questions
 from .requests import awaited_reads, describe, in_window, own_writes
 from .shape import cannot_fail, declares_nothing, grade_of, in_words, reads_page
 from .writes import Finding, claims_on, fault_of, judged_writes
@@ -75,12 +76,12 @@ def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: b
         else None,
         advice=(_PRESENCE_ADVICE if grade is Grade.PRESENCE else None) if passed else _advice(reason, finding),
         culprits=(*(outcome.witnesses if blamed else ()), *(f.seq for f in (finding, *findings) if f and f.seq)),
-        final=(blamed and outcome.firm) or reason is Reason.OBSERVATION_LOST or _unanswerable(outcome, evidence),
+        final=(blamed and outcome.firm) or evidence.loss is not None or _unanswerable(outcome, evidence),
     )
 
 
 def _unanswerable(outcome: Outcome, evidence: Evidence) -> bool:
-    return evidence.obstacle is not None or Reason.INCONCLUSIVE in outcome.doubts
+    return evidence.obstacle is not None or (evidence.settled and Reason.INCONCLUSIVE in outcome.doubts)
 
 
 def _advice(reason: Reason, finding: Finding | None) -> str:
@@ -121,6 +122,8 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Finding | None]]:
     # A page that is gone or was never driven leaves every question unanswered, which says nothing of the claim.
     if evidence.obstacle:
         yield Reason.INCONCLUSIVE, evidence.obstacle, None
+    if evidence.error_page:
+        yield from contradiction(Tier.NO, Reason.CONTRADICTED)
     if evidence.loss:
         yield Reason.OBSERVATION_LOST, evidence.loss, None
     yield from doubt(Reason.CAPABILITY_ABSENT)
@@ -175,7 +178,8 @@ def _already_true(predicate: Predicate, evidence: Evidence) -> bool:
     if evidence.before is None or not any(map(reads_page, leaves(predicate))):
         return False
     # What we could not see beforehand must not make the action look like the cause.
-    seen = _sighted(evidence.before)
+    idle = {key: Fact(True, 0) for key, question in questions(predicate).items() if isinstance(question, PerfQuestion)}
+    seen = _sighted(evidence.before) | idle
     outcome = evaluate(
         predicate, Evidence(coverage=_WHOLE, settled=True, quiet_ms=float("inf"), before=seen, after=seen)
     )

@@ -23,7 +23,7 @@ def evaluate(predicate: p.Predicate, evidence: Evidence, positive: bool = True) 
     if isinstance(predicate, p.AllOf | p.AnyOf):
         parts = [evaluate(part, evidence, positive) for part in predicate.predicates]
         return _join(parts, decisive=isinstance(predicate, p.AnyOf))
-    outcome = _leaf(predicate, evidence)
+    outcome = _leaf(predicate, evidence, positive)
     # What was shown and then undone counts as met. Under a `not`, only how the page ended matters.
     if outcome.reverted and positive:
         return replace(outcome, truth=True, said=outcome.reverted)
@@ -56,7 +56,7 @@ def _join(parts: list[Outcome], decisive: bool) -> Outcome:
     )
 
 
-def _leaf(claim: p.Leaf, evidence: Evidence) -> Outcome:
+def _leaf(claim: p.Leaf, evidence: Evidence, positive: bool) -> Outcome:
     match claim:
         case p.ElementClaim() | p.TextClaim() | p.StateClaim() | p.StorageClaim() | p.CompareClaim():
             return _read(claim, evidence)
@@ -65,7 +65,7 @@ def _leaf(claim: p.Leaf, evidence: Evidence) -> Outcome:
         case p.ConsoleClaim():
             return event_claims.judge_console(claim, evidence)
         case p.RouteClaim():
-            return event_claims.judge_route(claim, evidence)
+            return event_claims.judge_route(claim, evidence, positive)
         case p.SignalClaim():
             return event_claims.judge_signal(claim, evidence)
         case p.StreamClaim():

@@ -1,13 +1,14 @@
 """Claims about the console, routes, signals, streams, animations and downloads."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 from urllib.parse import unquote
 
 from ..model.events import Animation, Log, Message, Record, Signal
 from ..model.evidence import Channel, Coverage, Evidence
-from ..model.hosts import endpoint_of, path_of
+from ..model.hosts import endpoint_of, host_of, path_of
 from ..model.predicates import (
     AnimationClaim,
     ConsoleClaim,
@@ -70,14 +71,18 @@ def judge_console(claim: ConsoleClaim, evidence: Evidence) -> Outcome:
     level = claim.level or ("error" if claim.absent and claim.contains is None else None)
     channels = {None: (Channel.ERRORS, Channel.LOGS), "error": (Channel.ERRORS,)}.get(level, (Channel.LOGS,))
     holding = f" holding {show(claim.contains)}" if claim.contains else ""
-    return _Search[Log](
-        _window(evidence.logs, claim, evidence),
+    logs = _window(evidence.logs, claim, evidence)
+    outcome = _Search[Log](
+        logs,
         channels,
         lambda log: level in (None, log.level) and _holds(log.text, claim.contains, log.cut),
         describe_log,
         f"no console {level or 'line'}{holding}",
         0 if claim.absent else None,
     ).judge(evidence)
+    # An app that awaits two promises in turn handles the second one's rejection late.
+    lasting = any(log.seq in outcome.witnesses and log.rejection is None for log in logs)
+    return outcome if lasting or evidence.settled else replace(outcome, firm=False)
 
 
 def describe_log(log: Log) -> str:
@@ -142,26 +147,35 @@ def judge_animation(claim: AnimationClaim, evidence: Evidence) -> Outcome:
 
 def judge_download(claim: DownloadClaim, evidence: Evidence) -> Outcome:
     downloads = _window(evidence.downloads, claim, evidence)
+    seen = ", ".join(f"{show(download.name)} {download.state}" for download in downloads[-3:])
     return _Search(
         downloads,
         (Channel.DOWNLOADS,),
-        lambda download: _holds(download.name, claim.name_contains, False),
+        lambda download: download.state == "arriving" and _holds(download.name, claim.name_contains, False),
         lambda download: f"downloaded {show(download.name)}",
-        f"the download is named {show(downloads[-1].name)}" if downloads else "no download",
+        f"no matching download (seen: {seen})" if seen else "no download",
     ).judge(evidence)
 
 
-def judge_route(claim: RouteClaim, evidence: Evidence) -> Outcome:
+def judge_route(claim: RouteClaim, evidence: Evidence, positive: bool) -> Outcome:
     """Where the page ended up decides: a route that was reached and then left is a redirect."""
+    if gap := gap_in(evidence, (Channel.ROUTES,)):
+        return gap
     routes = _window(evidence.routes, claim, evidence)
-    if not any(route.url != route.previous or not evidence.acted for route in routes):
-        stayed = f"the route stayed at {clip(path_of(evidence.app_url))}"
-        return gap_in(evidence, (Channel.ROUTES,)) or Outcome(False, (stayed,))
-    url = routes[-1].url
-    fits = any(
-        claim.pathname in (None, decode(endpoint_of(path_of(url)))) and (claim.contains or "") in decode(url)
-        for decode in (str, unquote)
+    if any(route.url != route.previous or not evidence.acted for route in routes):
+        passed = [route.url for route in routes[-3:] if route.url != routes[-1].url]
+        trail = " → ".join(clip(path_of(url)) for url in (*dict.fromkeys(passed), routes[-1].url))
+        return Outcome(_is_at(claim, routes[-1].url), (f"route {trail}",))
+    stayed = f"the route stayed at {clip(path_of(evidence.app_url))}"
+    if not positive and (claim.pathname or claim.contains) and _is_at(claim, evidence.app_url):
+        return undecided(Reason.INCONCLUSIVE, f"{stayed}: it did not go there, but neither did it leave")
+    return Outcome(False, (stayed,))
+
+
+def _is_at(claim: RouteClaim, url: str) -> bool:
+    """The origin is searched only if the claim names the host, or `/12` would be found in `//127.0.0.1`."""
+    wanted, path = claim.contains or "", path_of(url)
+    searched = url if host_of(url) in wanted or re.search(r":\d+/", wanted) else path
+    return any(
+        claim.pathname in (None, decode(endpoint_of(path))) and wanted in decode(searched) for decode in (str, unquote)
     )
-    said = "route " + " → ".join(dict.fromkeys(clip(path_of(route.url)) for route in routes[-3:-1] if route.url != url))
-    said += (" → " if said != "route " else "") + clip(path_of(url))
-    return gap_in(evidence, (Channel.ROUTES,)) or Outcome(fits, (said,))

@@ -69,7 +69,7 @@ def _judge(claim: NetClaim, named: list[Request], evidence: Evidence) -> Outcome
     named = [request for request in named if _is_counted(request, named, evidence)]
     unsure = [r for r in named if r.request_body_unread and needs_request_body(claim)]
     selected = [r for r in named if r not in unsure and _request_fault(claim, r) is None]
-    replies = [_judge_reply(claim, request, evidence) for request in selected]
+    replies = [judge_reply(claim, request, evidence) for request in selected]
     met = [reply for reply in replies if reply.truth]
     if claim.count is None and met:
         return met[0]
@@ -115,7 +115,7 @@ def _request_fault(claim: NetClaim, request: Request) -> str | None:
     return None
 
 
-def _judge_reply(claim: NetClaim, request: Request, evidence: Evidence) -> Outcome:
+def judge_reply(claim: NetClaim, request: Request, evidence: Evidence) -> Outcome:
     name = describe(request, evidence)
 
     def decided(fault: str | None) -> Outcome:

@@ -1,5 +1,6 @@
 """Paths into values, and matching them against what a claim expects."""
 
+import json
 import operator
 import re
 from typing import Any
@@ -20,9 +21,10 @@ class Text(str):
 
 
 def parse_json(text: str) -> Any:
+    """As leniently as servers write it: with `NaN`, half an emoji, or a guard against script inclusion in front."""
     try:
-        return msgspec.json.decode(text.removeprefix("\ufeff"))
-    except (msgspec.DecodeError, RecursionError):
+        return json.loads(text.removeprefix("\ufeff").removeprefix(")]}'").removeprefix(","))
+    except (ValueError, RecursionError):
         return MISSING
 
 
@@ -107,7 +109,7 @@ def is_capped(count: Any) -> bool:
 def numbers_in(value: Any) -> list[float]:
     """Each number that the value holds, as a person reads a price: `$1,234.50`, `1.234,50 €`."""
     if not isinstance(value, str):
-        return [value] if is_number(value) else []
+        return [float(str(value))] if is_number(value) else []
     found = []
     for match in _NUMBER.finditer(value):
         groups = re.split(r"[.,]", re.sub(r"[^\d.,]", "", match[0]))
@@ -123,7 +125,8 @@ def numbers_in(value: Any) -> list[float]:
 def show(value: Any, under: str = "", limit: int = 160) -> str:
     if value is MISSING:
         return "missing"
-    return clip(msgspec.json.encode(mask_under(under, value), enc_hook=str).decode(), limit)
+    text = json.dumps(mask_under(under, value), ensure_ascii=False, separators=(",", ":"))
+    return clip(text, limit).encode(errors="replace").decode()
 
 
 def clip(text: str, limit: int = 160) -> str:

@@ -1,17 +1,19 @@
 """Contradictions that turn on the action's writes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..model.events import Ending, Request
 from ..model.evidence import Evidence
+from ..model.matchers import ANYTHING
 from ..model.predicates import NetClaim, Predicate, SettledClaim, SignalClaim, leaves, signed_leaves
 from ..model.verdicts import ContradictionKind as Kind
 from .bodies import fingerprint, is_form_page, reported_failure
-from .net_claims import selects
+from .net_claims import judge_reply, selects
 from .requests import describe, failed, own_writes, retries
-from .values import at_path, matches, parse_json, show
+from .values import show
 
 
 @dataclass(frozen=True)
@@ -81,25 +83,40 @@ def fault_of(write: Request, writes: list[Request], predicate: Predicate | None,
     # While a retry is open the outcome is not known yet, and that retry is itself reported as never settled.
     if any(other.open or _succeeded(other) for other in successors):
         return None
-    return None if any(_asserts(claim, write, report) for claim in claims_on(write, predicate)) else finding
+    return None if any(_asserts(claim, write, report, evidence) for claim in claims_on(write, predicate)) else finding
 
 
 def _succeeded(write: Request) -> bool:
     return write.ok and not reported_failure(write)
 
 
-def _asserts(claim: NetClaim, write: Request, report: dict[str, object]) -> bool:
+def _asserts(claim: NetClaim, write: Request, report: dict[str, object], evidence: Evidence) -> bool:
+    """Whether the claim describes this very reply, and describes it as a failure."""
+    if not judge_reply(claim, write, evidence).truth:
+        return False
     if not report:
-        return claim.ok is False or (claim.status is not None and claim.status >= 400 and claim.status == write.status)
-    body = parse_json(write.body or "")
+        return claim.ok is False or (claim.status or 0) >= 400
     for path, expected in (claim.body_matches or {}).items():
-        if path.lstrip("0123456789.[]").split(".")[0].split("[")[0] in report and matches(
-            at_path(body, path), expected
-        ):
+        field = re.split(r"[.\[]", path.lstrip("0123456789.[]"))[0]
+        if field in report and (expected != ANYTHING or field.startswith("error")):
             return True
-    return bool(claim.body_contains) and "".join((claim.body_contains or "").split()) in "".join(
-        show(report, limit=20_000).split()
-    )
+    needle = "".join((claim.body_contains or "").split())
+    return bool(needle) and any(_quotes(needle, field, value) for field, value in report.items())
+
+
+def _quotes(needle: str, field: str, value: object) -> bool:
+    """A word that merely occurs in the message, such as the name that could not be saved, asserts no failure."""
+    if not field.startswith("error"):
+        return f'{field}":{show(value)}'.rstrip('"') in needle
+    texts = ["".join(text.split()) for text in _strings(value)]
+    return "error" in needle or any(needle in text and 3 * len(needle) > len(text) for text in texts)
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _strings(item)
 
 
 def _duplicates(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Finding]:

@@ -22,6 +22,7 @@
  * @property {number} chain
  * @property {boolean} idle
  * @property {string} [lastRead]
+ * @property {number} [reads]
  * @property {number} [messages]
  *
  * @typedef {object} Pending
@@ -190,6 +191,7 @@ function follow(promise, kind, cause) {
 
 /** @param {Event} event */
 function onInput(event) {
+  if (/** @type {Element} */ (event.target).localName === "reticle-cdp-panel") return;
   if (latestJob.takingInput && inputCause && (event.isTrusted || !running)) {
     inputEvents = inputEvents.filter((earlier) => earlier.eventPhase !== 0);
     inputEvents.push(event);

@@ -1,5 +1,6 @@
 // Requests and console calls go out under their cause's label; replies and other awaited work bring it back.
 
+const PAGES_PER_RENEWAL = 8;
 const BODY_READERS = ["arrayBuffer", "blob", "bytes", "formData", "json", "text"];
 /** Promise-returning methods whose work is short. @type {() => [any, string[]][]} */
 const shortTasks = () => [
@@ -18,14 +19,15 @@ const shortTasks = () => [
 ];
 
 /**
- * A loop of reads of one endpoint renews itself, as a loop of timers does.
+ * A loop of reads of one URL renews itself, as a loop of timers does. Paging through an endpoint does so far more slowly.
  * @param {unknown} resource
  */
 function causeOfRequest(resource) {
   const cause = currentCause();
   const url = typeof resource === "string" ? resource : resource instanceof Request ? resource.url : resource instanceof URL ? resource.href : "";
-  const endpoint = url.split("?")[0];
-  return { ...(cause.lastRead === endpoint ? renewed(cause) : cause), lastRead: endpoint };
+  const reads = cause.lastRead?.split("?")[0] === url.split("?")[0] ? (cause.reads ?? 0) + 1 : 0;
+  const renews = reads > 0 && (cause.lastRead === url || reads % PAGES_PER_RENEWAL === 0);
+  return { ...(renews ? renewed(cause) : cause), lastRead: url, reads };
 }
 
 /**

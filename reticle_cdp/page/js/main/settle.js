@@ -5,6 +5,7 @@
  * @property {number} sliceMs Answer after this long at the latest.
  * @property {number} cutoffMs From now until chains that renew themselves, and untraced work, stop holding the job.
  * @property {number} horizonMs The longest timer to await.
+ * @property {number} [retryMs] After a failed write, the longest one-shot timer to await: it may be a retry.
  * @property {boolean} drain Also let each background timer that is due within the horizon fire once.
  * @property {boolean} frames The input shows its effect only with the next frames.
  */
@@ -12,8 +13,8 @@
 const HORIZON_MS = 1000;
 const LONGEST_TASK_MS = 2000;
 
-/** @type {{job: Job | null, ownSteps: number, timers: Map<Timer, Cause>}} */
-let draining = { job: null, ownSteps: 0, timers: new Map() };
+/** @type {{job: Job | null, ownSteps: number, until: number, timers: Map<Timer, Cause>, requests: Pending[]}} */
+let draining = { job: null, ownSteps: 0, until: 0, timers: new Map(), requests: [] };
 let scannedAt = { job: latestJob, activity: -1 };
 
 /** @param {number} id */
@@ -21,12 +22,18 @@ function arm(id) {
   noteAnimations(false);
   beginJob(id);
   rememberStorage();
+  reportPasswords();
 }
 
 /** @param {Pending} entry @param {number} cutoff */
 function belongsToAction({ cause }, cutoff) {
   if (cause.job !== latestJob || !(cause.caused || (cause.adopted && cause.rootAt < cutoff))) return false;
   return cause.depth <= FREE_RENEWALS || cause.renewedAt < cutoff;
+}
+
+/** @param {Timer} timer @param {Terms} terms */
+function mayRetry({ family, since, delay }, { retryMs = 0 }) {
+  return retryMs > 0 && family === "timeout" && since + delay < native.now() + retryMs;
 }
 
 /** @param {Terms} terms @param {number} cutoff @param {number} servedUntil */
@@ -37,22 +44,27 @@ function census(terms, cutoff, servedUntil) {
   const now = native.now();
   for (const entry of pending) {
     if (!belongsToAction(entry, cutoff)) continue;
-    if (isTimer(entry) && entry.delay > terms.horizonMs) longTimers.push(entry.delay);
+    if (isTimer(entry) && (isFrozen(entry) || (entry.delay > terms.horizonMs && !mayRetry(entry, terms)))) longTimers.push(entry.delay);
     else if (isTimer(entry) ? isLive(entry, servedUntil) : entry.kind !== "task" || now - entry.since < LONGEST_TASK_MS) counts[entry.kind]++;
   }
   if (draining.job === latestJob) {
     for (const [timer, cause] of draining.timers) {
       if (pending.has(timer) && timer.cause === cause && isLive(timer, servedUntil)) counts.timer++;
     }
+    if (now < draining.until) counts.task += draining.requests.filter((request) => pending.has(request)).length;
   }
   return { ...counts, longTimers };
 }
 
-/** One of the background's timers may drain a queue that the action filled. */
+/** One of the background's timers may drain a queue that the action filled; or it may be awaiting a recent request. */
 function beginDraining() {
   const limit = native.now() + HORIZON_MS;
   const due = [...pending].filter(isTimer).filter((timer) => timer.cause.job !== latestJob && timer.since + timer.delay <= limit);
-  draining = { job: latestJob, ownSteps: latestJob.ownSteps, timers: new Map(due.map((timer) => [timer, timer.cause])) };
+  const requests = [...pending].filter(
+    ({ kind, cause, since }) => kind === "request" && cause.job !== latestJob && !cause.chain && since > latestJob.began - HORIZON_MS,
+  );
+  const timers = new Map(due.map((timer) => [timer, timer.cause]));
+  draining = { job: latestJob, ownSteps: latestJob.ownSteps, until: limit, timers, requests };
 }
 
 /**
