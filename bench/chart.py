@@ -6,7 +6,7 @@ from .findings import US, Bars, number
 
 WIDTH, MARGIN, GUTTER = 880, 28, 36
 PANEL = (WIDTH - 2 * MARGIN - GUTTER) // 2
-LABEL, VALUE, ROW, HEADING = 158, 46, 22, 34
+LABEL, VALUE, ROW, HEADING = 168, 42, 22, 34
 STYLE = """
 text { font: 12.5px system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif; fill: #57606a }
 .card { fill: #fff; stroke: #d8dee4 } .bar { fill: #c3cad3 } .bar.us { fill: #0f8a6c }

@@ -89,7 +89,7 @@ def present(figures: dict) -> Findings:
         ],
         [
             Bars("Click and prove", "ms", typical),
-            Bars("Results of that", "tokens", read),
+            Bars("Results of one proved click", "tokens", read),
             Bars("Tool schemas", "tokens", schemas),
             Bars("Memory", "MB", megabytes),
         ],

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import AsyncExitStack
 from statistics import median
+from uuid import uuid4
 
 from reticle_cdp.demo.server import serving
 
@@ -45,14 +46,14 @@ class Trials:
         return await timed(self.ours.pass_flows(self.origin, [flow | {"name": f"save-{n}"} for n in range(count)]))
 
     async def sessions(self, count: int) -> float:
-        url = f"{self.origin}/save.html?tab"
+        url = f"{self.origin}/save.html?tabs={uuid4()}"
         async with connected(self.endpoint) as person, asyncio.timeout(DEADLINE):
             tabs = [await person.call("Target.createTarget", url=url) for _ in range(count)]
             ids = []
             while len(ids) < count:
                 await at_rest()
                 listed = (await self.ours.ask("session", action="list"))["sessions"]
-                ids = [session["sessionId"] for session in listed if session["url"] == url]
+                ids = [tab["sessionId"] for tab in listed if (tab["url"], tab["title"]) == (url, "Note")]
             ms = sum([await timed(self.ours.prove_save(1, sessionId=id, **PATIENT)) for id in ids])
             for tab in tabs:
                 await person.call("Target.closeTarget", **tab)

@@ -45,7 +45,7 @@ class Soak:
         async with asyncio.timeout(DEADLINE):
             while True:
                 for session in (await self.reticle.call("reticle_session", {"action": "list"}))["sessions"]:
-                    if session["url"] == url:
+                    if (session["url"], session["title"]) == (url, "Soak"):
                         return target, session["sessionId"]
                 await asyncio.sleep(0.02)
 

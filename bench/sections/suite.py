@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from reticle_cdp.demo.catalogue import SOUND
-from reticle_cdp.demo.journeys import THEME
+from reticle_cdp.demo.journeys import SEARCH_ONCE
 from reticle_cdp.demo.server import serving, shop_app
 from reticle_cdp.model.settings import Settings
 
@@ -16,7 +16,8 @@ from ..measuring import in_turn, scaled, timed
 from ..playwright_claims import fresh_script, play
 
 ROUNDS = 4
-_JOURNEYS = {case.journey.name: case.journey for case in BUGGY if case.journey is not THEME}
+# That one counts on keys that come faster than a debounce, which contexts opening beside it can spoil.
+_JOURNEYS = {case.journey.name: case.journey for case in BUGGY if case.journey is not SEARCH_ONCE}
 CASES = [Case(SOUND, replace(journey, durable=False)) for journey in _JOURNEYS.values()]
 METHOD = f"""{len(CASES)} journeys through the healthy shop, with the same claims, each in a fresh context and
 {Settings.max_contexts} at a time, on a browser that is already running. Ours is one `POST /verify`. The script is the

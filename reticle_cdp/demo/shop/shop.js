@@ -3,8 +3,8 @@
 import { byId, pause } from "./dom.js";
 import { store } from "./store.js";
 
-const TOAST_MS = 4000;
-const TYPING_PAUSE_MS = 250;
+const TOAST_MS = 8000;
+const TYPING_PAUSE_MS = 400;
 let toastTimer = 0;
 let searchTimer = 0;
 let latestSearch = "";
