@@ -18,7 +18,7 @@ from ..findings import US, Findings, Target, number
 from ..install import HOME
 from ..measuring import in_turn, scaled
 
-ROUNDS, WARM_UPS = 12, 2
+ROUNDS, WARM_UPS = 10, 2
 BUILDS = ("production", "development")
 ALONE, CONTROL = "Nothing attached", "Nothing attached, again"
 METHOD = """A React table of 200 rows is updated and laid out 60 times, with timers, requests and console lines in

@@ -60,7 +60,7 @@ class Trials:
         return ms
 
 
-SIZES = {"rows": 1000, "events": 500, "flows": 2, "sessions": 1}
+SIZES = {"rows": 500, "events": 500, "flows": 2, "sessions": 1}
 
 
 async def measure(scale: float) -> dict:

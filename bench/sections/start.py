@@ -11,7 +11,7 @@ from ..findings import TIMING_HEADER, US, Bars, Findings, medians, timing, withi
 from ..machine import at_rest
 from ..measuring import in_turn, require, scaled, timed
 
-ROUNDS = 6
+ROUNDS = 5
 METHOD = """The browser is running and shows the page. The clock runs from starting the server's process, through
 `initialize` and `tools/list`, to its first view of that page. Ours starts both the shim and the daemon. The first
 round, which fills the disk cache, is left out."""

@@ -15,7 +15,7 @@ from ..machine import at_rest
 from ..measuring import in_turn, scaled, timed
 from ..playwright_claims import fresh_script, play
 
-ROUNDS = 4
+ROUNDS = 3
 # That one counts on keys that come faster than a debounce, which contexts opening beside it can spoil.
 _JOURNEYS = {case.journey.name: case.journey for case in BUGGY if case.journey is not SEARCH_ONCE}
 CASES = [Case(SOUND, replace(journey, durable=False)) for journey in _JOURNEYS.values()]
