@@ -5,7 +5,7 @@ import { useEffect, useState } from "react";
 import { createRoot } from "react-dom/client";
 
 const ROWS = Array.from({ length: 200 }, (_, row) => row);
-const UPDATES = 60;
+const UPDATES = process.env.NODE_ENV === "production" ? 60 : 20;
 let update, committed;
 
 function Quote({ row, tick }) {

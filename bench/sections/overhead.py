@@ -21,10 +21,10 @@ from ..measuring import in_turn, scaled
 ROUNDS, WARM_UPS = 10, 2
 BUILDS = ("production", "development")
 ALONE, CONTROL = "Nothing attached", "Nothing attached, again"
-METHOD = """A React table of 200 rows is updated and laid out 60 times, with timers, requests and console lines in
-between, and times itself. Each server has loaded the page and looked at it, and is then idle. A slowdown is the median,
-over the rounds, of the ratio to a browser with nothing attached. A second such browser shows the noise of the
-method."""
+METHOD = """A React table of 200 rows is updated and laid out 60 times (20 in the development build), with timers,
+requests and console lines in between, and times itself. Each server has loaded the page and looked at it, and is then
+idle. A slowdown is the median, over the rounds, of the ratio to a browser with nothing attached. A second such browser
+shows the noise of the method."""
 _BUNDLE = "process.stdout.write(require('esbuild').buildSync(JSON.parse(process.argv[1])).outputFiles[0].text)"
 
 
