@@ -18,6 +18,7 @@ def later(work):
 
 def test_only_a_proved_flow_passes(reticle, site):
     failing, text = {"kind": "net", "status": 500}, {"kind": "text", "contains": "Save"}
+    quiet = {"tool": "reticle_assert", "expect": {"kind": "console", "level": "error", "absent": True}}
     signal = {"anchor": {"kind": "signal", "name": "saved"}}
     cases = {
         "healthy": ("pass", HEALTHY, [click(expect=PROOF)], {}),
@@ -25,7 +26,7 @@ def test_only_a_proved_flow_passes(reticle, site):
         "declared-failure": ("pass", BROKEN, [click(expect=failing)], {"success": SAVED}),
         "signal": ("pass", "await sleep(50); __reticle.signal('saved')", [click(), signal], {}),
         "silent-write": ("pass", "await post('save')", [click()], {"success": ONCE}),
-        "error-page": ("unverifiable", "", [], {"start": "/gone", "success": {"kind": "console", "absent": True}}),
+        "error-page": ("unverifiable", "", [quiet], {"start": "/gone"}),
         "toast-over-500": ("fail", BROKEN, [click()], {"success": SAVED}),
         "no-claim": ("unverifiable", HEALTHY, [click()], {}),
         "already-true": ("unverifiable", "", [click(expect=text)], {}),
