@@ -114,6 +114,20 @@ def test_a_pass_is_corrected_once_when_its_work_later_breaks_it(reticle, site, l
     assert "revised" not in reticle.look()
 
 
+def test_a_step_whose_work_goes_wrong_during_the_next_fails_the_sequence(reticle, site):
+    script = "on('i', 'click', () => get('slow?delay=1800').then(() => say('Done')))"
+    click = f"{SAVE}; setTimeout(() => post('sync?status=500'), 1100)"
+    reticle.navigate(url=site.page("<button>Save</button><i>Next</i>", script, click=click))
+    steps = [CLICK | {"expect": SAVED}, {"target": {"text": "Next"}, "action": "click", "expect": text("Done")}]
+    result = reticle.act(steps=steps)
+    assert (result["verified"], result["steps"][0]["verified"]) == ("no", "no")
+
+
+def test_a_pass_names_the_read_that_it_stopped_waiting_for(reticle, site):
+    reticle.navigate(url=site.page(click=f"{SAVE}; get('updates?hang')"))
+    assert reticle.click(until=SAVED)["honesty"]["stillWorking"] == "GET /api/updates?hang still open"
+
+
 def test_a_pass_is_not_corrected_by_the_next_action(reticle, site):
     reticle.navigate(url=site.page(click=f"{SAVE}; setTimeout(() => say(''), 9000)"))
     results = [reticle.click(until=ONCE), reticle.click(until=ONCE), reticle.look()]

@@ -92,11 +92,8 @@ class _DevServer:
             self._strike_newest(self._journal.errors)
 
     def _strike_newest(self, ring: Ring[Any]) -> bool:
-        """Take what the recorder has made of this event out of every window, none of which starts below 0."""
-        newest = ring.since(max(self._before, self._journal.cursor - 1))
-        for record in newest:
-            record.seq = 0
-        return bool(newest)
+        """Take back what the recorder has made of this event."""
+        return ring.take_back(max(self._before, self._journal.cursor - 1))
 
     def _edited(self) -> None:
         self._vite_has_spoken = False

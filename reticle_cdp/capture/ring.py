@@ -35,6 +35,13 @@ class Ring(Generic[R]):
         self._newest_lost = max(self._newest_lost, seq)
         self.dropped += 1
 
+    def take_back(self, cursor: int) -> bool:
+        """Remove the newest record, if it came after the cursor: it has turned out to be no evidence."""
+        if not self._entries or self._entries[-1][2].seq <= cursor:
+            return False
+        self._bytes -= self._entries.pop()[1]
+        return True
+
     def since(self, cursor: int) -> list[R]:
         recent = takewhile(lambda entry: entry[0] > cursor, reversed(self._entries))
         return [record for _, _, record in recent if record.seq > cursor][::-1]

@@ -48,6 +48,7 @@ class _Passes:
     by_job: dict[int, _Pass] = field(default_factory=dict)
     checked: int = 0
     """Every record up to this cursor has been weighed."""
+    untold: list[Revision] = field(default_factory=list)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -63,9 +64,14 @@ def keep_an_eye_on(tab: Tab, job: int, predicate: Predicate, observation: Observ
 
 async def revisions(tab: Tab) -> list[Revision]:
     """The passes that their own later work has broken. Each is given once."""
-    passes, journal, found = tab.state(_Passes), tab.journal, []
+    found, tab.state(_Passes).untold = await untold_revisions(tab), []
+    return found
+
+
+async def untold_revisions(tab: Tab) -> list[Revision]:
+    passes, journal = tab.state(_Passes), tab.journal
     if not passes.by_job:
-        return []
+        return passes.untold
     async with passes.lock:
         since, passes.checked = passes.checked, journal.cursor
         fresh = (*journal.ledger.since(since), *journal.console_since(since), *journal.signals.since(since))
@@ -74,11 +80,11 @@ async def revisions(tab: Tab) -> list[Revision]:
             if not one or not (late := [record for record in fresh if one.owns(record)]):
                 continue
             if revision := await _rejudge(tab, one):
-                found.append(revision)
+                passes.untold.append(revision)
                 passes.by_job.pop(job, None)
             # What is still open has broken nothing yet; it is looked at again with the next result.
             passes.checked = min([passes.checked, *(r.seq - 1 for r in late if isinstance(r, Request) and r.open)])
-    return found
+    return passes.untold
 
 
 async def _rejudge(tab: Tab, one: _Pass) -> Revision | None:

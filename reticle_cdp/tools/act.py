@@ -8,6 +8,7 @@ from msgspec import Meta, field
 from ..engine import sources
 from ..engine.call import Call, Halted
 from ..engine.proving import prove
+from ..engine.revising import untold_revisions
 from ..engine.watching import only_advised
 from ..model.actions import Action, Effect, Gesture
 from ..model.errors import Code, ReticleError
@@ -136,6 +137,11 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
         if not may_go_on and args.on_deviation == "halt":
             stopped_at = index
             break
+    # An earlier step's work may have gone wrong during a later one.
+    for revision in await untold_revisions(call.tab):
+        for result in (result for result in results if result.action_id == revision.action_id):
+            result.verified, result.because = revision.now, revision.because
+            result.verified_reason = Reason.CONTRADICTED if revision.now is Verified.NO else Reason.EVIDENCE_INCOMPLETE
     verified = combined([result.verified for result in results])
     matching = [(index, result) for index, result in enumerate(results) if result.verified is verified]
     index, deciding = matching[-1 if verified is Verified.YES else 0]

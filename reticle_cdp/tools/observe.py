@@ -168,7 +168,8 @@ async def events(call: Call, args: EventsArgs) -> Events:
     tab, stretch = call.tab, _Stretch.of(call.tab.journal, args)
     evidence = gathering.events_in(tab, Window.starting_at(tab.journal, stretch.since), None, call.workspace.config())
     earliest = tab.journal.clock() - args.window_ms / 1000 if args.since is None and args.action_id is None else 0
-    kinds = args.filters or list(_CHANNELS)
+    # Each hover tint is an animation, so those are listed only on request.
+    kinds = args.filters or [kind for kind in _CHANNELS if kind != "animation"]
     found = [
         (r, kind, text)
         for r, kind, text in _listing(evidence)

@@ -8,12 +8,12 @@ from msgspec import field
 from ..engine.proof import Proof
 from ..model.actions import Effect
 from ..model.events import Attribution
-from ..model.evidence import Coverage
+from ..model.evidence import Coverage, Evidence
 from ..model.hosts import path_of
 from ..model.secrets import mask_under
 from ..model.verdicts import Contradiction, Grade, Reason, Verified
 from ..model.wire import Wire
-from ..verdict.requests import describe, is_ignored
+from ..verdict.requests import awaited_reads, describe, is_ignored
 from ..verdict.values import clip
 
 MOST_LISTED = 8
@@ -44,6 +44,8 @@ class Honesty(Wire):
     """The delays, in milliseconds, of the action's timers that were too long to wait for."""
     mocked: bool = False
     unclean_loss: Coverage | None = None
+    still_working: str | None = None
+    """In a pass: what the action had not finished when we stopped waiting."""
 
 
 class Proved(Wire):
@@ -110,7 +112,7 @@ def asserted(proof: Proof) -> Asserted:
         judgement.observed,
         list(judgement.contradictions) or None,
         judgement.advice,
-        honesty if honesty.mocked or honesty.unclean_loss else None,
+        honesty if honesty.mocked or honesty.unclean_loss or honesty.still_working else None,
         proof.source,
     )
 
@@ -123,7 +125,15 @@ def _honesty(proof: Proof) -> Honesty:
         [round(delay) for delay in proof.observation.long_timers[:MOST_LISTED]] or None,
         any(request.mocked and request.attribution.counts for request in proof.evidence.requests),
         judgement.unclean_loss,
+        _unfinished(proof.evidence) if judgement.verified is Verified.YES else None,
     )
+
+
+def _unfinished(evidence: Evidence) -> str | None:
+    if not evidence.acted:
+        return None
+    reads = [read for read in awaited_reads(evidence) if read.cause and read.cause.caused and not read.cause.deep]
+    return describe(reads[0], evidence) if reads else None if evidence.settled else "it had not settled"
 
 
 def _summary(proof: Proof) -> Summary:

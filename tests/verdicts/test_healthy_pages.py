@@ -205,7 +205,7 @@ PAGES = [
     yes("brief toast", "say('Saved'); await sleep(100); say('')", text("Saved", transient=True)),
     yes(
         "toast, then another page",
-        "say('Saved'); await sleep(200); location = '/done.html'",
+        "say('Saved'); location = '/done.html'",
         text("Saved", transient=True),
         files={"/done.html": "Done"},
     ),

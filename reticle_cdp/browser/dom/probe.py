@@ -12,6 +12,7 @@ from ...model.wire import Json
 from ...page.bridge import Bridge, Handle
 from ..frame import Document, Frame
 from ..frameworks import COMPONENT_EVENT
+from ..recorder import BINDING
 
 PANEL = "reticle-cdp-panel"
 # Chromium cannot serialise a reply that nests much deeper.
@@ -34,7 +35,9 @@ class _Told:
 
 
 async def probe_of(document: Document) -> Bridge:
-    return await document.isolated("probe", {"secretWords": SECRET_WORDS, "componentEvent": COMPONENT_EVENT})
+    return await document.isolated(
+        "probe", {"secretWords": SECRET_WORDS, "binding": BINDING, "componentEvent": COMPONENT_EVENT}
+    )
 
 
 async def resolve(probe: Bridge, backend_node_id: int) -> Handle:

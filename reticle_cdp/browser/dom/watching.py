@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from ...cdp.connection import Session, parse
 from ...model.facts import DomQuestion, Fact
 from ...model.wire import Json
 from ...page.bridge import Bridge
@@ -34,6 +35,8 @@ class Watch:
         self._latest: dict[str, Json] = {}
         """Each frame's last sample."""
         self._during: list[list[Fact]] = []
+        self._parting: list[tuple[Json, str]] = []
+        """Samples that a document handed over as it left, each with its frame."""
         self._changed = False
         self.before: list[Fact] = []
 
@@ -42,6 +45,7 @@ class Watch:
         self._latest = {reply.frame.id: reply.value for reply in swept.replies}
         self.before = self._asking.facts(swept)
         self._remember(self.before)
+        self._tab.listeners.append(self._on_event)
         return self
 
     async def take(self) -> Watched:
@@ -49,7 +53,18 @@ class Watch:
         # The reading itself may bring news of a closed root, which it has not seen into.
         return await self._take() if any(map(has_new_roots, self._probes)) else watched
 
+    def _on_event(self, session: Session, method: str, params: Json) -> None:
+        if method != "Runtime.bindingCalled":
+            return
+        for document, probe in self._probes.items():
+            if (probe.session, probe.context_id) == (session, params["executionContextId"]):
+                report = parse(params["payload"])
+                if report.get("watch") == self._id and len(self._parting) < MOST_SAMPLES:
+                    self._parting += [(sample, document.frame_id) for sample in report["samples"]]
+
     def stop(self) -> None:
+        if self._on_event in self._tab.listeners:
+            self._tab.listeners.remove(self._on_event)
         for document, probe in self._probes.items():
             if document.alive:
                 probe.notify("stopWatch", self._id)
@@ -60,6 +75,7 @@ class Watch:
         swept = await self._sweep(explain=True)
         self._changed |= any(reply.value["changed"] or reply.document not in known for reply in swept.replies)
         samples = [(sample, reply.frame.id) for reply in swept.replies for sample in reply.value["samples"]]
+        samples, self._parting = samples + self._parting, []
         for sample, frame_id in sorted(samples, key=lambda entry: entry[0]["at"]):
             self._latest[frame_id] = sample
             self._remember(self._merge_latest(swept.replies[0].frame.id))

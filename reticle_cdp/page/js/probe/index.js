@@ -117,5 +117,6 @@ const api = {
     grewSinceScan = false;
     for (const root of allRoots()) growth.observe(root, { subtree: true, childList: true });
   },
+  pointedAt,
   hasGrown: () => grewSinceScan,
 };

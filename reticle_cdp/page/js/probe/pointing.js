@@ -14,6 +14,3 @@ function pointedAt(point) {
   };
   return { element: summarise(element), tag: element.localName, frame, inner };
 }
-
-// `api` is defined by the last file.
-queueMicrotask(() => Object.assign(api, { pointedAt }));

@@ -1,4 +1,4 @@
-declare const config: { secretWords?: string; componentEvent: string };
+declare const config: { secretWords?: string; binding: string; componentEvent: string };
 
 /** CSS, an element's id, the whole document (null), or nothing in this document (false). */
 type Scope = string | number | null | false;

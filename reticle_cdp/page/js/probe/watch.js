@@ -8,6 +8,8 @@ const SAMPLING_SHARE = 0.1;
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
 const UNOBSERVED_CHANGES = ["input", "change", "toggle", "scroll", "focusin", "transitionend", "animationend"];
 
+/** @type {((payload: string) => void) | undefined} */
+const reportToDaemon = Reflect.get(globalThis, config.binding);
 /** @type {Map<number, DomWatch>} */
 const watches = new Map();
 
@@ -30,6 +32,14 @@ class DomWatch {
     this.roots = new WeakSet();
     this.controls = unobservedState();
     this.expiry = setTimeout(() => this.stop(), WATCH_LIFE_MS);
+    this.leaving = false;
+    addEventListener("beforeunload", () => this.handOver(), { signal: this.ended.signal });
+  }
+
+  /** The document is about to go, and with it any sample that waits to be taken. */
+  handOver() {
+    this.leaving = true;
+    if (this.samples.length) reportToDaemon?.(JSON.stringify({ watch: this.id, samples: this.samples.splice(0) }));
   }
 
   observeRoots() {
@@ -73,6 +83,7 @@ class DomWatch {
     }
     freshReading(this.setting);
     this.sample(false);
+    if (this.leaving) this.handOver();
     this.credit -= performance.now() - began;
   }
 
