@@ -18,7 +18,7 @@ ROUNDS = 3
 PATIENT = {"timeout_ms": 50_000}
 METHOD = """Ours alone, at a size and at ten times that size. *Rows*: a find and a look. *Events*: one proved click that
 logs that many console lines. *Flows*: one `POST /verify` of one-step flows. *Sessions*: one proved click in each of
-that many tabs."""
+that many hidden tabs."""
 
 
 class Trials:
@@ -48,7 +48,7 @@ class Trials:
     async def sessions(self, count: int) -> float:
         url = f"{self.origin}/save.html?tabs={uuid4()}"
         async with connected(self.endpoint) as person, asyncio.timeout(DEADLINE):
-            tabs = [await person.call("Target.createTarget", url=url) for _ in range(count)]
+            tabs = [await person.call("Target.createTarget", url=url, background=True) for _ in range(count)]
             ids = []
             while len(ids) < count:
                 await at_rest()
@@ -60,7 +60,7 @@ class Trials:
         return ms
 
 
-SIZES = {"rows": 500, "events": 500, "flows": 2, "sessions": 1}
+SIZES = {"rows": 500, "events": 500, "flows": 4, "sessions": 1}
 
 
 async def measure(scale: float) -> dict:
