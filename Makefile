@@ -13,7 +13,7 @@ define need
     || { echo "$(2)" >&2; exit 1; }; }
 endef
 
-.PHONY: demo test lint browser
+.PHONY: demo test lint bench soak browser
 
 demo: .venv/.installed browser
 	$(BIN)/reticle-cdp demo
@@ -26,9 +26,15 @@ lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	for config in reticle_cdp/page/js/*/tsconfig.json; do \
+	for config in reticle_cdp/page/js/*/tsconfig.json reticle_cdp/demo/shop/tsconfig.json; do \
 	  node_modules/.bin/tsc --project "$$config" --allowJs --checkJs --strict --noEmit || exit 1; \
 	done
+
+bench: .venv/.installed node_modules/.installed browser
+	$(BIN)/python -m bench
+
+soak: .venv/.installed node_modules/.installed browser
+	$(BIN)/python -m bench soak report
 
 browser: .venv/.installed
 	@$(BIN)/python -c 'import os; from reticle_cdp.cdp.launch import find_browser; find_browser(os.getenv("RETICLE_BROWSER"))' 2>/dev/null \

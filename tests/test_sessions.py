@@ -42,6 +42,13 @@ def test_a_failing_poll_from_before_we_attached_is_learned(make_reticle, person,
     assert reticle.click(until=all_of(ONCE, SAVED))["verified"] == "yes"
 
 
+def test_a_tab_that_is_still_opening_is_waited_for(reticle, person, site):
+    reticle.session()
+    person.send("Target.createTarget", url=site.origin + "/api/page?type=text/html&body=Opened&delay=500")
+    eventually(lambda: reticle.status()["sessions"], "the session")
+    assert reticle.assert_(action="wait", predicate=text("Opened"))["verified"] == "yes"
+
+
 def test_a_private_tab_is_never_attached_or_listed(reticle, person, site):
     site.page(path="/inbox")
     target = person.send("Target.createTarget", url=site.origin_as("mail.test") + "/inbox")["targetId"]

@@ -178,6 +178,9 @@ class Tab:
             self.sessions.clear()
             connection.root.send("Target.detachFromTarget", {"sessionId": session.id})
             raise
+        # The browser announces a new tab by the URL that it is about to load.
+        if self.last_app_url and self.main_frame.url in ("", "about:blank"):
+            await self.until(lambda: self.closed or self.main_frame.url not in ("", "about:blank"), ATTACH_SECONDS)
         if self.main_frame.allowed:
             self.journal.unobserved_until = self.journal.tick()
 

@@ -30,6 +30,9 @@ _PRIVATE_FLAGS = (
     "--disable-component-update",
     "--disable-sync",
     "--window-size=1280,900",
+    # Each window, and so each context, would otherwise load the address bar's own pages, even headless.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "PreloadTopChromeWebUI",
     # Otherwise the first cookie waits for the system's keyring, which may prompt.
     "--password-store=basic",
     "--use-mock-keychain",

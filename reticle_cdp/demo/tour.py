@@ -48,7 +48,9 @@ async def give_tour(settings: Settings, console: Console) -> bool:
                 result, seconds = await _play(reticle, origin, scene, settings.headed)
                 wrong += result.get("verified") != scene.right
                 console.print(_account(scene, result, seconds), "")
-                await _narrate(reticle, result.get("because", ""), settings.headed)
+                await asyncio.sleep(READING_SECONDS * settings.headed)
+            await reticle.call("reticle_session", {"action": "end", "summary": "one healthy checkout, three bugs"})
+            await asyncio.sleep(READING_SECONDS * settings.headed)
     if wrong:
         console.print(f"{wrong} of {len(SCENES)} verdicts were not the right ones.", style="bold red")
     else:
@@ -59,8 +61,9 @@ async def give_tour(settings: Settings, console: Console) -> bool:
 
 async def _play(reticle: Dispatcher, origin: str, scene: Scene, headed: bool) -> tuple[Json, float]:
     await reticle.call("reticle_navigate", {"url": f"{origin}{CHECKOUT.path}?variant={scene.variant}"})
-    ready = {"kind": "element", "query": CHECKOUT.action["target"]}
-    await reticle.call("reticle_assert", {"action": "wait", "predicate": ready, "timeout_ms": TIMEOUT_MS})
+    await reticle.call(
+        "reticle_act", {"target": CHECKOUT.action["target"], "action": "hover", "timeout_ms": TIMEOUT_MS}
+    )
     await _narrate(reticle, f"{scene.title}. I expect one successful POST, a confirmation and no error.", headed)
     began = time.perf_counter()
     result = await reticle.call(
@@ -70,7 +73,7 @@ async def _play(reticle: Dispatcher, origin: str, scene: Scene, headed: bool) ->
 
 
 async def _narrate(reticle: Dispatcher, text: str, headed: bool) -> None:
-    if headed and text:
+    if headed:
         await reticle.call("reticle_session", {"action": "narrate", "text": text})
         await asyncio.sleep(READING_SECONDS)
 
