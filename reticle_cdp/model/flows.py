@@ -130,6 +130,8 @@ class Flow(Open, kw_only=True):
     success: Predicate | None = None
     files: list[str] = []
     """The project's files whose functions ran in its latest passing suite run."""
+    may_run: list[str] = []
+    """Those that it loaded, if a step left the page and so lost its counts. They select it, but are not covered."""
 
     @property
     def claims(self) -> list[Predicate]:

@@ -151,7 +151,7 @@ def _write(workspace: Workspace, name: str, recorded: Json) -> tuple[Flow, str]:
     kept: Json = {}
     with suppress(ReticleError):
         old, raw = files.read_flow(workspace, name)
-        kept = {key: value for key, value in raw.items() if key not in ("files", "success")}
+        kept = {key: value for key, value in raw.items() if key not in ("files", "mayRun", "success")}
         kept |= {"success": msgspec.to_builtins(old.success)} if old.success else {}
     raw = recorded | kept | recorded
     flow = parse_flow(raw, name)

@@ -78,7 +78,7 @@ def select(entries: list[Entry], changed: list[str]) -> Selection:
     uncovered = [file for file in code if file not in covered]
 
     def concerned(entry: Entry) -> bool:
-        files = entry.flow.files if entry.flow else []
+        files = entry.flow.files + entry.flow.may_run if entry.flow else []
         return bool(uncovered) or not files or entry.name in edited_flows or not set(code).isdisjoint(files)
 
     return Selection(list(filter(concerned, entries)), uncovered, code)
@@ -100,7 +100,7 @@ def unproved(workspace: Workspace, selection: Selection) -> dict[str, str]:
         elif last.status is not FlowStatus.PASS:
             found[entry.name] = f"Its latest run was not a pass: {last.status}."
         else:
-            concerning = {*selection.uncovered, *flow.files} if flow.files else set(edited_at)
+            concerning = {*selection.uncovered, *flow.files, *flow.may_run} if flow.files else set(edited_at)
             if newer := sorted(file for file in concerning & edited_at.keys() if edited_at[file] >= last.began_ms):
                 found[entry.name] = f"{newer[0]} was edited after its latest run began."
     return found

@@ -94,8 +94,10 @@ def test_a_change_selects_the_flows_that_ran_it_and_the_gate_wants_them_run(reti
 
     assert affected(files=["save.js"]) == ["leave", "save"]
     assert reticle.verify(action="flows")["verified"] == "yes"
-    assert saved(project, "leave")["files"] == ["leave.js", "next.js"]
-    assert affected(files=[".\\save.js"]) == affected(files=[str(project / "save.js")]) == ["save"]
+    assert saved(project, "leave")["files"] == ["next.js"]
+    assert saved(project, "leave")["mayRun"] == ["leave.js", "save.js"]
+    assert affected(files=["next.js"]) == ["leave"]
+    assert affected(files=[".\\save.js"]) == affected(files=[str(project / "save.js")]) == ["leave", "save"]
     server = reticle.verify(action="change", files=["api.py"])
     assert (server["verified"], server["passed"]) == ("unknown", 2) and "api.py" in server["summary"]
 
@@ -104,7 +106,7 @@ def test_a_change_selects_the_flows_that_ran_it_and_the_gate_wants_them_run(reti
     git(project, "commit", "-m", "First")
     (project / "save.js").write_text(scripts["save.js"] + "\n")
     site.file("/save.js", scripts["save.js"] + "\n")
-    assert affected(since="HEAD") == ["save"]
+    assert affected(since="HEAD") == ["leave", "save"]
     stale = run_cli("gate", "--since", "HEAD", cwd=project)
     assert stale.returncode == 1 and "save.js was edited" in stale.stdout
     assert reticle.verify(action="change", since="HEAD")["verified"] == "yes"

@@ -22,6 +22,7 @@ class Coverage:
         self._tab = tab
         self._takes: list[tuple[Session, asyncio.Future[Json]]] = []
         self._sessions: list[Session] = []
+        self._counts_lost = False
         self._begin(tab.session)
         tab.on_session.append(self._begin)
         tab.listeners.append(self._on_event)
@@ -32,8 +33,8 @@ class Coverage:
         session.send("Profiler.startPreciseCoverage", _BY_FUNCTION)
 
     def _on_event(self, session: Session, method: str, params: Json) -> None:
-        if method == "Page.frameRequestedNavigation":
-            self.take()
+        # Once the page asks to leave, the browser holds our commands until its counts have gone with it.
+        self._counts_lost |= method == "Page.frameRequestedNavigation" and params["frameId"] == self._tab.main_frame.id
 
     def take(self) -> None:
         """Before a document goes, since its counts go with it."""
@@ -48,8 +49,21 @@ class Coverage:
                 with suppress(CdpError):  # A frame or worker that had just gone.
                     reply = await take
                     scripts.setdefault(session if session.open else self._tab.session, []).extend(reply["result"])
-            files: set[str] = set()
+            files, loaded = set[str](), set[str]()
             for session, entries in scripts.items():
                 files |= await files_that_ran(self._tab, workspace.root, entries, session)
-            if files and files != set(flow.files):
-                await asyncio.to_thread(amend_flow, workspace, flow, lambda raw: raw.update(files=sorted(files)))
+                if self._counts_lost:
+                    loaded |= await files_that_ran(self._tab, workspace.root, list(map(_as_if_run, entries)), session)
+            record = {"files": sorted(files), "mayRun": sorted(loaded - files)}
+
+            def write(raw: Json) -> None:
+                raw.update(record)
+                if not raw["mayRun"]:
+                    del raw["mayRun"]
+
+            if (files or loaded) and record != {"files": flow.files, "mayRun": flow.may_run}:
+                await asyncio.to_thread(amend_flow, workspace, flow, write)
+
+
+def _as_if_run(script: Json) -> Json:
+    return script | {"functions": [one | {"ranges": [one["ranges"][0] | {"count": 1}]} for one in script["functions"]]}
