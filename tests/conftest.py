@@ -16,7 +16,7 @@ def _own_environment(tmp_path_factory):
     """No test sees the developer's settings, state, proxy, daemon or browser."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            ours = name.startswith(("RETICLE_", "DO_NOT_TRACK")) and name != "RETICLE_BROWSER"
+            ours = name.startswith(("RETICLE_", "DO_NOT_TRACK", "PYTEST_ADDOPTS")) and name != "RETICLE_BROWSER"
             if ours or name.lower().endswith("_proxy"):
                 patch.delenv(name)
         patch.setenv("RETICLE_STATE_DIR", str(tmp_path_factory.mktemp("state")))

@@ -161,7 +161,8 @@ class Tab:
         try:
             return task.result() if task.done() else await asyncio.shield(task)
         except CdpError:
-            self.require_present()
+            if self.closed:
+                self.require_present()
             raise ReticleError(
                 Code.PAGE_UNRESPONSIVE,
                 "The tab does not answer: it is asleep, busy, or showing a dialog that opened before we attached.",

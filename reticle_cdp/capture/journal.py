@@ -65,7 +65,7 @@ class Journal:
         mark, recently = self.marks[-1], self.clock() - JUST_NOW
         own = [r for r in self.ledger.since(mark.since) if r.cause and r.cause.caused and not r.cause.deep]
         return mark.job != LOAD_JOB and any(
-            r.ending is not Ending.ABANDONED and (r.ended_at or 0) > recently for r in own
+            (r.status or r.ending is not Ending.ABANDONED) and (r.ended_at or 0) > recently for r in own
         )
 
     def add_request(self, request: Request, frame_id: str | None, loader_id: str) -> None:
