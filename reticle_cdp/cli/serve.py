@@ -1,5 +1,6 @@
 """`serve` and `mcp`, which take the same options."""
 
+import gc
 import signal
 import sys
 from typing import Annotated
@@ -65,7 +66,10 @@ def _serve(settings: Settings, exit_when_idle: bool) -> None:
     with claim_port(settings.port) as listener:
         import asyncio
 
+        gc.disable()  # Loading makes many objects and next to no garbage, and none of them need scanning later.
+        log_to_stderr()
         from ..serve.daemon import run_daemon
 
-        log_to_stderr()
+        gc.freeze()
+        gc.enable()
         asyncio.run(run_daemon(settings, listener, exit_when_idle=exit_when_idle))

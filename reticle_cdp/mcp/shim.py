@@ -30,6 +30,10 @@ def run_shim(settings: Settings) -> NoReturn:
 
 async def _serve(settings: Settings) -> NoReturn:
     gc.disable()  # Loading the SDK makes a great many objects and next to no garbage.
+    import pydantic
+
+    # Of the SDK's hundreds of models a session uses a dozen, so each is built when first used.
+    pydantic.BaseModel.model_config["defer_build"] = True
     from .server import serve_stdio
     from .upstream import Upstream
 

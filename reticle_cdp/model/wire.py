@@ -13,6 +13,8 @@ Milliseconds = Annotated[int, Meta(ge=0, le=86_400_000)]
 T = TypeVar("T")
 
 MAX_NESTING = 32
+# By id, since shapes cannot be hashed; `_shape` keeps them all alive.
+_known_options: dict[int, list[inspect.Type]] = {}
 
 
 class Wire(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
@@ -54,22 +56,23 @@ def _shape(annotation: Any) -> inspect.Type:
 
 
 def _options(shape: inspect.Type) -> list[inspect.Type]:
-    if isinstance(shape, inspect.Metadata):
-        return _options(shape.type)
-    if isinstance(shape, inspect.UnionType):
-        return [option for member in shape.types for option in _options(member)]
-    return [shape]
+    if id(shape) not in _known_options:
+        members = (shape.type,) if isinstance(shape, inspect.Metadata) else getattr(shape, "types", None)
+        _known_options[id(shape)] = (
+            [option for member in members for option in _options(member)] if members else [shape]
+        )
+    return _known_options[id(shape)]
 
 
 def _normalise(value: Any, shape: inspect.Type, where: str, depth: int = 0) -> Any:
-    if not isinstance(value, str | dict | list):
+    may_be_json = isinstance(value, str) and value.lstrip().startswith(("{", "["))
+    if not may_be_json and not isinstance(value, dict | list):
         return value
     if depth > MAX_NESTING:
         raise bad_arguments(f"The JSON nests more than {MAX_NESTING} levels deep.", "Flatten it.")
     options = _options(shape)
     if isinstance(value, str):
-        takes_text = any(isinstance(o, inspect.StrType | inspect.AnyType) for o in options)
-        if takes_text or not value.lstrip().startswith(("{", "[")):
+        if any(isinstance(o, inspect.StrType | inspect.AnyType) for o in options):
             return value
         value = _parse(value, where)
     if isinstance(value, list):
