@@ -1,5 +1,6 @@
 """Fetch the peers into bench/, once. No browser is downloaded, and the project's environment is left alone."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -25,6 +26,8 @@ def install() -> None:
     _fetch("requirements.txt", PYTHON_PACKAGES, pip)
     flags = ["--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts", "--loglevel=error"]
     _fetch("package.json", NODE_MODULES, [npm, "install", *flags])
+    # As pip does when it installs; an editable install may otherwise compile us anew at each start.
+    compileall.compile_dir(HOME.parent / "reticle_cdp", quiet=1)
     sys.path.append(str(PYTHON_PACKAGES))
 
 
