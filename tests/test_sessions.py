@@ -204,6 +204,15 @@ def test_a_hidden_tab_gets_the_same_verdict_and_its_refetch_on_waking_is_not_the
         assert result["verified"] == "yes" and result["warning"]
 
 
+def test_a_tab_that_the_browser_has_frozen_is_woken_for_a_drive(reticle, person, site):
+    reticle.navigate(url=site.page(click=f"await sleep(20); {SAVE}"))
+    person.open("data:text/html,in front").send("Page.bringToFront")
+    eventually(lambda: reticle.sessions()[0]["hidden"], "the tab to hide")
+    person.tab_at(site.origin).send("Page.setWebLifecycleState", state="frozen")
+    assert "Save" in reticle.look()["tree"]
+    assert reticle.click(until=all_of(ONCE, SAVED))["verified"] == "yes"
+
+
 def test_the_daemon_follows_a_browser_that_quits_and_returns(make_reticle, make_chromium, site):
     first = make_chromium()
     reticle = make_reticle(cdp=first.url)

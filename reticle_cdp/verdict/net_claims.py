@@ -153,7 +153,7 @@ def judge_reply(claim: NetClaim, request: Request, evidence: Evidence) -> Outcom
 
 def _tally(requests: list[Request], evidence: Evidence) -> str:
     names = list(dict.fromkeys(describe(request, evidence) for request in requests))
-    times = "once" if len(requests) == 1 else f"{len(requests)} times"
+    times = {1: "once", 2: "twice"}.get(len(requests), f"({len(requests)} times)")
     return f"{names[0]} {times}" if len(names) == 1 else f"{len(requests)} requests: {', '.join(names[:4])}"
 
 
