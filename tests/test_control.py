@@ -106,6 +106,9 @@ def test_a_message_is_delivered_once_and_a_refusal_does_not_lose_it(reticle, wat
         reticle.act(ref="e999999", action="click")
     assert reticle.look()["control"] == {"state": "active", "guidance": ["first", "second"]}
     assert "control" not in reticle.look()
+    watcher.tell("on any tool")
+    assert "control" not in reticle.session(action="list")
+    assert reticle.context()["control"]["guidance"] == ["on any tool"]
     watcher.tell("third")
     assert reticle.session(action="messages") == {"messages": [{"text": "third"}]}
 

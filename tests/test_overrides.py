@@ -3,7 +3,7 @@
 import pytest
 
 from reticle_cdp import ReticleError
-from reticle_cdp.browser.overrides import Fail, Hold, Rule, intercepting
+from reticle_cdp.browser.overrides import Fail, Rule, intercepting
 from tests.support import eventually
 
 SHOW = "try { const reply = await %s; say(reply.status + ' ' + await reply.text()) } catch { say('offline') }"
@@ -125,11 +125,10 @@ def test_detaching_undoes_everything(reticle, site, person):
     eventually(lambda: tab.evaluate("innerWidth") == width, "the real viewport")
 
 
-@pytest.mark.parametrize("answer", [Hold(), Fail("BlockedByClient")])
-def test_a_rule_keeps_writes_from_the_server(reticle, site, answer):
+def test_a_rule_keeps_writes_from_the_server(reticle, site):
     reticle.navigate(url=site.page(click="await get('list');" + SAVE))
     [tab] = reticle.dispatcher.services.browser.sessions()
-    rule = Rule(lambda request: request.method == "POST", answer)
+    rule = Rule(lambda request: request.method == "POST", Fail("BlockedByClient"))
     block = intercepting(tab, rule)
     reticle.wait_on(block.__aenter__())
     reticle.click(timeout_ms=500)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from .actions import Action, ActionArgs
 from .errors import ReticleError
@@ -24,7 +25,7 @@ _TOOLS = {
     "navigate": NAVIGATE,
 }
 _SHORT_FIELD = {"text": "contains", "route": "pathname", "signal": "name", "element": "testid"}
-_CLAIM_FIELDS = ("expect", "success", "until", "predicate")
+_CLAIM_FIELDS = ("expect", "expectations", "success", "until", "predicate", "assert")
 _OLD_KINDS = ("signal", "net", "console", "element", "text", "route", "state")
 
 
@@ -66,8 +67,8 @@ class ComponentAnchor(Open, tag="component", tag_field="kind"):
             raise ValueError("a component anchor needs `component` or `source`")
 
 
-class QueryAnchor(Open, tag="query", tag_field="kind"):
-    query: Query
+class QueryAnchor(Query, tag="query", tag_field="kind"):
+    """A query's fields, beside `kind`."""
 
 
 class SignalAnchor(Open, tag="signal", tag_field="kind"):
@@ -175,6 +176,7 @@ def written_steps(steps: list[Any], where: str = "steps") -> list[tuple[str, Any
     for index, step in enumerate(steps):
         place = f"{where}[{index}]"
         if isinstance(step, dict) and isinstance(step.get("steps"), list):
+            _refuse_stray_claims(step, "expect", f"`{place}`")
             found += written_steps(step["steps"], f"{place}.steps")
             found += [(place, {"tool": ASSERT, "expect": step["expect"]})] if step.get("expect") else []
         else:
@@ -212,13 +214,14 @@ def _anchor(raw: Json, where: str) -> Json:
     if raw.get("kind") != "query":
         return raw
     fields = raw.get("query") or {key: value for key, value in raw.items() if key != "kind"}
-    return {"kind": "query", "query": msgspec.to_builtins(decode(fields, Query, where))}
+    return anchor_json(QueryAnchor(**asdict(decode(fields, Query, where))))
 
 
 def _refuse_stray_claims(raw: Json, field: str, where: str) -> None:
     """Unknown fields are allowed, but a claim under a misspelt name would go unchecked, and the flow pass."""
     for key, value in raw.items():
-        is_claim = isinstance(value, dict) and not value.keys().isdisjoint(("kind", *_OLD_KINDS))
+        held = value if isinstance(value, list) else [value]
+        is_claim = any(isinstance(one, dict) and not one.keys().isdisjoint(("kind", *_OLD_KINDS)) for one in held)
         if is_claim and key != field and difflib.get_close_matches(key.lower()[:40], _CLAIM_FIELDS, cutoff=0.75):
             raise ValueError(f"`{key:.40}` in {where} holds a claim that would not be checked; name it `{field}`")
 
@@ -258,13 +261,13 @@ def anchor_for(query: Query) -> ElementAnchor:
         return TestidAnchor(query.testid)
     if query.role is not None and fields <= {"role", "name", "nth"}:
         return RoleAnchor(query.role, query.name, query.nth)
-    return QueryAnchor(query)
+    return QueryAnchor(**asdict(query))
 
 
 def anchor_json(anchor: Anchor) -> Json:
     """As a file spells it."""
-    fields: Json = msgspec.to_builtins(anchor.query if isinstance(anchor, QueryAnchor) else anchor)
-    return {"kind": "query"} | fields
+    fields: Json = msgspec.to_builtins(anchor)
+    return fields
 
 
 def query_for(anchor: ElementAnchor) -> Query:
@@ -273,7 +276,7 @@ def query_for(anchor: ElementAnchor) -> Query:
     if isinstance(anchor, RoleAnchor):
         return Query(role=anchor.role, name=anchor.name, nth=anchor.nth)
     if isinstance(anchor, QueryAnchor):
-        return anchor.query
+        return Query(**asdict(anchor))
     if anchor.component is not None:
         return Query(component=anchor.component, role=anchor.role, name=anchor.name)
     stamp = f"{anchor.source}:"
@@ -294,7 +297,7 @@ def describe_anchor(anchor: Anchor) -> str:
     if isinstance(anchor, RoleAnchor):
         kind = anchor.role
     elif isinstance(anchor, QueryAnchor):
-        kind = next(iter(msgspec.to_builtins(anchor.query)))
+        kind = next(iter(msgspec.to_builtins(query_for(anchor))))
     else:
         kind = str(anchor.__struct_config__.tag)
     return f"{kind} {json.dumps(label_of(anchor)[:120], ensure_ascii=False)}"

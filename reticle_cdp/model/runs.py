@@ -148,7 +148,7 @@ class Repair(Open):
 class Run(Open, kw_only=True):
     schema_version: Literal[3]
     run_id: str
-    created_at: int
+    created_at: Annotated[int, Meta(ge=0, le=32_000_000_000_000)]
     """When it began, in milliseconds since 1970."""
     duration_ms: int
     profile: Profile

@@ -154,7 +154,10 @@ def _write(workspace: Workspace, name: str, recorded: Json) -> tuple[Flow, str]:
         kept = {key: value for key, value in raw.items() if key not in ("files", "mayRun", "success")}
         kept |= {"success": msgspec.to_builtins(old.success)} if old.success else {}
     raw = recorded | kept | recorded
-    flow = parse_flow(raw, name)
+    try:
+        flow = parse_flow(raw, name)
+    except ValueError as error:
+        raise bad_arguments(f"The flow could not be read back: {error}.", "Record it with a simpler claim.") from None
     return flow, workspace.shown(files.write_flow(workspace, name, raw | {"version": flow.version_needed}))
 
 

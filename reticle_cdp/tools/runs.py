@@ -111,7 +111,9 @@ def _given(flows: list[dict[str, Any]], names: list[str] | None) -> list[Entry]:
             flow = parse_flow({"name": f"flow-{index}"} | raw)
         except ValueError as error:
             raise bad_arguments(f"`flows[{index}]` is not valid: {error}.", "Mend the flow at that place.") from None
-        name = f"{flow.name:.200}-{index}" if flow.name in found else flow.name
+        name = flow.name
+        while name in found:
+            name += f"-{index}"
         found[name] = Entry(name, flow, saved=False)
     absent = ReticleError(Code.NOT_FOUND, "No flow in the request has this name.", "Name only the flows that it holds.")
     return [found.get(name) or Entry(name, fault=absent) for name in dict.fromkeys(names or found)]

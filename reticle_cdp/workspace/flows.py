@@ -8,10 +8,8 @@ from pathlib import Path
 
 from ..model.errors import Code, ReticleError
 from ..model.flows import Flow, parse_flow
-from ..model.runs import FlowStatus
 from ..model.wire import Json
 from .project import Workspace
-from .runs import latest_results
 
 FOLDER, SUFFIX = "flows", ".json"
 
@@ -34,7 +32,13 @@ def flow_names(workspace: Workspace) -> list[str]:
     """Sorted. Files that are broken or badly named are listed too, so that none is passed over in silence."""
     home = workspace.inside(Path(FOLDER))
     names = []
-    for folder, folders, files in os.walk(home):
+
+    def unreadable(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | NotADirectoryError):
+            fault = f"{workspace.shown(Path(error.filename))} could not be read: {error.strerror}."
+            raise ReticleError(Code.BAD_FILE, fault, "Check the folder's permissions.")
+
+    for folder, folders, files in os.walk(home, onerror=unreadable):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found = [name[: -len(SUFFIX)] for name in files if name.lower().endswith(SUFFIX) and not name.startswith(".")]
         found += [name for name in folders if Path(folder, name).is_symlink()]
@@ -42,20 +46,14 @@ def flow_names(workspace: Workspace) -> list[str]:
     return sorted(set(names))
 
 
-def latest_status(workspace: Workspace, name: str) -> FlowStatus | None:
-    """How the saved flow fared in the latest run that replayed it. None if there is none, or it has changed since."""
-    flow, latest = entry_for(workspace, name).flow, latest_results(workspace, {name}).get(name)
-    return latest.status if flow and latest and latest.digest == flow.digest else None
-
-
 def _existing(workspace: Workspace, name: str) -> Path:
     path = flow_path(workspace, name)
-    if path.is_file():
+    if os.path.isfile(path):
         return path
     for other in path.parent.glob(f"{path.stem}.[jJ][sS][oO][nN]"):
         if other.is_file() and not other.is_symlink():
             return other
-    if path.with_suffix("").is_symlink():
+    if os.path.islink(path.with_suffix("")):
         raise workspace.broken(path.with_suffix(""), "it is a link to a folder, and those are not followed")
     raise ReticleError(Code.NOT_FOUND, f"There is no flow {name}.", "List the flows with reticle_flow.")
 

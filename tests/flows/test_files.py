@@ -1,6 +1,8 @@
 """Flow and run files, with no browser."""
 
+import errno
 import json
+import os
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,12 +11,14 @@ import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
 
 from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.engine.flows.secrets import claim_to_judge, claim_to_save
 from reticle_cdp.model.errors import Code, ReticleError
-from reticle_cdp.model.flows import parse_flow
+from reticle_cdp.model.flows import anchor_for, anchor_json, parse_flow, query_for
 from reticle_cdp.model.predicates import Predicate, leaves
+from reticle_cdp.model.query import Query
 from reticle_cdp.model.runs import FlowStatus, RunStatus, status_of
 from reticle_cdp.model.wire import decode
 from reticle_cdp.workspace import flows, runs
@@ -41,7 +45,8 @@ def test_what_a_release_wrote_still_opens(release, project):
     assert entries and all(entry.flow and entry.flow.claims for entry in entries)
     run = runs.load_run(workspace)
     assert run.verdict.status is RunStatus.FAIL and run.repair.failure_packets
-    assert flows.latest_status(workspace, "checkout") is FlowStatus.PASS
+    latest = runs.latest_results(workspace, {"checkout"})["checkout"]
+    assert (latest.status, latest.digest) == (FlowStatus.PASS, flows.read_flow(workspace, "checkout")[0].digest)
     assert b"data:image/jpeg" in html_report(run, runs.load_screenshots(workspace, run))
 
 
@@ -69,6 +74,8 @@ def test_reports_keep_hostile_text_as_text(project):
         (flow("x", click(expect=ONCE | {"stauts": 200})), "`stauts` in steps[0].expect"),
         (flow("x", click(expect=SAVED), click(expcet=ONCE)), "`expcet` in `steps[1]`"),
         (flow(sucess=SAVED), "`sucess`"),
+        (flow("x", click(expect=SAVED, expects=[ONCE])), "`expects` in `steps[0]`"),
+        (flow("x", {"steps": [click(expect=SAVED)], "until": ONCE}), "`until` in `steps[0]`"),
         (flow("x", {"action": "click"}), "needs `anchor`"),
         (flow("x", click(anchor={"kind": "ref", "value": "e1"})), "steps[0].anchor"),
         (flow("x", click(expect={"nett": {}}), version=1), "`nett` in steps[0].expect"),
@@ -107,6 +114,36 @@ def test_files_as_people_name_them(project):
     keep(project, flow(), "save copy")
     found = {entry.name: entry for entry in flows.entries(Workspace(project))}
     assert found["shop/cart"].flow.name == "shop/cart" and "save copy.json" in found["save copy"].fault.error
+
+
+def test_a_folder_that_cannot_be_read_is_not_passed_over(project, monkeypatch):
+    locked, scandir = keep(project, flow(), "shop/cart").parent.resolve(), os.scandir
+
+    def guarded(path):
+        if Path(path) == locked:
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return scandir(path)
+
+    with monkeypatch.context() as patch, pytest.raises(ReticleError, match="flows/shop could not be read"):
+        patch.setattr(os, "scandir", guarded)
+        flows.entries(Workspace(project))
+
+
+def test_a_query_anchor_is_written_as_the_schema_says():
+    schema = json.loads((Path(__file__).parents[2] / "protocol/flow.schema.json").read_bytes())
+    written = anchor_json(anchor_for(Query(label="Email", nth=1)))
+    assert written == {"kind": "query", "label": "Email", "nth": 1}
+    Draft202012Validator(schema).validate(flow("x", click(anchor=written)))
+    for spelling in (written, {"kind": "query", "query": {"by": "label", "value": "Email", "nth": 1}}):
+        assert query_for(parse_flow(flow("x", click(anchor=spelling))).steps[0].anchor) == Query(label="Email", nth=1)
+
+
+def test_a_run_from_no_real_date_is_a_broken_file(project):
+    shutil.copytree(RELEASES[-1], project / ".reticle")
+    [path] = (project / ".reticle/runs").glob("*.json")
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"createdAt": 10**18}))
+    with pytest.raises(ReticleError, match="createdAt"):
+        runs.load_run(Workspace(project))
 
 
 def test_no_link_leads_out(project, tmp_path):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from reticle_cdp.model.errors import Code, ReticleError
+from reticle_cdp.model.wire import MAX_NESTING
 
 from .making import HEALTHY, ONCE, PROOF, SAVED, flow, keep, saved
 
@@ -80,3 +81,39 @@ def test_an_assert_over_several_steps_keeps_its_window(reticle, site):
     assert reticle.assert_(predicate=ONCE | {"count": 2}, since=since)["verified"] == "yes"
     reticle.flow_save(flowName="twice")
     assert reticle.flow_replay(flowName="twice")["status"] == "ok"
+
+
+def test_a_secret_that_the_page_shows_is_not_saved(reticle, site, project, monkeypatch):
+    script = "pw.oninput = () => document.querySelector('button').textContent = 'Use ' + pw.value"
+    reticle.navigate(url=site.page(FORM, script, click="await post('save'); say('Your key is ' + pw.value)"))
+    reticle.record(action="start", recordingName="key")
+    reticle.act(target={"css": "#pw"}, action="fill", args={"value": "hunter2"})
+    shown = {"kind": "text", "contains": "Your key is hunter2"}
+    reticle.click("Use hunter2", until={"kind": "allOf", "predicates": [ONCE, shown]})
+    assert "RETICLE_SECRET_TARGET_1" in reticle.flow_save(flowName="key")["warning"]
+    assert "hunter2" not in json.dumps(saved(project, "key"))
+    monkeypatch.setenv("RETICLE_SECRET_PASS_WORD", "from-the-vault")
+    monkeypatch.setenv("RETICLE_SECRET_TARGET_1", "Use from-the-vault")
+    assert reticle.flow_replay(flowName="key")["status"] == "ok"
+
+
+def test_a_claim_too_deep_for_a_file_is_refused(reticle, site):
+    claim = SAVED
+    for _ in range(MAX_NESTING - 2):
+        claim = {"kind": "not", "predicate": claim}
+    reticle.navigate(url=site.page(click=HEALTHY))
+    reticle.record(action="start", recordingName="deep")
+    reticle.click(until=claim)
+    with pytest.raises(ReticleError) as refusal:
+        reticle.flow_save(flowName="deep")
+    assert refusal.value.code is Code.BAD_ARGUMENTS
+
+
+def test_an_intent_proved_by_a_replay_over_a_mock_says_so(reticle, site, project):
+    keep(project, flow())
+    reticle.navigate(url=site.page(click=HEALTHY))
+    reticle.intent(action="declare", intents=[{"id": "save", "statement": "it saves"}])
+    reticle.network_mock(mocks=[{"urlContains": "/api/save", "body": {}}])
+    assert reticle.flow_replay(flowName="save")["status"] == "ok"
+    [intent] = reticle.intent(action="bind", id="save", binding="save")["intents"]
+    assert intent["proved"] and intent["mocked"]

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from PIL import Image
 
 from reticle_cdp.model.errors import Code, ReticleError
 from tests.support import eventually
@@ -31,6 +32,8 @@ def test_only_a_proved_flow_passes(reticle, site):
         "no-claim": ("unverifiable", HEALTHY, [click()], {}),
         "already-true": ("unverifiable", "", [click(expect=text)], {}),
         "success-already-true": ("unverifiable", "", [click("Next")], {"success": text}),
+        "both-already-true": ("unverifiable", "", [click("Next", text)], {"success": text}),
+        "later-error-page": ("unverifiable", "", [{"tool": "reticle_navigate", "args": {"url": "/gone"}}, quiet], {}),
         "unknown-step": ("unverifiable", "await post('save?status=202')", [click(), click("Next", DONE)], {}),
     }
     for name, (_, handler, _, _) in cases.items():
@@ -39,6 +42,25 @@ def test_only_a_proved_flow_passes(reticle, site):
         reticle, site, *(flow(name, *case[2], **{"start": f"/{name}"} | case[3]) for name, case in cases.items())
     )
     assert statuses(result) == {name: case[0] for name, case in cases.items()}
+
+
+def test_flows_of_one_name_all_run(reticle, site):
+    site.page(click=HEALTHY)
+    site.page(click=BROKEN, path="/bad")
+    result = run(reticle, site, flow("a"), flow("a-2", start="/bad"), flow("a"))
+    assert [one["status"] for one in result["flows"]] == ["pass", "fail", "pass"]
+
+
+def test_a_failure_is_pictured_without_the_panel_or_a_private_frame(make_reticle, site, project):
+    reticle = make_reticle(present=True)
+    site.page("<body style='background: black'>", path="/mail")
+    frame = f"<iframe src='{site.origin_as('mail.test')}/mail' style='border: 0; width: 90vw; height: 70vh'></iframe>"
+    reticle.navigate(url=site.page("<button>Save</button><span id=out></span><br>" + frame, click=BROKEN))
+    [failed] = run(reticle, site, flow())["flows"]
+    with Image.open(project / failed["screenshot"]) as picture:
+        below_the_button = picture.convert("L").crop((0, picture.height // 2, picture.width, picture.height))
+        assert picture.format == "JPEG"
+        assert below_the_button.getextrema()[0] > 200
 
 
 def test_late_work_is_seen_out(reticle, site):

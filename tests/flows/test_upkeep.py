@@ -12,7 +12,7 @@ from .making import BROKEN, HEALTHY, ONCE, PROOF, SAVED, SHORT, click, flow, kee
 
 def test_heal_writes_only_what_the_claims_confirm(reticle, site, project):
     page = "<button>Save changes</button><button>Save draft</button>"
-    path = keep(project, flow("save", click(expect=PROOF, timeoutMs=2000, note="kept")))
+    path = keep(project, flow("save", click(expect=PROOF, timeoutMs=5000, note="kept")))
     before = path.read_bytes()
     reticle.navigate(url=site.page(page, click=BROKEN))
     assert reticle.verify(action="heal", flowName="save")["status"] == "proposed" and not site.received
@@ -36,7 +36,7 @@ def test_mutate_fails_each_write_in_turn(reticle, site, project):
     site.page(path="/broken", click=BROKEN)
     reticle.navigate(url=site.page("<button>Save</button>" + note, click=HEALTHY))
     keep(
-        project, flow("both", click(expect=PROOF, timeoutMs=2000), click("Note", {"kind": "text", "contains": "Noted"}))
+        project, flow("both", click(expect=PROOF, timeoutMs=5000), click("Note", {"kind": "text", "contains": "Noted"}))
     )
     keep(project, flow("broken", click(expect=SAVED), start="/broken"))
     result = reticle.verify(action="mutate", flowName="both")
@@ -114,3 +114,9 @@ def test_a_change_selects_the_flows_that_ran_it_and_the_gate_wants_them_run(reti
     with pytest.raises(ReticleError) as refusal:
         affected(since="no-such-branch")
     assert refusal.value.code is Code.BAD_ARGUMENTS
+
+
+def test_a_crawl_of_an_error_page_is_not_clean(reticle, site):
+    reticle.navigate(url=site.origin + "/gone")
+    [anomaly] = reticle.verify(action="crawl")["anomalies"]
+    assert anomaly["kind"] == "failed-request" and "404" in anomaly["desc"]

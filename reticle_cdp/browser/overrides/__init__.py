@@ -1,5 +1,5 @@
 """What we make a tab do that it would not: mocked replies, a frozen clock, another viewport."""
 
-from .interception import Fail, Fulfil, Hold, Rule, intercepting, set_mocks
+from .interception import Fail, Fulfil, Rule, intercepting, set_mocks
 
-__all__ = ["Fail", "Fulfil", "Hold", "Rule", "intercepting", "set_mocks"]
+__all__ = ["Fail", "Fulfil", "Rule", "intercepting", "set_mocks"]

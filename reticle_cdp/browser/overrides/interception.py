@@ -39,16 +39,11 @@ class Fail:
     reason: Literal["Failed", "BlockedByClient"] = "Failed"
 
 
-@dataclass(frozen=True)
-class Hold:
-    """The request stays open and unsent. It is blocked when its rule is lifted."""
-
-
 @dataclass(eq=False)
 class Rule:
     matches: Callable[[Request], bool]
     """It must have no effects: it is also asked about the request that a preflight announces, which has no body."""
-    answer: Fulfil | Fail | Hold
+    answer: Fulfil | Fail
     delay: float = 0
     url_contains: str = ""
     """Lets the browser pass other requests without asking us."""
@@ -178,8 +173,6 @@ class _Interceptor:
         request.mocked = True
         paused.rule.hits += 1
         self._waiting.add(paused)
-        if isinstance(paused.rule.answer, Hold) and len(self._waiting) <= MOST_REMEMBERED:
-            return True
         if paused.rule.delay:
             paused.timer = asyncio.get_running_loop().call_later(paused.rule.delay, self._answer, paused)
         else:
@@ -202,13 +195,12 @@ class _Interceptor:
 
     def _answer(self, paused: _Paused) -> None:
         self._waiting.discard(paused)
-        answer = paused.rule.answer if paused.rule else Hold()
+        assert paused.rule is not None
+        answer = paused.rule.answer
         if isinstance(answer, Fulfil):
             paused.fulfil(answer.status, {"Content-Type": answer.content_type}, answer.body)
         else:
-            paused.send(
-                "Fetch.failRequest", errorReason=answer.reason if isinstance(answer, Fail) else "BlockedByClient"
-            )
+            paused.send("Fetch.failRequest", errorReason=answer.reason)
 
 
 def _reach_past_caches(session: Session, on: bool) -> Sent:

@@ -24,6 +24,8 @@ HINTS = {
 _JUDGES = ("reticle_act_and_wait", "reticle_assert")
 # Their steps are experiments, some meant to fail, and say nothing of the app.
 _UNSCORED = ("crawl", "heal", "mutate")
+# A host or a status check calls these for itself, and no agent would read the guidance.
+_OUTSIDE_SESSIONS = ("reticle_session", "reticle_tools")
 
 
 @dataclass
@@ -122,6 +124,8 @@ class Steering(Observer):
             for revision in result.get("revised", ()):
                 own.revise(revision["actionId"], Verified(revision["now"]))
                 own.say(revision["now"], "Corrected: " + revision["because"])
+        if record.call.session is None and not record.drives and record.tool not in _OUTSIDE_SESSIONS:
+            own = self._desks.watching(record.call)
         speaking = [own] if own and own not in stopping else []
         guidance = [text for desk in speaking + stopping for text in desk.take_messages()]
         state = strictest(stopping)

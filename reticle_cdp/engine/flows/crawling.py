@@ -83,7 +83,8 @@ class _Crawler:
 
     async def press_all(self, max_steps: int) -> None:
         """Each control is pressed on the page as it loads, so that one press cannot make the next look dead."""
-        await load(self._call, {"url": self._url})
+        if (status := await load(self._call, {"url": self._url}) or 0) >= 400:
+            self.result.anomalies.append(Anomaly(AnomalyKind.FAILED_REQUEST, f"The page itself answered {status}."))
         waiting, changed = list(await self._controls()), False
         for position, key in enumerate(waiting):
             if self.result.pressed >= max_steps or self._call.time_left < 2 * PRESS_MS / 1000:
@@ -93,6 +94,8 @@ class _Crawler:
             if changed:
                 await load(self._call, {"url": self._url}, afresh=True)
             control = (await self._controls()).get(key)
+            if control is None:
+                self.result.skipped.append(f"{key[0]}: gone")
             changed = control is not None and await self._press(control)
 
     async def _controls(self) -> dict[tuple[str, int], Control]:
@@ -160,7 +163,8 @@ class _Crawler:
             if is_own(request, None, evidence) and (request.ending is Ending.FAILED or (request.status or 0) >= 400)
         ]
         errors = [log for log in evidence.logs if log.level == "error" and log.attribution.counts]
-        faults += [(AnomalyKind.CONSOLE_ERROR, clip(log.text.partition("\n")[0], 200), log) for log in errors]
+        mask = self._call.services.redactor.text
+        faults += [(AnomalyKind.CONSOLE_ERROR, clip(mask(log.text).partition("\n")[0], 200), log) for log in errors]
         for kind in AnomalyKind:
             if first := next((fault for fault in faults if fault[0] is kind), None):
                 line = await source_of(self._tab, self._call.workspace.root, first[2].stack)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from ...browser.seeding import Seed
-from ...model.flows import Anchor, ElementAnchor, Flow, anchor_json, written_steps
+from ...model.flows import Anchor, ElementAnchor, Flow, written_steps
 from ...model.runs import ReplayStatus
 from ...model.verdicts import Verified
 from ...model.wire import Json
@@ -14,6 +14,7 @@ from ...workspace.flows import amend_flow
 from ..call import Call
 from .outcome import Replay
 from .replaying import Terms
+from .secrets import anchor_to_save
 from .suite import replay_afresh
 
 MOST_TRIALS = 8
@@ -63,7 +64,7 @@ async def _write(call: Call, flow: Flow, healing: Healing) -> Healing:
     def rebind(raw: Json) -> None:
         steps = written_steps(raw["steps"])
         for index, anchor in healing.anchors.items():
-            steps[index][1]["anchor"] = anchor_json(anchor)
+            steps[index][1]["anchor"] = anchor_to_save(anchor, call.services.redactor)
 
     last = max(healing.anchors)
     if not any(step.verified is Verified.YES for step in healing.replay.played[last:]):

@@ -24,7 +24,7 @@ from ...model.verdicts import Verified
 from ...model.wire import Json
 from ..call import Call, CallRecord, Observer, Services
 from ..proof import Anchoring, Deed, Proof
-from .secrets import TYPED, claim_to_save, holds_secret, url_to_save
+from .secrets import TYPED, anchor_to_save, claim_to_save, holds_secret, url_to_save
 
 MOST_RECORDINGS = 50
 _ACTS = ("reticle_act", "reticle_act_and_wait")
@@ -224,7 +224,7 @@ class Recorder(Observer):
             if text and (typed_in or holds_secret(text, self.services.redactor)):
                 recording.typed.add(text)
                 args[key] = PLACEHOLDER
-        anchor = deed.anchor and flows.anchor_json(flows.anchor_for(deed.anchor))
+        anchor = deed.anchor and anchor_to_save(flows.anchor_for(deed.anchor), self.services.redactor)
         step = {"tool": flows.ACT, "anchor": anchor, "action": str(gesture.action), "args": args}
         return {key: value for key, value in step.items() if value}
 

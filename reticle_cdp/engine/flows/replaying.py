@@ -1,13 +1,15 @@
 """Replays one flow in one tab. Each step goes through the dispatch, and so is judged as a live action is."""
 
-import base64
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from io import BytesIO
 from urllib.parse import urljoin
 
 import msgspec
 
+from ...browser.screenshots import capture
 from ...browser.tab import Tab
 from ...capture.window import Window
 from ...cdp.connection import CdpError
@@ -32,7 +34,7 @@ from .secrets import Supply
 from .targets import target_of
 
 STEP_MS = 8000
-SCREENSHOT_SECONDS = 3.0
+SCREENSHOT_MS = 15_000
 OUT_OF_TIME = "The call's time ran out"
 RUN_LONGER = "Run fewer flows in one call, or use POST /verify or `reticle-cdp verify`, which have no time limit."
 _CONFIRM = "If the flow may press it, replay with confirmDangerous, or put args.confirmDangerous in the step."
@@ -75,11 +77,18 @@ async def replay(call: Call, tab: Tab, flow: Flow, terms: Terms) -> Replay:
     result.requests = [request for request in tab.journal.ledger.since(since) if not (request.asset and request.ok)]
     result.errors = tab.journal.errors.since(since)
     if terms.screenshot and result.deciding and not tab.loss:
-        with suppress(CdpError):
-            shot = {"format": "jpeg", "quality": 70}
-            reply = await tab.session.send("Page.captureScreenshot", shot, timeout=SCREENSHOT_SECONDS)
-            result.screenshot = base64.b64decode(reply["data"])
+        with suppress(CdpError, ReticleError, TimeoutError):  # The verdict stands without its picture.
+            async with asyncio.timeout(call.seconds(SCREENSHOT_MS)):
+                shot = await capture(tab, full_page=False, ref=None, clip=None)
+            result.screenshot = await asyncio.to_thread(_as_jpeg, shot.png)
     return result
+
+
+def _as_jpeg(png: bytes) -> bytes:
+    from PIL import Image
+
+    Image.open(BytesIO(png)).convert("RGB").save(jpeg := BytesIO(), "JPEG", quality=70)
+    return jpeg.getvalue()
 
 
 class _Player:
@@ -94,9 +103,6 @@ class _Player:
     async def play(self) -> None:
         flow = self._flow
         await self._load({"url": flow.start_path or self._terms.app_url})
-        if (self._status or 0) >= 400 and flow.claims and all(map(holds_only_absences, flow.claims)):
-            fault = f"The page answered {self._status}, and the flow claims only absences, which an error page meets."
-            raise ReticleError(Code.NAVIGATION_FAILED, fault, "Mend the page, or the flow's startPath.")
         held_at_start = await self._success_holds_already()
         going = True
         for index, step in enumerate(flow.steps):
@@ -106,7 +112,9 @@ class _Player:
                 break
         if going and flow.success:
             await self._play(len(flow.steps), "success", None)
-            if held_at_start and (last := self._played[-1]).verified is Verified.YES:
+            *earlier, last = self._played
+            alone = not any(step.verified is Verified.YES for step in earlier)
+            if held_at_start and alone and last.verified is Verified.YES:
                 last.verified, last.because = Verified.NO_FAULT, "Its `success` held before the first step."
         if self._result.halted or self._tab.loss or any(step.verified is Verified.NO for step in self._played):
             if self._tab.loss and not self._result.deciding:
@@ -125,12 +133,14 @@ class _Player:
             except ValueError as error:
                 raise bad_arguments(f"The flow goes to no valid URL: {error}.", "Mend the flow's file.") from None
         self._status = await load(self._call, where, self._terms.timeout_ms, afresh=not self._cursors)
+        if (self._status or 0) >= 400 and (claims := self._flow.claims) and all(map(holds_only_absences, claims)):
+            fault = f"The page answered {self._status}, and the flow claims only absences, which an error page meets."
+            raise ReticleError(Code.NAVIGATION_FAILED, fault, "Mend the page, or the flow's address for it.")
 
     async def _success_holds_already(self) -> bool:
-        """Asked only where the pass would rest on `success` alone."""
+        """The steps' claims may prove nothing, and the pass would then rest on `success` alone."""
         flow = self._flow
-        alone = flow.success and len(flow.claims) == 1 and any(step.acts for step in flow.steps)
-        if not alone or not any(map(reads_page, leaves(flow.success))):
+        if not any(step.acts for step in flow.steps) or not any(map(reads_page, leaves(flow.success))):
             return False
         return (await check(self._call, flow.success, since=self._tab.journal.cursor, wait_ms=0)).judgement.held
 
@@ -174,7 +184,8 @@ class _Player:
             played.candidates = await candidates_for(self._tab, step.anchor, step.action)
             errors = [log for log in self._tab.journal.errors.since(self._tab.journal.document_began) if log.uncaught]
             if errors and not played.candidates:
-                played.because = f"The control is missing, and the page threw: {errors[-1].text.splitlines()[0]:.200}"
+                thrown = self._call.services.redactor.text(errors[-1].text).partition("\n")[0]
+                played.because = f"The control is missing, and the page threw: {thrown:.200}"
                 played.advice = "Mend that error first."
                 return
             played.drift, played.advice = True, _HEAL

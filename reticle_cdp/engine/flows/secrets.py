@@ -10,15 +10,16 @@ from msgspec.structs import replace
 
 from ...capture.redact import Redactor
 from ...model import predicates as p
-from ...model.flows import PLACEHOLDER, Flow, Step, label_of
+from ...model.flows import PLACEHOLDER, Anchor, Flow, Step, anchor_json, label_of
 from ...model.secrets import REDACTED, is_secret_key
 from ...model.wire import Json
 
 ANY = "*"
 TYPED = ("value", "text", "promptText", "content")
-# Less than this inside a longer text is a coincidence: the password `demo`, and the address demo@example.com.
-SHORTEST_EMBEDDED = 8
+# Less than this inside a longer text is a coincidence: the PIN 1234, and the address 1234 High Street.
+SHORTEST_EMBEDDED = 6
 _IN_URL = re.compile(rf"([\w.-]+=)?{re.escape(PLACEHOLDER)}")
+_SHOWN = ("name", "text")
 _MATCHERS = ("bodyMatches", "requestBodyMatches", "dataMatches", "equals", "values")
 _TEXTS = ("contains", "bodyContains", "requestBodyContains", "value", "text", "nameContains")
 
@@ -32,6 +33,13 @@ def url_to_save(url: str, redactor: Redactor) -> str:
     path, mark, rest = url.partition("?")
     path = redactor.text(path) if holds_secret(path, redactor) else path
     return (path + mark + redactor.text(rest)).replace(REDACTED, PLACEHOLDER)
+
+
+def anchor_to_save(anchor: Anchor, redactor: Redactor) -> Json:
+    """A control may show a secret in its name. One plain word is a coincidence: the password `admin`, and a link."""
+    saved = anchor_json(anchor)
+    shown = {key: saved[key] for key in _SHOWN if not saved.get(key, "none").isalpha()}
+    return saved | {key: PLACEHOLDER for key, text in shown.items() if holds_secret(text, redactor)}
 
 
 def claim_to_save(claim: Any, redactor: Redactor, typed: set[str]) -> Any:
@@ -102,7 +110,7 @@ class Supply:
         self.flow = replace(
             flow,
             start_path=flow.start_path and self._url(flow.start_path),
-            steps=list(map(self._step, flow.steps)),
+            steps=[self._step(index, step) for index, step in enumerate(flow.steps)],
             success=claim_to_judge(flow.success),
         )
 
@@ -117,10 +125,12 @@ class Supply:
     def _url(self, url: str) -> str:
         return _IN_URL.sub(lambda at: (at[1] or "") + quote(self._read((at[1] or "url=")[:-1]), safe=""), url)
 
-    def _step(self, step: Step) -> Step:
-        field = label_of(step.anchor) if step.anchor else "keys"
+    def _step(self, index: int, step: Step) -> Step:
+        anchor, field = step.anchor, label_of(step.anchor) if step.anchor else "keys"
+        if anchor and (withheld := [key for key in _SHOWN if getattr(anchor, key, None) == PLACEHOLDER]):
+            anchor, field = replace(anchor, **dict.fromkeys(withheld, self._read(f"target_{index}"))), f"step_{index}"
         args = step.args | {key: self._read(field) for key in TYPED if step.args.get(key) == PLACEHOLDER}
         if "url" in args:
             args["url"] = self._url(args["url"])
         expect = claim_to_judge(step.expect) or (step.expect and p.SettledClaim())
-        return replace(step, args=args, expect=expect)
+        return replace(step, anchor=anchor, args=args, expect=expect)

@@ -14,7 +14,6 @@ from ..call import Call, CallRecord, Observer
 from .shelves import Recent, in_brief, route_of
 
 MOST_FINDINGS, MOST_INTENTS = 500, 200
-_REPLAYED = {"ok": Verified.YES, "drift": Verified.NO, "error": Verified.NO}
 
 
 class Finding(Wire, kw_only=True):
@@ -84,9 +83,9 @@ class Historian(Observer):
     def _note_flows(self, record: CallRecord) -> None:
         args, result = msgspec.to_builtins(record.args), msgspec.to_builtins(record.result)
         if record.tool == "reticle_flow_replay":
-            verified = _REPLAYED.get(result["status"], Verified.UNKNOWN)
             because = (result.get("decision") or {}).get("whatChanged")
-            finding = Finding(verified=verified, did=f"replay {args['flowName']}", because=because)
+            did, mocked = f"replay {args['flowName']}", result.get("mocked", False)
+            finding = Finding(verified=Verified(result["verified"]), did=did, because=because, mocked=mocked)
             aims_of(record.call).replays.put(args["flowName"], Dated(finding))
         elif record.action in ("flows", "change"):
             did = " ".join(["verify", record.action, *args.get("names", ()), *args.get("labels", ())])[:200]
@@ -117,6 +116,7 @@ def _finding_of(record: CallRecord) -> Finding | None:
     proof, tab, intent = record.call.proof, record.call.session, getattr(record.args, "intent", None)
     if tab is None:
         return None
+    mask = record.call.services.redactor.text  # Before the cut: half a secret would not be recognised.
     if proof is None:
         claim = getattr(record.args, "until", None)
         if not (record.error and isinstance(record.args, Gesture) and (claim or intent)):
@@ -127,7 +127,7 @@ def _finding_of(record: CallRecord) -> Finding | None:
             did=in_brief(record.args, None),
             claim=claim and in_words(claim),
             at=route_of(tab.url),
-            because=record.error.error[:300],
+            because=mask(record.error.error)[:300],
         )
     deed, judgement = proof.deed, proof.judgement
     return Finding(
@@ -136,7 +136,7 @@ def _finding_of(record: CallRecord) -> Finding | None:
         did=in_brief(deed.gesture, deed.element) if deed else None,
         claim=in_words(proof.predicate) if proof.predicate else None,
         at=route_of(deed.url if deed else tab.url),
-        because=None if judgement.verified is Verified.YES else judgement.because[:300],
+        because=None if judgement.verified is Verified.YES else mask(judgement.because)[:300],
         action_id=deed.action_id if deed else None,
         mocked=any(request.mocked and request.attribution.counts for request in proof.evidence.requests),
     )
