@@ -25,6 +25,7 @@ from .tab import Tab
 MOST_EAGER_TABS = 8
 # Chrome may be asking the person to approve the connection.
 APPROVAL_SECONDS = 50.0
+CLOSING_SECONDS = 3.0
 _PAGES = [{"type": "page"}]
 
 log = structlog.get_logger()
@@ -47,6 +48,7 @@ class Browser:
         self._connecting: asyncio.Task[None] | None = None
         self._private_contexts: set[str] = set()
         self._loading_popups: set[str] = set()
+        self._closing: dict[str, asyncio.Event] = {}
         self._default_context: str | None = None
         self._numbers = count(1)
 
@@ -128,6 +130,8 @@ class Browser:
             self._note(params["targetInfo"], is_new=method == "Target.targetCreated")
         elif method == "Target.targetDestroyed":
             self._forget(params["targetId"])
+            if gone := self._closing.get(params["targetId"]):
+                gone.set()
             for opener in self.tabs.values():
                 opener.popups.pop(params["targetId"], None)
         elif method == "Target.detachedFromTarget":
@@ -135,7 +139,7 @@ class Browser:
                 self._forget(tab.target_id)
 
     def _note(self, info: Json, is_new: bool = False) -> None:
-        if info["type"] != "page" or info.get("subtype"):
+        if info["type"] != "page" or info.get("subtype") or info["targetId"] in self._closing:
             return
         target_id, allowed = info["targetId"], self.origins.allows(info["url"])
         opener = self.tabs.get(info.get("openerId", ""))
@@ -220,10 +224,16 @@ class Browser:
         return tab
 
     async def close_tab(self, tab: Tab) -> None:
+        """The browser agrees at once and closes it later; until then it could be taken for a session again."""
         self._forget(tab.target_id)
-        if self.connected:
-            with suppress(CdpError):
-                await self.connection.root.send("Target.closeTarget", {"targetId": tab.target_id})
+        gone = self._closing[tab.target_id] = asyncio.Event()
+        try:
+            if self.connected:
+                with suppress(CdpError, TimeoutError):
+                    await self.connection.root.send("Target.closeTarget", {"targetId": tab.target_id})
+                    await asyncio.wait_for(gone.wait(), CLOSING_SECONDS)
+        finally:
+            self._closing.pop(tab.target_id, None)
 
     async def close(self) -> None:
         """Detach. Only a browser that we launched is closed."""
