@@ -114,13 +114,13 @@ def _daemon(settings: Settings) -> str:
 
     assert settings.port
     try:
-        ask_daemon(settings.port, settings.token, lambda link: link.get("/health"))
+        ask_daemon(settings.port, settings.token, lambda link: link.ask("/health"))
     except ReticleError as error:
         if error.code is not Code.NO_DAEMON:
             raise
         claim_port(settings.port).close()
         return f"None is running, and port {settings.port} is free for `reticle-cdp serve` or `mcp`."
-    state = ask_daemon(settings.port, settings.token, lambda link: link.get("/status"))
+    state = ask_daemon(settings.port, settings.token, lambda link: link.ask("/status"))
     daemon, sessions = state["daemon"], len(state["sessions"])
     return f"Version {daemon['version']} runs on port {settings.port} with {sessions} session{'s' * (sessions != 1)}."
 

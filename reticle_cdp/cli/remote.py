@@ -1,7 +1,8 @@
 """Commands that talk to a running daemon: `call`, `status` and `stop`."""
 
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
@@ -21,17 +22,12 @@ def register(app: typer.Typer) -> None:
         app.command()(command)
 
 
-def ask_daemon(port: int | None, token: str | None, request: "Callable[[Link], Awaitable[bytes]]") -> dict[str, Any]:
+def ask_daemon(port: int | None, token: str | None, request: "Callable[[Link], bytes]") -> dict[str, Any]:
     """Make one request of the daemon that the options or the environment name."""
-    import asyncio
-
     from ..client.link import Link, local_url
 
-    async def ask() -> bytes:
-        async with Link(local_url(chosen_port(port)), chosen_token(token)) as link:
-            return await request(link)
-
-    return msgspec.json.decode(asyncio.run(ask()), type=dict[str, Any])
+    with closing(Link(local_url(chosen_port(port)), chosen_token(token))) as link:
+        return msgspec.json.decode(request(link), type=dict[str, Any])
 
 
 def print_json(value: object) -> None:
@@ -64,7 +60,7 @@ def succeeded(result: dict[str, Any]) -> bool:
 def status(as_json: options.AsJson = False, port: options.Port = None, token: options.Token = None) -> None:
     """Show the daemon, its browser and its sessions. Exits 1 if no daemon answers."""
     try:
-        state = ask_daemon(port, token, lambda link: link.get("/status"))
+        state = ask_daemon(port, token, lambda link: link.ask("/status"))
     except ReticleError as error:
         if as_json:
             print_json(error.body)
@@ -84,9 +80,9 @@ def status(as_json: options.AsJson = False, port: options.Port = None, token: op
 def stop(port: options.Port = None, token: options.Token = None) -> None:
     """Stop the daemon. A browser that it did not launch stays open."""
 
-    async def request(link: "Link") -> bytes:
-        await link.get("/health")
-        return await link.post(STOP_ROUTE, b"")
+    def request(link: "Link") -> bytes:
+        link.ask("/health")
+        return link.ask(STOP_ROUTE, b"")
 
     try:
         ask_daemon(port, token, request)

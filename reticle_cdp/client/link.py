@@ -1,14 +1,20 @@
-"""A kept-alive HTTP connection to one daemon. Replies stay as JSON bytes, and every failure is a `ReticleError`."""
+"""Kept-alive HTTP connections to one daemon. Replies stay as JSON bytes, and every failure is a `ReticleError`.
+
+It stands on `http.client`: aiohttp would add 13 MB and a tenth of a second to each shim and each command.
+"""
 
 import os
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+import selectors
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection, IncompleteRead
 from urllib.parse import quote, urlsplit
 
-import aiohttp
 import msgspec
 
-from ..model.daemon import HOLD_ROUTE, HOST, SERVER_NAME, TOKEN_HEADER, not_a_daemon
+from ..model.daemon import HOST, SERVER_NAME, TOKEN_HEADER, not_a_daemon
 from ..model.errors import Code, ErrorBody, ReticleError
 from ..model.hosts import host_of, is_loopback
 from ..model.state import kept_token
@@ -22,94 +28,104 @@ def local_url(port: int) -> str:
     return f"http://{HOST}:{port}"
 
 
+def tool_route(tool: str) -> str:
+    return f"/tools/{quote(os.fsencode(tool), safe='')}"
+
+
+def _interrupted(how: str) -> ReticleError:
+    return ReticleError(
+        Code.INTERRUPTED,
+        f"The daemon {how} during the call, which may or may not have taken effect.",
+        "Look at the page before you repeat an action; earlier refs and cursors may be void.",
+    )
+
+
+class Exchange:
+    """A request that has been sent. An event loop can wait on `fileno` before it reads."""
+
+    def __init__(self, connection: HTTPConnection, url: str) -> None:
+        self._connection, self._url = connection, url
+        self.fileno: int = connection.sock.fileno()
+        self.finished = False
+
+    @cached_property
+    def reply(self) -> HTTPResponse:
+        reply = self._connection.getresponse()
+        if reply.headers.get("Server") != SERVER_NAME:
+            raise not_a_daemon(self._url)
+        return reply
+
+    def read(self) -> bytes:
+        body, self.finished = self.reply.read(), True
+        if self.reply.status != 200:
+            refusal = msgspec.json.decode(body, type=ErrorBody)
+            raise ReticleError(refusal.code, refusal.error, refusal.recovery)
+        return body
+
+
 class Link:
-    """With no `token`, it uses the one that a daemon on this machine generated. Proxy settings are ignored."""
+    """Threads may share one. With no `token`, it uses the one that a local daemon generated. It takes no proxy."""
 
     def __init__(self, url: str, token: str | None, headers: Mapping[str, str] | None = None) -> None:
         self.url = url.rstrip("/")
         self._given_token = token
         self._token = token or self._kept_token()
-        self._http = aiohttp.ClientSession(
-            headers={"content-type": "application/json", **(headers or {})},
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=600),
-            cookie_jar=aiohttp.DummyCookieJar(),
-        )
+        self._headers = {"content-type": "application/json", **(headers or {})}
+        self._idle: deque[HTTPConnection] = deque()
 
-    async def __aenter__(self) -> "Link":
-        return self
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
 
-    async def __aexit__(self, *exception: object) -> None:
-        await self.close()
+    def call(self, tool: str, arguments: bytes) -> bytes:
+        return self.ask(tool_route(tool), arguments, CALL_TIMEOUT)
 
-    async def close(self) -> None:
-        await self._http.close()
-
-    async def call(self, tool: str, arguments: bytes) -> bytes:
-        return await self.post(f"/tools/{quote(os.fsencode(tool), safe='')}", arguments, CALL_TIMEOUT)
-
-    async def post(self, path: str, body: bytes, timeout: float = PROBE_TIMEOUT) -> bytes:
-        """Raises `no_daemon` only if the daemon cannot have acted, and `interrupted` if it may have."""
+    def ask(self, route: str, body: bytes | None = None, timeout: float = PROBE_TIMEOUT) -> bytes:
+        """A POST if there is a body, or else a GET."""
         try:
-            async with self._request("POST", path, body, timeout) as reply:
-                return await reply.read()
-        except (aiohttp.ClientError, OSError) as error:
-            lost = f"gave no answer in {timeout:.0f} s" if isinstance(error, TimeoutError) else "went away"
-            raise ReticleError(
-                Code.INTERRUPTED,
-                f"The daemon {lost} during the call, which may or may not have taken effect.",
-                "Look at the page before you repeat an action; earlier refs and cursors may be void.",
-            ) from None
+            with self.send(route, body, timeout) as exchange:
+                return exchange.read()
+        except ReticleError as error:
+            # A daemon that was restarted has generated a new token. It refused the request, so nothing is repeated.
+            if error.code is not Code.UNAUTHORIZED or self._given_token:
+                raise
+            self._token = self._kept_token() or self._token
+        with self.send(route, body, timeout) as exchange:
+            return exchange.read()
 
-    async def get(self, path: str) -> bytes:
+    @contextmanager
+    def send(self, route: str, body: bytes | None, timeout: float) -> Iterator[Exchange]:
+        """Leaving early hangs up, which stops the call. `no_daemon` is raised only if the daemon cannot have acted."""
+        connection, exchange = self._connection(), None
+        token = {TOKEN_HEADER: self._token} if self._token and route != "/health" else {}
         try:
-            async with self._request("GET", path, None, PROBE_TIMEOUT) as reply:
-                return await reply.read()
+            connection.sock.settimeout(timeout)
+            connection.request("GET" if body is None else "POST", route, body, self._headers | token)
+            yield (exchange := Exchange(connection, self.url))
         except TimeoutError:
+            raise not_a_daemon(self.url) if body is None else _interrupted(f"hung for {timeout:.0f} s") from None
+        except (OSError, IncompleteRead):
+            raise self._no_daemon() if body is None else _interrupted("went away") from None
+        except HTTPException:
             raise not_a_daemon(self.url) from None
-        except (aiohttp.ClientError, OSError):
-            raise self._no_daemon() from None
+        finally:
+            if exchange and exchange.finished and connection.sock:
+                self._idle.append(connection)
+            else:
+                connection.close()
 
-    async def hold(self) -> bool:
-        """Keep the daemon from idling until it ends, then tell whether it ended in good order."""
+    def _connection(self) -> HTTPConnection:
+        with suppress(IndexError):
+            while _has_ended(connection := self._idle.pop()):
+                connection.close()
+            return connection
+        scheme, address, *_ = urlsplit(self.url)
+        connection = (HTTPSConnection if scheme == "https" else HTTPConnection)(address, timeout=PROBE_TIMEOUT)
         try:
-            async with self._request("GET", HOLD_ROUTE, None, None) as reply:
-                await reply.read()
-        except (aiohttp.ClientError, OSError, ReticleError):
-            return False
-        return True
-
-    @asynccontextmanager
-    async def _request(
-        self, method: str, path: str, body: bytes | None, timeout: float | None
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        reply = await self._send(method, path, body, timeout)
-        # A daemon that was restarted has generated a new token. It refused the request, so nothing is repeated.
-        if reply.status == 401 and not self._given_token and (kept := self._kept_token()):
-            reply.release()
-            self._token = kept
-            reply = await self._send(method, path, body, timeout)
-        async with reply:
-            if reply.headers.get("Server") != SERVER_NAME:
-                raise not_a_daemon(self.url)
-            if reply.status != 200:
-                refusal = msgspec.json.decode(await reply.read(), type=ErrorBody)
-                raise ReticleError(refusal.code, refusal.error, refusal.recovery)
-            yield reply
-
-    async def _send(self, method: str, path: str, body: bytes | None, timeout: float | None) -> aiohttp.ClientResponse:
-        try:
-            return await self._http.request(
-                method,
-                self.url + path,
-                data=body,
-                headers={TOKEN_HEADER: self._token} if self._token and path != "/health" else None,
-                timeout=aiohttp.ClientTimeout(total=timeout),
-                allow_redirects=False,
-            )
-        except aiohttp.ClientConnectorError:
+            connection.connect()
+        except OSError:
             raise self._no_daemon() from None
-        except aiohttp.ClientResponseError:
-            raise not_a_daemon(self.url) from None
+        return connection
 
     def _kept_token(self) -> str | None:
         return kept_token(urlsplit(self.url).port or 80) if is_loopback(host_of(self.url)) else None
@@ -120,3 +136,10 @@ class Link:
             f"No daemon is running at {self.url}.",
             "Start one with `reticle-cdp serve`, or name its port with --port or RETICLE_PORT.",
         )
+
+
+def _has_ended(idle: HTTPConnection) -> bool:
+    """Found out only by sending, a daemon's exit would look like a call that it cut short."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(idle.sock, selectors.EVENT_READ)
+        return bool(selector.select(0))

@@ -1,6 +1,6 @@
 """The MCP server: each request becomes one request to the daemon, whose JSON passes through as text."""
 
-from typing import Any
+from typing import Any, cast
 
 import mcp_types as types
 import msgspec
@@ -11,6 +11,7 @@ from mcp.shared.exceptions import MCPError
 
 from ..model.errors import ReticleError
 from ..model.version import VERSION
+from .pipes import Outgoing, incoming_lines
 from .upstream import Upstream
 
 INSTRUCTIONS = """\
@@ -52,7 +53,7 @@ async def serve_stdio(upstream: Upstream) -> None:
         "reticle", version=VERSION, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
     server.middleware.clear()  # The SDK's default traces each call, and nothing here exports traces.
-    async with stdio_server() as (incoming, outgoing):
+    async with stdio_server(cast(Any, incoming_lines()), cast(Any, Outgoing())) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 

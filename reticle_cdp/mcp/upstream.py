@@ -8,11 +8,12 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+import anyio
 import msgspec
 
 from .. import telemetry
-from ..client.link import Link, local_url
-from ..model.daemon import CLIENT_HEADER, IMAGES_HEADER, PROJECT_HEADER, DaemonFacts, Reach, not_a_daemon
+from ..client.link import CALL_TIMEOUT, PROBE_TIMEOUT, Link, local_url, tool_route
+from ..model.daemon import CLIENT_HEADER, HOLD_ROUTE, IMAGES_HEADER, PROJECT_HEADER, DaemonFacts, Reach, not_a_daemon
 from ..model.errors import Code, ReticleError
 from ..model.settings import Settings
 from ..model.shims import Outage
@@ -50,7 +51,7 @@ class Upstream:
         self._attempts, self._outages = 0, _outages()
 
     async def tools(self) -> bytes:
-        return await self._request(lambda: self._link.get("/tools"))
+        return await self._request(lambda: self._get("/tools"))
 
     async def call(self, tool: str, arguments: bytes) -> bytes:
         async def send() -> bytes:
@@ -58,7 +59,7 @@ class Upstream:
                 await self._compare_again()
             if self._mismatch:
                 raise self._mismatch.with_traceback(None)
-            return await self._link.call(tool, arguments)
+            return await self._post(tool, arguments)
 
         return await self._request(send)
 
@@ -79,17 +80,26 @@ class Upstream:
                     print(self._mismatch, file=sys.stderr)
                 self._holding = asyncio.create_task(self._hold())
 
+    async def _get(self, route: str) -> bytes:
+        return await asyncio.to_thread(self._link.ask, route)
+
+    async def _post(self, tool: str, arguments: bytes) -> bytes:
+        with self._link.send(tool_route(tool), arguments, CALL_TIMEOUT) as exchange:
+            async with asyncio.timeout(CALL_TIMEOUT):
+                await anyio.wait_readable(exchange.fileno)
+            return exchange.read()
+
     async def _compare_again(self) -> None:
         """We name a browser and the daemon takes whichever it finds, so they may be the same for now, or not."""
         status = await self._status()
         if status.browser.address is None:
-            await self._link.call("reticle_session", b"{}")  # It looks for one, and launches none.
+            await self._post("reticle_session", b"{}")  # It looks for one, and launches none.
             status = await self._status()
         self._mismatch = _mismatch(self._wanted, status)
 
     async def _status(self) -> _Status:
         try:
-            return msgspec.json.decode(await self._link.get("/status"), type=_Status)
+            return msgspec.json.decode(await self._get("/status"), type=_Status)
         except msgspec.DecodeError:
             raise not_a_daemon(self._link.url) from None
 
@@ -117,7 +127,17 @@ class Upstream:
             print(f"Lost the daemon on port {self._port} ({reason}); the next call brings it back.", file=sys.stderr)
 
     async def _hold(self) -> None:
-        self._lost(Outage.STOPPED if await self._link.hold() else Outage.DIED)
+        """Keep the daemon from idling until it ends. It finishes the reply only if it ends in good order."""
+        try:
+            with self._link.send(HOLD_ROUTE, None, PROBE_TIMEOUT) as exchange:
+                await anyio.wait_readable(exchange.fileno)
+                if exchange.reply.status == 200:
+                    await anyio.wait_readable(exchange.fileno)
+                exchange.read()
+        except ReticleError:
+            self._lost(Outage.DIED)
+        else:
+            self._lost(Outage.STOPPED)
 
     async def _reach_daemon(self) -> _Status:
         started = False
@@ -126,7 +146,7 @@ class Upstream:
             self._attempts += 1
             started |= await asyncio.to_thread(ensure_listening, self._settings)
             try:
-                await self._link.get("/health")  # Whatever else may listen there is not shown the token.
+                await self._get("/health")  # Whatever else may listen there is not shown the token.
                 return await self._status()
             except ReticleError as error:
                 if error.code is not Code.NO_DAEMON:
