@@ -33,7 +33,7 @@ def main() -> int:
     if names == ["report"]:
         report.write()
         return 0
-    from reticle_cdp.cli.logs import log_to_stderr
+    from reticle_cdp.serve.logs import log_to_stderr
 
     log_to_stderr("warning")
     with tempfile.TemporaryDirectory(prefix="reticle-cdp-bench-") as state:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 import structlog
 from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.server import broadcast
 from websockets.exceptions import ConnectionClosed
 
 from ..model.wire import Json
@@ -47,7 +48,7 @@ class Session:
     def send(
         self, method: str, params: Json | None = None, *, timeout: float = DEADLINE, on_reply: OnReply | None = None
     ) -> "asyncio.Future[Json]":
-        """Queue the command at once, so that commands go out in the order of these calls, awaited or not.
+        """Write the command at once, so that commands go out in the order of these calls, awaited or not.
 
         `on_reply` runs in the reader, ahead of the events that follow the reply.
         """
@@ -67,11 +68,10 @@ class Connection:
         self.peer = socket.remote_address
         self._ids = count(1)
         self._pending: dict[int, _Pending] = {}
-        self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
         self.root = Session(self, None)
         self._sessions: dict[str | None, Session] = {None: self.root}
         self.on_close: Callable[[], None] = lambda: None
-        self._tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._write())]
+        self._reader = asyncio.create_task(self._read())
 
     @classmethod
     async def open(cls, url: str, timeout: float = DEADLINE) -> "Connection":
@@ -98,7 +98,8 @@ class Connection:
         message: Json = {"id": number, "method": method, "params": params or {}}
         if session.id:
             message["sessionId"] = session.id
-        self._outbox.put_nowait(msgspec.json.encode(message))
+        # Unlike `send`, this writes at once, with no task in between.
+        broadcast([self._socket], msgspec.json.encode(message).decode())
         timer = loop.call_later(timeout, self._finish, number, NoReply(method))
         self._pending[number] = _Pending(session, reply, timer, on_reply)
         return reply
@@ -110,7 +111,7 @@ class Connection:
 
     async def close(self) -> None:
         await self._socket.close()
-        await asyncio.wait(self._tasks)
+        await asyncio.wait([self._reader])
 
     def _finish(self, number: int, outcome: Json | CdpError) -> None:
         if (entry := self._pending.pop(number, None)) is None:
@@ -125,13 +126,6 @@ class Connection:
         if entry.on_reply:
             entry.on_reply(outcome)
 
-    async def _write(self) -> None:
-        try:
-            while True:
-                await self._socket.send(await self._outbox.get(), text=True)
-        except ConnectionClosed:
-            return
-
     async def _read(self) -> None:
         try:
             while True:
@@ -143,7 +137,6 @@ class Connection:
         except ConnectionClosed:
             return
         finally:
-            self._tasks[1].cancel()
             for session_id in list(self._sessions):
                 self._drop(session_id)
             self.on_close()

@@ -3,7 +3,7 @@
 import typer
 
 from . import options
-from .logs import log_to_stderr
+from ..serve.logs import log_to_stderr
 
 
 def register(app: typer.Typer) -> None:

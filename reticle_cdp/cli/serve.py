@@ -1,15 +1,10 @@
 """`serve` and `mcp`, which take the same options."""
 
-import gc
-import signal
-import sys
 from typing import Annotated
 
 import typer
 
-from ..model.settings import Settings
 from . import options
-from .logs import log_to_stderr
 
 
 def register(app: typer.Typer) -> None:
@@ -53,23 +48,6 @@ def serve_or_shim(
         from ..mcp.shim import run_shim
 
         run_shim(settings)
-    _serve(settings, exit_when_idle)
+    from ..serve.process import serve
 
-
-def _serve(settings: Settings, exit_when_idle: bool) -> None:
-    from ..serve.port import claim_port
-
-    # Until the daemon has loaded and takes these over, there is nothing to close.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: sys.exit(0))
-    assert settings.port
-    with claim_port(settings.port) as listener:
-        import asyncio
-
-        gc.disable()  # Loading makes many objects and next to no garbage, and none of them need scanning later.
-        log_to_stderr()
-        from ..serve.daemon import run_daemon
-
-        gc.freeze()
-        gc.enable()
-        asyncio.run(run_daemon(settings, listener, exit_when_idle=exit_when_idle))
+    serve(settings, exit_when_idle=exit_when_idle)

@@ -69,8 +69,8 @@ def report(file: Annotated[Path, typer.Argument(metavar="FILE", help="What RETIC
 @contextmanager
 def recorded(app: typer.Typer, words: Sequence[str]) -> Iterator[None]:
     reporter = telemetry.reporter()
-    # A host runs `mcp`, and a shim the daemon that exits when idle: neither is a person's intent.
-    if reporter and words and not words[0].startswith("-") and words[0] != "mcp" and "--exit-when-idle" not in words:
+    # A host runs `mcp`, so it is no person's intent.
+    if reporter and words and not words[0].startswith("-") and words[0] != "mcp":
         from ..telemetry.events import CliCommandRun
 
         reporter.emit(CliCommandRun(*_names_in(typer.main.get_command(app), words)))

@@ -13,7 +13,7 @@ import typer
 
 from ..model.errors import Code, ReticleError
 from . import options
-from .logs import log_to_stderr
+from ..serve.logs import log_to_stderr
 from .remote import print_json
 
 if TYPE_CHECKING:

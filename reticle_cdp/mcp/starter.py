@@ -1,7 +1,8 @@
 """Start a daemon for the shim, unless something listens on its port."""
 
-import os
+import pickle
 import socket
+import subprocess
 import sys
 import threading
 import time
@@ -46,38 +47,18 @@ def did_not_start(port: int) -> ReticleError:
 
 
 def _start(settings: Settings, port: int) -> None:
-    # These may hold credentials, which a command line would show to every user of the machine.
-    private = {"RETICLE_TOKEN": settings.token or "", "RETICLE_CDP_URL": settings.cdp or ""}
     # -P keeps the project's own modules from shadowing ours.
-    command = [sys.executable, "-P", "-m", "reticle_cdp", "serve", "--exit-when-idle", *_options(settings)]
+    command = [sys.executable, "-P", "-m", "reticle_cdp.serve"]
     with daemon_log(port).open("wb") as log:
-        daemon = spawn_apart(command, stdout=log, stderr=log, env=os.environ | private)
-    threading.Thread(target=daemon.wait, daemon=True).start()  # So that it leaves no zombie.
+        daemon = spawn_apart(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+    # It then waits for the daemon, so that no zombie is left.
+    threading.Thread(target=daemon.communicate, args=[pickle.dumps(settings)], daemon=True).start()
     deadline = time.monotonic() + START_TIMEOUT
     while not _is_listening(port):
         if daemon.returncode is not None or time.monotonic() > deadline:
             daemon.kill()
             raise did_not_start(port)
         time.sleep(0.02)
-
-
-def _options(settings: Settings) -> list[str]:
-    values = [
-        ("--port", settings.port),
-        ("--project", settings.project),
-        ("--browser", settings.browser),
-        ("--drive", settings.drive),
-        *(("--allow-origin", origin) for origin in settings.allow_origins),
-        *(("--deny-origin", origin) for origin in settings.deny_origins),
-    ]
-    switches = {
-        "--launch": settings.launch,
-        "--headed": settings.headed,
-        "--present": settings.present is True,
-        "--no-present": settings.present is False,
-        "--no-annotate": not settings.annotate,
-    }
-    return [f"{name}={value}" for name, value in values if value] + [name for name, on in switches.items() if on]
 
 
 def _is_listening(port: int) -> bool:

@@ -2,15 +2,12 @@
 
 import sys
 import traceback
-from collections.abc import Iterator, MutableMapping
-from contextlib import contextmanager
+from collections.abc import MutableMapping
 from typing import Any
 
 
 def log_to_stderr(level: str = "info") -> None:
-    # structlog loads rich, if it can, for a renderer that we do not use: 5 MB of a daemon that runs all day.
-    with _hidden("rich"):
-        import structlog
+    import structlog
 
     structlog.configure(
         processors=[
@@ -22,17 +19,6 @@ def log_to_stderr(level: str = "info") -> None:
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
     )
-
-
-@contextmanager
-def _hidden(package: str) -> Iterator[None]:
-    modules: dict[str, Any] = sys.modules
-    modules.setdefault(package, None)
-    try:
-        yield
-    finally:
-        if modules[package] is None:
-            del modules[package]
 
 
 def _describe_exception(logger: object, method: str, event: MutableMapping[str, Any]) -> MutableMapping[str, Any]:
