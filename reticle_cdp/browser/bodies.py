@@ -3,15 +3,19 @@
 import asyncio
 from base64 import b64decode
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
-from ..cdp.connection import CdpError
+from ..cdp.connection import CdpError, Session
 from ..model.events import Ending, Request
+from ..model.wire import Json
 from .tab import Tab
 
 MOST_BODY_CHARACTERS = 5_000_000
 MOST_CACHED_CHARACTERS = 8_000_000
 READ_SECONDS = 3.0
+_RESPONSE = "Network.getResponseBody"
 
 
 class _Cache:
@@ -33,9 +37,26 @@ async def fill_responses(tab: Tab, requests: Iterable[Request]) -> None:
         if request.status in (204, 205) or request.method == "HEAD":
             request.body = ""
         elif request.ending is not None and _is_the_apps(tab, request):
-            request.body = await _read(tab, request, "Network.getResponseBody")
+            request.body = await _read(tab, request, _RESPONSE)
 
     await asyncio.gather(*map(fill, requests))
+
+
+@contextmanager
+def reading_ahead(tab: Tab, wanted: Callable[[Request], bool]) -> Iterator[None]:
+    """Fetch each wanted reply as it ends, while the page is still busy with it."""
+    answered: dict[str, Request] = {}
+
+    def on_event(session: Session, method: str, params: Json) -> None:
+        if method == "Network.responseReceived" and (request := tab.journal.ledger.get(params["requestId"])):
+            answered[request.id] = request
+        ended = answered.pop(params["requestId"], None) if method == "Network.loadingFinished" else None
+        if ended and not ended.asset and wanted(ended) and _is_the_apps(tab, ended):
+            keep = partial(_keep, tab, (ended.seq, _RESPONSE))
+            session.send(_RESPONSE, {"requestId": ended.id}, timeout=READ_SECONDS, on_reply=keep)
+
+    with tab.listen(on_event):
+        yield
 
 
 async def fill_requests(tab: Tab, requests: Iterable[Request]) -> None:
@@ -49,7 +70,7 @@ async def fill_requests(tab: Tab, requests: Iterable[Request]) -> None:
 async def close_unread(tab: Tab, requests: Iterable[Request]) -> None:
     """A `no-store` reply that the app never reads gets no last event, though all of it has arrived."""
     for request in requests:
-        if await _read(tab, request, "Network.getResponseBody", keep_failure=False) is not None:
+        if await _read(tab, request, _RESPONSE, keep_failure=False) is not None:
             tab.journal.ledger.end(request.id, Ending.FINISHED, tab.journal.tick(), tab.journal.clock())
 
 
@@ -62,14 +83,16 @@ async def _read(tab: Tab, request: Request, command: str, keep_failure: bool = T
     if key in cache.bodies:
         return cache.bodies[key]
     session = next((session for session in tab.sessions if session.id == request.session_id), tab.session)
-    body: str | None
     try:
-        reply = await session.send(command, {"requestId": request.id}, timeout=READ_SECONDS)
-        text: str = reply.get("body") or reply.get("postData") or ""
-        body = b64decode(text).decode(errors="backslashreplace") if reply.get("base64Encoded") else text
-        body = body if len(body) <= MOST_BODY_CHARACTERS else None
+        return _keep(tab, key, await session.send(command, {"requestId": request.id}, timeout=READ_SECONDS))
     except CdpError:
-        body = None
-    if body is not None or keep_failure:
-        cache.keep(key, body)
+        if keep_failure:
+            cache.keep(key, None)
+        return None
+
+
+def _keep(tab: Tab, key: tuple[int, str], reply: Json) -> str | None:
+    text: str = reply.get("body") or reply.get("postData") or ""
+    text = b64decode(text).decode(errors="backslashreplace") if reply.get("base64Encoded") else text
+    tab.state(_Cache).keep(key, body := text if len(text) <= MOST_BODY_CHARACTERS else None)
     return body

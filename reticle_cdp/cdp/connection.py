@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from ..model.wire import Json
 
 DEADLINE = 10.0
 Listener = Callable[[str, Json], None]
-OnReply = Callable[[Json], None]
+OnReply = Callable[[Json], object]
 
 log = structlog.get_logger()
 
@@ -158,6 +158,15 @@ class Connection:
         if session := self._sessions.pop(session_id, None):
             session.open = False
             self.fail_pending(session)
+
+
+async def all_of(*work: Awaitable[Any]) -> list[Any]:
+    """Side by side, so that the commands share one round trip. A failure is raised once none is still running."""
+    results = await asyncio.gather(*work, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return results
 
 
 def parse(text: bytes | str) -> Any:

@@ -2,8 +2,8 @@
 
 import typer
 
-from . import options
 from ..serve.logs import log_to_stderr
+from . import options
 
 
 def register(app: typer.Typer) -> None:

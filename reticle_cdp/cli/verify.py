@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..model.errors import Code, ReticleError
-from . import options
 from ..serve.logs import log_to_stderr
+from . import options
 from .remote import print_json
 
 if TYPE_CHECKING:

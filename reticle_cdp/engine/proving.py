@@ -8,8 +8,6 @@ from msgspec.structs import replace
 
 from ..browser import input as inputs
 from ..browser import navigation
-from ..browser.element_sources import Clues, clues_of
-from ..browser.frameworks import has_framework
 from ..browser.tab import Tab
 from ..capture.journal import Mark
 from ..capture.window import Window
@@ -25,11 +23,12 @@ from ..verdict.questions import limits_requests, questions
 from ..verdict.shape import reads_page
 from . import sources
 from .call import Call
-from .proof import Anchoring, Deed, Observation, Proof
+from .preparing import prepare
+from .proof import Deed, Observation, Proof
 from .readings import Readings
 from .revising import keep_an_eye_on
 from .settling import Settling
-from .waking import arm, jobs
+from .waking import jobs
 from .watching import PATIENCE, Watcher
 
 SECONDS_A_KEY = 0.05
@@ -48,7 +47,7 @@ async def prove(
     with tab.dialogs.answering(gesture.args) as dialogs:
         try:
             try:
-                aim, clues = await _prepare(call, gesture, readings, job, find_ms)
+                aim, clues = await prepare(call, gesture, readings, job, find_ms)
                 mark, known_popups = tab.journal.mark(job), set(tab.popups)
                 tab.journal.acting = True
                 effect = await _perform(tab, aim, gesture.args or ActionArgs(), call.seconds(wait_ms))
@@ -78,32 +77,6 @@ async def prove(
             observation = await _after_reload(call, predicate, observation, wait_ms)
         keep_an_eye_on(tab, job, predicate, observation)
     return Proof(predicate, observation, deed, await sources.of_failure(call, observation, deed))
-
-
-async def _prepare(
-    call: Call, gesture: Gesture, readings: Readings, job: int, find_ms: float
-) -> tuple[inputs.Aim, Clues | None]:
-    tab = call.tab
-    deadline = tab.journal.clock() + call.seconds(find_ms)
-    while True:
-        try:
-            wanted = bool(tab.state(Anchoring).wanted_by)
-            aim = await inputs.aim(tab, gesture, project=call.workspace.root, deadline=deadline, want_anchor=wanted)
-            if aim.secret and gesture.args and gesture.action in (Action.FILL, Action.TYPE):
-                call.services.redactor.remember(str(gesture.args.value or gesture.args.text or ""))
-            readied = asyncio.gather(readings.take_before(), arm(tab, job))
-            if aim.spot and has_framework(aim.spot.located.document):
-                # The action may remove its own control, and with it what the framework knows of it.
-                return aim, (await asyncio.gather(clues_of(aim.spot.located), readied))[0]
-            await readied
-            return aim, None
-        except CdpError as error:
-            # Nothing has been sent yet, so a page that navigated under us is simply aimed at again.
-            readings.stop()
-            tab.require_present()
-            if isinstance(error, NoReply) or tab.journal.clock() > deadline:
-                raise
-            await tab.changed(0.02)
 
 
 async def _perform(tab: Tab, aim: inputs.Aim, args: ActionArgs, seconds: float) -> Effect:

@@ -8,6 +8,7 @@ from ..browser import dom
 from ..browser.storage import answer_storage
 from ..browser.stores import StoreWatch
 from ..browser.tab import Tab
+from ..cdp.connection import all_of
 from ..model.facts import DomQuestion, Fact, PerfQuestion, Reading, StateQuestion, StorageQuestion, key_of
 from ..model.predicates import Predicate
 from ..model.wire import Json
@@ -47,10 +48,12 @@ class Readings:
     async def take_before(self) -> None:
         """Read the page as the action will find it, and watch it from here on."""
         lasting = {key: question for key, question in self._others.items() if not isinstance(question, PerfQuestion)}
-        others = await self._answer(lasting)
-        await self._stores.start()
-        self._watch = await dom.watch(self._tab, list(self._of_dom.values()))
-        self.before = dict(zip(self._of_dom, self._watch.before, strict=True)) | others
+        self._watch = watch = dom.Watch(self._tab, list(self._of_dom.values()))
+        _, _, others = await all_of(watch.start(), self._stores.start(), self._answer(lasting))
+        self.before = dict(zip(self._of_dom, watch.before, strict=True)) | others
+
+    def cue(self) -> str | None:
+        return self._watch.cue() if self._watch else None
 
     async def take(self) -> Taken:
         if self._watch is None and self._of_dom:

@@ -48,7 +48,7 @@ class Settling:
         self._still_rounds = 0
         self.reports: list[Json] = []
 
-    async def ask_page(self, deadline: float, patience: float) -> None:
+    async def ask_page(self, deadline: float, patience: float, cue: str | None) -> None:
         """Wait, for one slice at most, until the page has nothing of the action's left to do."""
         now = self._clock()
         self._terms_told, self._asked_at = (self._cutoff, self._retrying), now
@@ -59,6 +59,7 @@ class Settling:
             "retryMs": (deadline - now) * 1000 if self._retrying else 0,
             "drain": self._drain,
             "frames": self._frames,
+            "cue": cue,
         }
 
         async def ask(document: Document) -> Json:

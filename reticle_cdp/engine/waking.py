@@ -6,21 +6,11 @@ from contextlib import asynccontextmanager, suppress
 from itertools import count
 
 from ..browser.tab import Tab
-from ..cdp.connection import CdpError, Detached, Rejected
-from ..page.bridge import ScriptError
+from ..cdp.connection import CdpError
 
 WAKING_SECONDS = 1.0
 _TERMS = {"sliceMs": WAKING_SECONDS * 1000, "cutoffMs": 0, "horizonMs": 100, "drain": False, "frames": True}
 jobs = count(1)
-
-
-async def arm(tab: Tab, job: int) -> None:
-    """From here on, input in any of the tab's frames is the job's."""
-    top, *children = [frame.document for frame in await tab.documents() if frame.document]
-    for child in children:
-        with suppress(Rejected, Detached, ScriptError):
-            await (await child.main()).call("arm", job)
-    await (await top.main()).call("arm", job)
 
 
 @asynccontextmanager

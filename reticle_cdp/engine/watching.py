@@ -7,14 +7,17 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from ..browser import bodies
 from ..browser.tab import Tab
 from ..capture.window import Window
 from ..cdp.connection import CdpError, NoReply
 from ..model.errors import Code, ReticleError
+from ..model.events import Request
 from ..model.evidence import Evidence, ProjectConfig
 from ..model.predicates import Predicate
 from ..model.verdicts import Judgement, Reason
 from ..verdict.decide import claim_is_met, decide
+from ..verdict.questions import bodies_needed
 from ..verdict.requests import in_window
 from . import gathering
 from .proof import Observation
@@ -68,7 +71,9 @@ class Watcher:
         if self.readings.before is None:
             # An assert that waits takes in the actions that are done meanwhile.
             self.window = Window.starting_at(tab.journal, self.window.since)
-        await self.settling.ask_page(deadline, max(0, deadline - tab.journal.clock()) + PATIENCE)
+        with bodies.reading_ahead(tab, self._is_sure_to_be_read):
+            patience = max(0, deadline - tab.journal.clock()) + PATIENCE
+            await self.settling.ask_page(deadline, patience, self.readings.cue())
         await gathering.close_unread_replies(tab, self.window)
         events = gathering.events_in(tab, self.window, predicate, self.config)
         taken, _ = await asyncio.gather(self.readings.take(), gathering.read_bodies(tab, predicate, events))
@@ -90,6 +95,11 @@ class Watcher:
         timers = tuple(sorted(delay for report in reports for delay in report["longTimers"]))
         changes = tuple(change for report in reports for change in report["storage"])
         return Observation(decide(self.predicate, evidence), evidence, timers, changes), pace, met
+
+    def _is_sure_to_be_read(self, request: Request) -> bool:
+        copies = self.window.copies([request])
+        evidence = Evidence(since=self.window.since, requests=copies, app_url=self.tab.url, config=self.config)
+        return bool(bodies_needed(self.predicate, evidence))
 
     def _with_readings(self, events: Evidence, taken: Taken, obstacle: str | None) -> Evidence:
         stored = any(report["storage"] for report in self.settling.reports)

@@ -13,7 +13,8 @@ from ..browser.lens import app_documents, call_lens, call_on_node, node_of
 from ..browser.tab import Tab
 from ..engine import sources
 from ..engine.call import Call
-from ..engine.waking import arm, jobs
+from ..engine.preparing import arm
+from ..engine.waking import jobs
 from ..model.errors import Code, ReticleError
 from ..model.query import Element, Query
 from ..model.wire import Wire

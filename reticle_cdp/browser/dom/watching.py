@@ -1,8 +1,9 @@
 """Follows the answers to some questions through a window of time, across frames and navigations."""
 
+import asyncio
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
 
 from ...cdp.connection import Session, parse
 from ...model.facts import DomQuestion, Fact
@@ -11,11 +12,10 @@ from ...page.bridge import Bridge
 from ..frame import Document
 from ..tab import Tab
 from .facts import Asking
-from .frames import VISIBLE, Sweep, sweep
+from .frames import VISIBLE, Reply, Sweep, sweep
 from .probe import has_new_roots, probe_of
 
 MOST_SAMPLES = 200
-_ids = count(1)
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,16 @@ class Watched:
 
 class Watch:
     def __init__(self, tab: Tab, questions: Sequence[DomQuestion]) -> None:
-        self._tab, self._id = tab, next(_ids)
+        self._tab, self._id = tab, f"reticle-cdp-{secrets.token_hex(8)}"
         self._asking = Asking.prepare(tab, questions)
         self._probes: dict[Document, Bridge] = {}
         self._latest: dict[str, Json] = {}
         """Each frame's last sample."""
         self._during: list[list[Fact]] = []
         self._parting: list[tuple[Json, str]] = []
-        """Samples that a document handed over as it left, each with its frame."""
+        """Samples that a document handed over unasked, each with its frame."""
+        self._cued: tuple[int, Reply] | None = None
+        """The reading that the cue brought, and the journal's cursor at that moment."""
         self._changed = False
         self.before: list[Fact] = []
 
@@ -47,6 +49,11 @@ class Watch:
         self._remember(self.before)
         self._tab.listeners.append(self._on_event)
         return self
+
+    def cue(self) -> str | None:
+        """An event on which the page reads itself, which spares the next `take` its round trip."""
+        self._cued = None
+        return self._id if len(self._tab.frames) == 1 else None
 
     async def take(self) -> Watched:
         watched = await self._take()
@@ -59,20 +66,25 @@ class Watch:
         for document, probe in self._probes.items():
             if (probe.session, probe.context_id) == (session, params["executionContextId"]):
                 report = parse(params["payload"])
-                if report.get("watch") == self._id and len(self._parting) < MOST_SAMPLES:
+                if report.get("watch") != self._id:
+                    return
+                if len(self._parting) < MOST_SAMPLES:
                     self._parting += [(sample, document.frame_id) for sample in report["samples"]]
+                if reading := report.get("reading"):
+                    reply = Reply(self._tab.main_frame, document, reading["setting"], reading | {"samples": []})
+                    self._cued = self._tab.journal.cursor, reply
 
     def stop(self) -> None:
         if self._on_event in self._tab.listeners:
             self._tab.listeners.remove(self._on_event)
         for document, probe in self._probes.items():
             if document.alive:
-                probe.notify("stopWatch", self._id)
+                asyncio.get_running_loop().call_soon(probe.notify, "stopWatch", self._id)  # The verdict goes first.
         self._probes.clear()
 
     async def _take(self) -> Watched:
         known = set(self._probes)
-        swept = await self._sweep(explain=True)
+        swept = self._cued_sweep() or await self._sweep(explain=True)
         self._changed |= any(reply.value["changed"] or reply.document not in known for reply in swept.replies)
         samples = [(sample, reply.frame.id) for reply in swept.replies for sample in reply.value["samples"]]
         samples, self._parting = samples + self._parting, []
@@ -82,6 +94,13 @@ class Watch:
         now = self._asking.facts(swept)
         self._remember(now)
         return Watched(now, list(self._during), self._changed)
+
+    def _cued_sweep(self) -> Sweep | None:
+        """A reading must be no older than the events that it is judged with."""
+        cued, self._cued = self._cued, None
+        if cued is None or cued[0] != self._tab.journal.cursor or len(self._tab.frames) > 1:
+            return None
+        return Sweep([cued[1]]) if cued[1].document is self._tab.main_frame.document else None
 
     async def _sweep(self, *, explain: bool) -> Sweep:
         swept = await sweep(self._tab, self._asking.scopes, "watch", self._id, self._asking.wire, explain)

@@ -21,7 +21,7 @@ from ..dom.queries import hints, query_scope, query_wire
 from ..dom.refs import Located, element_from, lookup, stale
 from ..dom.trees import survey
 from ..tab import Tab
-from .plans import DROP_NEEDS, Needs, Plan, plan_for
+from .plans import DROP_NEEDS, Needs, Plan, Pointer, plan_for
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.016, 0.1
 # While one view replaces another, both may briefly hold the control.
@@ -42,6 +42,8 @@ class Spot:
     """The name of the control that a press would set off."""
     checked: bool | None
     is_file_input: bool
+    scrolled: bool
+    """Its document was scrolled to bring it into view."""
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,21 @@ async def aim(tab: Tab, gesture: Gesture, *, project: Path, deadline: float, wan
     return replace(aimed, anchor=await anchor_of(tab, spot.located), drop_anchor=drop_anchor)
 
 
+async def aim_at_once(tab: Tab, gesture: Gesture, project: Path) -> Aim | None:
+    """One try, at a control that is pressed and nothing more. None if `aim` would wait for it or refuse it."""
+    with suppress(_NotYet, ReticleError, Rejected):
+        plan = plan_for(gesture, project)
+        spot = await _try(tab, gesture.target or gesture.ref or "", plan.needs, plan.values)
+        return Aim(plan, await _with_consent(plan, spot), spot.secret)
+    return None
+
+
 async def find_spot(tab: Tab, plan: Plan, deadline: float) -> Spot:
     named = plan.gesture.target or plan.gesture.ref or ""
-    spot = await _wait_for(tab, named, plan.needs, plan.values, deadline)
+    return await _with_consent(plan, await _wait_for(tab, named, plan.needs, plan.values, deadline))
+
+
+async def _with_consent(plan: Plan, spot: Spot) -> Spot:
     try:
         _require_consent(plan, spot.pressed)
     except ReticleError:
@@ -201,10 +215,11 @@ async def _check(named: Located, aimed: Json, needs: Needs, values: list[str]) -
         await stand_down(located)
         error = not_actionable(element, problem)
         raise error if aimed.get("lasting") else _NotYet(error)
-    return Spot(located, element, point, aimed["secret"], aimed["pressed"], aimed.get("checked"), aimed["direct"])
+    facts = aimed["secret"], aimed["pressed"], aimed.get("checked"), aimed["direct"], "scrolled" in aimed
+    return Spot(located, element, point, *facts)
 
 
-async def carry_out(located: Located, point: Json, *, check: bool, guard: bool) -> tuple[Json, str | None]:
+async def carry_out(located: Located, point: Json, *, check: bool, guard: Pointer | None) -> tuple[Json, str | None]:
     """Turn a point in the element's frame into one in the tab, or say what is in the way."""
     for frame in located.frame.lineage():
         if frame.parent is None:

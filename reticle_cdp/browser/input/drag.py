@@ -55,7 +55,7 @@ async def _move(tab: Tab, point: Json) -> None:
 
 
 async def _drop_point(drop: Located) -> Json:
-    point, _ = await carry_out(drop, await drop.call("dropPoint"), check=False, guard=False)
+    point, _ = await carry_out(drop, await drop.call("dropPoint"), check=False, guard=None)
     return point
 
 

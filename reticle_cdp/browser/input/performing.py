@@ -77,7 +77,7 @@ async def _scroll(tab: Tab, plan: Plan, spot: Spot | None) -> Effect:
         return Effect(dispatched=True, value=scrolled, note=note)
     if point := await probe.call("wheelPoint", number):
         if spot:
-            point, _ = await carry_out(spot.located, point, check=False, guard=False)
+            point, _ = await carry_out(spot.located, point, check=False, guard=None)
         wheel = mouse.send_mouse(tab, "mouseWheel", point, deltaX=across, deltaY=WHEEL_PAGE if down is None else down)
         await mouse.delivered([wheel])
     return Effect(dispatched=True, note="Nothing there has a scroll bar that way, so it was sent a wheel event.")

@@ -10,30 +10,32 @@ from ...model.wire import Json
 from .files import Upload, upload_from
 from .keys import Chord, modifier_bits, parse_chord
 
+Pointer = Literal["mouse", "touch"]
+
 
 @dataclass(frozen=True)
 class Needs:
     control: Literal["any", "text", "keys", "select", "toggle", "file", "form", "focus"]
     reach: Literal["present", "rendered", "uncovered", "pointer"]
     enabled: bool = True
-    guard: bool = False
-    """The action presses the element, so the probe is to swallow a press that lands elsewhere."""
+    guard: Pointer | None = None
+    """The action presses the element with this, so the probe is to swallow a press that lands elsewhere."""
 
     @property
     def wire(self) -> Json:
         return vars(self)
 
 
-_PRESS = Needs("any", "pointer", guard=True)
+_PRESS = Needs("any", "pointer", guard="mouse")
 _NEEDS = {
     Action.CLICK: _PRESS,
     Action.DBLCLICK: _PRESS,
-    Action.TAP: _PRESS,
+    Action.TAP: Needs("any", "pointer", guard="touch"),
     Action.DRAG: _PRESS,
-    Action.CHECK: Needs("toggle", "pointer", guard=True),
-    Action.UNCHECK: Needs("toggle", "pointer", guard=True),
-    Action.UPLOAD: Needs("file", "pointer", guard=True),
-    Action.HOVER: Needs("any", "pointer", enabled=False, guard=True),
+    Action.CHECK: Needs("toggle", "pointer", guard="mouse"),
+    Action.UNCHECK: Needs("toggle", "pointer", guard="mouse"),
+    Action.UPLOAD: Needs("file", "pointer", guard="mouse"),
+    Action.HOVER: Needs("any", "pointer", enabled=False, guard="mouse"),
     Action.FILL: Needs("text", "uncovered"),
     Action.CLEAR: Needs("text", "uncovered"),
     Action.TYPE: Needs("keys", "uncovered"),

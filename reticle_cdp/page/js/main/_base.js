@@ -15,6 +15,8 @@ const native = {
   postToPort: MessagePort.prototype.postMessage,
   listen: EventTarget.prototype.addEventListener,
   unlisten: EventTarget.prototype.removeEventListener,
+  dispatch: EventTarget.prototype.dispatchEvent,
+  Event,
   currentEvent: describeProperty(page, "event")?.get,
   stringify: JSON.stringify,
 };

@@ -87,6 +87,7 @@ function beginJob(id) {
 
 /** A new daemon numbers its actions afresh, so an earlier one's work must not pass for theirs. */
 function disownJobs() {
+  expectInput(0);
   if (!latestJob.id) return;
   for (const { cause } of pending) cause.job.id = 0;
   latestJob.id = 0;
@@ -192,6 +193,7 @@ function follow(promise, kind, cause) {
 /** @param {Event} event */
 function onInput(event) {
   if (/** @type {Element} */ (event.target).localName === "reticle-cdp-panel") return;
+  if (expectedJob && event.isTrusted) arm(expectedJob);
   if (latestJob.takingInput && inputCause && (event.isTrusted || !running)) {
     inputEvents = inputEvents.filter((earlier) => earlier.eventPhase !== 0);
     inputEvents.push(event);

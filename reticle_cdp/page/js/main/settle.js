@@ -8,6 +8,7 @@
  * @property {number} [retryMs] After a failed write, the longest one-shot timer to await: it may be a retry.
  * @property {boolean} drain Also let each background timer that is due within the horizon fire once.
  * @property {boolean} frames The input shows its effect only with the next frames.
+ * @property {string | null} [cue] An event to fire once the job is idle, on which the probe reads the page.
  */
 
 const HORIZON_MS = 1000;
@@ -17,8 +18,17 @@ const LONGEST_TASK_MS = 2000;
 let draining = { job: null, ownSteps: 0, until: 0, timers: new Map(), requests: [] };
 let scannedAt = { job: latestJob, activity: -1 };
 
+/** The job that the next input will begin. */
+let expectedJob = 0;
+
+/** Unlike arming, this can be taken back, with 0. @param {number} id */
+function expectInput(id) {
+  expectedJob = id;
+}
+
 /** @param {number} id */
 function arm(id) {
+  expectedJob = 0;
   noteAnimations(false);
   beginJob(id);
   rememberStorage();
@@ -73,8 +83,8 @@ function beginDraining() {
  * @param {Terms} terms
  */
 function settle(id, terms) {
-  // A page restored from history has missed the arming.
-  if (latestJob.id && latestJob.id < id) arm(id);
+  // A page restored from history has missed the arming, and one that no input reached still expects it.
+  if (id && (id === expectedJob || (latestJob.id && latestJob.id < id))) arm(id);
   const job = latestJob;
   if (job.id === id) {
     if (job.takingInput && terms.frames && inputCause) holdForFrames(inputCause);
@@ -107,6 +117,7 @@ function settle(id, terms) {
       job.lastWaited = native.now();
       const sinceEscapeMs = job.escapedAt < 0 ? null : job.lastWaited - job.escapedAt;
       resolve({ ...census(terms, cutoff, servedUntil), idle, sinceEscapeMs, late: attachedLate, storage: storageChanges() });
+      if (idle && terms.cue) applyTo(native.dispatch, page, [new native.Event(terms.cue)]);
     };
     function check() {
       if (checking || isBusy()) return;
@@ -133,4 +144,4 @@ function settle(id, terms) {
   });
 }
 
-features.push({ api: { arm, settle } });
+features.push({ api: { arm, expectInput, settle } });

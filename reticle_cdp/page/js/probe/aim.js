@@ -92,7 +92,7 @@ function pressedName(element, needs) {
   return caption.length <= 40 ? clip(caption, 40) : "";
 }
 
-/** @param {Element} element @param {Needs} needs @returns {{problem?: string, lasting?: boolean, point?: Point}} */
+/** @param {Element} element @param {Needs} needs @returns {{problem?: string, lasting?: boolean, point?: Point, scrolled?: boolean}} */
 function obstacleOrPoint(element, needs) {
   const { fits, lacking } = CONTROLS[needs.control];
   const typed = needs.control === "text" || needs.control === "keys";
@@ -110,10 +110,10 @@ function obstacleOrPoint(element, needs) {
   if (element instanceof HTMLOptionElement && !element.checkVisibility()) {
     return { problem: "is an option of a closed <select>; use the select action on the list", lasting: true };
   }
-  const { point, cover } = reachByScrolling(element);
+  const { point, cover, scrolled } = reachByScrolling(element);
   if (point) {
-    if (needs.guard) guardPress(element, point);
-    return { point };
+    if (needs.guard) guardPress(element, point, needs.guard);
+    return { point, scrolled };
   }
   if (isInert(element)) return { problem: inertReason() };
   if (needs.reach === "uncovered" && (!cover || isDecoration(cover, element)) && isVisible(element)) return {};

@@ -1,15 +1,17 @@
 // The layout can move between aiming and pressing. The guard swallows a press that would land elsewhere.
 
 const GUARD_LIFE_MS = 15_000;
-const PRESS_STARTS = ["pointerdown", "mousedown", "touchstart"];
-const PRESS_EVENTS = [...PRESS_STARTS, "pointerup", "mouseup", "touchend", "click", "auxclick", "dblclick", "contextmenu"];
+const PRESS_STARTS = ["pointerdown", "mousedown"];
+const PRESS_EVENTS = [...PRESS_STARTS, "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+// Listening for these costs a frame, and the app's own frame, which its replies wait for, must then wait its turn.
+const TOUCH_EVENTS = ["touchstart", "touchend"];
 
 /** @type {PressGuard | null} */
 let guard = null;
 
 class PressGuard {
-  /** @param {Element} element @param {Point} point */
-  constructor(element, point) {
+  /** @param {Element} element @param {Point} point @param {Pointer} pointer */
+  constructor(element, point, pointer) {
     this.element = element;
     this.point = point;
     /** @type {"waiting" | "landed" | "missed"} */
@@ -20,7 +22,8 @@ class PressGuard {
     this.dragStart = null;
     this.ended = new AbortController();
     const options = { capture: true, passive: false, signal: this.ended.signal };
-    for (const type of PRESS_EVENTS) addEventListener(type, (event) => this.judge(event), options);
+    const judge = this.judge.bind(this);
+    for (const type of [...PRESS_EVENTS, ...(pointer === "touch" ? TOUCH_EVENTS : [])]) addEventListener(type, judge, options);
     addEventListener("pointermove", (event) => (this.hovered = this.isAtPoint(event)), options);
     addEventListener("dragstart", (event) => (this.dragStart = event), options);
     this.expiry = setTimeout(() => this.release(), GUARD_LIFE_MS);
@@ -60,10 +63,10 @@ class PressGuard {
   }
 }
 
-/** @param {Element} element @param {Point} point */
-function guardPress(element, point) {
+/** @param {Element} element @param {Point} point @param {Pointer} pointer */
+function guardPress(element, point, pointer) {
   guard?.release();
-  guard = new PressGuard(element, point);
+  guard = new PressGuard(element, point, pointer);
 }
 
 /** A tap's click follows its last touch event by a moment. @param {boolean} awaitClick */

@@ -56,7 +56,7 @@ function holdsSlottedText(element, host) {
   return [...host.childNodes].some((node) => node instanceof Text && holds(element, node));
 }
 
-/** @typedef {{point?: Point, cover?: Element}} Reach Neither, if no part of it is on the screen. */
+/** @typedef {{point?: Point, cover?: Element, scrolled?: boolean}} Reach No point and no cover, if no part of it is on the screen. */
 
 /** @param {Element} element @returns {Reach} */
 function reachOnScreen(element) {
@@ -86,7 +86,7 @@ function reachByScrolling(element) {
   for (const block of ALIGNMENTS) {
     if (reach.point) break;
     bringIntoView(surface, block);
-    reach = reachOnScreen(element);
+    reach = { ...reachOnScreen(element), scrolled: true };
   }
   return reach;
 }

@@ -89,17 +89,17 @@ const api = {
     const element = id === null ? null : elementOf(id);
     return element ? dropPoint(element) : { x: innerWidth / 2, y: innerHeight / 2 };
   },
-  /** @param {string} frameId @param {Point} point @param {boolean} check @param {boolean} guarded */
+  /** @param {string} frameId @param {Point} point @param {boolean} check @param {Pointer | null} guarded */
   pointThroughFrame(frameId, point, check, guarded) {
     freshReading();
     const outer = pointThroughFrame(frameId, point, check);
     const owner = outer.id && elementOf(outer.id);
-    if (guarded && owner && outer.point) guardPress(owner, outer.point);
+    if (guarded && owner && outer.point) guardPress(owner, outer.point, guarded);
     return outer;
   },
   isHovered: () => guard?.hovered ?? false,
   dragState: () => ({ missed: guard?.outcome === "missed", native: guard?.dragStart?.defaultPrevented === false }),
-  /** @param {number} id */
+  /** @param {string} id */
   stopWatch: (id) => watches.get(id)?.stop(),
 
   document: () => document,

@@ -61,7 +61,7 @@ interface Needs {
   control: "any" | "text" | "keys" | "select" | "toggle" | "file" | "form" | "focus";
   reach: "present" | "rendered" | "uncovered" | "pointer";
   enabled: boolean;
-  guard: boolean;
+  guard: Pointer | null;
 }
 
 interface Summary {
@@ -84,3 +84,5 @@ interface TreeLine {
   value?: string;
   frame?: string;
 }
+
+type Pointer = "mouse" | "touch";

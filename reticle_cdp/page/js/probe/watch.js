@@ -10,11 +10,11 @@ const UNOBSERVED_CHANGES = ["input", "change", "toggle", "scroll", "focusin", "t
 
 /** @type {((payload: string) => void) | undefined} */
 const reportToDaemon = Reflect.get(globalThis, config.binding);
-/** @type {Map<number, DomWatch>} */
+/** @type {Map<string, DomWatch>} */
 const watches = new Map();
 
 class DomWatch {
-  /** @param {number} id @param {Question[]} questions */
+  /** @param {string} id Unguessable, since it also names the watch's cue. @param {Question[]} questions */
   constructor(id, questions) {
     this.id = id;
     this.questions = questions;
@@ -34,6 +34,14 @@ class DomWatch {
     this.expiry = setTimeout(() => this.stop(), WATCH_LIFE_MS);
     this.leaving = false;
     addEventListener("beforeunload", () => this.handOver(), { signal: this.ended.signal });
+    addEventListener(id, () => this.readOnCue(), { signal: this.ended.signal });
+  }
+
+  /** The action has just settled, and the daemon would ask next. */
+  readOnCue() {
+    freshReading(this.setting);
+    const { samples, ...reading } = this.take(true);
+    reportToDaemon?.(JSON.stringify({ watch: this.id, samples, reading }));
   }
 
   /** The document is about to go, and with it any sample that waits to be taken. */
@@ -130,7 +138,7 @@ function unobservedState() {
   return JSON.stringify([scrollX, scrollY, controls]);
 }
 
-/** Starts the watch if this document lacks it. @param {number} id @param {Question[]} questions @param {boolean} explain */
+/** Starts the watch if this document lacks it. @param {string} id @param {Question[]} questions @param {boolean} explain */
 function takeWatch(id, questions, explain) {
   const known = watches.get(id);
   if (known) return known.take(explain);
