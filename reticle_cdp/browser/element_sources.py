@@ -1,7 +1,6 @@
 """Where in the project an element was written, or failing that, where its handler was."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from ..cdp.connection import CdpError
 from ..model.errors import ReticleError
 from ..model.events import CallSite
 from ..model.wire import Json
-from ..page.bridge import Bridge, Handle
 from .dom import Located
 from .frameworks import stores_bundle
 from .sourcemaps import Declared, declared_source, parse_stack, source_of, url_of
@@ -38,40 +36,40 @@ class Clues:
     components: list[str] = field(default_factory=list)
     declared: Declared | None = None
     frames: tuple[CallSite, ...] = ()
-    handlers: Sequence[Json] = ()
-    """CDP locations."""
 
 
 async def clues_of(element: Located) -> Clues:
     """An element that has gone, a page that does not answer and a layout that has changed all give none."""
     try:
-        bridge, handle = await stores_bundle(element.document), await in_main_world(element)
-        try:
-            told = msgspec.convert(await bridge.call("provenance", handle), _Provenance)
-            frames = parse_stack("\n".join(told.frames))
-            exact = frames or (told.declared and told.declared.line)
-            handlers = () if exact else await _handlers(bridge, handle)
-        finally:
+        bridge = await stores_bundle(element.document)
+        (await element.probe()).notify("offer", element.id)
+        if (taken := await bridge.call("takeClues", element.id)) is None:
+            handle = await in_main_world(element)
+            taken = await bridge.call("takeClues", element.id, handle)
             bridge.release(handle)
+        told = msgspec.convert(taken, _Provenance)
     except (CdpError, ReticleError, msgspec.ValidationError):
         return Clues(element)
-    return Clues(element, asyncio.get_running_loop().time(), told.tag, told.components, told.declared, frames, handlers)
+    frames = parse_stack("\n".join(told.frames))
+    return Clues(element, asyncio.get_running_loop().time(), told.tag, told.components, told.declared, frames)
 
 
-async def _handlers(bridge: Bridge, element: Handle) -> list[Json]:
-    session = bridge.session
-    if handler := await bridge.handle("handler", element):
-        reply = session.send("Runtime.getProperties", {"objectId": handler.object_id, "ownProperties": True})
+async def _handlers(clues: Clues) -> list[Json]:
+    """CDP locations. None are needed where the build has said where the element was written."""
+    if not clues.tag or clues.frames or (clues.declared and clues.declared.line) or not clues.element.document.alive:
+        return []
+    bridge = await stores_bundle(clues.element.document)
+    if handler := await bridge.handle("kept", clues.element.id, "handler"):
+        reply = bridge.session.send("Runtime.getProperties", {"objectId": handler.object_id, "ownProperties": True})
         bridge.release(handler)
         inner = (await reply).get("internalProperties", ())
         return [one["value"]["value"] for one in inner if one["name"] == "[[FunctionLocation]]"]
+    element = await bridge.handle("kept", clues.element.id, "element")
     listeners = []
-    form = await bridge.handle("submittedForm", element)
-    for target in filter(None, (element, form)):
-        reply = session.send("DOMDebugger.getEventListeners", {"objectId": target.object_id})
+    for target in filter(None, (element, element and await bridge.handle("submittedForm", element))):
+        reply = bridge.session.send("DOMDebugger.getEventListeners", {"objectId": target.object_id})
         listeners += [one for one in (await reply)["listeners"] if one["type"] in _EVENTS]
-    if form:
-        bridge.release(form)
+        bridge.release(target)
     return sorted(listeners, key=lambda one: _EVENTS.index(one["type"]))[:4]
 
 
@@ -83,7 +81,7 @@ async def element_source(tab: Tab, root: Path, clues: Clues) -> str | None:
         return written
     sites = [
         CallSite(url, one["lineNumber"], one["columnNumber"], one["scriptId"])
-        for one in clues.handlers
+        for one in await _handlers(clues)
         if (url := await url_of(tab, clues.element.document.session, one["scriptId"], clues.taken_at))
     ]
     handled = await source_of(tab, root, sites)

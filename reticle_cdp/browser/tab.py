@@ -203,7 +203,8 @@ class Tab:
         ]
         if is_page:
             config = json.dumps({"binding": BINDING, **self.browser.origins.for_page()})
-            script = {"source": f"void ({bundle('main')})({config})", "runImmediately": True}
+            is_blank = session is self.session and not self.last_app_url
+            script = {"source": f"void ({bundle('main')})({config})", "runImmediately": not is_blank}
             replies += [
                 send("Runtime.addBinding", {"name": BINDING}),
                 send("Page.addScriptToEvaluateOnNewDocument", script),

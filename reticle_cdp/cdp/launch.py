@@ -30,9 +30,10 @@ _PRIVATE_FLAGS = (
     "--disable-component-update",
     "--disable-sync",
     "--window-size=1280,900",
-    # Each window, and so each context, would otherwise load the address bar's own pages, even headless.
+    # Each window, and so each context, would otherwise load the address bar's own pages, even headless,
+    # and start spare renderers that the next context cannot use.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
-    "PreloadTopChromeWebUI",
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
     # Otherwise the first cookie waits for the system's keyring, which may prompt.
     "--password-store=basic",
     "--use-mock-keychain",

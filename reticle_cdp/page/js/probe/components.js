@@ -23,6 +23,13 @@ function ofComponent(query, candidates, roots) {
   return pool.filter((element) => (alone ? outermost.has(element) : flatClosest(element, (holder) => outermost.has(holder))));
 }
 
+/** Shows the element to the app's world, unless a closed root would pass its host off for it. @param {Element} element */
+function offer(element) {
+  if (!flatClosest(element, (holder) => holder !== element && closedRoots.has(holder))) {
+    element.dispatchEvent(new Event(config.componentEvent + "-offered", { composed: true }));
+  }
+}
+
 /** A path that is not plainly inside the project is left for the daemon to check. @param {Element} element */
 function stampedSource(element) {
   const [, file, line] = /^(?:\.\/)?([^\\/:][^\\:\n]{0,300}):(\d{1,7})(?::\d+)?$/.exec(element.getAttribute("data-reticle-source") ?? "") ?? [];

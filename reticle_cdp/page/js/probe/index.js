@@ -50,6 +50,7 @@ const api = {
   survey: inFrame(() => ({})),
 
   element: onElement((element) => element),
+  offer: onElement(offer),
   exists: onElement(() => true),
   summarise: onElement(summarise),
   inspect: onElement(inspectElement),

@@ -2,6 +2,30 @@
 
 const HANDLED_EVENTS = ["click", "submit", "change", "input", "keydown", "pointerdown", "mousedown"];
 const MOST_COMPONENTS = 10;
+const MOST_KEPT = 200;
+
+/** @type {Element | null} */
+let offered = null;
+/** For when a line is wanted, by the probe's id. @type {Map<number, {element: WeakRef<Element>, handler?: WeakRef<Function>}>} */
+const keptClues = new Map();
+
+/** @param {Event} event */
+function onOffered(event) {
+  offered = /** @type {Element} */ (event.composedPath()[0]);
+}
+
+/** @param {number} id @param {Element | null} element By default, the one that the probe has just offered. */
+function takeClues(id, element = offered) {
+  offered = null;
+  if (!element) return null;
+  const handler = attempt(() => handlerOf(element));
+  keptClues.delete(id);
+  keptClues.set(id, { element: new WeakRef(element), handler: handler && new WeakRef(handler) });
+  if (keptClues.size > MOST_KEPT) keptClues.delete([...keptClues.keys()][0]);
+  const { components = [], frames, declared } = provenanceOf(element) ?? {};
+  const names = components.slice(0, MOST_COMPONENTS).map((name) => name.slice(0, 80));
+  return { tag: element.localName, components: names, frames, declared: stampOn(element) ?? declared };
+}
 
 /** @param {Element} element */
 function provenanceOf(element) {

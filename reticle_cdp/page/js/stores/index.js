@@ -20,6 +20,7 @@ function lookInto(stores, { path, store: name }, depth, characters) {
 }
 
 document.addEventListener(config.componentEvent, onComponentAsked);
+addEventListener(config.componentEvent + "-offered", onOffered, true);
 
 const api = {
   watch: takeWatch,
@@ -36,18 +37,14 @@ const api = {
   },
   unopened: () => Object.assign([...unopened.values()].map(({ opens }) => opens), { wanted: [...unopened] }),
   adoptScopes,
-  /** @param {Element} element */
-  provenance(element) {
-    const { components = [], frames, declared } = provenanceOf(element) ?? {};
-    const names = components.slice(0, MOST_COMPONENTS).map((name) => name.slice(0, 80));
-    return { tag: element.localName, components: names, frames, declared: stampOn(element) ?? declared };
-  },
-  /** @param {Element} element */
-  handler: (element) => attempt(() => handlerOf(element)),
+  takeClues,
+  /** @param {number} id @param {"element" | "handler"} which */
+  kept: (id, which) => keptClues.get(id)?.[which]?.deref(),
   submittedForm,
   standDown() {
     for (const watch of watches.values()) watch.stop();
     stopCountingCommits();
     document.removeEventListener(config.componentEvent, onComponentAsked);
+    removeEventListener(config.componentEvent + "-offered", onOffered, true);
   },
 };
