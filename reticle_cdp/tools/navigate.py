@@ -5,7 +5,7 @@ from urllib.parse import urljoin, urlsplit
 
 from msgspec import Meta, field
 
-from ..browser import navigation
+from ..browser import dom, navigation
 from ..browser.origins import origin_of
 from ..browser.tab import Tab
 from ..engine.call import Call
@@ -49,6 +49,7 @@ async def navigate(call: Call, args: NavigateArgs) -> Navigated:
         if opened:
             await call.services.browser.close_tab(tab)
         raise
+    dom.warm_up(tab.main_frame)
     if call.outer is None:
         call.services.clients.use(call.caller.client, tab)
     # Of a page that is not the app's, only the origin is told.

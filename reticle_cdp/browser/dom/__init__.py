@@ -2,6 +2,7 @@
 
 from .anchors import anchor
 from .facts import answer
+from .probe import warm_up
 from .queries import Found, Hints, find, hints
 from .refs import Located, locate
 from .trees import Status, Tree, inspect, status, tree
@@ -23,5 +24,6 @@ __all__ = [
     "locate",
     "status",
     "tree",
+    "warm_up",
     "watch",
 ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from ...cdp.connection import Rejected
+from ...cdp.connection import CdpError, Rejected
 from ...model.secrets import SECRET_WORDS
 from ...model.wire import Json
 from ...page.bridge import Bridge, Handle
@@ -31,6 +31,7 @@ class _Told:
     """`Document.closed_roots` at the last scan."""
     missing: int = 0
     """Roots that were attached but not found: their hosts may join the document later."""
+    warming: "asyncio.Task[None] | None" = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -58,6 +59,17 @@ async def informed_probe(frame: Frame, document: Document, children: list[Frame]
         if strangers := [child.id for child in children if child.id not in told.frames]:
             await asyncio.gather(*(_adopt_frame(probe, frame_id, told) for frame_id in strangers))
     return probe
+
+
+def warm_up(frame: Frame) -> None:
+    """A page that has just been loaded is read next, and its probe can be made ready while the agent thinks."""
+
+    async def prepare(document: Document) -> None:
+        with suppress(CdpError):  # The first reading meets the same failure, and reports it.
+            (await informed_probe(frame, document, [])).notify("findRoots")
+
+    if frame.document:
+        frame.document.state(_Told).warming = asyncio.create_task(prepare(frame.document))
 
 
 async def _adopt_frame(probe: Bridge, frame_id: str, told: _Told) -> None:

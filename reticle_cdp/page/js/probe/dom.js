@@ -2,6 +2,8 @@
 
 const PANEL = "reticle-cdp-panel";
 const FOCUSABLE = "a[href], button, input, select, textarea, summary, [tabindex]";
+// Touching an element from script is costly, and these common ones cannot have a shadow root.
+const MAY_HOST = ":not(td, tr, a, li, button, path, svg, img, input, option, label, th)";
 const ZERO_WIDTH = /[\u00ad\u200b-\u200f\u2060\ufeff]/g;
 const ICON_GLYPHS = /[\ue000-\uf8ff]/g;
 
@@ -111,7 +113,7 @@ function holds(ancestor, node) {
   return flatClosest(node, (element) => element === ancestor) !== null;
 }
 
-/** @type {{elements: Element[], roots: (Document | ShadowRoot)[], bare: Element[]} | null} */
+/** @type {{roots: (Document | ShadowRoot)[], bare: Element[], elements?: Element[]} | null} */
 let lastWalk = null;
 const walkSpoiler = new MutationObserver(forgetWalk);
 
@@ -120,20 +122,17 @@ function forgetWalk() {
   walkSpoiler.disconnect();
 }
 
-/** Every element and root. A walk is kept until a node comes or goes, or an element gains a shadow root. */
+/** Every root. A walk is kept until a node comes or goes, or an element gains a shadow root. */
 function walkDocument() {
   if (lastWalk && !walkSpoiler.takeRecords().length && !lastWalk.bare.some(shadowOf)) return lastWalk;
   forgetWalk();
   /** @type {NonNullable<typeof lastWalk>} */
-  const walk = { elements: [], roots: [], bare: [] };
+  const walk = { roots: [], bare: [] };
   /** @param {Document | ShadowRoot} root */
   const enter = (root) => {
     walk.roots.push(root);
     walkSpoiler.observe(root, { subtree: true, childList: true });
-    const found = root.querySelectorAll("*");
-    for (let index = 0, end = found.length; index < end; index++) {
-      const element = found[index];
-      walk.elements.push(element);
+    for (const element of elementsIn(root.querySelectorAll(MAY_HOST))) {
       const shadow = shadowOf(element);
       if (!shadow) walk.bare.push(element);
       else if (element.localName !== PANEL) enter(shadow);
@@ -141,6 +140,24 @@ function walkDocument() {
   };
   enter(document);
   return (lastWalk = walk);
+}
+
+/** In document order, each shadow tree after its host. @param {Document | ShadowRoot} root @param {Element[]} into */
+function elementsUnder(root, into = []) {
+  for (const element of elementsIn(root.querySelectorAll("*"))) {
+    into.push(element);
+    const shadow = shadowOf(element);
+    if (shadow && element.localName !== PANEL) elementsUnder(shadow, into);
+  }
+  return into;
+}
+
+/** Several times as fast as a node list's own iterator. @param {NodeListOf<Element>} nodes */
+function elementsIn(nodes) {
+  /** @type {Element[]} */
+  const elements = [];
+  for (let index = 0, end = nodes.length; index < end; index++) elements.push(nodes[index]);
+  return elements;
 }
 
 /** A form's fields hide its own members, and `matches` is a likely name for one. @param {Element} element @param {string} selector */
@@ -161,15 +178,15 @@ function allRoots() {
 function selectAll(selector) {
   let found;
   try {
-    found = [...document.querySelectorAll(selector)];
+    found = elementsIn(document.querySelectorAll(selector));
   } catch {
     throw new Invalid(`${quote(selector)} is not valid CSS`);
   }
-  const { elements, roots } = once(walkDocument);
-  const inShadows = roots.slice(1).flatMap((root) => [...root.querySelectorAll(selector)]);
+  const walk = once(walkDocument);
+  const inShadows = walk.roots.slice(1).flatMap((root) => [...root.querySelectorAll(selector)]);
   if (inShadows.length) {
     const matched = new Set([...found, ...inShadows]);
-    found = elements.filter((element) => matched.has(element));
+    found = (walk.elements ??= elementsUnder(document)).filter((element) => matched.has(element));
   }
   return once(findPanel) ? found.filter((element) => !element.closest(PANEL)) : found;
 }

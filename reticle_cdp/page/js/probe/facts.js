@@ -69,7 +69,7 @@ function explainElements(query, state, scope, pool) {
 }
 
 function isHugePage() {
-  return once(walkDocument).elements.length > 10_000;
+  return allRoots().reduce((count, root) => count + root.querySelectorAll("*").length, 0) > 10_000;
 }
 
 /** @param {Element[] | null} roots @param {string} wanted @param {boolean} ignoreCase */

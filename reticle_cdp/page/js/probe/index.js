@@ -104,6 +104,7 @@ const api = {
   stopWatch: (id) => watches.get(id)?.stop(),
 
   document: () => document,
+  findRoots: () => void walkDocument(),
   isParsed: () => document.readyState !== "loading",
   /** @param {string} frameId @param {Element} owner */
   adoptFrame: (frameId, owner) => void frameOwners.set(frameId, new WeakRef(owner)),

@@ -21,10 +21,7 @@ function matchQuery(query, scope, withHiddenText, withUnexposed = false) {
     elements = bare && roots ? roots : inside(roots, selectAll(selector ?? "*"));
   }
   if (query.component !== undefined) elements = ofComponent(query, elements, roots);
-  if (elements && query.name !== undefined && elements.length > MANY_CANDIDATES) {
-    const letters = fold(query.name).replaceAll(" ", "");
-    elements = elements.filter((element) => couldBeNamed(element, letters));
-  }
+  if (elements && query.name !== undefined && elements.length > MANY_CANDIDATES) elements = possiblyNamed(elements, query.name);
   if (role) elements = elements?.filter((element) => roleOf(element) === role && (withUnexposed || isExposed(element)));
   if (query.testid !== undefined) elements = elements?.filter((element) => element.getAttribute("data-testid") === query.testid);
   if (query.text !== undefined) elements = holdersOfText(elements, roots, query.text, withHiddenText);
@@ -50,20 +47,28 @@ function inside(roots, elements) {
   return scopes.size ? elements.filter((element) => flatClosest(flatParent(element), (holder) => scopes.has(holder))) : [];
 }
 
-/** A cheap test that spares computing thousands of names. @param {Element} element @param {string} letters */
-function couldBeNamed(element, letters) {
-  if (!element.hasAttribute("aria-labelledby")) {
-    const stated = element.getAttribute("aria-label")?.trim();
-    if (stated) return fold(stated).replaceAll(" ", "") === letters;
-  }
-  const text = fold(element.textContent ?? "");
-  let matched = 0;
-  for (let at = 0; at < text.length; at++) if (text[at] === letters[matched]) matched++;
-  if (matched === letters.length || !text || is(element, NAME_SOURCES) || labelsOf(element).length) return true;
-  // Generated content may supply the rest.
-  if (letters.includes(text.replaceAll(" ", ""))) return true;
-  for (let child = element.firstElementChild; child; child = child.nextElementSibling) if (shadowOf(child)) return true;
-  return Boolean(shadowOf(element) || (element.firstElementChild && element.querySelector(NAME_SOURCES)));
+/** Folded, and with no spaces. @param {string} text */
+function lettersOf(text) {
+  return (/[^ -~]/.test(text) ? fold(text) : text.toLowerCase()).replaceAll(" ", "");
+}
+
+/** A cheap test that spares computing thousands of names. @param {Element[]} elements @param {string} name */
+function possiblyNamed(elements, name) {
+  const [letters, labels] = [lettersOf(name), once(indexLabels)];
+  return elements.filter((element) => {
+    if (is(element, NAME_SOURCES)) {
+      const stated = !element.hasAttribute("aria-labelledby") && element.getAttribute("aria-label")?.trim();
+      return !stated || lettersOf(stated) === letters;
+    }
+    const text = lettersOf(element.textContent ?? "");
+    let matched = 0;
+    for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) === letters.charCodeAt(matched)) matched++;
+    // Hidden text may be no part of the name, and generated content may supply the rest of it.
+    if (matched === letters.length || letters.includes(text) || labels.has(element) || shadowOf(element)) return true;
+    const first = element.firstElementChild;
+    for (let child = first; child; child = child.nextElementSibling) if (shadowOf(child)) return true;
+    return Boolean(first && element.querySelector(NAME_SOURCES));
+  });
 }
 
 /** @param {Element[] | undefined} candidates @param {Element[] | null} roots @param {string} text @param {boolean} withHidden */
