@@ -7,10 +7,13 @@ from msgspec import Struct
 from .events import Animation, Download, Log, Message, Request, Route, Signal
 from .facts import Reading
 
+# Sentry's requests are told by this parameter even when the app tunnels them through its own host.
+IGNORED_PARAMETER = "sentry_key="
+# Sought in a URL's host and path. Its query may hold any address as data.
 DEFAULT_IGNORED = (
     "google-analytics.com", "analytics.google.com", "googletagmanager.com", "doubleclick.net", "segment.io",
     "segment.com/v1", "mixpanel.com", "amplitude.com", "posthog.com", "plausible.io", "hotjar.", "clarity.ms",
-    "fullstory.com", "heapanalytics.com", "sentry.io", "sentry_key=", "bugsnag.com", "datadoghq.", "nr-data.net",
+    "fullstory.com", "heapanalytics.com", "sentry.io", "bugsnag.com", "datadoghq.", "nr-data.net",
     "facebook.com/tr", "/_vercel/insights", "/_vercel/speed-insights", "/cdn-cgi/rum", "/__vite", "/@vite/",
     "/@react-refresh", "/__nextjs", "/_next/webpack-hmr", "/_next/hmr", "/__webpack", ".hot-update.", "/sockjs-node",
     "/browser-sync/", "/livereload", "/__nuxt_devtools__", "/__open-in-editor", "/__reload__/",

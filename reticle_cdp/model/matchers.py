@@ -32,6 +32,8 @@ def check_matcher(expected: Any) -> None:
             raise ValueError(f"`{operator}` takes a number")
         if operator == "$length":
             check_count(operand)
+        if operator == "$contains":
+            check_matcher(operand)
 
 
 def check_count(count: Any) -> None:

@@ -13,7 +13,11 @@ _ROW = re.compile(rb":(?:T([0-9a-f]+),|([^\n]*)\n?)")
 _BOUNDARY = re.compile(r'boundary="?([^";\s]+)')
 _PART = re.compile(r'name="([^"]*)"(?:; filename="([^"]*)")?.*?\r\n\r\n(.*)\r\n', re.DOTALL)
 _GRAPHQL_NOISE = re.compile(r'#[^\n]*|"(?:\\.|[^"\\])*"')
+_GRAPHQL_ARGUMENTS = re.compile(r"\([^()]*\)")
 _GRAPHQL_START = re.compile(r"\s*(?:\{|(?:query|fragment|subscription)\b[^{]*\{)")
+# Outside its arguments a document has only names, and each brace or alias leads to one. A JSON filter has more.
+_NOT_GRAPHQL = re.compile(r"[^\w\s,{}:.@]|[{:](?![\s,]*(?:[A-Za-z_]|\.\.\.))")
+_GRAPHQL_FIELDS = frozenset({"query", "variables", "operationName", "extensions", "id"})
 _FORM_SIGNS = re.compile(
     r"""<input\b[^<>]*\btype\s*=\s*["']?password|<[a-z][^<>]*\baria-invalid\s*=\s*["']?true""", re.I
 )
@@ -43,6 +47,8 @@ def fingerprint(request: Request) -> tuple[str, str, str]:
 
 
 def is_graphql_read(request: Request) -> bool:
+    if request.method != "POST":
+        return False
     if request.request_type.startswith("application/graphql") and _reads({"query": request.request_body}):
         return True
     if '"query"' not in (request.request_body or ""):
@@ -53,15 +59,13 @@ def is_graphql_read(request: Request) -> bool:
 
 
 def _reads(operation: dict[str, Any]) -> bool:
-    if not isinstance(operation.get("query"), str) or operation.keys() - {
-        "query",
-        "variables",
-        "operationName",
-        "extensions",
-        "id",
-    }:
+    if not isinstance(operation.get("query"), str) or operation.keys() - _GRAPHQL_FIELDS:
         return False
-    document = _GRAPHQL_NOISE.sub("", operation["query"])
+    document = _GRAPHQL_NOISE.sub(lambda noise: "" if noise[0][0] == "#" else '"', operation["query"])
+    # Twice, since a variable's definition may hold a directive with arguments of its own.
+    document = _GRAPHQL_ARGUMENTS.sub(" ", _GRAPHQL_ARGUMENTS.sub(" ", document))
+    if _NOT_GRAPHQL.search(document):
+        return False
     mutations = re.findall(r"(?:^|\})\s*mutation\b\s*(\w*)", document)
     chosen = operation.get("operationName")
     return bool(_GRAPHQL_START.match(document)) and (not mutations or bool(chosen and chosen not in mutations))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from ..model.events import WRITE_METHODS, Attribution, Ending, Request
-from ..model.evidence import DEFAULT_IGNORED, Evidence
+from ..model.evidence import DEFAULT_IGNORED, IGNORED_PARAMETER, Evidence
 from ..model.hosts import endpoint_of, host_of, is_loopback, short_url, site_of
 from ..model.predicates import NetClaim, Predicate, leaves
 from .bodies import fingerprint, is_graphql_read
@@ -12,7 +12,12 @@ from .values import clip
 
 
 def is_ignored(request: Request, evidence: Evidence) -> bool:
-    return any(entry in request.url for entry in (*evidence.config.ignore_requests, *DEFAULT_IGNORED) if entry)
+    endpoint, _, query = request.url.partition("#")[0].partition("?")
+    return (
+        any(entry in endpoint for entry in DEFAULT_IGNORED)
+        or f"&{IGNORED_PARAMETER}" in f"&{query}"
+        or any(entry in request.url for entry in evidence.config.ignore_requests if entry)
+    )
 
 
 def is_write(request: Request, evidence: Evidence) -> bool:

@@ -10,10 +10,17 @@ from ..model.evidence import Evidence
 from ..model.matchers import ANYTHING
 from ..model.predicates import NetClaim, Predicate, SettledClaim, SignalClaim, leaves, signed_leaves
 from ..model.verdicts import ContradictionKind as Kind
-from .bodies import fingerprint, is_form_page, reported_failure
+from .bodies import fingerprint, is_form_page, reported_failure, request_value
 from .net_claims import judge_reply, selects
 from .requests import describe, failed, own_writes, retries
 from .values import show
+
+# A part of a message that holds one of these tells of the failure, however long the rest is.
+_TELLING = re.compile(
+    r"(?<![a-z])(?:no|not|cannot|already|taken|invalid|required|missing|must|too|wrong|incorrect|denied|declined"
+    r"|expired|exceeded|forbidden|rejected|unable|unauthori[sz]ed|unavailable|fail(?:ed|ure)?|error)(?![a-z])|n't",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -100,16 +107,30 @@ def _asserts(claim: NetClaim, write: Request, report: dict[str, object], evidenc
         field = re.split(r"[.\[]", path.lstrip("0123456789.[]"))[0]
         if field in report and (expected != ANYTHING or field.startswith("error")):
             return True
-    needle = "".join((claim.body_contains or "").split())
-    return bool(needle) and any(_quotes(needle, field, value) for field, value in report.items())
+    needle = (claim.body_contains or "").strip()
+    return bool(needle) and any(_quotes(needle, field, value, write) for field, value in report.items())
 
 
-def _quotes(needle: str, field: str, value: object) -> bool:
+def _quotes(needle: str, field: str, value: object, write: Request) -> bool:
     """A word that merely occurs in the message, such as the name that could not be saved, asserts no failure."""
+    packed = _packed(needle)
     if not field.startswith("error"):
-        return f'{field}":{show(value)}'.rstrip('"') in needle
-    texts = ["".join(text.split()) for text in _strings(value)]
-    return "error" in needle or any(needle in text and 3 * len(needle) > len(text) for text in texts)
+        return f'{field}":{show(value)}'.rstrip('"') in packed
+    # The key itself, and if the needle goes on, a value of this kind: `"error":null` is about some other field.
+    key = rf'(?<!\w){field}(?:"?:?$|":{re.escape(show(value)[0])})'
+    if packed.lstrip('{"') == "error" or re.search(key, packed):
+        return True
+    words = packed.strip('"')
+    if any(words in _packed(sent) for sent in (write.request_body or "", *_strings(request_value(write)))):
+        return False
+    holders = [text for text in map(_packed, _strings(value)) if words in text]
+    if words in holders or (holders and _TELLING.search(needle)):
+        return True
+    return not needle.istitle() and any(3 * len(words) > len(text) for text in holders)
+
+
+def _packed(text: str) -> str:
+    return "".join(text.split())
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from reticle_cdp.model.errors import ReticleError
 from reticle_cdp.model.events import Attribution, Ending, Log, Request, Route, Signal
 from reticle_cdp.model.evidence import Channel, Coverage, Evidence, ProjectConfig
 from reticle_cdp.model.facts import Fact, Problem
@@ -248,3 +249,67 @@ def test_background_work_changes_no_verdict(case):
         decide(predicate, replace(evidence, requests=(noise, *evidence.requests))).reason
         == decide(predicate, evidence).reason
     )
+
+
+@pytest.mark.parametrize(
+    ("method", "query", "verified"),
+    [
+        ("POST", "{ me { name } }", "yes"),
+        ("POST", 'query Q($a: In = {b: [1]} @d(e: "(")) { x: f(s: "}") @skip(if: $a) { ...F ... on T { g } } }', "yes"),
+        ("POST", "# mine\nfragment F on T { a }\nquery { ...F }", "yes"),
+        ("POST", "mutation { save }", "no"),
+        ("PUT", "{ me { name } }", "no"),
+        ("DELETE", "{ me { name } }", "no"),
+        ("POST", '{"match_all":{}}', "no"),
+        ("POST", "{age: {$gt: 1}}", "no"),
+        ("POST", '{job="api"}', "no"),
+        ("POST", "{}", "no"),
+    ],
+)
+def test_only_a_posted_graphql_query_is_a_read(method, query, verified):
+    body = msgspec.json.encode({"id": 7, "query": query}).decode()
+    assert judge(SAVED, sent(status=500, method=method, request_body=body)).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("path", "verified"),
+    [
+        ("/api/links?url=https://sentry.io/x", "no"),
+        ("/api/links?url=https://a.example/?sentry_key=1", "no"),
+        ("/api/links?next=/__nextjs", "no"),
+        ("/tunnel?v=7&sentry_key=1", "yes"),
+        ("/_vercel/insights/view?a=1", "yes"),
+        ("/api?op=stats", "yes"),
+    ],
+)
+def test_only_the_projects_own_ignores_reach_into_a_query(path, verified):
+    config = ProjectConfig(ignore_requests=("op=stats",))
+    assert judge(SAVED, sent(status=500, url=APP + path), config=config).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("reply", "needle", "verified"),
+    [
+        ('{"error":"Could not save Ada Lovelace"}', "Ada Lovelace", "no"),
+        ('{"error":"Could not save Grace Hopper"}', "Grace Hopper", "no"),
+        ('{"error":"Bad: ada@example.test"}', "ada@example.test", "no"),
+        ('{"errorCount":0,"error":"db down"}', "errorCount", "no"),
+        ('{"errors":[],"error":"db down"}', '"errors":[]', "no"),
+        ('{"row":{"error":null},"error":"db down"}', '"error":null', "no"),
+        ('{"error":"Could not save Ada Lovelace"}', "Could not save Ada Lovelace", "yes"),
+        ('{"error":"The address that you gave is already taken by another account"}', "already taken", "yes"),
+        ('{"error":"Name ist vergeben"}', "vergeben", "yes"),
+        ('{"error":"Payment Overdue"}', "Payment Overdue", "yes"),
+        ('{"error": "db down"}', '"error": "db', "yes"),
+        ('{"errors":[1]}', "error", "yes"),
+        ('{"errors":[1]}', '"errors"', "yes"),
+    ],
+)
+def test_a_needle_excuses_a_failure_only_if_it_tells_of_it(reply, needle, verified):
+    write = sent(body=reply, request_body='{"name":"Ada Lovelace","email":"ada@example.test"}')
+    assert judge(net(bodyContains=needle), write).verified == verified
+
+
+def test_an_operator_is_checked_inside_contains_too():
+    with pytest.raises(ReticleError, match="gtt"):
+        decode({"kind": "state", "path": "a", "equals": {"$contains": {"$gtt": 1}}}, Predicate)
