@@ -13,6 +13,7 @@ from reticle_cdp.capture.ring import Ring
 from reticle_cdp.cdp.connection import parse
 from reticle_cdp.dispatch.sizing import fit
 from reticle_cdp.model.events import Ending, Record, Request
+from reticle_cdp.verdict.values import clip
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 
@@ -86,6 +87,12 @@ def test_half_an_emoji_is_replaced():
         "{API_KEY: 'hunter2x'}",
         "Authorization: Bearer hunter2x",
         "token: hunter2x",
+        "Authorization: Token hunter2x",
+        "Authorization: Basic dXNlcjpwYXNz",
+        "password = hunter2x",
+        '[["accept","*/*"],["x-api-key","hunter2x"]]',
+        json.dumps('[["token", "hunter2x"]]'),
+        "postgres://app:p@hunter2x@db/x",
         '--b\r\nContent-Disposition: form-data; name="password"\r\n\r\nhunter2x\r\n--b--',
         "/q?v=%7B%22token%22%3A%22hunter2x%22%7D",
     ],
@@ -103,6 +110,9 @@ def test_a_secret_in_text_is_masked_once(text):
         'textbox "Password:" (ref=e3)\n- button "Log in"',
         '{"label":"Token:"}',
         "a@b.example",
+        "Authorization: token required",
+        "const token = getToken()",
+        '{"missing":["password","email"]}',
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -132,3 +142,23 @@ def test_a_result_is_cut_to_its_budget_and_says_so(count, length, nested):
     size = len(json.dumps(result, ensure_ascii=False, separators=(",", ":")).encode())
     assert size <= 20_000 and result["verified"] == "no"
     assert ("truncated" in result) == (result["rows"] != ({"inner": rows} if nested else rows))
+
+
+def test_keys_and_pairs_are_masked_too():
+    redactor, jwt = Redactor(), "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0NTY3ODkwIn0.abcdefghijk"
+    for secret in ("hunter2x", "value"):
+        redactor.remember(secret)
+    masked = redactor.value({"value": {"hunter2x": 1, jwt: 2}, "tokens": {jwt: 3}, "map": [["token", "abc12345"]]})
+    assert masked == {
+        "value": {"[REDACTED]": 1, "[REDACTED] 1": 2},
+        "tokens": {"[REDACTED]": 3},
+        "map": [["token", "[REDACTED]"]],
+    }
+
+
+@pytest.mark.parametrize("kept", range(4, 22))
+def test_what_a_cut_leaves_of_a_secret_is_masked(kept):
+    redactor, secret, lead = Redactor(), "Loading-4nd-3-horses!", "x" * 150 + " "
+    redactor.remember(secret)
+    assert redactor.text(clip(lead + secret + " more", len(lead) + kept) + ".") == lead + "[REDACTED]…."
+    assert redactor.text(lead + '\n- status "Loading…"').endswith('"Loading…"')

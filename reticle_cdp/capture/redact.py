@@ -11,18 +11,24 @@ MOST_SECRETS = 200
 SHORTEST_SECRET = 4
 LONGEST_SECRET = 1000
 SHORTEST_COOKIE = 8
+CUT = "…"
+# We cut no text shorter than this, so a plain word before an earlier ellipsis is the page's own: "Loading…".
+EARLIEST_CUT = 60
 # Our own vocabulary, which a password that happens to be a common word must not garble.
 _STRUCTURAL = frozenset({"verified", "code", "kind", "role", "name", "status", "grade", "action", "mode", "level"})
 _SESSION_COOKIE = re.compile(rf"{SECRET_WORDS}|sess|sid|auth|jwt|csrf", re.IGNORECASE)
 _KEY = rf"(?:{SECRET_WORDS})[\w.\-\[\]%]{{0,40}}"
 # The quote opens a value, rather than closing a label such as "Password:".
 _OPENS = r"(?![\s,.;)\]}]|\\n)"
+_CREDENTIAL = r"""(?=[^\s"',;]{0,80}[\d_=-])(?!\d+\b)[\w.~+/=!@#$%^*-]{6,}"""
+_SCHEMES = "basic|token|api-?key|key|bot|jwt|oauth|negotiate|ntlm"
 _WORTH_A_LOOK = re.compile(rf"{SECRET_WORDS}|://[^/\s]*@|bearer |eyJ", re.IGNORECASE)
 _RULES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
-        (r"(://)[^/\s@\"]{1,300}@", rf"\1{REDACTED}@"),
+        (r"(://)[^/\s@\"]{1,300}@(?:[^/\s\"?#,]{0,300}@)?", rf"\1{REDACTED}@"),
         (r"\b(bearer )[\w.~+/=-]{8,}", rf"\1{REDACTED}"),
+        (rf"(authorization ?[:=] ?(?:{_SCHEMES}) )(?-i:(?![A-Z]?[a-z]+\b))[\w.~+/=:-]{{6,}}", rf"\1{REDACTED}"),
         (r"\beyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*", REDACTED),
         # A multipart field, whose value follows a blank line.
         (rf'({_KEY}\\?"(?:\r\n|\\r\\n){{2}})(?:(?!\r\n|\\r\\n).)+', rf"\1{REDACTED}"),
@@ -32,8 +38,10 @@ _RULES = [
         (rf"""({_KEY}["']? ?[:=] ?\[?'{_OPENS})[^'\n]+""", rf"\1{REDACTED}"),
         (rf"({_KEY}%22%3A%22)(?:(?!%22)[^&\s])+", rf"\1{REDACTED}"),
         (rf"""({_KEY}(?:=|%3D))(?!\[REDACTED)[^&\s"'#\\]+""", rf"\1{REDACTED}"),
-        # After a bare colon only what looks like a credential, so that "Password: required" stays readable.
-        (rf"""({_KEY}: ?(?:basic )?)(?=[^\s"',;]{{0,80}}[\d_=-])(?!\d+\b)[\w.~+/=!@#$%^*-]{{6,}}""", rf"\1{REDACTED}"),
+        # One of a list of pairs, as headers and maps are written out.
+        (rf'((?:\[|\],) ?\[\\?"[\w.-]{{0,40}}{_KEY}\\?", ?\\?")[^"\\\n]+(?=\\?"\])', rf"\1{REDACTED}"),
+        # In prose only what looks like a credential, so that "Password: required" stays readable.
+        (rf"({_KEY}(?:: ?| = )){_CREDENTIAL}", rf"\1{REDACTED}"),
     )
 ]
 _NESTED = re.compile(rf'{_KEY}"\s?:\s?[\[{{]', re.IGNORECASE)
@@ -46,6 +54,7 @@ class Redactor:
         self._known: dict[str, None] = {}
         self._cookies: dict[str, str] = {}
         self._compiled: re.Pattern[str] | None = None
+        self._by_head: dict[str, list[str]] | None = None
 
     def remember(self, secret: str) -> None:
         if SHORTEST_SECRET <= len(secret) <= LONGEST_SECRET and secret not in self._known:
@@ -57,7 +66,7 @@ class Redactor:
             self._keep(self._cookies, value, "" if _SESSION_COOKIE.search(name) else name + "=")
 
     def _keep(self, kept: dict[str, Any], key: str, item: Any) -> None:
-        kept[key], self._compiled = item, None
+        kept[key], self._compiled, self._by_head = item, None, None
         if len(kept) > MOST_SECRETS:
             del kept[next(iter(kept))]
 
@@ -69,24 +78,61 @@ class Redactor:
             self._compiled = re.compile("|".join(patterns))
         return self._compiled
 
+    @property
+    def _heads(self) -> dict[str, list[str]]:
+        """Each spelling that is masked wherever it stands, by its first characters."""
+        if self._by_head is None:
+            self._by_head = {}
+            forms = {form for known in self._known if not _is_common_word(known) for form in _spellings(known)}
+            for form in forms | {value for value, label in self._cookies.items() if not label}:
+                self._by_head.setdefault(form[:SHORTEST_SECRET], []).append(form)
+        return self._by_head
+
     def value(self, value: Any) -> Any:
         """A masked copy of decoded JSON."""
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, dict):
-            return {key: self._entry(key, item) for key, item in value.items()}
-        return [self.value(item) for item in value] if isinstance(value, list | tuple) else value
+            return self._object(value)
+        return [self._item(item) for item in value] if isinstance(value, list | tuple) else value
+
+    def _object(self, value: dict[str, Any]) -> dict[str, Any]:
+        masked: dict[str, Any] = {}
+        for key, item in value.items():
+            # Nearly every key is a field's name, which is not worth a search.
+            is_name = key.isalpha() and (key not in self._known or _is_common_word(key))
+            shown = key if is_name else self.text(key)
+            masked[f"{shown} {len(masked)}" if shown in masked else shown] = self._entry(key, item)
+        return masked
 
     def _entry(self, key: str, item: Any) -> Any:
         if key in _STRUCTURAL and isinstance(item, str) and _is_common_word(item):
             return item
-        return mask_strings(item) if is_secret_key(key) else self.value(item)
+        return mask_strings(self.value(item)) if is_secret_key(key) else self.value(item)
+
+    def _item(self, item: Any) -> Any:
+        if isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str) and is_secret_key(item[0]):
+            return [self.text(item[0]), self._entry(*item)]
+        return self.value(item)
 
     def text(self, text: str) -> str:
+        if CUT in text and self._heads:
+            *before, last = text.split(CUT)
+            text = CUT.join([*map(self._mask_end, before), last])
         for value, label in self._cookies.items() if len(text) >= SHORTEST_COOKIE else ():
             if value in text:
                 text = text.replace(label + value, label + REDACTED)
         return self._by_shape(self._pattern.sub(REDACTED, text) if self._pattern else text)
+
+    def _mask_end(self, text: str) -> str:
+        """Masks what a cut has left of a secret."""
+        heads = self._heads
+        for start in range(max(0, len(text) - LONGEST_SECRET), len(text) - SHORTEST_SECRET + 1):
+            forms = heads.get(text[start : start + SHORTEST_SECRET])
+            if forms and any(form.startswith(text[start:]) for form in forms):
+                is_label = _is_common_word(text[start:]) and len(text.rpartition("\n")[2]) < EARLIEST_CUT
+                return text if is_label else text[:start] + REDACTED
+        return text
 
     def _by_shape(self, text: str) -> str:
         if not _WORTH_A_LOOK.search(text):
@@ -109,7 +155,7 @@ def _wherever_telling(form: str) -> str:
     """`admin` is masked only as a whole value, or links and paths would be garbled, and give it away by their holes."""
     literal = re.escape(form)
     if _is_common_word(form):
-        return rf'^{literal}$|(?:(?<=[=:\[,]")|(?<=[=:,] ")){literal}(?=")|(?<==){literal}(?![^&\s"])'
+        return rf'^{literal}$|(?:(?<=^")|(?<=[=:\[,]")|(?<=[=:,] ")){literal}(?=")|(?<==){literal}(?![^&\s"])'
     return literal if len(form) >= 8 else rf"(?<![^\W_]){literal}(?![^\W_])"
 
 
