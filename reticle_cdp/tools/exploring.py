@@ -76,17 +76,17 @@ async def crawl_page(call: Call, args: CrawlArgs) -> Crawled:
 
 async def coverage(call: Call, args: NoArguments) -> Covered:
     used, page = call.tab.state(_Used), endpoint_of(call.tab.url)
-    present = await controls(call.tab)
+    present, more = await controls(call.tab)
     namesakes = Counter(map(str, present))
     untouched = [
         Untouched(one.located.ref, one.role, one.name)
         for one in present
         if one.located.ref not in used and (namesakes[str(one)] > 1 or (page, one.role, one.name) not in used)
     ]
-    cut = f"Only the first {MOST_LISTED} are listed; reticle_look with a scope shows others."
-    return Covered(
-        len(present), len(present) - len(untouched), untouched[:MOST_LISTED], cut if untouched[MOST_LISTED:] else None
-    )
+    cuts = [f"The page has more controls; only its first {len(present)} are counted."] if more else []
+    if untouched[MOST_LISTED:]:
+        cuts.append(f"Only the first {MOST_LISTED} are listed; reticle_look with a scope shows others.")
+    return Covered(len(present), len(present) - len(untouched), untouched[:MOST_LISTED], " ".join(cuts) or None)
 
 
 OBSERVERS = [UseCounter]

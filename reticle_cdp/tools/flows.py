@@ -12,7 +12,7 @@ from ..engine.flows import recording as recordings
 from ..engine.flows.replaying import Terms, replay
 from ..engine.flows.reporting import step_reports
 from ..engine.flows.secrets import Supply
-from ..model.errors import ReticleError, bad_arguments
+from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.flows import Flow, parse_flow
 from ..model.predicates import Predicate
 from ..model.runs import FlowStatus, ReplayStatus, StepReport
@@ -149,8 +149,12 @@ def _recording_for(call: Call, args: SaveArgs) -> recordings.Recording:
 def _write(workspace: Workspace, name: str, recorded: Json) -> tuple[Flow, str]:
     """What a person added to an earlier recording stays; what that one covered is no longer known."""
     kept: Json = {}
-    with suppress(ReticleError):
+    try:
         old, raw = files.read_flow(workspace, name)
+    except ReticleError as error:
+        if error.code is not Code.NOT_FOUND:
+            raise ReticleError(error.code, error.error, f"{error.recovery} Then save the recording again.") from None
+    else:
         kept = {key: value for key, value in raw.items() if key not in ("files", "mayRun", "success")}
         kept |= {"success": msgspec.to_builtins(old.success)} if old.success else {}
     raw = recorded | kept | recorded

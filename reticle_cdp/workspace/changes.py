@@ -13,7 +13,7 @@ from .runs import latest_results
 
 GIT_SECONDS = 30
 MOST_NAMED = 5
-_OURS, _FLOWS, _CONFIG = ".reticle/", f".reticle/{FOLDER}/", ".reticle/config.json"
+_OURS, _FLOWS, _CONFIG = ".reticle", f".reticle/{FOLDER}/", ".reticle/config.json"
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def select(entries: list[Entry], changed: list[str]) -> Selection:
     """A flow with no record of what it runs is always chosen, and a file that no flow covers chooses all."""
     entries = [entry for entry in entries if entry.flow is None or entry.flow.status == "active"]
     edited_flows = {file[len(_FLOWS) : -len(SUFFIX)] for file in changed if file.startswith(_FLOWS)}
-    code = [file for file in changed if _OURS not in file or file == _CONFIG]
+    code = [file for file in changed if _OURS not in file.split("/")[:-1] or file == _CONFIG]
     covered = {file for entry in entries if entry.flow for file in entry.flow.files}
     uncovered = [file for file in code if file not in covered]
 
@@ -94,7 +94,7 @@ def unproved(workspace: Workspace, selection: Selection) -> dict[str, str]:
         if flow is None:
             found[entry.name] = entry.fault.error if entry.fault else "It cannot be read."
         elif last is None:
-            found[entry.name] = "No saved run has replayed it."
+            found[entry.name] = "No saved run has replayed it, or a later run's file cannot be read."
         elif last.digest != flow.digest:
             found[entry.name] = "It was edited after its latest run."
         elif last.status is not FlowStatus.PASS:

@@ -84,9 +84,11 @@ def latest_results(workspace: Workspace, names: Set[str]) -> dict[str, Latest]:
     for run_id in run_ids(workspace):
         if len(found) == len(names):
             break
-        with suppress(ReticleError, OSError):  # A run that cannot be read vouches for nothing.
+        try:
             results = _results(workspace, run_id, workspace.path(FOLDER, run_id, ".json").stat().st_mtime_ns)
-            found = {name: results[name] for name in names & results.keys()} | found
+        except (ReticleError, OSError):
+            break  # It may have failed any flow, so no older pass stands.
+        found = {name: results[name] for name in names & results.keys()} | found
     return found
 
 

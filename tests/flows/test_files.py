@@ -14,18 +14,22 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from reticle_cdp.capture.redact import Redactor
+from reticle_cdp.engine.flows.outcome import Played, Replay
+from reticle_cdp.engine.flows.reporting import RunBuilder
 from reticle_cdp.engine.flows.secrets import claim_to_judge, claim_to_save
 from reticle_cdp.model.errors import Code, ReticleError
+from reticle_cdp.model.facts import Fact
 from reticle_cdp.model.flows import anchor_for, anchor_json, parse_flow, query_for
 from reticle_cdp.model.predicates import Predicate, leaves
 from reticle_cdp.model.query import Query
-from reticle_cdp.model.runs import FlowStatus, RunStatus, status_of
+from reticle_cdp.model.runs import FlowStatus, Profile, Project, RunStatus, Trigger, status_of
 from reticle_cdp.model.wire import decode
-from reticle_cdp.workspace import flows, runs
+from reticle_cdp.workspace import changes, flows, runs
 from reticle_cdp.workspace.project import Workspace
 from reticle_cdp.workspace.reports.html import html_report
 from reticle_cdp.workspace.reports.junit import junit_report
 from reticle_cdp.workspace.reports.text import text_report
+from tests.verdicts.test_rule import judge
 
 from .making import ONCE, SAVED, click, flow, keep
 
@@ -144,6 +148,32 @@ def test_a_run_from_no_real_date_is_a_broken_file(project):
     path.write_text(json.dumps(json.loads(path.read_bytes()) | {"createdAt": 10**18}))
     with pytest.raises(ReticleError, match="createdAt"):
         runs.load_run(Workspace(project))
+
+
+def test_no_older_pass_stands_behind_a_run_that_cannot_be_read(project):
+    shutil.copytree(RELEASES[-1], project / ".reticle")
+    workspace = Workspace(project)
+    selection = changes.select(flows.entries(workspace, ["checkout"]), [".reticle/flows/checkout.json"])
+    (project / ".reticle/runs/20000101-000000000-0000.json").write_text("{")
+    assert selection.entries and not changes.unproved(workspace, selection)
+    (project / ".reticle/runs/29990101-000000000-0000.json").write_text("{")
+    assert "cannot be read" in changes.unproved(workspace, selection)["checkout"]
+
+
+def test_only_our_own_folder_is_no_code():
+    changed = [".reticle/runs/a.json", "../web/.reticle/runs/a.json", "src/my.reticle/app.js"]
+    assert changes.select([], changed).files == ["src/my.reticle/app.js"]
+
+
+def test_a_preview_does_not_quote_a_state_that_was_undone():
+    claim, balance = {"kind": "state", "path": "balance", "equals": {"$gt": 5}}, Fact(found=True, value=98765)
+    judgement = judge(claim, during=[balance], after=Fact(found=True, value=0))
+    step = Played(0, "click", judgement.verified, judgement.because, claim=decode(claim, Predicate))
+    step.judgement, written = judgement, parse_flow(flow("x", click(expect=claim)))
+    builder = RunBuilder(Profile.PROD_PREVIEW, Redactor())
+    builder.add(0, flows.Entry("x", written), Replay(written, [step]))
+    assert "98765" in judgement.because
+    assert b"98765" not in msgspec.json.encode(builder.finish(Project(), "agent", Trigger("manual"), 0))
 
 
 def test_no_link_leads_out(project, tmp_path):

@@ -64,6 +64,19 @@ def test_saving_again_keeps_what_a_person_added(reticle, site, project):
     assert refusal.value.code is Code.NOT_FOUND
 
 
+def test_a_file_with_a_typo_is_not_saved_over(reticle, site, project):
+    torn = json.dumps(flow(labels=["smoke"])).encode()[:-1] + b",}"
+    path = keep(project, torn, "save")
+    reticle.navigate(url=site.page(click=HEALTHY))
+    reticle.record_start(recordingName="save")
+    reticle.click(until=PROOF)
+    with pytest.raises(ReticleError) as refusal:
+        reticle.flow_save(flowName="save")
+    assert refusal.value.code is Code.BAD_FILE and path.read_bytes() == torn
+    path.write_bytes(torn.replace(b",}", b"}"))
+    assert reticle.flow_save(flowName="save")["stepCount"] == 1 and saved(project, "save")["labels"] == ["smoke"]
+
+
 def test_consent_is_not_saved(reticle, site):
     reticle.navigate(url=site.page("<button>Pay</button>", click=HEALTHY))
     reticle.record(action="start", recordingName="pay")

@@ -120,3 +120,8 @@ def test_a_crawl_of_an_error_page_is_not_clean(reticle, site):
     reticle.navigate(url=site.origin + "/gone")
     [anomaly] = reticle.verify(action="crawl")["anomalies"]
     assert anomaly["kind"] == "failed-request" and "404" in anomaly["desc"]
+
+
+def test_coverage_says_when_it_did_not_count_every_control(reticle, site):
+    reticle.navigate(url=site.page("<button>Add</button>" * 1005))
+    assert "more controls" in reticle.verify(action="coverage")["truncated"]

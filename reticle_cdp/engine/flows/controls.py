@@ -39,7 +39,8 @@ class Control:
         return f"{self.role} {json.dumps(self.name, ensure_ascii=False)}"
 
 
-async def controls(tab: Tab, scope: str | None = None) -> list[Control]:
+async def controls(tab: Tab, scope: str | None = None) -> tuple[list[Control], bool]:
+    """The controls, and whether the page has more than were read."""
     swept = await sweep(tab, [Scope.parse(tab, scope)], "outline", True, MOST_CONTROLS, 400 * MOST_CONTROLS)
     if not any(reply.value["scoped"] for reply in swept.require_valid().replies):
         raise ReticleError(Code.NO_MATCH, "The `scope` matches no element.", "Give CSS that matches, or no scope.")
@@ -51,7 +52,7 @@ async def controls(tab: Tab, scope: str | None = None) -> list[Control]:
                 testid = next((state[7:].strip('"') for state in states if state.startswith("testid=")), "")
                 located = Located(reply.frame, reply.document, line["id"])
                 found.append(Control(located, line["role"], line["name"], testid, states))
-    return found
+    return found, any(reply.value["truncated"] for reply in swept.replies)
 
 
 async def candidates_for(tab: Tab, lost: ElementAnchor, action: Action | None) -> list[ElementAnchor]:
@@ -59,7 +60,8 @@ async def candidates_for(tab: Tab, lost: ElementAnchor, action: Action | None) -
     found: list[ElementAnchor] = []
     with suppress(ReticleError, CdpError):  # A suggestion is a courtesy; the drift stands without it.
         roles = _ROLES_FOR.get(action) if action else None
-        fitting = [one for one in await controls(tab) if roles is None or one.role in roles]
+        present, _ = await controls(tab)
+        fitting = [one for one in present if roles is None or one.role in roles]
         role, wanted = query_for(lost).role, label_of(lost)
         scored = [(max(_likeness(wanted, one.name), _likeness(wanted, one.testid)), one) for one in fitting]
         scored.sort(key=lambda pair: (pair[0], pair[1].role == role), reverse=True)

@@ -100,7 +100,10 @@ class _Crawler:
 
     async def _controls(self) -> dict[tuple[str, int], Control]:
         seen, found = Counter[str](), {}
-        for control in await controls(self._tab, self._scope):
+        present, cut = await controls(self._tab, self._scope)
+        if cut:
+            self.result.stopped = f"Only the first {len(present)} controls were read; narrow it with `scope`."
+        for control in present:
             if control.role not in FIELDS and not {"disabled", "invisible"} & set(control.states):
                 seen[str(control)] += 1
                 found[str(control), seen[str(control)]] = control

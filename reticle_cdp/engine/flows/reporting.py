@@ -15,7 +15,7 @@ from ...model.flows import Source, describe_step
 from ...model.hosts import short_url
 from ...model.predicates import CompareClaim, StateClaim, StateSide, StorageClaim, leaves
 from ...model.runs import Confidence, FlowReport, FlowStatus, Profile, ReplayStatus, Run, RunStatus
-from ...model.verdicts import Grade, Verified
+from ...model.verdicts import ContradictionKind, Grade, Verified
 from ...verdict.shape import in_words
 from ...verdict.values import clip
 from ...workspace.flows import Entry
@@ -199,7 +199,9 @@ def _reads_state(step: Played) -> bool:
 def _withhold(step: Played) -> None:
     step.source = None
     if _reads_state(step) and step.judgement:
-        found = [one.counter for one in step.judgement.contradictions if not one.advisory]
+        # The other contradictions tell of requests; a reverted claim quotes the value that it held.
+        contradictions = [one for one in step.judgement.contradictions if one.kind is not ContradictionKind.REVERTED]
+        found = [one.counter for one in contradictions if not one.advisory]
         step.because = f"{found[0]}." if found else _STATE_WITHHELD[step.verified]
         step.judgement = replace(step.judgement, evidence=())
 
