@@ -83,7 +83,7 @@ class Redactor:
         """Each spelling that is masked wherever it stands, by its first characters."""
         if self._by_head is None:
             self._by_head = {}
-            forms = {form for known in self._known if not _is_common_word(known) for form in _spellings(known)}
+            forms = {form for known in self._known if not is_common_word(known) for form in _spellings(known)}
             for form in forms | {value for value, label in self._cookies.items() if not label}:
                 self._by_head.setdefault(form[:SHORTEST_SECRET], []).append(form)
         return self._by_head
@@ -100,13 +100,13 @@ class Redactor:
         masked: dict[str, Any] = {}
         for key, item in value.items():
             # Nearly every key is a field's name, which is not worth a search.
-            is_name = key.isalpha() and (key not in self._known or _is_common_word(key))
+            is_name = key.isalpha() and (key not in self._known or is_common_word(key))
             shown = key if is_name else self.text(key)
             masked[f"{shown} {len(masked)}" if shown in masked else shown] = self._entry(key, item)
         return masked
 
     def _entry(self, key: str, item: Any) -> Any:
-        if key in _STRUCTURAL and isinstance(item, str) and _is_common_word(item):
+        if key in _STRUCTURAL and isinstance(item, str) and is_common_word(item):
             return item
         return mask_strings(self.value(item)) if is_secret_key(key) else self.value(item)
 
@@ -130,7 +130,7 @@ class Redactor:
         for start in range(max(0, len(text) - LONGEST_SECRET), len(text) - SHORTEST_SECRET + 1):
             forms = heads.get(text[start : start + SHORTEST_SECRET])
             if forms and any(form.startswith(text[start:]) for form in forms):
-                is_label = _is_common_word(text[start:]) and len(text.rpartition("\n")[2]) < EARLIEST_CUT
+                is_label = is_common_word(text[start:]) and len(text.rpartition("\n")[2]) < EARLIEST_CUT
                 return text if is_label else text[:start] + REDACTED
         return text
 
@@ -147,14 +147,14 @@ def _spellings(secret: str) -> set[str]:
     return {secret, quote(secret, safe=""), quote_plus(secret), json.dumps(secret, ensure_ascii=False)[1:-1]}
 
 
-def _is_common_word(text: str) -> bool:
+def is_common_word(text: str) -> bool:
     return len(text) <= 8 and text.isalpha()
 
 
 def _wherever_telling(form: str) -> str:
     """`admin` is masked only as a whole value, or links and paths would be garbled, and give it away by their holes."""
     literal = re.escape(form)
-    if _is_common_word(form):
+    if is_common_word(form):
         return rf'^{literal}$|(?:(?<=^")|(?<=[=:\[,]")|(?<=[=:,] ")){literal}(?=")|(?<==){literal}(?![^&\s"])'
     return literal if len(form) >= 8 else rf"(?<![^\W_]){literal}(?![^\W_])"
 

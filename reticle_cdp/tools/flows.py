@@ -11,7 +11,7 @@ from ..engine.call import Call
 from ..engine.flows import recording as recordings
 from ..engine.flows.replaying import Terms, replay
 from ..engine.flows.reporting import step_reports
-from ..engine.flows.secrets import Supply
+from ..engine.flows.supply import RESTATE, Supply
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.flows import Flow, parse_flow
 from ..model.predicates import Predicate
@@ -127,11 +127,13 @@ async def save(call: Call, args: SaveArgs) -> Saved:
     recording.stop()
     recorded = recordings.as_file(recording, args.flow_name, success, call.services)
     flow, path = await asyncio.to_thread(_write, call.workspace, args.flow_name, recorded)
-    warnings = list(recording.warnings)
-    if all(declares_nothing(claim) or cannot_fail(claim) for claim in flow.claims):
+    warnings, supply = list(recording.warnings), Supply(flow, call.services.redactor)
+    if supply.unchecked:
+        warnings.insert(0, f"This flow can never pass. {supply.unchecked} {RESTATE}")
+    elif all(declares_nothing(claim) or cannot_fail(claim) for claim in supply.flow.claims):
         warnings.insert(0, "This flow proves nothing, so it can never pass: give an action an `until`, or `success`.")
-    if missing := Supply(flow, call.services.redactor).missing:
-        warnings.append(f"Secrets are not saved: to replay it, start reticle-cdp with {', '.join(missing)} set.")
+    if missing := ", ".join(supply.missing):
+        warnings.append(f"Secrets are not saved: to replay it, start reticle-cdp with {missing} set.")
     return Saved(path, len(flow.steps), " ".join(warnings) or None)
 
 

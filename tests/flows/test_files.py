@@ -16,7 +16,6 @@ from jsonschema import Draft202012Validator
 from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.engine.flows.outcome import Played, Replay
 from reticle_cdp.engine.flows.reporting import RunBuilder
-from reticle_cdp.engine.flows.secrets import claim_to_judge, claim_to_save
 from reticle_cdp.model.errors import Code, ReticleError
 from reticle_cdp.model.facts import Fact
 from reticle_cdp.model.flows import anchor_for, anchor_json, parse_flow, query_for
@@ -211,23 +210,3 @@ def test_a_save_that_dies_leaves_the_old_file_whole(project, monkeypatch):
 def test_only_passes_make_a_pass(found):
     judged = {status for status in found if status not in (FlowStatus.SKIPPED, FlowStatus.HEALED)}
     assert (status_of(found) is RunStatus.PASS) == (judged == {FlowStatus.PASS})
-
-
-@pytest.mark.parametrize(
-    "claim",
-    [
-        ONCE | {"requestBodyMatches": {"user.pw": "hunter2-x", "n": {"$contains": "hunter2-x"}}},
-        ONCE | {"requestBodyContains": "pw=hunter2-x"},
-        ONCE | {"urlContains": "/api/save?token=hunter2-y"},
-        {"kind": "state", "path": "auth.token", "equals": "hunter2-y"},
-        {"kind": "storage", "area": "cookies", "key": "sid", "equals": "hunter2-y"},
-        {"kind": "element", "query": {"label": "Password", "value": "hunter2-x"}},
-        {"kind": "allOf", "predicates": [ONCE, {"kind": "text", "contains": "hunter2-x", "absent": True}]},
-    ],
-)
-def test_a_secret_in_a_claim_is_not_saved_and_the_rest_is_still_judged(claim):
-    redactor = Redactor()
-    redactor.remember("hunter2-x")
-    kept = claim_to_save(claim, redactor, set())
-    assert "hunter2" not in json.dumps(kept)
-    assert claim_to_judge(decode(kept, Predicate)) is not None

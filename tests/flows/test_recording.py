@@ -110,6 +110,22 @@ def test_a_secret_that_the_page_shows_is_not_saved(reticle, site, project, monke
     assert reticle.flow_replay(flowName="key")["status"] == "ok"
 
 
+def test_a_flow_that_denies_a_leak_fails_when_the_app_leaks(reticle, site, project, monkeypatch):
+    reticle.navigate(url=site.page(FORM, path="/login", click=HEALTHY))
+    reticle.record(action="start", recordingName="tight")
+    reticle.act(target={"css": "#pw"}, action="fill", args={"value": "hunter2"})
+    no_leak = {"kind": "net", "urlContains": "/api/track", "requestBodyContains": "hunter2", "count": 0}
+    reticle.click(until={"kind": "allOf", "predicates": [ONCE, no_leak]})
+    assert "never pass" not in reticle.flow_save(flowName="tight")["warning"]
+    unsaved = {"kind": "text", "contains": "Wrong: hunter2", "absent": True}
+    assert "never pass" in reticle.flow_save(flowName="b", recordingName="tight", success=unsaved)["warning"]
+    monkeypatch.setenv("RETICLE_SECRET_PASS_WORD", "from-the-vault")
+    assert [reticle.flow_replay(flowName=name)["status"] for name in ("tight", "b")] == ["ok", "unverifiable"]
+    site.page(FORM, path="/login", click=f"await post('track', {{pw: pw.value}}); {HEALTHY}")
+    leaked = reticle.flow_replay(flowName="tight")
+    assert leaked["status"] == "error" and "from-the-vault" not in json.dumps(leaked)
+
+
 def test_a_claim_too_deep_for_a_file_is_refused(reticle, site):
     claim = SAVED
     for _ in range(MAX_NESTING - 2):

@@ -24,7 +24,7 @@ from ...model.verdicts import Verified
 from ...model.wire import Json
 from ..call import Call, CallRecord, Observer, Services
 from ..proof import Anchoring, Deed, Proof
-from .secrets import TYPED, anchor_to_save, claim_to_save, holds_secret, url_to_save
+from .secrets import TYPED, anchor_to_save, claim_to_save, holds_secret, query_to_save, url_to_save
 
 MOST_RECORDINGS = 50
 _ACTS = ("reticle_act", "reticle_act_and_wait")
@@ -122,7 +122,7 @@ def lasting_claim(recording: Recording, claim: Predicate, services: Services) ->
                 kept[key] = recording.selectors[value]
         return kept
 
-    return claim_to_save(lasting(msgspec.to_builtins(claim)), services.redactor, recording.typed)
+    return claim_to_save(lasting(msgspec.to_builtins(claim)), services.redactor, recording.typed, recording.warn)
 
 
 def as_file(recording: Recording, name: str, success: Json | None, services: Services) -> Json:
@@ -216,6 +216,8 @@ class Recorder(Observer):
         if deed.drop_anchor:
             args.pop("toRef", None)
             args["target"] = msgspec.to_builtins(deed.drop_anchor)
+        if "target" in args:
+            args["target"] = query_to_save(args["target"], self.services.redactor)
         for key in args.keys() & TYPED:
             text = str(args[key])
             typed_in = (

@@ -30,7 +30,7 @@ from .aftermath import see_out
 from .controls import candidates_for
 from .loading import load
 from .outcome import Played, Replay
-from .secrets import Supply
+from .supply import Supply
 from .targets import target_of
 
 STEP_MS = 8000
@@ -73,6 +73,7 @@ async def replay(call: Call, tab: Tab, flow: Flow, terms: Terms) -> Replay:
         result.obstacle = error.error, error.recovery
     except CdpError:
         result.obstacle = f"{tab.loss or 'The page does not answer'}.", "Run the flow again."
+    supply.qualify(result, contradictions=terms.contradictions)
     result.seconds = tab.journal.clock() - result.began
     result.requests = [request for request in tab.journal.ledger.since(since) if not (request.asset and request.ok)]
     result.errors = tab.journal.errors.since(since)

@@ -1,32 +1,43 @@
-"""Keeps secrets out of flow files, and puts them back for a replay."""
+"""Keeps secrets out of flow files. `supply` puts them back for a replay."""
 
-import os
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote
 
-import msgspec
-from msgspec.structs import replace
-
-from ...capture.redact import Redactor
-from ...model import predicates as p
-from ...model.flows import PLACEHOLDER, Anchor, Flow, Step, anchor_json, label_of
+from ...capture.redact import Redactor, is_common_word
+from ...model.flows import PLACEHOLDER, Anchor, anchor_json
+from ...model.matchers import ANYTHING, ORDERINGS, is_number
+from ...model.query import SELECTORS
 from ...model.secrets import REDACTED, is_secret_key
 from ...model.wire import Json
+from ...verdict.values import count_fits, is_capped
 
-ANY = "*"
 TYPED = ("value", "text", "promptText", "content")
 # Less than this inside a longer text is a coincidence: the PIN 1234, and the address 1234 High Street.
 SHORTEST_EMBEDDED = 6
-_IN_URL = re.compile(rf"([\w.-]+=)?{re.escape(PLACEHOLDER)}")
-_SHOWN = ("name", "text")
-_MATCHERS = ("bodyMatches", "requestBodyMatches", "dataMatches", "equals", "values")
-_TEXTS = ("contains", "bodyContains", "requestBodyContains", "value", "text", "nameContains")
+SHORTEST_NUMBER = 3
+# Where a claim asks for a text, so that `"*"` is no matcher.
+TEXTS = ("contains", "urlContains", "bodyContains", "requestBodyContains", "nameContains", "value", "text")
+_MATCHERS = ("bodyMatches", "requestBodyMatches", "dataMatches", "equals")
+_CSS = ("css", "scope", "target")
+_IN_CSS = re.compile(r""""([^"]*)"|'([^']*)'|([\w-]+)""")
+_LOOSER = "A claim names a secret, which is not saved, so its replay checks less than was recorded."
+_STRICTER = "A claim denies a secret, which is not saved, so its replay denies any value in that place."
 
 
 def holds_secret(text: str, redactor: Redactor) -> bool:
     masked = redactor.text(text)
     return masked == REDACTED or len(text) - len(masked.replace(REDACTED, "")) >= SHORTEST_EMBEDDED
+
+
+def _shows_secret(key: str, value: Any, redactor: Redactor) -> bool:
+    """In what names a thing, one short word is a coincidence: the password `admin`, and a link."""
+    if not isinstance(value, str) or key in ("kind", "role", "component"):
+        return False
+    # Whole, `[type=password][name=current]` has the shape of a credential.
+    names = list(map("".join, _IN_CSS.findall(value))) if key in _CSS else [value]
+    return any(not is_common_word(name) and holds_secret(name, redactor) for name in names)
 
 
 def url_to_save(url: str, redactor: Redactor) -> str:
@@ -35,102 +46,133 @@ def url_to_save(url: str, redactor: Redactor) -> str:
     return (path + mark + redactor.text(rest)).replace(REDACTED, PLACEHOLDER)
 
 
+def query_to_save(query: Json, redactor: Redactor) -> Json:
+    """A control may show a secret in its name, or carry one in its test id."""
+    return {key: PLACEHOLDER if _shows_secret(key, value, redactor) else value for key, value in query.items()}
+
+
 def anchor_to_save(anchor: Anchor, redactor: Redactor) -> Json:
-    """A control may show a secret in its name. One plain word is a coincidence: the password `admin`, and a link."""
-    saved = anchor_json(anchor)
-    shown = {key: saved[key] for key in _SHOWN if not saved.get(key, "none").isalpha()}
-    return saved | {key: PLACEHOLDER for key, text in shown.items() if holds_secret(text, redactor)}
+    return query_to_save(anchor_json(anchor), redactor)
 
 
-def claim_to_save(claim: Any, redactor: Redactor, typed: set[str]) -> Any:
-    """The claim's JSON with `"*"` for each secret. `typed` also holds those too short for the redactor."""
+def denies(leaf: Json) -> bool:
+    """Whether it is met when nothing matches."""
+    return bool(leaf.get("absent")) or count_fits(0, leaf.get("count"))
 
-    def is_secret(text: str) -> bool:
-        return text in typed or holds_secret(text, redactor)
 
-    def matcher(value: Any, secret: bool) -> Any:
-        if isinstance(value, list):
-            return [matcher(item, secret) for item in value]
-        if isinstance(value, dict):
-            masked = {key: matcher(item, secret or is_secret_key(key)) for key, item in value.items()}
-            return ANY if masked.get("$contains") == ANY != value.get("$contains") else masked
-        return ANY if isinstance(value, str) and value and (secret or is_secret(value)) else value
+def may_loosen(leaf: Json, key: str) -> bool:
+    """Whether a leaf that affirms still claims something, and nothing new, without this field."""
+    if leaf["kind"] == "element":
+        rest = (leaf["query"].keys() - {key}) & {*SELECTORS, "scope"}
+        # A value is asked of the element once it is found; any other field decides which is the `nth`.
+        same_element = key == "value" or ("nth" not in leaf["query"] and rest != {"scope"})
+        return bool(rest) and same_element and not is_capped(leaf.get("count"))
+    return leaf["kind"] == "net" or (leaf["kind"] != "text" and not is_capped(leaf.get("count")))
 
-    def part(node: Any, secret: bool) -> Any:
-        if isinstance(node, list | tuple):
-            return [part(item, secret) for item in node]
-        if not isinstance(node, dict):
-            return node
-        secret = secret or node.get("area") == "cookies" or is_secret_key(str(node.get("path") or node.get("key")))
+
+def claim_to_save(claim: Json, redactor: Redactor, typed: set[str], warn: Callable[[str], None]) -> Json:
+    """The claim's JSON with `"*"` for each secret. `typed` also holds those too short for the redactor.
+
+    Where a replay would take `"*"` for something else, the placeholder stands instead, and the flow cannot pass.
+    """
+
+    def part(node: Json, positive: bool) -> Json:
+        if "predicate" in node:
+            return node | {"predicate": part(node["predicate"], not positive)}
+        if "predicates" in node:
+            return node | {"predicates": [part(one, positive) for one in node["predicates"]]}
+        return _Leaf(node, positive, redactor, typed, warn).saved()
+
+    return part(claim, True)
+
+
+@dataclass
+class _Leaf:
+    leaf: Json
+    positive: bool
+    redactor: Redactor
+    typed: set[str]
+    warn: Callable[[str], None]
+
+    @property
+    def _affirms(self) -> bool:
+        return self.positive and not denies(self.leaf)
+
+    def saved(self) -> Json:
+        leaf = self.leaf
+        secret = leaf.get("area") == "cookies" or is_secret_key(leaf.get("path") or leaf.get("key") or "")
+        if leaf["kind"] == "route" and self._affirms and "contains" not in leaf:
+            path = leaf.get("pathname", "")
+            leaf = _without(leaf, "pathname") | {"contains": path} if holds_secret(path, self.redactor) else leaf
+        saved = self._fields(leaf, secret)
+        # What follows a secret in a URL is claimed beside it, as one text cannot have a hole.
+        key = "contains" if leaf["kind"] == "route" else "urlContains"
+        _, *rest = url_to_save(leaf.get(key, ""), self.redactor).split(PLACEHOLDER)
+        alike = {name: leaf[name] for name in ("kind", "method", "direction") if name in leaf}
+        others = [alike | {key: piece} for piece in rest if piece.strip("/&?#")] if self._affirms else []
+        return {"kind": "allOf", "predicates": [saved, *others]} if others else saved
+
+    def _fields(self, node: Json, secret: bool) -> Json:
         saved: Json = {}
         for key, value in node.items():
-            if key in _MATCHERS:
-                saved[key] = matcher(value, secret)
+            if key in _MATCHERS or key == "values":
+                saved[key] = self._matcher(value, secret)
+                if not self._affirms and key != "values" and saved[key] != value:
+                    self.warn(_STRICTER)
+            elif isinstance(value, dict):
+                saved[key] = self._fields(value, secret)
             elif key == "urlContains" or (key == "contains" and node.get("kind") == "route"):
-                saved[key] = url_to_save(value, redactor).partition(PLACEHOLDER)[0] or ANY
-            elif key in _TEXTS and isinstance(value, str):
-                # In a body, a secret is also told by the key before it, however short it is.
-                in_body = key.endswith("odyContains") and redactor.text(value) != value
-                saved[key] = ANY if in_body or is_secret(value) else value
+                saved[key] = self._url(value)
+            elif key in TEXTS:
+                saved[key] = self._text(key, value)
+            elif key == "pattern" and self._is_secret(value.replace("\\", "")):
+                self.warn(_LOOSER)
+                return {"property": "nonEmpty"} if self._affirms else node | {key: PLACEHOLDER}
+            elif not _shows_secret(key, value, self.redactor):
+                saved[key] = value
+            elif key == "name" and self._affirms and "role" in node and may_loosen(self.leaf, key):
+                self.warn(_LOOSER)
             else:
-                saved[key] = part(value, secret)
+                saved[key] = PLACEHOLDER
         return saved
 
-    return part(claim, False)
+    def _is_secret(self, text: str) -> bool:
+        return text in self.typed or holds_secret(text, self.redactor)
 
-
-def claim_to_judge(claim: p.Predicate | None) -> p.Predicate | None:
-    """`"*"` means anything. Matchers know that; where a text is asked for, that condition is left out."""
-    if isinstance(claim, p.Not):
-        inner = claim_to_judge(claim.predicate)
-        return claim if inner == claim.predicate else None
-    if isinstance(claim, p.AllOf | p.AnyOf):
-        parts = [part for part in map(claim_to_judge, claim.predicates) if part]
-        whole = len(parts) == len(claim.predicates)
-        return replace(claim, predicates=parts) if whole or (parts and isinstance(claim, p.AllOf)) else None
-    if isinstance(claim, p.NetClaim):
-        texts = ("body_contains", "request_body_contains", "url_contains")
-        if starred := {name: None for name in texts if getattr(claim, name) == ANY}:
-            return None if claim.count == 0 else replace(claim, **starred)
-    if isinstance(claim, p.ElementClaim) and claim.query.value == ANY:
-        rest = msgspec.to_builtins(claim.query).keys() - {"value", "nth", "self"}
-        return replace(claim, query=replace(claim.query, value=None)) if rest and not claim.absent else None
-    if isinstance(claim, p.StateClaim) and claim.satisfies and ANY in (claim.satisfies.values or ()):
-        return replace(claim, satisfies=None, equals=ANY)
-    text = claim.query.text if isinstance(claim, p.ElementClaim) else getattr(claim, "contains", None)
-    return None if ANY in (text, getattr(claim, "name_contains", None)) else claim
-
-
-class Supply:
-    """A flow with its secrets read from the environment. `missing` names the variables that are not set."""
-
-    def __init__(self, flow: Flow, redactor: Redactor) -> None:
-        self._redactor = redactor
-        self.missing: list[str] = []
-        self.flow = replace(
-            flow,
-            start_path=flow.start_path and self._url(flow.start_path),
-            steps=[self._step(index, step) for index, step in enumerate(flow.steps)],
-            success=claim_to_judge(flow.success),
-        )
-
-    def _read(self, field: str) -> str:
-        variable = "RETICLE_SECRET_" + re.sub(r"[^A-Z0-9]", "_", field.upper())
-        # CI sets a secret that it does not have to the empty string.
-        if not (value := os.environ.get(variable, "")) and variable not in self.missing:
-            self.missing.append(variable)
-        self._redactor.remember(value)
-        return value
+    def _matcher(self, value: Any, secret: bool) -> Any:
+        if isinstance(value, list | tuple):
+            return [self._matcher(item, secret) for item in value]
+        if isinstance(value, dict):
+            masked = {
+                PLACEHOLDER if _shows_secret("", key, self.redactor) else key: (
+                    item if key in (*ORDERINGS, "$length") else self._matcher(item, secret or is_secret_key(key))
+                )
+                for key, item in value.items()
+            }
+            return ANYTHING if masked.get("$contains") == ANYTHING != value.get("$contains") else masked
+        if is_number(value) and len(digits := str(value)) >= SHORTEST_NUMBER:
+            return ANYTHING if any(text.lstrip("0") == digits for text in self.typed) else value
+        return ANYTHING if isinstance(value, str) and value and (secret or self._is_secret(value)) else value
 
     def _url(self, url: str) -> str:
-        return _IN_URL.sub(lambda at: (at[1] or "") + quote(self._read((at[1] or "url=")[:-1]), safe=""), url)
+        head, hole, _ = url_to_save(url, self.redactor).partition(PLACEHOLDER)
+        if hole and (head or self._affirms):
+            self.warn(_LOOSER if self._affirms else _STRICTER)
+        return self._star(url) if url and head in ("", ANYTHING) else head
 
-    def _step(self, index: int, step: Step) -> Step:
-        anchor, field = step.anchor, label_of(step.anchor) if step.anchor else "keys"
-        if anchor and (withheld := [key for key in _SHOWN if getattr(anchor, key, None) == PLACEHOLDER]):
-            anchor, field = replace(anchor, **dict.fromkeys(withheld, self._read(f"target_{index}"))), f"step_{index}"
-        args = step.args | {key: self._read(field) for key in TYPED if step.args.get(key) == PLACEHOLDER}
-        if "url" in args:
-            args["url"] = self._url(args["url"])
-        expect = claim_to_judge(step.expect) or (step.expect and p.SettledClaim())
-        return replace(step, anchor=anchor, args=args, expect=expect)
+    def _text(self, key: str, text: str) -> str:
+        # In a body, a secret is also told by the key before it, however short it is.
+        in_body = key.endswith("odyContains") and self.redactor.text(text) != text
+        if not (in_body or self._is_secret(text) or text == ANYTHING):
+            return text
+        if self._affirms and text != ANYTHING and (text not in self.typed or may_loosen(self.leaf, key)):
+            self.warn(_LOOSER)
+        return self._star(text)
+
+    def _star(self, text: str) -> str:
+        """In a denial, a replay reads `"*"` as a secret that the flow types, and would deny the wrong text."""
+        return ANYTHING if self._affirms or text in self.typed else PLACEHOLDER
+
+
+def _without(node: Json, key: str) -> Json:
+    return {name: value for name, value in node.items() if name != key}
