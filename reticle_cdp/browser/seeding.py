@@ -11,9 +11,8 @@ from msgspec import Meta
 
 from ..cdp.connection import CdpError, Rejected, Session
 from ..model.errors import Code, ReticleError
-from ..model.flows import Open
 from ..model.hosts import endpoint_of
-from ..model.wire import Json
+from ..model.wire import Json, Open
 from ..page.bundles import bundle
 from .origins import origin_of
 from .tab import Tab

@@ -1,10 +1,10 @@
 """Learns, between actions, what a page does by itself again and again."""
 
-from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
 from ..model.events import LOAD_JOB, CallSite, Record
+from ..model.recent import Recent
 
 MOST_HABITS = 500
 SHORTEST_PERIOD = 0.015
@@ -21,7 +21,7 @@ class _Habit:
 
 class Recurrence:
     def __init__(self) -> None:
-        self._habits: OrderedDict[Hashable, _Habit] = OrderedDict()
+        self._habits: Recent[Hashable, _Habit] = Recent(MOST_HABITS)
 
     def observe(self, record: Record, what: Hashable, *, job: int, acting: bool) -> bool:
         """Whether the record repeats a known habit. Nothing is learned while `acting`: it may be the action's."""
@@ -71,8 +71,4 @@ class Recurrence:
         return recurring or (habit.steady and habit.sightings > 5 and bool(record.stack) and gap <= habit.period * 4)
 
     def _habit(self, key: Hashable) -> _Habit:
-        habit = self._habits.setdefault(key, _Habit())
-        self._habits.move_to_end(key)
-        if len(self._habits) > MOST_HABITS:
-            self._habits.popitem(last=False)
-        return habit
+        return self._habits.touch(key, _Habit)

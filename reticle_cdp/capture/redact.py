@@ -5,6 +5,7 @@ import re
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from ..model.recent import Recent
 from ..model.secrets import REDACTED, SECRET_WORDS, is_secret_key, mask_strings
 
 MOST_SECRETS = 200
@@ -51,8 +52,8 @@ class Redactor:
     """Masks by key, by shape, and by the values that it has been told are secret."""
 
     def __init__(self) -> None:
-        self._known: dict[str, None] = {}
-        self._cookies: dict[str, str] = {}
+        self._known: Recent[str, None] = Recent(MOST_SECRETS)
+        self._cookies: Recent[str, str] = Recent(MOST_SECRETS)
         self._compiled: re.Pattern[str] | None = None
         self._by_head: dict[str, list[str]] | None = None
 
@@ -65,10 +66,9 @@ class Redactor:
         if SHORTEST_COOKIE <= len(value) <= LONGEST_SECRET and value not in self._cookies:
             self._keep(self._cookies, value, "" if _SESSION_COOKIE.search(name) else name + "=")
 
-    def _keep(self, kept: dict[str, Any], key: str, item: Any) -> None:
-        kept[key], self._compiled, self._by_head = item, None, None
-        if len(kept) > MOST_SECRETS:
-            del kept[next(iter(kept))]
+    def _keep(self, kept: Recent[str, Any], key: str, item: Any) -> None:
+        kept.put(key, item)
+        self._compiled = self._by_head = None
 
     @property
     def _pattern(self) -> re.Pattern[str] | None:

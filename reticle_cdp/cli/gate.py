@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..model.errors import Code, ReticleError
+from ..model.printing import printable
 from . import options
 from .remote import print_json
 
@@ -42,7 +43,6 @@ def affected(
     files: Files = None, since: Since = None, project: options.Project = None, as_json: options.AsJson = False
 ) -> None:
     """List the flows that cover the changed files."""
-    from ..workspace.reports.text import printable
 
     _, selection = _select(project, files, since)
     names = [entry.name for entry in selection.entries]
@@ -59,7 +59,6 @@ def gate(
 ) -> None:
     """Exit 1 unless each affected flow has passed since the edits."""
     from ..workspace.changes import unproved
-    from ..workspace.reports.text import printable
 
     workspace, selection = _select(project, files, since)
     lacking = unproved(workspace, selection)
@@ -82,7 +81,6 @@ def gate(
 
 def _note_uncovered(selection: "Selection") -> None:
     from ..workspace.changes import in_words
-    from ..workspace.reports.text import printable
 
     if selection.uncovered and selection.entries:
         typer.echo(printable(f"No flow covers {in_words(selection.uncovered)}, so all are affected."), err=True)

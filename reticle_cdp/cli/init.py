@@ -13,6 +13,7 @@ import typer
 from .. import telemetry
 from ..model.editors import HOSTS, Editor, Host, names_us
 from ..model.errors import Code, ReticleError
+from ..model.files import write_whole
 from . import jsonc, options
 
 NAME = "reticle"
@@ -58,7 +59,7 @@ def _add_server(root: Path, host: Host) -> bool:
         edited = _with_server(saved.decode(encoding), host)
         if edited is None:
             return False
-        _replace(path, edited.encode(encoding))
+        write_whole(path, edited.encode(encoding), path.stat().st_mode if path.exists() else None)
     except json.JSONDecodeError as error:
         raise _left_alone(host, f"is not valid JSON (line {error.lineno}: {error.msg})", "Mend it") from None
     except UnicodeError:
@@ -96,20 +97,6 @@ def _entry() -> dict[str, Any]:
     else:
         command = [sys.executable, "-P", "-m", "reticle_cdp"]
     return {"type": "stdio", "command": command[0], "args": [*command[1:], "mcp"]}
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """Write beside the file and rename, so that a failure loses nothing."""
-    path.parent.mkdir(exist_ok=True)
-    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.touch(exist_ok=False)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _left_alone(host: Host, problem: str, remedy: str) -> ReticleError:

@@ -11,6 +11,7 @@ import typer
 from ..model.daemon import STOP_ROUTE
 from ..model.environment import chosen_port, chosen_token
 from ..model.errors import Code, ReticleError
+from ..model.printing import printable
 from . import options
 
 if TYPE_CHECKING:
@@ -97,5 +98,4 @@ def stop(port: options.Port = None, token: options.Token = None) -> None:
 
 def shown(value: object) -> str:
     """Text from a page or a file must not steer the terminal."""
-    text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
-    return "".join(character if character.isprintable() else " " for character in text)
+    return printable(value if isinstance(value, str) else msgspec.json.encode(value).decode())

@@ -111,7 +111,7 @@ def verify(
 
 
 def _page_check(expect: str) -> dict[str, Any]:
-    from ..model.flows import parse_flow
+    from ..model.flow_parsing import parse_flow
 
     try:
         flow = {"version": 3, "name": "expect", "steps": [], "success": json.loads(expect)}

@@ -14,7 +14,7 @@ from ..browser.browser import Browser
 from ..engine.call import Call, Services
 from ..engine.clients import Clients
 from ..model.daemon import address_of
-from ..model.errors import Code, ReticleError
+from ..model.errors import ReticleError
 from ..model.settings import Caller, Settings
 from ..model.wire import Json
 from ..tools.registry import registry
@@ -63,8 +63,6 @@ class Dispatcher:
         return await self._pipeline.outer(self._new_call(caller, CALL_SECONDS), name, args)
 
     async def verify(self, body: Any, caller: Caller = ANONYMOUS) -> Json:
-        if "/verify" not in registry().routes:
-            raise ReticleError(Code.UNKNOWN_TOOL, "There is no such route.", "See /openapi.json.")
         await self._driven.wait()
         return await self._pipeline.outer(self._new_call(caller, math.inf), registry().routes["/verify"], body)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ..model.runs import FlowStatus, RunStatus
+from ..model.runs import FlowStatus
 from ..model.verdicts import Judgement, Reason, Tier, Verified
 from ..model.wire import Json
 from ..tools.act import Sequence as Steps
@@ -46,8 +46,7 @@ def verdict_in(result: Any) -> Verdict | None:
         case Suite():
             return Verdict(result.verified, None, result.failed)
         case RunAnswer(run=run):
-            verified = {RunStatus.PASS: Verified.YES, RunStatus.FAIL: Verified.NO}.get(run.verdict.status)
-            return Verdict(verified or Verified.UNKNOWN, None, run.count(FlowStatus.FAIL))
+            return Verdict(run.verdict.status.verified, None, run.count(FlowStatus.FAIL))
     return None
 
 

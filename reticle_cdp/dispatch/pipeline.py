@@ -17,9 +17,9 @@ from ..engine.waking import awake
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.wire import Json, check_nesting, decode
 from ..tools.discovery import RUN, RunArgs
-from ..tools.operation import PREFIX, Needs, Operation
+from ..tools.operation import PREFIX, USUAL_LIMIT, Needs, Operation
 from ..tools.registry import Entry, registry
-from .sizing import USUAL_LIMIT, cost, fit
+from .sizing import cost, fit
 
 # A handler stops by itself at the call's deadline; this much later it is stopped.
 OVERRUN_SECONDS = 8.0
@@ -134,6 +134,7 @@ class Pipeline:
             # The journal of a page that failed to load is where the reason is.
             if tab and operation.needs is Needs.PAGE and not (tab.tree.failed_url and operation.tool == "observe"):
                 tab.require_present()
+            assert operation.handler is not None
             return await operation.handler(call, record.args)
 
     def _record(self, record: CallRecord) -> None:

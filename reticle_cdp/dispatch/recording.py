@@ -14,7 +14,7 @@ import structlog
 from msgspec import NODEFAULT, Struct, structs
 
 from ..browser.tab import Tab
-from ..engine.call import Call, CallRecord, Observer, Services
+from ..engine.call import CallRecord, Observer, Services
 from ..model.actions import Gesture
 from ..model.shims import Shims
 from ..model.verdicts import Judgement, Verified
@@ -35,6 +35,10 @@ RECEIPT_SECONDS = 1.0
 MOST_CRASH_EVENTS = 20
 
 
+class _Steps(list[list[Judgement]]):
+    """What counts of each judged step of an outer call."""
+
+
 class Recording(Observer):
     def __init__(self, services: Services, reporter: Reporter) -> None:
         super().__init__(services)
@@ -44,8 +48,6 @@ class Recording(Observer):
         self._is_daemon = services.settings.port is not None
         self._initialized = self._has_app = self._failed = False
         self._crashes = 0
-        self._steps: dict[int, list[Judgement]] = {}
-        """By the identity of the outer call that is still running."""
 
     async def start(self) -> None:
         settings = self.services.settings
@@ -81,9 +83,10 @@ class Recording(Observer):
         if call.outer:
             session.window.steps += 1
             if judged:
-                self._steps.setdefault(_identity(call), []).extend(judged_in_step(judged[0], record.args))
+                call.shared(_Steps).append(judged_in_step(judged[0], record.args))
             return
-        judged = self._steps.pop(_identity(call), judged)
+        if steps := call.shared(_Steps):
+            judged = [judgement for step in steps for judgement in step]
         tool = record.tool or OTHER
         action = record.args.action if isinstance(record.args, Gesture) else record.action
         code = record.error.code if record.error else None
@@ -171,11 +174,6 @@ class Recording(Observer):
         self._crashes += 1
         if self._crashes <= MOST_CRASH_EVENTS:
             self._emit(crash_of(error, origin))
-
-
-def _identity(call: Call) -> int:
-    """Handlers copy their call, but the workspace is made once for each outer call, and all its steps share it."""
-    return id(call.workspace)
 
 
 def _names_given(args: Struct | None) -> list[str]:

@@ -7,8 +7,6 @@ import msgspec
 from ..model.wire import Json
 
 MOST_BYTES = 19_000
-USUAL_LIMIT = 30
-"""A caller who gives a higher limit than this has raised the budget too."""
 BYTES_A_TOKEN = 3.5
 CUT = "The result was cut to 20 KB. Ask for less (a scope, a path, a filter), or give a limit."
 _NEWEST_LAST = ("calls", "events", "logs")

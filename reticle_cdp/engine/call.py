@@ -57,6 +57,8 @@ class Call:
     locked: frozenset[Tab] = frozenset()
     proof: "Proof | None" = None
     """The action or assert behind the result, if there was one."""
+    shared: Slots = field(default_factory=Slots)
+    """State that lasts as long as the outer call, and is the same for all its copies and inner calls."""
 
     @property
     def tab(self) -> Tab:

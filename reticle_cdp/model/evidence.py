@@ -88,5 +88,10 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     edited: int = 0
     """The cursor of the last hot update."""
 
+    @property
+    def mocked(self) -> bool:
+        """A reply that counts came from a mock."""
+        return any(request.mocked and request.attribution.counts for request in self.requests)
+
     def coverage_of(self, channel: Channel) -> Coverage:
         return self.coverage.get(channel, Coverage.UNAVAILABLE)

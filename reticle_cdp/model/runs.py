@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from .flows import Open, Source
+from .anchors import Source
 from .verdicts import Grade, Verified
+from .wire import Open
 
 Text = Annotated[str, Meta(max_length=2000)]
 
@@ -16,6 +17,10 @@ class RunStatus(StrEnum):
     FAIL = "fail"
     PARTIAL = "partial"
     UNKNOWN = "unknown"
+
+    @property
+    def verified(self) -> Verified:
+        return {RunStatus.PASS: Verified.YES, RunStatus.FAIL: Verified.NO}.get(self, Verified.UNKNOWN)
 
 
 class FlowStatus(StrEnum):

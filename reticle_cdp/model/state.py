@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from .errors import Code, ReticleError
+from .files import write_whole
 
 
 def state_dir() -> Path:
@@ -54,11 +55,8 @@ def kept_token(port: int) -> str | None:
 def generate_token(port: int) -> str:
     """Make the token of the daemon that now holds `port`, and keep it where only its owner can read it."""
     token = secrets.token_urlsafe(32)
-    # mkstemp makes the file owner-only, and the rename means that no client reads half a token.
-    descriptor, draft = tempfile.mkstemp(dir=make_state_dir())
-    with open(descriptor, "w", encoding="utf-8") as file:
-        file.write(token)
-    os.replace(draft, token_file(port))
+    make_state_dir()
+    write_whole(token_file(port), token.encode(), 0o600)
     return token
 
 

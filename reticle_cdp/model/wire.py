@@ -28,6 +28,10 @@ class Wire(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=Tru
         return raw
 
 
+class Open(Struct, rename="camel", omit_defaults=True):
+    """Part of a file that people, and later releases, may add fields to."""
+
+
 def decode(raw: Any, into: type[T], where: str = "arguments") -> T:
     """Decode strictly: aliases apply, JSON sent as a string is read, and unknown fields are refused by name."""
     check_nesting(raw)

@@ -74,11 +74,6 @@ def _grammar_for(operations: list[Operation]) -> Json:
     return told
 
 
-async def forward(call: Call, args: RunArgs) -> Any:
-    """The dispatch unwraps an outer `reticle_run` itself, so that the named tool is masked and decorated as itself."""
-    return (await call.invoke(args.tool, args.args or {})).result
-
-
 TOOLS = [
     Tool(
         "tools", "List every tool, or with names give their full arguments and the predicate grammar.", among_ten=True
@@ -95,7 +90,7 @@ RUN = Operation(
     summary=TOOLS[1].description,
     args=RunArgs,
     result=Forwarded,
-    handler=forward,
+    handler=None,
     drives=False,
     needs=Needs.MAYBE_TAB,
     among_thirty=True,

@@ -1,24 +1,22 @@
 """reticle_verify: crawl and coverage, which are about a page's controls."""
 
-from collections import Counter, OrderedDict
+from collections import Counter
 from typing import Annotated
 
 from msgspec import Meta
 
 from ..browser.dom.refs import is_ref
-from ..engine.call import Call, CallRecord, Observer
+from ..engine.call import Call
 from ..engine.flows.controls import controls
 from ..engine.flows.crawling import Anomaly, crawl
 from ..engine.flows.suite import app_of, seed_for
-from ..model.actions import Action
+from ..engine.memory.uses import UseCounter, Used
 from ..model.errors import bad_arguments
 from ..model.hosts import endpoint_of
 from ..model.wire import Wire
 from .operation import Needs, NoArguments, Operation
 
 MOST_LISTED = 100
-MOST_REMEMBERED = 5000
-_PASSING = (Action.HOVER, Action.FOCUS, Action.BLUR, Action.SCROLL, Action.SCROLL_INTO_VIEW)
 
 
 class CrawlArgs(Wire):
@@ -49,20 +47,6 @@ class Covered(Wire):
     truncated: str | None = None
 
 
-class _Used(OrderedDict[object, None]):
-    """Refs, and for the next load, each control's page, role and name."""
-
-
-class UseCounter(Observer):
-    def called(self, record: CallRecord) -> None:
-        deed = record.call.proof.deed if record.call.proof else None
-        if deed and deed.element and deed.effect.dispatched and deed.gesture.action not in _PASSING:
-            used, element = record.call.tab.state(_Used), deed.element
-            used[element.ref] = used[endpoint_of(deed.url), element.role, element.name] = None
-            while len(used) > MOST_REMEMBERED:
-                used.popitem(last=False)
-
-
 async def crawl_page(call: Call, args: CrawlArgs) -> Crawled:
     url, scope = app_of(call), args.scope
     if scope and is_ref(scope):
@@ -75,7 +59,7 @@ async def crawl_page(call: Call, args: CrawlArgs) -> Crawled:
 
 
 async def coverage(call: Call, args: NoArguments) -> Covered:
-    used, page = call.tab.state(_Used), endpoint_of(call.tab.url)
+    used, page = call.tab.state(Used), endpoint_of(call.tab.url)
     present, more = await controls(call.tab)
     namesakes = Counter(map(str, present))
     untouched = [

@@ -13,7 +13,8 @@ from ..engine.flows.replaying import Terms, replay
 from ..engine.flows.reporting import step_reports
 from ..engine.flows.supply import RESTATE, Supply
 from ..model.errors import Code, ReticleError, bad_arguments
-from ..model.flows import Flow, parse_flow
+from ..model.flow_parsing import parse_flow
+from ..model.flows import Flow
 from ..model.predicates import Predicate
 from ..model.runs import FlowStatus, ReplayStatus, StepReport
 from ..model.verdicts import Verified

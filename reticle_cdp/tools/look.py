@@ -14,6 +14,7 @@ from ..browser.tab import Tab
 from ..engine import sources
 from ..engine.call import Call
 from ..model.query import Element, Query
+from ..model.recent import Recent
 from ..model.wire import Wire
 from .operation import Needs, Operation, Tool
 
@@ -99,7 +100,7 @@ class Inspected(Element, kw_only=True):
 class _Baselines:
     """The lines of the last look, for each client, mode and scope."""
 
-    lines: dict[tuple[str, str, str | None], list[str]] = field(default_factory=dict)
+    lines: Recent[tuple[str, str, str | None], list[str]] = field(default_factory=lambda: Recent(MOST_BASELINES))
 
 
 async def page(call: Call, args: PageArgs) -> Page:
@@ -152,9 +153,7 @@ def _swap_baseline(call: Call, args: PageArgs, tree: dom.Tree) -> list[str] | No
     earlier = baselines.pop(key, None)
     # A diff would report everything below a plain look's cut as new.
     if args.diff or not tree.truncated:
-        baselines[key] = tree.lines
-    if len(baselines) > MOST_BASELINES:
-        del baselines[next(iter(baselines))]
+        baselines.put(key, tree.lines)
     return earlier
 
 

@@ -3,22 +3,18 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 
 from ..browser.origins import origin_of
-from ..engine.call import Call, CallRecord, Observer
-from ..engine.memory.chart import Chart, Control, Move, Place, screen_of
-from ..engine.memory.shelves import Recent, route_of
-from ..engine.proof import Proof
+from ..engine.call import Call, CallRecord
+from ..engine.memory.atlas import Atlas, Surveyor
+from ..engine.memory.chart import Move, Place, screen_of
+from ..engine.memory.shelves import route_of
 from ..model.errors import bad_arguments
-from ..model.query import Query
-from ..model.verdicts import Verified
-from ..model.wire import Json, Wire
+from ..model.wire import Wire
 from .look import Matches, Page
 from .operation import Needs, Operation
 
@@ -59,50 +55,16 @@ class Map(Wire, kw_only=True):
     note: str | None = None
 
 
-@dataclass
-class _Atlas:
-    """One chart for each app of each project."""
+class LookSurveyor(Surveyor):
+    """Adds what a look showed, since only this layer knows those results."""
 
-    charts: Recent[tuple[Path, str], Chart] = field(default_factory=Recent)
-    passes: Recent[str, Control] = field(default_factory=lambda: Recent(200))
-    """By action id, for a late correction."""
-
-
-class Surveyor(Observer):
-    def called(self, record: CallRecord) -> None:
-        call, tab = record.call, record.call.session
-        if tab is None or not tab.listed or record.error or record.halted or not tab.url:
+    def note(self, record: CallRecord, here: Place) -> None:
+        if not isinstance(record.result, Page | Matches):
+            super().note(record, here)
             return
-        here = self._place(call, tab.url)
-        if isinstance(record.result, Page | Matches):
-            here.looked_at |= isinstance(record.result, Page) and record.result.nodes is not None
-            for role, name in _controls_in(record.result):
-                here.control(role, name)
-        elif call.proof:
-            self._note_action(call, call.proof)
-
-    def _place(self, call: Call, url: str) -> Place:
-        app = call.workspace.root, origin_of(url) or ""
-        return self.services.state(_Atlas).charts.touch(app, Chart).visit(route_of(url))
-
-    def _note_action(self, call: Call, proof: Proof) -> None:
-        deed = proof.deed
-        if not (deed and deed.element and deed.effect.dispatched):
-            return
-        element, at, to = deed.element, route_of(deed.url), route_of(call.tab.url)
-        control = self._place(call, deed.url).control(element.role, element.name)
-        control.pressed = True
-        if proof.judgement.verified in (Verified.YES, Verified.NO):
-            control.proved = proof.judgement.verified is Verified.YES
-            self.services.state(_Atlas).passes.put(deed.action_id, control)
-        if screen_of(at) != screen_of(to) and origin_of(deed.url) == origin_of(call.tab.url):
-            target = deed.gesture.target or deed.anchor or Query(role=element.role, name=element.name)
-            control.move = Move(at=at, action=deed.gesture.action, target=target, to=to)
-
-    async def decorate(self, record: CallRecord, result: Json) -> None:
-        for revision in result.get("revised", ()):
-            if control := self.services.state(_Atlas).passes.get(revision["actionId"]):
-                control.proved = False
+        here.looked_at |= isinstance(record.result, Page) and record.result.nodes is not None
+        for role, name in _controls_in(record.result):
+            here.control(role, name)
 
 
 def _controls_in(seen: Page | Matches) -> Iterator[tuple[str, str]]:
@@ -116,7 +78,7 @@ def _controls_in(seen: Page | Matches) -> Iterator[tuple[str, str]]:
 
 
 async def show_map(call: Call, args: MapArgs) -> Map:
-    charts = call.services.state(_Atlas).charts
+    charts = call.services.state(Atlas).charts
     apps = [origin for project, origin in charts if project == call.workspace.root]
     if not apps:
         return Map(screens=[], frontier=[], note="Nothing has been seen yet. The map grows as you look and act.")
@@ -160,7 +122,7 @@ def _unexplored(place: Place) -> Unexplored | None:
     return Unexplored(place.route, listed or None, len(unused) - len(listed), not place.looked_at)
 
 
-OBSERVERS = [Surveyor]
+OBSERVERS = [LookSurveyor]
 OPERATIONS = [
     Operation(
         tool="map",

@@ -1,6 +1,6 @@
 """reticle_navigate."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 from urllib.parse import urljoin, urlsplit
 
 from msgspec import Meta, field
@@ -10,21 +10,14 @@ from ..browser.origins import origin_of
 from ..browser.tab import Tab
 from ..engine.call import Call
 from ..model.errors import ReticleError, bad_arguments
+from ..model.flows import Destination
 from ..model.wire import Milliseconds, Wire
 from .operation import Needs, Operation, Tool
 
 
-class NavigateArgs(Wire):
+class NavigateArgs(Destination):
     url: Annotated[str, Meta(max_length=8000)] | None = None
-    reload: bool = False
-    hard: bool = False
-    history: Literal["back", "forward"] | None = None
     timeout_ms: Milliseconds = field(default=10_000, name="timeout_ms")
-
-    def __post_init__(self) -> None:
-        loads = self.url is not None or self.reload or self.hard
-        if loads == bool(self.history):
-            raise ValueError("give one of url, reload and history")
 
 
 class Navigated(Wire):

@@ -23,13 +23,12 @@ from ..model.wire import Milliseconds, Wire
 from ..verdict.decide import decide
 from ..verdict.requests import addresses, describe
 from ..verdict.values import clip, show
-from .operation import Needs, Operation, Tool
+from .operation import USUAL_LIMIT, Needs, Operation, Tool
 
 R = TypeVar("R", bound=Record)
 Limit = Annotated[int, Meta(ge=1)]
 EventType = Literal["net", "console", "route", "signal", "stream", "animation", "download"]
 
-USUAL_LIMIT = 30
 BODY_CHARACTERS = 2000
 _CHANNELS: dict[EventType, tuple[Channel, ...]] = {
     "net": (Channel.WRITES, Channel.READS),

@@ -11,6 +11,8 @@ from ..engine.call import Call
 from ..model.wire import Wire
 
 PREFIX = "reticle_"
+USUAL_LIMIT = 30
+"""How many records a list holds. A caller who gives a higher limit has raised the result's budget too."""
 
 
 class Needs(Enum):
@@ -30,7 +32,8 @@ class Operation:
     summary: str
     args: type[Wire]
     result: type[Struct]
-    handler: Callable[[Call, Any], Awaitable[Any]]
+    handler: Callable[[Call, Any], Awaitable[Any]] | None
+    """None for `reticle_run`, which the dispatch unwraps, so that the named tool is masked and decorated as itself."""
     drives: bool
     """A drive locks its tab, wakes it, and stops at a pause. A read does none of that."""
     needs: Needs

@@ -10,7 +10,7 @@ from ..engine.call import Call
 from ..engine.flows.replaying import Terms
 from ..engine.flows.suite import Host, Plan, run_suite, seed_for, with_labels
 from ..model.errors import Code, ReticleError, bad_arguments
-from ..model.flows import parse_flow
+from ..model.flow_parsing import parse_flow
 from ..model.runs import Agent, Profile, Project, Run, Trigger
 from ..model.wire import Wire
 from ..workspace.flows import Entry, entries

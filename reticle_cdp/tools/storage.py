@@ -1,22 +1,22 @@
 """reticle_storage."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, get_args
 
 from msgspec import Meta
 
 from ..browser.storage import stored_items
 from ..engine.call import Call
+from ..model.facts import StorageArea
 from ..model.secrets import REDACTED, is_secret_key
 from ..model.wire import Wire
 from .operation import Needs, Operation
 
-Area = Literal["local", "session", "cookies"]
 MOST_KEYS = 200
 LISTED_CHARACTERS, MOST_CHARACTERS = 500, 15_000
 
 
 class StorageArgs(Wire):
-    area: Area | None = None
+    area: StorageArea | None = None
     key: Annotated[str, Meta(max_length=2000)] | None = None
 
 
@@ -25,20 +25,20 @@ class Stored(Wire, kw_only=True):
     session: dict[str, str] | None = None
     cookies: dict[str, str] | None = None
     found: bool | None = None
-    area: Area | None = None
+    area: StorageArea | None = None
     value: str | None = None
     note: str | None = None
 
 
 async def storage(call: Call, args: StorageArgs) -> Stored:
-    def shown(area: Area, key: str, value: str, longest: int) -> str:
+    def shown(area: StorageArea, key: str, value: str, longest: int) -> str:
         if area == "cookies" or (value and is_secret_key(key)):
             return REDACTED
         # A known secret is masked before the cut, which could leave half of it unrecognisable.
         text = call.services.redactor.text(value[: longest + 1000])
         return text if len(text) <= longest and len(value) <= longest + 1000 else text[:longest] + "…"
 
-    areas: tuple[Area, ...] = (args.area,) if args.area else get_args(Area)
+    areas: tuple[StorageArea, ...] = (args.area,) if args.area else get_args(StorageArea)
     held = {area: await stored_items(call.tab, area) for area in areas}
     notes = [f"This page may not use {area} storage." for area, items in held.items() if items is None]
     if args.key is not None:

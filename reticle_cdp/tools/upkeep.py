@@ -9,7 +9,7 @@ from ..engine.flows.healing import Healing, heal
 from ..engine.flows.mutating import Fate, mutate
 from ..engine.flows.replaying import Terms
 from ..engine.flows.suite import app_of, seed_for
-from ..model.flows import anchor_json
+from ..model.anchors import anchor_json
 from ..model.runs import ReplayStatus
 from ..model.wire import Wire
 from .flows import ReplayArgs, saved_flow

@@ -123,7 +123,7 @@ def _honesty(proof: Proof) -> Honesty:
         judgement.grade,
         "causal" if judgement.causal else "window",
         [round(delay) for delay in proof.observation.long_timers[:MOST_LISTED]] or None,
-        any(request.mocked and request.attribution.counts for request in proof.evidence.requests),
+        proof.evidence.mocked,
         judgement.unclean_loss,
         _unfinished(proof.evidence) if judgement.verified is Verified.YES else None,
     )

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from ..engine.call import Call
 from ..engine.flows.replaying import Terms
 from ..engine.flows.suite import Plan, app_of, run_suite, seed_for, with_labels
-from ..model.runs import FlowStatus, Project, ReplayStatus, Run, RunStatus, Trigger
+from ..model.runs import FlowStatus, Project, ReplayStatus, Run, Trigger
 from ..model.verdicts import Verified
 from ..model.wire import Wire
 from ..workspace.changes import Selection, changed_files, in_words, select
@@ -118,7 +118,7 @@ async def _suite(
         trigger=trigger,
     )
     run, warning = await run_suite(call, plan)
-    verified = {RunStatus.PASS: Verified.YES, RunStatus.FAIL: Verified.NO}.get(run.verdict.status, Verified.UNKNOWN)
+    verified = run.verdict.status.verified
     failures = _failures(run)
     more = f" The first {MOST_FAILURES} are listed; reticle_run_export has all." if failures[MOST_FAILURES:] else ""
     return Suite(

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.errors import Code, ReticleError
-from ..model.flows import Flow, parse_flow
+from ..model.flow_parsing import parse_flow
+from ..model.flows import Flow
 from ..model.wire import Json
 from .project import Workspace
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tempfile
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +12,7 @@ import msgspec
 
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.evidence import ProjectConfig
+from ..model.files import write_whole
 
 MOST_FILE_BYTES = 5_000_000
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,100}(?:/[A-Za-z0-9_-]{1,100}){0,7}")
@@ -41,13 +41,8 @@ class Workspace:
         return path.relative_to(self.root.resolve()).as_posix()
 
     def write(self, path: Path, content: bytes) -> None:
-        """Atomic: whoever reads, and whenever we are killed, the file is the old one or the new one."""
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-                draft = Path(folder, "draft")
-                draft.write_bytes(content)
-                draft.replace(path)
+            write_whole(path, content)
         except OSError as error:
             raise ReticleError(
                 Code.BAD_FILE,

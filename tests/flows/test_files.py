@@ -16,9 +16,10 @@ from jsonschema import Draft202012Validator
 from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.engine.flows.outcome import Played, Replay
 from reticle_cdp.engine.flows.reporting import RunBuilder
+from reticle_cdp.model.anchors import anchor_for, anchor_json, query_for
 from reticle_cdp.model.errors import Code, ReticleError
 from reticle_cdp.model.facts import Fact
-from reticle_cdp.model.flows import anchor_for, anchor_json, parse_flow, query_for
+from reticle_cdp.model.flow_parsing import parse_flow
 from reticle_cdp.model.predicates import Predicate, leaves
 from reticle_cdp.model.query import Query
 from reticle_cdp.model.runs import FlowStatus, Profile, Project, RunStatus, Trigger, status_of

@@ -9,9 +9,11 @@ from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.engine.flows.outcome import Played, Replay
 from reticle_cdp.engine.flows.secrets import anchor_to_save, claim_to_save, query_to_save
 from reticle_cdp.engine.flows.supply import Supply, claim_to_judge
+from reticle_cdp.model.anchors import anchor_for
 from reticle_cdp.model.evidence import Evidence
 from reticle_cdp.model.facts import Fact
-from reticle_cdp.model.flows import PLACEHOLDER, anchor_for, parse_flow
+from reticle_cdp.model.flow_parsing import parse_flow
+from reticle_cdp.model.flows import PLACEHOLDER
 from reticle_cdp.model.predicates import Predicate
 from reticle_cdp.model.query import Query
 from reticle_cdp.model.wire import decode

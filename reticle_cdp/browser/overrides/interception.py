@@ -3,7 +3,6 @@
 import asyncio
 import re
 from base64 import b64encode
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 from ...capture.ledger import new_request
 from ...cdp.connection import Session
 from ...model.events import Request
+from ...model.recent import Recent
 from ...model.wire import Json
 from ..tab import Tab
 from .desired import Sent, desired, is_worker
@@ -90,8 +90,8 @@ class _Interceptor:
         self.mocks: list[Rule] = []
         self._unannounced: dict[str, _Paused] = {}
         self._waiting: set[_Paused] = set()
-        self._foreign: OrderedDict[str, None] = OrderedDict()
-        self._mocked_early: OrderedDict[str, None] = OrderedDict()
+        self._foreign: Recent[str, None] = Recent(MOST_REMEMBERED)
+        self._mocked_early: Recent[str, None] = Recent(MOST_REMEMBERED)
 
     @property
     def rules(self) -> list[Rule]:
@@ -144,7 +144,7 @@ class _Interceptor:
     def _announced(self, network_id: str) -> None:
         request = self._tab.journal.ledger.get(network_id)
         if request is None:
-            _remember(self._foreign, network_id)
+            self._foreign.put(network_id, None)
         elif network_id in self._mocked_early:
             request.mocked = True
         if paused := self._unannounced.pop(network_id, None):
@@ -158,7 +158,7 @@ class _Interceptor:
     def _decide_by_frame(self, paused: _Paused) -> None:
         frame = self._tab.frames.get(paused.params["frameId"], self._tab.main_frame)
         if self._decide(paused, paused.request() if frame.allowed else None) and "networkId" in paused.params:
-            _remember(self._mocked_early, paused.params["networkId"])
+            self._mocked_early.put(paused.params["networkId"], None)
 
     def _decide(self, paused: _Paused, request: Request | None) -> bool:
         """Whether a rule takes it. `request` is None if it is not the app's."""
@@ -209,12 +209,6 @@ def _reach_past_caches(session: Session, on: bool) -> Sent:
         session.send("Network.setCacheDisabled", {"cacheDisabled": on}),
         session.send("Network.setBypassServiceWorker", {"bypass": on}),
     ]
-
-
-def _remember(recent: OrderedDict[str, None], network_id: str) -> None:
-    recent[network_id] = None
-    if len(recent) > MOST_REMEMBERED:
-        recent.popitem(last=False)
 
 
 @dataclass

@@ -11,8 +11,9 @@ from ...model.wire import Json
 from ..tab import Tab
 from . import files
 from .decoding import Position, SourceMap
+from .fetching import fetch
 from .plain import file_holding
-from .scripts import SERVER_STAND_INS, Script, debugging, digest_of, fetch, map_of, may_be_own
+from .scripts import SERVER_STAND_INS, Script, debugging, digest_of, map_of, may_be_own
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _LINE_END = re.compile("\r\n|[\r\n\u2028\u2029]")

@@ -13,17 +13,15 @@ from urllib.parse import unquote_to_bytes, urljoin
 
 from ...cdp.connection import CdpError, Session
 from ...model.events import CallSite
-from ...model.hosts import is_loopback
 from ...model.wire import Json
 from ..frame import Slots
 from ..origins import Origins
 from ..tab import Tab
 from .decoding import Position, SourceMap, is_library
+from .fetching import FETCH_SECONDS, fetch
 
-MOST_MAP_BYTES = 30_000_000
 MOST_HELD_BYTES = 60_000_000
 MOST_SCRIPTS = 10_000
-FETCH_SECONDS = 5.0
 # Scripts with no address of their own, which bundlers evaluate in development.
 _EVALUATED = ("webpack-internal:", "webpack:", "turbopack:")
 # Stand-ins that React evaluates for the frames of server components. Only their maps can be fetched.
@@ -166,30 +164,3 @@ async def _is_still_served(origins: Origins, script: Script) -> bool:
 def _inline_map(script: Script) -> SourceMap:
     kind, _, data = script.map_url.partition(",")
     return SourceMap(b64decode(data + "==") if kind.endswith(";base64") else unquote_to_bytes(data), script.url)
-
-
-async def fetch(origins: Origins, url: str) -> bytes | None:
-    """Not through the browser, which would follow a redirect to any origin, and show the request to the app."""
-    if not origins.allows(url):
-        return None
-    import aiohttp
-    from yarl import URL
-
-    address = URL(url).with_user(None)
-    local, headers = is_loopback(address.raw_host or ""), {"Host": address.raw_authority}
-    if (address.raw_host or "").endswith(".localhost"):  # Browsers know these names; resolvers may not.
-        address = address.with_host("localhost")
-    try:
-        async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(FETCH_SECONDS)) as client,
-            # A development server's certificate is its own.
-            client.get(address, headers=headers, allow_redirects=False, ssl=not local) as reply,
-        ):
-            content = bytearray()
-            async for chunk in reply.content.iter_any():
-                content += chunk
-                if len(content) > MOST_MAP_BYTES:
-                    return None
-            return bytes(content) if reply.status == 200 else None
-    except (aiohttp.ClientError, TimeoutError):
-        return None

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from ...browser.panel import Panel
 from ...browser.tab import Tab
+from ...model.recent import Recent
 from ...model.verdicts import Verified
 from ...model.wire import Json
 from ...verdict.values import clip
@@ -33,7 +34,7 @@ class Desk:
         self.state = State.ACTIVE
         self.stops_drives = False
         """The person has pressed Pause or End. The agent's own end stops nothing."""
-        self.clients: dict[str, float] = {}
+        self.clients: Recent[str, float] = Recent(MOST_CLIENTS)
         """When each client last used the tab."""
         self.marks = Marks(tab, services.settings.project, self.say)
         self._tally: Counter[Verified] = Counter()
@@ -44,10 +45,7 @@ class Desk:
         self.panel = Panel(tab, self)
 
     def used_by(self, client: str) -> None:
-        self.clients.pop(client, None)
-        self.clients[client] = time.monotonic()
-        if len(self.clients) > MOST_CLIENTS:
-            del self.clients[next(iter(self.clients))]
+        self.clients.put(client, time.monotonic())
         self.panel.appear()
 
     def say(self, kind: str, text: str) -> None:

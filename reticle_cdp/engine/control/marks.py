@@ -15,6 +15,7 @@ from ...browser.element_sources import clues_of, element_source
 from ...browser.panel import panel_of
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
+from ...model.anchors import Source
 from ...model.errors import Code, ReticleError
 from ...model.query import Query
 from ...model.wire import Json, Wire
@@ -170,8 +171,8 @@ class Marks:
 
 
 def _source_line(source: str | None) -> SourceLine | None:
-    found = re.fullmatch(r"(.+?)(?::(\d{1,9}))?", source or "")
-    return SourceLine(found[1], int(found[2]) if found[2] else None) if found else None
+    found = Source.parse(source) if source else None
+    return SourceLine(found.file, found.line) if found else None
 
 
 def _fix(flag: _Flag) -> str:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from weakref import finalize
 
 from ...browser.tab import Tab
 from ...model.errors import Code
@@ -42,8 +41,6 @@ class Steering(Observer):
         self._desks = services.state(Desks)
         self._busy: dict[int, Desk] = {}
         """By the `id` of each call under way that needs the page's focus."""
-        self._runs: dict[int, _Run] = {}
-        """By the `id` of the workspace: an outer call has one of its own, which its inner calls share."""
 
     async def start(self) -> None:
         self.services.browser.on_tab.append(self._prepare)
@@ -60,7 +57,7 @@ class Steering(Observer):
             desk.marks.project = call.workspace.root
         if record.drives and self._desks:
             if call.outer is None:
-                self._run_of(call).action = record.action
+                call.shared(_Run).action = record.action
             self._halt_if_stopped(call)
             if shown := self._desks.watching(call):
                 shown.begin_drive()
@@ -70,16 +67,10 @@ class Steering(Observer):
             self._busy[id(call)] = desk
             desk.panel.begin_call()
 
-    def _run_of(self, call: Call) -> _Run:
-        if (key := id(call.workspace)) not in self._runs:
-            self._runs[key] = _Run()
-            finalize(call.workspace, self._runs.pop, key)
-        return self._runs[key]
-
     def _halt_if_stopped(self, call: Call) -> None:
         state = strictest(self._desks.stopping(call))
         if state is not State.ACTIVE:
-            self._run_of(call).cut_short = True
+            call.shared(_Run).cut_short = True
             why = "The person paused the run" if state is State.PAUSED else "The person ended the session"
             raise Halted(why, {state.value: True, "hint": HINTS[state]})
 
@@ -96,7 +87,7 @@ class Steering(Observer):
 
     def _transcribe(self, desk: Desk, record: CallRecord) -> None:
         proof, mask = record.call.proof, self.services.redactor.text
-        run = self._run_of(record.call)
+        run = record.call.shared(_Run)
         judges = record.tool in _JUDGES and run.action not in _UNSCORED
         if record.error:
             if judges and record.call.outer:
@@ -133,7 +124,7 @@ class Steering(Observer):
             result["guidance"] = guidance
         elif guidance or stopping:
             result["control"] = {"state": state.value, "guidance": guidance}
-            if stopping and self._run_of(record.call).cut_short:
+            if stopping and record.call.shared(_Run).cut_short:
                 result |= {state.value: True, "hint": HINTS[state]}
 
 

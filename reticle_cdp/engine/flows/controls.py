@@ -12,8 +12,8 @@ from ...browser.dom.refs import Located
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
 from ...model.actions import Action
+from ...model.anchors import ElementAnchor, anchor_for, label_of, query_for
 from ...model.errors import Code, ReticleError
-from ...model.flows import ElementAnchor, anchor_for, label_of, query_for
 
 MOST_CONTROLS = 1000
 MOST_CANDIDATES = 3

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from ...browser.seeding import Seed
-from ...model.flows import Anchor, ElementAnchor, Flow, written_steps
+from ...model.anchors import Anchor, ElementAnchor
+from ...model.flow_parsing import written_steps
+from ...model.flows import Flow
 from ...model.runs import ReplayStatus
 from ...model.verdicts import Verified
 from ...model.wire import Json

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from ...model.anchors import ElementAnchor
 from ...model.events import Log, Request
 from ...model.evidence import Evidence
-from ...model.flows import ElementAnchor, Flow
+from ...model.flows import Flow
 from ...model.predicates import Predicate
 from ...model.runs import ReplayStatus
 from ...model.verdicts import Judgement, Verified

@@ -15,8 +15,9 @@ from ...browser.tab import Tab
 from ...cdp.connection import CdpError
 from ...model import flows
 from ...model.actions import Action
+from ...model.anchors import Source, anchor_for
 from ...model.errors import Code, ReticleError
-from ...model.flows import PLACEHOLDER, Source
+from ...model.flows import PLACEHOLDER
 from ...model.hosts import path_of
 from ...model.predicates import Predicate, leaves
 from ...model.query import Query
@@ -226,7 +227,7 @@ class Recorder(Observer):
             if text and (typed_in or holds_secret(text, self.services.redactor)):
                 recording.typed.add(text)
                 args[key] = PLACEHOLDER
-        anchor = deed.anchor and anchor_to_save(flows.anchor_for(deed.anchor), self.services.redactor)
+        anchor = deed.anchor and anchor_to_save(anchor_for(deed.anchor), self.services.redactor)
         step = {"tool": flows.ACT, "anchor": anchor, "action": str(gesture.action), "args": args}
         return {key: value for key, value in step.items() if value}
 

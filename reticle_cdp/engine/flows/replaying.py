@@ -14,8 +14,9 @@ from ...browser.tab import Tab
 from ...capture.window import Window
 from ...cdp.connection import CdpError
 from ...model import flows
+from ...model.anchors import SignalAnchor
 from ...model.errors import Code, ReticleError, bad_arguments
-from ...model.flows import Flow, SignalAnchor, Step
+from ...model.flows import Flow, Step
 from ...model.predicates import AllOf, Predicate, SignalClaim, leaves
 from ...model.verdicts import ContradictionKind as Kind
 from ...model.verdicts import Reason, Verified

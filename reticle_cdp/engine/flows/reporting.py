@@ -9,9 +9,10 @@ from msgspec.structs import asdict, replace
 
 from ...capture.redact import Redactor
 from ...model import runs
+from ...model.anchors import Source
 from ...model.errors import Code
 from ...model.events import Ending, Request
-from ...model.flows import Source, describe_step
+from ...model.flows import describe_step
 from ...model.hosts import short_url
 from ...model.predicates import CompareClaim, StateClaim, StateSide, StorageClaim, leaves
 from ...model.runs import Confidence, FlowReport, FlowStatus, Profile, ReplayStatus, Run, RunStatus

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...capture.redact import Redactor, is_common_word
-from ...model.flows import PLACEHOLDER, Anchor, anchor_json
+from ...model.anchors import Anchor, anchor_json
+from ...model.flows import PLACEHOLDER
 from ...model.matchers import ANYTHING, ORDERINGS, is_number
 from ...model.query import SELECTORS
 from ...model.secrets import REDACTED, is_secret_key

@@ -10,7 +10,8 @@ from msgspec.structs import asdict, replace
 
 from ...capture.redact import SHORTEST_SECRET, Redactor
 from ...model import predicates as p
-from ...model.flows import PLACEHOLDER, Flow, Step, label_of
+from ...model.anchors import label_of
+from ...model.flows import PLACEHOLDER, Flow, Step
 from ...model.matchers import ANYTHING
 from ...model.verdicts import Reason, Verified
 from ...model.wire import Json

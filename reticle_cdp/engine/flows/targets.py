@@ -4,7 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ...browser import dom
-from ...model.flows import ComponentAnchor, ElementAnchor, Source, query_for
+from ...model.anchors import ComponentAnchor, ElementAnchor, Source, query_for
 from ...model.wire import Json
 from .. import sources
 from ..call import Call

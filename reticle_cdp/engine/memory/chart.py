@@ -5,8 +5,9 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from ...model.query import Query
+from ...model.recent import Recent
 from ...model.wire import Wire
-from .shelves import Recent, control_name
+from .shelves import control_name
 
 MOST_SCREENS, MOST_CONTROLS = 200, 200
 _RECORD_ID = re.compile(r"(?<=/)(?:\d+|(?=[a-f-]*\d)[0-9a-f-]{16,})(?=[/#]|$)", re.IGNORECASE)

@@ -3,15 +3,15 @@
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import msgspec
+from typing import Any
 
 from ...model.actions import Gesture
+from ...model.recent import Recent
 from ...model.verdicts import Verified
 from ...model.wire import Json, Wire
 from ...verdict.shape import in_words
 from ..call import Call, CallRecord, Observer
-from .shelves import Recent, in_brief, route_of
+from .shelves import in_brief, route_of
 
 MOST_FINDINGS, MOST_INTENTS = 500, 200
 
@@ -81,15 +81,16 @@ class Historian(Observer):
                     intent.latest = Dated(finding)
 
     def _note_flows(self, record: CallRecord) -> None:
-        args, result = msgspec.to_builtins(record.args), msgspec.to_builtins(record.result)
+        args: Any = record.args
+        result = record.result
         if record.tool == "reticle_flow_replay":
-            because = (result.get("decision") or {}).get("whatChanged")
-            did, mocked = f"replay {args['flowName']}", result.get("mocked", False)
-            finding = Finding(verified=Verified(result["verified"]), did=did, because=because, mocked=mocked)
-            aims_of(record.call).replays.put(args["flowName"], Dated(finding))
+            because, did = result.decision and result.decision.what_changed, f"replay {args.flow_name}"
+            finding = Finding(verified=result.verified, did=did, because=because, mocked=result.mocked)
+            aims_of(record.call).replays.put(args.flow_name, Dated(finding))
         elif record.action in ("flows", "change"):
-            did = " ".join(["verify", record.action, *args.get("names", ()), *args.get("labels", ())])[:200]
-            finding = Finding(verified=Verified(result["verified"]), did=did, because=result.get("summary"))
+            chosen = [*(args.names or ()), *(args.labels or ())] if record.action == "flows" else []
+            did = " ".join(["verify", record.action, *chosen])[:200]
+            finding = Finding(verified=result.verified, did=did, because=result.summary)
         else:
             return
         findings_of(record.call).put(finding.did, finding)
@@ -138,5 +139,5 @@ def _finding_of(record: CallRecord) -> Finding | None:
         at=route_of(deed.url if deed else tab.url),
         because=None if judgement.verified is Verified.YES else mask(judgement.because)[:300],
         action_id=deed.action_id if deed else None,
-        mocked=any(request.mocked and request.attribution.counts for request in proof.evidence.requests),
+        mocked=proof.evidence.mocked,
     )

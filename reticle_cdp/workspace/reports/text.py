@@ -1,13 +1,9 @@
 """A run in plain text."""
 
+from ...model.printing import printable
 from ...model.runs import FlowReport, FlowStatus, Run
 
 MARKS = {FlowStatus.PASS: "✓", FlowStatus.HEALED: "✓", FlowStatus.FAIL: "✗", FlowStatus.UNVERIFIABLE: "?"}
-
-
-def printable(text: str) -> str:
-    """One line that can steer neither a terminal nor an XML parser."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def duration(ms: int) -> str:

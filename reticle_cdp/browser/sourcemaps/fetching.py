@@ -1,0 +1,34 @@
+"""Fetches a script or its map from the app's own server."""
+
+from ...model.hosts import is_loopback
+from ..origins import Origins
+
+MOST_MAP_BYTES = 30_000_000
+FETCH_SECONDS = 5.0
+
+
+async def fetch(origins: Origins, url: str) -> bytes | None:
+    """Not through the browser, which would follow a redirect to any origin, and show the request to the app."""
+    if not origins.allows(url):
+        return None
+    import aiohttp
+    from yarl import URL
+
+    address = URL(url).with_user(None)
+    local, headers = is_loopback(address.raw_host or ""), {"Host": address.raw_authority}
+    if (address.raw_host or "").endswith(".localhost"):  # Browsers know these names; resolvers may not.
+        address = address.with_host("localhost")
+    try:
+        async with (
+            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(FETCH_SECONDS)) as client,
+            # A development server's certificate is its own.
+            client.get(address, headers=headers, allow_redirects=False, ssl=not local) as reply,
+        ):
+            content = bytearray()
+            async for chunk in reply.content.iter_any():
+                content += chunk
+                if len(content) > MOST_MAP_BYTES:
+                    return None
+            return bytes(content) if reply.status == 200 else None
+    except (aiohttp.ClientError, TimeoutError):
+        return None

@@ -1,0 +1,25 @@
+"""Which of a tab's controls have been used."""
+
+from ...model.actions import Action
+from ...model.hosts import endpoint_of
+from ...model.recent import Recent
+from ..call import CallRecord, Observer
+
+MOST_REMEMBERED = 5000
+_PASSING = (Action.HOVER, Action.FOCUS, Action.BLUR, Action.SCROLL, Action.SCROLL_INTO_VIEW)
+
+
+class Used(Recent[object, None]):
+    """Refs, and for the next load, each control's page, role and name."""
+
+    def __init__(self) -> None:
+        super().__init__(MOST_REMEMBERED)
+
+
+class UseCounter(Observer):
+    def called(self, record: CallRecord) -> None:
+        deed = record.call.proof.deed if record.call.proof else None
+        if deed and deed.element and deed.effect.dispatched and deed.gesture.action not in _PASSING:
+            used, element = record.call.tab.state(Used), deed.element
+            used.put(element.ref, None)
+            used.put((endpoint_of(deed.url), element.role, element.name), None)

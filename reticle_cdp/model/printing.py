@@ -1,0 +1,6 @@
+"""Text on its way to a terminal or a report."""
+
+
+def printable(text: str) -> str:
+    """One line that can steer neither a terminal nor an XML parser."""
+    return "".join(character if character.isprintable() else " " for character in text)
