@@ -16,6 +16,7 @@ from ..engine.call import Call
 from ..model.query import Element, Query
 from ..model.recent import Recent
 from ..model.wire import Wire
+from ..verdict.values import clip
 from .operation import Needs, Operation, Tool
 
 USUAL_LINES, USUAL_TREE_BYTES, BYTES_A_LINE = 400, 15_000, 200
@@ -180,7 +181,7 @@ def _fitting(items: list[T], most_bytes: int) -> list[T]:
 
 
 def _route(tab: Tab) -> str:
-    return urlsplit(tab.url)._replace(scheme="", netloc="").geturl()[:500]
+    return clip(urlsplit(tab.url)._replace(scheme="", netloc="").geturl(), 500)
 
 
 def _status(tab: Tab, status: dom.Status) -> PageStatus:

@@ -8,6 +8,7 @@ from ..engine.call import Call
 from ..engine.clients import OPEN_THE_APP, Listing
 from ..model.errors import ReticleError
 from ..model.wire import Wire
+from ..verdict.values import clip
 from .operation import Needs, NoArguments, Operation, Tool
 
 ATTACH_PATIENCE = 0.5
@@ -34,7 +35,7 @@ class Sessions(Wire):
 
 def describe_session(tab: Tab) -> Session:
     listing, hidden = tab.state(Listing), tab.hidden
-    facts = tab.id, tab.url[:500], tab.title[:200], hidden, hidden, tab.leased
+    facts = tab.id, clip(tab.url, 500), clip(tab.title, 200), hidden, hidden, tab.leased
     return Session(*facts, listing.pending_marks, tab.loss, listing.overrides or None)
 
 

@@ -9,6 +9,7 @@ from ..engine.call import Call
 from ..model.facts import StorageArea
 from ..model.secrets import REDACTED, is_secret_key
 from ..model.wire import Wire
+from ..verdict.values import clip
 from .operation import Needs, Operation
 
 MOST_KEYS = 200
@@ -49,7 +50,7 @@ async def storage(call: Call, args: StorageArgs) -> Stored:
                 return Stored(found=True, area=area, value=value, note=note if len(value) > MOST_CHARACTERS else None)
         return Stored(found=False, note=" ".join(notes) or None)
     maps = {
-        area: {key[:200]: shown(area, key, items[key], LISTED_CHARACTERS) for key in sorted(items)[:MOST_KEYS]}
+        area: {clip(key, 200): shown(area, key, items[key], LISTED_CHARACTERS) for key in sorted(items)[:MOST_KEYS]}
         for area, items in held.items()
         if items is not None
     }

@@ -19,6 +19,7 @@ from ...model.anchors import Source
 from ...model.errors import Code, ReticleError
 from ...model.query import Query
 from ...model.wire import Json, Wire
+from ...verdict.values import clip
 from ..clients import Listing
 
 MOST_OPEN = 50
@@ -164,7 +165,7 @@ class Marks:
             anchor=subject.anchor,
             ref=located.ref if located else None,
             source=subject.source,
-            url=subject.url[:500],
+            url=clip(subject.url, 500),
             fix=None if flag.resolved else _fix(flag),
             resolved=flag.resolved,
         )

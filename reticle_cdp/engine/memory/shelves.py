@@ -6,6 +6,7 @@ import msgspec
 
 from ...model.actions import Gesture
 from ...model.query import Element
+from ...verdict.values import clip
 
 
 def route_of(url: str) -> str:
@@ -16,10 +17,10 @@ def route_of(url: str) -> str:
 
 
 def control_name(role: str, name: str) -> str:
-    return f'{role} "{name[:80]}"' if name else role
+    return f'{role} "{clip(name, 80)}"' if name else role
 
 
 def in_brief(gesture: Gesture, element: Element | None) -> str:
     """Never what was typed."""
-    target = msgspec.json.encode(gesture.target).decode()[:120] if gesture.target else gesture.ref
+    target = clip(msgspec.json.encode(gesture.target).decode(), 120) if gesture.target else gesture.ref
     return f"{gesture.action} {control_name(element.role, element.name) if element else target or ''}".strip()
