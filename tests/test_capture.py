@@ -13,7 +13,7 @@ from reticle_cdp.capture.ring import Ring
 from reticle_cdp.cdp.connection import parse
 from reticle_cdp.dispatch.sizing import fit
 from reticle_cdp.model.events import Ending, Record, Request
-from reticle_cdp.verdict.values import clip
+from reticle_cdp.model.printing import clip
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 

@@ -114,11 +114,12 @@ def test_a_pass_is_corrected_once_when_its_work_later_breaks_it(reticle, site, l
     assert "revised" not in reticle.look()
 
 
-def test_a_step_whose_work_goes_wrong_during_the_next_fails_the_sequence(reticle, site):
+@pytest.mark.parametrize("declared", [{"expect": SAVED}, {}])
+def test_a_step_whose_work_goes_wrong_during_the_next_fails_the_sequence(reticle, site, declared):
     script = "on('i', 'click', () => get('slow?delay=1800').then(() => say('Done')))"
     click = f"{SAVE}; setTimeout(() => post('sync?status=500'), 1100)"
     reticle.navigate(url=site.page("<button>Save</button><i>Next</i>", script, click=click))
-    steps = [CLICK | {"expect": SAVED}, {"target": {"text": "Next"}, "action": "click", "expect": text("Done")}]
+    steps = [CLICK | declared, {"target": {"text": "Next"}, "action": "click", "expect": text("Done")}]
     result = reticle.act(steps=steps)
     assert (result["verified"], result["steps"][0]["verified"]) == ("no", "no")
 

@@ -42,6 +42,31 @@ def test_a_failing_poll_from_before_we_attached_is_learned(make_reticle, person,
     assert reticle.click(until=all_of(ONCE, SAVED))["verified"] == "yes"
 
 
+def test_a_shared_worker_is_heard_and_never_held_up(reticle, site):
+    answer = "port.onmessage = ({data}) => post('save?status=' + data).then(() => port.postMessage('Saved'))"
+    site.file("/w.js", f"importScripts('/helpers.js'); onconnect = ({{ports: [port]}}) => {{ {answer} }}")
+    script = "var {port} = new SharedWorker('/w.js'); port.onmessage = ({data}) => say(data)"
+    url = site.page(script=script, click="port.postMessage(+location.search.slice(1))")
+    for status, verdict in ((500, "unknown"), (200, "yes"), (500, "unknown")):
+        reticle.navigate(url=f"{url}?{status}")
+        result = reticle.click(until=SAVED)
+        assert (result["verified"], result["verdict"]["pass"]) == (verdict, True), result
+
+
+def test_a_tab_that_opens_beside_many_older_ones_is_watched_at_once(make_reticle, person, site):
+    def attached():
+        return [tab["url"] for tab in person.tabs() if tab["attached"]]
+
+    url = site.page()
+    for _ in range(10):
+        person.send("Target.createTarget", url=url)
+    eventually(lambda: sum(tab["url"] == url for tab in person.tabs()) == 10, "the older tabs")
+    assert len(make_reticle().sessions()) == 10
+    person.send("Target.createTarget", url=url + "?new")
+    eventually(lambda: url + "?new" in attached(), "the new tab to be watched")
+    assert attached().count(url) == 8
+
+
 def test_a_tab_that_is_still_opening_is_waited_for(reticle, person, site):
     reticle.session()
     person.send("Target.createTarget", url=site.origin + "/api/page?type=text/html&body=Opened&delay=500")

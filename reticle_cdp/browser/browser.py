@@ -19,14 +19,17 @@ from ..model.settings import Settings
 from ..model.wire import Json
 from .frame import Slots
 from .origins import Origins
+from .shared_workers import SharedWorkers
 from .tab import Tab
 
-# Tabs beyond these are attached on first use, so a hundred idle ones cost nothing.
-MOST_EAGER_TABS = 8
+# Tabs beyond these are attached on first use, so a hundred idle ones cost nothing. One that comes to the app while we
+# look on is likelier to be used than one that was left there.
+MOST_TABS_FOUND, MOST_TABS_WATCHED = 8, 24
 # Chrome may be asking the person to approve the connection.
 APPROVAL_SECONDS = 50.0
 CLOSING_SECONDS = 3.0
 _PAGES = [{"type": "page"}]
+_DISCOVERED = [*_PAGES, {"type": "shared_worker"}]
 
 log = structlog.get_logger()
 
@@ -51,6 +54,8 @@ class Browser:
         self._closing: dict[str, asyncio.Event] = {}
         self._default_context: str | None = None
         self._numbers = count(1)
+        self._most_eager = MOST_TABS_FOUND
+        self._shared_workers = SharedWorkers()
 
     @property
     def connected(self) -> bool:
@@ -116,13 +121,14 @@ class Browser:
         def note_contexts(reply: Json) -> None:
             self._default_context = reply.get("defaultBrowserContextId")
 
-        self._connection = connection
+        self._connection, self._most_eager, self._shared_workers = connection, MOST_TABS_FOUND, SharedWorkers()
         connection.root.listener, connection.on_close = self._on_event, self._on_close
         connection.root.send("Target.getBrowserContexts", on_reply=note_contexts)
         version, _ = await asyncio.gather(
             connection.root.send("Browser.getVersion"),
-            connection.root.send("Target.setDiscoverTargets", {"discover": True, "filter": _PAGES}),
+            connection.root.send("Target.setDiscoverTargets", {"discover": True, "filter": _DISCOVERED}),
         )
+        self._most_eager = MOST_TABS_WATCHED
         self.product, self.headless = version["product"], "Headless" in version["userAgent"]
 
     def _on_event(self, method: str, params: Json) -> None:
@@ -139,6 +145,8 @@ class Browser:
                 self._forget(tab.target_id)
 
     def _note(self, info: Json, is_new: bool = False) -> None:
+        if info["type"] == "shared_worker":
+            self._shared_workers.note_worker(info)
         if info["type"] != "page" or info.get("subtype") or info["targetId"] in self._closing:
             return
         target_id, allowed = info["targetId"], self.origins.allows(info["url"])
@@ -153,12 +161,12 @@ class Browser:
         if tab is None and allowed and (self.settings.adopt_tabs or opener):
             tab = self._register(info, listed=opener.listed if opener else not private)
             ours = opener or private or self._default_context in (None, tab.context_id)
-            if ours and (
-                opener or sum(other.attached or other is tab for other in self.tabs.values()) <= MOST_EAGER_TABS
-            ):
+            if ours and (opener or sum(other.attached for other in self.tabs.values()) < self._most_eager):
                 tab.start_attaching()
         if tab and allowed:
             tab.title = info["title"]
+            if tab.attached:
+                self._shared_workers.note_tab(tab, info)
         if tab and not tab.attached and tab.last_app_url:
             if allowed:
                 tab.main_frame.url = tab.last_app_url = info["url"]
@@ -176,6 +184,7 @@ class Browser:
 
     def _forget(self, target_id: str) -> None:
         self._loading_popups.discard(target_id)
+        self._shared_workers.forget(target_id)
         if tab := self.tabs.pop(target_id, None):
             tab.mark_closed()
 

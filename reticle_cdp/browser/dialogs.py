@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from ..cdp.connection import Session
 from ..model.actions import ActionArgs, Dialog
+from ..model.printing import clip
 from ..model.wire import Json
 from .origins import Origins
 
@@ -45,5 +46,5 @@ class Dialogs:
         self.showing = None
         if len(seen) < MOST_REPORTED:
             private = dialog["url"].startswith("http") and not self._origins.allows(dialog["url"])
-            message = "(from a frame that is not the app's)" if private else dialog["message"][:300]
+            message = "(from a frame that is not the app's)" if private else clip(dialog["message"], 300)
             seen.append(Dialog(dialog["type"], message, "accept" if accept else "dismiss"))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from ..capture.console import console_line, uncaught_error
 from ..capture.journal import Journal
-from ..capture.ledger import new_request
+from ..capture.ledger import MOST_URL_CHARACTERS, new_request
 from ..capture.redact import Redactor
 from ..capture.stacks import parse_label
 from ..cdp.connection import Session, parse
-from ..model.events import Animation, Download, Ending, Message, Signal
+from ..model.events import Animation, Download, Ending, Message, Request, Signal
 from ..model.wire import Json
 from .frame import Frame
 from .frame_tree import FrameTree
@@ -24,6 +24,7 @@ RELEASE_EVERY = 500
 @dataclass
 class Worker:
     is_service: bool
+    """A service or shared worker: it works for other tabs too."""
     allowed: bool
 
 
@@ -36,6 +37,8 @@ class Recorder:
         """Each one's URL; None for one that is not the app's."""
         self._newest_line = self._replay_until = 0.0
         self._lines = 0
+        self._posting: Request | None = None
+        """A form that is about to be posted, perhaps to a new tab."""
         self._handlers = {
             "Network.requestWillBeSent": self._request,
             "Network.responseReceived": self._response,
@@ -53,6 +56,7 @@ class Recorder:
             "Runtime.executionContextsCleared": self._expect_replay,
             "Runtime.bindingCalled": self._report,
             "Runtime.exceptionRevoked": self._revoke,
+            "Page.windowOpen": self._form_sent_away,
             "Page.downloadWillBegin": self._download,
             "Page.downloadProgress": self._download_progress,
         }
@@ -99,6 +103,14 @@ class Recorder:
             request.born, request.session_id = owner.born, session.id
             request.via_service_worker = session in self.workers and self.workers[session].is_service
             journal.add_request(request, None if session in self.workers else owner.id, params["loaderId"])
+
+    def _form_sent_away(self, session: Session, params: Json) -> None:
+        """A form that opens another tab is sent before we can attach to that, so we never learn how it went."""
+        journal, request, self._posting = self._journal, self._posting, None
+        if request and request.seq == journal.cursor:
+            request.url = params["url"][:MOST_URL_CHARACTERS]
+            journal.add_request(request, None, "")
+            journal.ledger.end(request.id, Ending.ABANDONED, journal.tick(), journal.clock())
 
     def _response(self, session: Session, params: Json) -> None:
         if request := self._journal.ledger.get(params["requestId"]):
@@ -200,6 +212,10 @@ class Recorder:
             journal.add(journal.animations, animation, len(animation.name))
         elif fact["type"] == "animations-lost":
             journal.animations.lose(journal.tick())
+        elif fact["type"] == "posting":
+            form = self._posting = Request(seq=journal.tick(), id=f"form-{journal.cursor}", method="POST", url="")
+            form.born, form.cause = frame.born, parse_label(fact["label"])
+            form.resource_type, form.request_body_unread = "Document", True
         elif fact["type"] == "password":
             self._redactor.remember(fact["value"])
         elif fact["type"] == "closed-root":

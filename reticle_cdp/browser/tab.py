@@ -222,13 +222,18 @@ class Tab:
 
     def _on_lifecycle(self, session: Session, method: str, params: Json) -> None:
         if method == "Target.attachedToTarget":
-            self._child_attached(session, params)
+            self.take_in(session.connection.session(params["sessionId"]), params["targetInfo"])
         elif method == "Target.detachedFromTarget":
-            self._child_detached(params["sessionId"])
+            self.let_go(params["sessionId"])
         elif method == "Inspector.targetCrashed":
             self.crashed = self.crashed or session is self.session
             self.tree.drop_contexts(session)
             session.connection.fail_pending(session)
+            if session in self.recorder.workers:
+                self.journal.ledger.abandon_session(session.id, self.journal.tick(), self.journal.clock())
+        elif method == "Inspector.targetReloadedAfterCrash" and session in self.recorder.workers:
+            # A worker that starts again while we are attached waits for us.
+            session.send("Runtime.runIfWaitingForDebugger")
         elif method == "Page.windowOpen":
             self.popup_announced = self.journal.tick()
         elif session not in self.recorder.workers:
@@ -239,8 +244,8 @@ class Tab:
             if self.main_frame.allowed:
                 self.last_app_url = self.main_frame.url
 
-    def _child_attached(self, parent: Session, params: Json) -> None:
-        child, info = parent.connection.session(params["sessionId"]), params["targetInfo"]
+    def take_in(self, child: Session, info: Json) -> None:
+        """A cross-site frame or a worker."""
         if info["type"].endswith("worker"):
             allowed = self.browser.origins.allows(info["url"].removeprefix("blob:")) or info["url"].startswith("data:")
             self.recorder.workers[child] = Worker(info["type"] != "worker", allowed)
@@ -250,9 +255,12 @@ class Tab:
                 prepare(child)
         child.send("Runtime.runIfWaitingForDebugger")
 
-    def _child_detached(self, session_id: str) -> None:
-        self.recorder.workers = {session: worker for session, worker in self.recorder.workers.items() if session.open}
-        for session in [session for session in self.sessions if not session.open]:
+    def let_go(self, session_id: str | None) -> None:
+        def stays(session: Session) -> bool:
+            return session.open and session.id != session_id
+
+        self.recorder.workers = {session: worker for session, worker in self.recorder.workers.items() if stays(session)}
+        for session in [session for session in self.sessions if not stays(session)]:
             self.sessions.remove(session)
             self.tree.drop_contexts(session)
         self.journal.ledger.abandon_session(session_id, self.journal.tick(), self.journal.clock())

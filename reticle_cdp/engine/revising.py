@@ -18,6 +18,7 @@ from ..verdict.decide import decide
 from ..verdict.net_claims import selects
 from . import gathering
 from .proof import Observation, action_id
+from .watching import only_advised
 
 R = TypeVar("R", bound=Record)
 
@@ -30,7 +31,7 @@ RENEWING_SECONDS_KEPT = 30
 @dataclass(eq=False)
 class _Pass:
     job: int
-    predicate: Predicate
+    predicate: Predicate | None
     evidence: Evidence
     at: float
     cursor: int
@@ -52,7 +53,7 @@ class _Passes:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-def keep_an_eye_on(tab: Tab, job: int, predicate: Predicate, observation: Observation) -> None:
+def keep_an_eye_on(tab: Tab, job: int, predicate: Predicate | None, observation: Observation) -> None:
     evidence, passes = observation.evidence, tab.state(_Passes)
     records = (*evidence.requests, *evidence.logs, *evidence.signals)
     seen = max((record.seq for record in records), default=evidence.since)
@@ -104,9 +105,10 @@ async def _rejudge(tab: Tab, one: _Pass) -> Revision | None:
         signals=first.signals + later(journal.signals.since(one.cursor)),
     )
     judgement = decide(one.predicate, evidence)
-    if judgement.verified is Verified.YES:
+    was = Verified.YES if one.predicate else Verified.NO_FAULT
+    if judgement.verified is was or only_advised(judgement):
         return None
-    return Revision(action_id(one.job), Verified.YES, judgement.verified, judgement.because)
+    return Revision(action_id(one.job), was, judgement.verified, judgement.because)
 
 
 def _bears_on(one: _Pass, request: Request, late: tuple[Request, ...]) -> bool:

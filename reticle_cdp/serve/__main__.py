@@ -3,7 +3,6 @@
 import pickle
 import sys
 
-from .. import telemetry
 from ..model.errors import ReticleError
 from .process import serve
 
@@ -12,6 +11,3 @@ if __name__ == "__main__":
         serve(pickle.load(sys.stdin.buffer), exit_when_idle=True)
     except ReticleError as error:
         sys.exit(str(error))
-    finally:
-        if reporter := telemetry.reporter():
-            reporter.flush()

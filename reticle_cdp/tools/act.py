@@ -8,7 +8,7 @@ from msgspec import Meta, field
 from ..engine import sources
 from ..engine.call import Call, Halted
 from ..engine.proving import prove
-from ..engine.revising import untold_revisions
+from ..engine.revising import keep_an_eye_on, untold_revisions
 from ..engine.watching import only_advised
 from ..model.actions import Action, Effect, Gesture
 from ..model.errors import Code, ReticleError
@@ -122,11 +122,12 @@ async def act_and_wait(call: Call, args: ActAndWaitArgs) -> Proved:
 async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
     since, completed, stopped_at = call.tab.journal.cursor, 0, None
     results: list[StepResult] = []
+    by_action: dict[str, StepResult] = {}
     for index, step in enumerate(args.steps):
         try:
             if call.time_left <= 0:
                 raise Halted("The call's time ran out", {})
-            result, may_go_on = await _step(call, step, args.timeout_ms)
+            result, may_go_on = await _step(call, step, args.timeout_ms, by_action)
         except Halted as halt:
             because = f"{halt.why}; {len(args.steps) - index} of {len(args.steps)} steps did not run."
             results.append(StepResult(step.action, Verified.UNKNOWN, Reason.INCONCLUSIVE, because))
@@ -139,9 +140,9 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
             break
     # An earlier step's work may have gone wrong during a later one.
     for revision in await untold_revisions(call.tab):
-        for result in (result for result in results if result.action_id == revision.action_id):
-            result.verified, result.because = revision.now, revision.because
-            result.verified_reason = Reason.CONTRADICTED if revision.now is Verified.NO else Reason.EVIDENCE_INCOMPLETE
+        if late := by_action.get(revision.action_id):
+            late.verified, late.because, late.action_id = revision.now, revision.because, revision.action_id
+            late.verified_reason = Reason.CONTRADICTED if revision.now is Verified.NO else Reason.EVIDENCE_INCOMPLETE
     verified = combined([result.verified for result in results])
     matching = [(index, result) for index, result in enumerate(results) if result.verified is verified]
     index, deciding = matching[-1 if verified is Verified.YES else 0]
@@ -155,7 +156,7 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
     )
 
 
-async def _step(call: Call, step: Step, timeout_ms: int) -> tuple[StepResult, bool]:
+async def _step(call: Call, step: Step, timeout_ms: int, by_action: dict[str, StepResult]) -> tuple[StepResult, bool]:
     arguments = msgspec.to_builtins(_gesture(step)) | {
         "until": msgspec.to_builtins(step.expect),
         "timeout_ms": timeout_ms,
@@ -170,8 +171,12 @@ async def _step(call: Call, step: Step, timeout_ms: int) -> tuple[StepResult, bo
     assert reply.proof is not None
     effect = None if one.effect == Effect(dispatched=True) else one.effect
     if one.verified_reason is Reason.NOTHING_DECLARED:
-        return StepResult(step.action, one.verified, effect=effect), True
-    result = StepResult(
+        # The sequence's pass rests on this step too.
+        assert reply.proof.deed is not None
+        keep_an_eye_on(call.tab, reply.proof.deed.job, None, reply.proof.observation)
+        by_action[one.action_id] = StepResult(step.action, one.verified, effect=effect)
+        return by_action[one.action_id], True
+    result = by_action[one.action_id] = StepResult(
         step.action,
         one.verified,
         one.verified_reason,

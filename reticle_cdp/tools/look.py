@@ -13,10 +13,10 @@ from ..browser.element_sources import clues_of
 from ..browser.tab import Tab
 from ..engine import sources
 from ..engine.call import Call
+from ..model.printing import clip
 from ..model.query import Element, Query
 from ..model.recent import Recent
 from ..model.wire import Wire
-from ..verdict.values import clip
 from .operation import Needs, Operation, Tool
 
 USUAL_LINES, USUAL_TREE_BYTES, BYTES_A_LINE = 400, 15_000, 200

@@ -18,11 +18,12 @@ from ..model.events import Record, Request
 from ..model.evidence import Channel, Coverage, Evidence
 from ..model.hosts import path_of
 from ..model.predicates import Cursor, Level
+from ..model.printing import clip
 from ..model.verdicts import Contradiction
 from ..model.wire import Milliseconds, Wire
 from ..verdict.decide import decide
 from ..verdict.requests import addresses, describe
-from ..verdict.values import clip, show
+from ..verdict.values import show
 from .operation import USUAL_LIMIT, Needs, Operation, Tool
 
 R = TypeVar("R", bound=Record)

@@ -7,8 +7,8 @@ from ..browser.tab import Tab
 from ..engine.call import Call
 from ..engine.clients import OPEN_THE_APP, Listing
 from ..model.errors import ReticleError
+from ..model.printing import clip
 from ..model.wire import Wire
-from ..verdict.values import clip
 from .operation import Needs, NoArguments, Operation, Tool
 
 ATTACH_PATIENCE = 0.5

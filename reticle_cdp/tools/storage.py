@@ -7,9 +7,9 @@ from msgspec import Meta
 from ..browser.storage import stored_items
 from ..engine.call import Call
 from ..model.facts import StorageArea
+from ..model.printing import clip
 from ..model.secrets import REDACTED, is_secret_key
 from ..model.wire import Wire
-from ..verdict.values import clip
 from .operation import Needs, Operation
 
 MOST_KEYS = 200

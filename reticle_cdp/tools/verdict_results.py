@@ -10,11 +10,11 @@ from ..model.actions import Effect
 from ..model.events import Attribution
 from ..model.evidence import Coverage, Evidence
 from ..model.hosts import path_of
+from ..model.printing import clip
 from ..model.secrets import mask_under
 from ..model.verdicts import Contradiction, Grade, Reason, Verified
 from ..model.wire import Wire
 from ..verdict.requests import awaited_reads, describe, is_ignored
-from ..verdict.values import clip
 
 MOST_LISTED = 8
 MOST_LISTED_IN_A_PASS = 3

@@ -18,11 +18,12 @@ from ..model.predicates import (
     SignalClaim,
     StreamClaim,
 )
+from ..model.printing import clip
 from ..model.verdicts import Reason
 from .net_claims import with_doubtful
 from .outcome import Outcome, gap_in, once_settled, undecided
 from .requests import addresses
-from .values import clip, count_fits, exceeds, is_capped, mismatch, show
+from .values import count_fits, exceeds, is_capped, mismatch, show
 
 R = TypeVar("R", bound=Record)
 

@@ -7,11 +7,12 @@ from urllib.parse import unquote_plus
 from ..model.events import WRITE_METHODS, Attribution, Ending, Record, Request
 from ..model.evidence import Channel, Evidence
 from ..model.predicates import NetClaim
+from ..model.printing import clip
 from ..model.verdicts import Reason
 from .bodies import request_value
 from .outcome import Outcome, gap_in, once_settled, undecided
 from .requests import addresses, describe, in_window, is_write, retries
-from .values import clip, count_fits, exceeds, is_capped, mismatch, parse_json
+from .values import count_fits, exceeds, is_capped, mismatch, parse_json
 
 R = TypeVar("R", bound=Record)
 

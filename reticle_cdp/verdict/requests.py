@@ -7,8 +7,8 @@ from ..model.events import WRITE_METHODS, Attribution, Ending, Request
 from ..model.evidence import DEFAULT_IGNORED, IGNORED_PARAMETER, Evidence
 from ..model.hosts import endpoint_of, host_of, is_loopback, short_url, site_of
 from ..model.predicates import NetClaim, Predicate, leaves
+from ..model.printing import clip
 from .bodies import fingerprint, is_graphql_read
-from .values import clip
 
 
 def is_ignored(request: Request, evidence: Evidence) -> bool:

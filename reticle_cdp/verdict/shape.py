@@ -7,11 +7,12 @@ import msgspec
 from msgspec.structs import replace
 
 from ..model import predicates as p
+from ..model.printing import clip
 from ..model.secrets import REDACTED, mask_under
 from ..model.verdicts import Grade
 from .page_claims import is_closed
 from .questions import questions_of
-from .values import MISSING, clip, count_fits, is_capped
+from .values import MISSING, count_fits, is_capped
 
 _MOST_VARIABLES = 10
 _GRADES: dict[type, Grade] = {

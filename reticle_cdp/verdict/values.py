@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from ..model.matchers import ANYTHING, is_number, is_operators
+from ..model.printing import clip
 from ..model.secrets import mask_under
 
 MISSING: Any = msgspec.UNSET
@@ -127,7 +128,3 @@ def show(value: Any, under: str = "", limit: int = 160) -> str:
         return "missing"
     text = json.dumps(mask_under(under, value), ensure_ascii=False, separators=(",", ":"))
     return clip(text, limit).encode(errors="replace").decode()
-
-
-def clip(text: str, limit: int = 160) -> str:
-    return text if len(text) <= limit else text[:limit] + "…"

@@ -253,6 +253,14 @@ UNPROVED = [
         **WITH_SERVICE_WORKER,
     ),
     Page(
+        "failed in a form that opened another tab",
+        "unknown/evidence_incomplete",
+        "say('Saved')",
+        SAVED,
+        html="<form method=post target=_blank action='/api/save?status=500'><button>Save</button></form>",
+        finds="request-never-settled",
+    ),
+    Page(
         "queue drained by an older timer",
         "unknown/evidence_incomplete",
         "await post('save'); queue.push(1)",

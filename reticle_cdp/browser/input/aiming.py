@@ -12,6 +12,7 @@ import msgspec
 from ...cdp.connection import CdpError, Detached, Rejected
 from ...model.actions import Action, Gesture
 from ...model.errors import Code, ReticleError
+from ...model.printing import clip
 from ...model.query import Element, Query
 from ...model.wire import Json
 from ..dom.anchors import anchor_of
@@ -262,7 +263,7 @@ async def _no_match(tab: Tab, query: Query | str) -> ReticleError:
         for reply in (await sweep(tab, [query_scope(tab, query)], "barredTarget", query_wire(query))).replies:
             if problem := reply.value.get("problem"):
                 return not_actionable(element_from(reply.frame, reply.document, reply.value["element"]), problem)
-    error = f"Nothing matches the target {msgspec.json.encode(query).decode():.300}."
+    error = f"Nothing matches the target {clip(msgspec.json.encode(query).decode(), 300)}."
     found = await hints(tab, query)
     if not found.scope_found:
         error += " Its scope matches nothing."

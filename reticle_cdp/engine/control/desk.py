@@ -6,10 +6,10 @@ from enum import StrEnum
 
 from ...browser.panel import Panel
 from ...browser.tab import Tab
+from ...model.printing import clip
 from ...model.recent import Recent
 from ...model.verdicts import Verified
 from ...model.wire import Json
-from ...verdict.values import clip
 from ..call import Services
 from .marks import Marks
 

@@ -17,9 +17,9 @@ from ...browser.tab import Tab
 from ...cdp.connection import CdpError
 from ...model.anchors import Source
 from ...model.errors import Code, ReticleError
+from ...model.printing import clip
 from ...model.query import Query
 from ...model.wire import Json, Wire
-from ...verdict.values import clip
 from ..clients import Listing
 
 MOST_OPEN = 50

@@ -5,9 +5,9 @@ from functools import partial
 
 from ...browser.tab import Tab
 from ...model.errors import Code
+from ...model.printing import clip
 from ...model.verdicts import Verified
 from ...model.wire import Json
-from ...verdict.values import clip
 from ..call import Call, CallRecord, Halted, Observer, Services
 from .desk import Desk, State
 from .desks import Desks

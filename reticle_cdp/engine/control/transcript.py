@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from ...model.actions import Action
 from ...model.hosts import path_of
+from ...model.printing import clip
 from ...model.secrets import REDACTED
-from ...verdict.values import clip
 from ..call import CallRecord
 from ..proof import Deed
 

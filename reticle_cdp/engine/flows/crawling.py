@@ -14,11 +14,11 @@ from ...browser.sourcemaps import source_of
 from ...model.errors import Code, ReticleError
 from ...model.events import WRITE_METHODS, Ending, Record, Request
 from ...model.evidence import Evidence
+from ...model.printing import clip
 from ...model.query import Query
 from ...model.wire import Wire
 from ...verdict.bodies import is_graphql_read
 from ...verdict.requests import describe, in_window, is_ignored, is_own
-from ...verdict.values import clip
 from ..call import Call, Halted
 from ..leases import fresh_tab
 from ..proof import Proof

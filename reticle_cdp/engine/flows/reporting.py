@@ -15,10 +15,10 @@ from ...model.events import Ending, Request
 from ...model.flows import describe_step
 from ...model.hosts import short_url
 from ...model.predicates import CompareClaim, StateClaim, StateSide, StorageClaim, leaves
+from ...model.printing import clip
 from ...model.runs import Confidence, FlowReport, FlowStatus, Profile, ReplayStatus, Run, RunStatus
 from ...model.verdicts import ContradictionKind, Grade, Verified
 from ...verdict.shape import in_words
-from ...verdict.values import clip
 from ...workspace.flows import Entry
 from ...workspace.runs import new_run_id, screenshot_name
 from .outcome import Played, Replay

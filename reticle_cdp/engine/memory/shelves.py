@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 import msgspec
 
 from ...model.actions import Gesture
+from ...model.printing import clip
 from ...model.query import Element
-from ...verdict.values import clip
 
 
 def route_of(url: str) -> str:

@@ -36,6 +36,6 @@ features.push({
       }
     }
     observeConstruction("Image", followPreload);
-    for (const name of ["WebSocket", "Worker"]) observeConstruction(name, noteEscape);
+    for (const name of ["WebSocket", "Worker", "SharedWorker"]) observeConstruction(name, noteEscape);
   },
 });
