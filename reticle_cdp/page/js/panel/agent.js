@@ -1,6 +1,8 @@
 // The agent's input is as trusted as a person's, so the daemon announces it, and the panel gets out of its way.
 
 const GLIDE_MS = 380;
+// After input the page hears no reply until its next frame, which would have to wait behind one of ours.
+const GLIDE_LAG_MS = 50;
 const CURSOR_REST_MS = 4000;
 
 class AgentPresence {
@@ -42,7 +44,7 @@ class AgentPresence {
     this.panel.focus.giveBack();
     if (input.keys.length) this.setTabStops(false);
     if (pointer) this.letThrough(pointer === "anywhere" || (point !== null && this.panel.covers(point)));
-    if (point) this.glide(point, pointer === "press");
+    if (point) setTimeout(() => this.glide(point, pointer === "press"), GLIDE_LAG_MS);
   }
 
   /** @param {number} afterMs for input that was sent, but that the page has not acknowledged */
