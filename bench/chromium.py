@@ -52,6 +52,18 @@ class Cdp:
         self._session = await self.call("Target.attachToTarget", targetId=pages[0]["targetId"], flatten=True)
         await self.call("Page.enable")
 
+    async def visit_afresh(self, url: str) -> None:
+        """Load the page in a context of its own, with the cheapest window, and throw that away."""
+        context = await self.call("Target.createBrowserContext")
+        window = {"newWindow": True, "windowState": "minimized"}
+        target = await self.call("Target.createTarget", url="about:blank", **window, **context)
+        self._session = await self.call("Target.attachToTarget", flatten=True, **target)
+        await self.call("Page.enable")
+        await self.call("Emulation.setFocusEmulationEnabled", enabled=True)
+        await self.load(url)
+        self._session = {}
+        await self.call("Target.disposeBrowserContext", **context)
+
     async def load(self, url: str) -> None:
         await self.call("Page.navigate", url=url)
         await self.until(lambda message: message.get("method") == "Page.loadEventFired")

@@ -12,6 +12,8 @@ from reticle_cdp.dispatch import Dispatcher
 L, T, R = TypeVar("L"), TypeVar("T"), TypeVar("R")
 LANES = 4
 READY_MS = 30_000
+LATE_MS = 3000
+"""A pass that leaves a timer of up to this long is asked for its late correction."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,13 @@ async def our_verdicts(reticle: Dispatcher, origin: str, cases: Sequence[Case], 
         for action in journey.before:
             await reticle.call("reticle_act", patient | action)
         judged = {"until": journey.until, "durable": journey.durable, "timeout_ms": timeout_ms}
-        return await reticle.call("reticle_act_and_wait", here | journey.action | judged)
+        result = await reticle.call("reticle_act_and_wait", here | journey.action | judged)
+        timers = [ms for ms in result["honesty"].get("pendingTimers", ()) if ms <= LATE_MS]
+        if result["verified"] == "yes" and timers:
+            await asyncio.sleep(max(timers) / 1000)
+            later = await reticle.call("reticle_assert", patient | {"action": "wait", "predicate": {"kind": "settled"}})
+            result["revised"] = later.get("revised", [])
+        return result
 
     leases = [await reticle.call("reticle_lease", {"action": "acquire", "url": origin}) for _ in range(LANES)]
     lanes = [{"sessionId": lease["sessionId"]} for lease in leases]

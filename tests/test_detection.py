@@ -32,9 +32,11 @@ def judge(chromium, project):
 def test_every_bug_is_caught_but_for_the_stated_limits(judge):
     found = judge(BUGGY, 4000)
     assert {name: result["verifiedReason"] for name, result in found.items() if result["verified"] != "no"} == LIMITS
-    assert 2000 in found["duplicate-after-2s (checkout)"]["honesty"]["pendingTimers"]
+    late = found["duplicate-after-2s (checkout)"]
+    assert 2000 in late["honesty"]["pendingTimers"] and [one["now"] for one in late["revised"]] == ["no"]
 
 
 def test_every_healthy_twin_passes(judge):
     found = judge(HEALTHY, 30_000)
     assert {name: result["because"] for name, result in found.items() if result["verified"] != "yes"} == {}
+    assert [name for name, result in found.items() if result.get("revised")] == []

@@ -58,6 +58,25 @@ class BareCdp(Contender):
         require(shown and (posts, statuses, errors) == (["POST"], [200], []), cdp.events)
 
 
+class Unattached(BareCdp):
+    """It loads a page and looks at it, as the others do, and then lets go."""
+
+    name = "Nothing attached"
+
+    async def attach(self, endpoint):
+        self.endpoint = endpoint
+
+    async def load(self, url):
+        async with connected(self.endpoint) as cdp:
+            await cdp.attach()
+            await cdp.load(url)
+
+    async def look(self):
+        async with connected(self.endpoint) as self.cdp:
+            await self.cdp.attach()
+            return await super().look()
+
+
 class PlaywrightLibrary(Contender):
     name = "Playwright library"
 

@@ -5,8 +5,8 @@ import { useEffect, useState } from "react";
 import { createRoot } from "react-dom/client";
 
 const ROWS = Array.from({ length: 200 }, (_, row) => row);
-const UPDATES = process.env.NODE_ENV === "production" ? 60 : 20;
 let update, committed;
+let step = 0;
 
 function Quote({ row, tick }) {
   const price = (row * 31 + tick * 17) % 1000;
@@ -27,19 +27,20 @@ function Board() {
 }
 
 async function work() {
-  for (let step = 1; step <= UPDATES; step++) {
-    await new Promise((resolve) => {
-      committed = resolve;
-      update((tick) => tick + 1);
-    });
-    // Lays out every update, so that the work does not depend on how many frames fall within it.
-    document.body.offsetHeight;
-    if (step % 5 === 0) await new Promise((resolve) => setTimeout(resolve));
-    if (step % 10 === 0) console.log("tick", step);
-    if (step % 20 === 0) await (await fetch("/api/save", { method: "POST", body: "{}" })).json();
-  }
+  step++;
+  await new Promise((resolve) => {
+    committed = resolve;
+    update((tick) => tick + 1);
+  });
+  // Lays out every update, so that the work does not depend on when a frame falls.
+  document.body.offsetHeight;
+  if (step % 5 === 0) await new Promise((resolve) => setTimeout(resolve));
+  if (step % 10 === 0) console.log("tick", step);
+  if (step % 20 === 0) await (await fetch("/api/save", { method: "POST", body: "{}" })).json();
 }
 
+// Painting would go on after the turn, and fall in the next page's time.
+document.body.style.visibility = "hidden";
 createRoot(document.getElementById("root")).render(<Board />);
 const turns = new WebSocket(`ws://${location.host}/turns${location.search}`);
 turns.onmessage = async () => {

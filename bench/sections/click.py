@@ -11,7 +11,7 @@ from ..contenders.stdio import McpServer
 from ..findings import TIMING_HEADER, US, Bars, Findings, Target, faster, least, medians, number, timing, within
 from ..measuring import count_tokens, in_turn, scaled, timed
 
-LOADS, CLICKS_A_LOAD = 5, 5
+LOADS, CLICKS_A_LOAD = 10, 5
 # What one contender's browser still has to paint should not fall in the next one's time.
 REST_SECONDS = 0.03
 METHOD = f"""Each contender loads a small page and finds its Save button, untimed. It then clicks {CLICKS_A_LOAD} times,

@@ -15,7 +15,7 @@ from reticle_cdp.model.settings import Settings
 
 from ..chromium import chromium
 from ..contenders import PlaywrightLibrary, lined_up
-from ..corpus import BUGGY, HEALTHY, LANES, in_lanes, our_verdicts
+from ..corpus import BUGGY, HEALTHY, LANES, LATE_MS, in_lanes, our_verdicts
 from ..findings import US, Findings, Target
 from ..playwright_claims import QUIET_SECONDS, fresh_script, play
 
@@ -30,7 +30,8 @@ case and {TIMEOUT_MS // 1000} s to wait.
 **Playwright** checks each claim with locators and waiting assertions, and has hooks for the store, the signals and
 layout shifts. **Playwright, thorough** then waits for {QUIET_SECONDS * 1000:.0f} ms of network quiet, checks every
 claim again, and fails on a write whose status or body says that it failed. Only `no` counts as caught; an `unknown` is
-not a pass either."""
+not a pass either. Where our pass lists a pending timer of up to {LATE_MS // 1000} s, the next call is made after it, to
+see whether the pass is taken back."""
 
 
 async def measure(scale: float) -> dict:
@@ -60,6 +61,7 @@ async def measure(scale: float) -> dict:
                 "right": "no" if case in BUGGY else "yes",
                 "verdicts": {name: given[index] for name, given in verdicts.items()},
                 "because": ours[index]["because"],
+                "revised": [revision["now"] for revision in ours[index].get("revised", ())],
             }
             for index, case in enumerate(cases)
         ]
@@ -78,8 +80,17 @@ def present(figures: dict) -> Findings:
         return caught, bugs - caught - missed, missed, alarms, len(cases) - bugs - passed - alarms
 
     caught, unknown, missed, alarms, _ = tally(US)
+    taken_back = Counter(case["right"] for case in cases if case["revised"])
+
+    score = f"{caught} of {bugs}; {unknown} unknown; {missed} passed, of which {taken_back['no']} later taken back"
+    alarms += taken_back["yes"]
+
+    def cells(case: dict) -> list[str]:
+        ours, *theirs = case["verdicts"].values()
+        return [case["name"], case["right"], ", then ".join([ours, *case["revised"]]), *theirs]
+
     header = (f"{bugs} bugs, {len(cases) - bugs} twins", "Caught", "Unknown", "Missed", "False alarms", "Twins unknown")
-    disputed = [case for case in cases if set(case["verdicts"].values()) != {case["right"]}]
+    disputed = [case for case in cases if set(case["verdicts"].values()) != {case["right"]} or case["revised"]]
     return Findings(
         "Detection",
         METHOD,
@@ -87,11 +98,11 @@ def present(figures: dict) -> Findings:
             [header, *((name, *map(str, tally(name))) for name in names)],
             [
                 ("Cases that anyone got wrong", "Right", *names),
-                *((case["name"], case["right"], *case["verdicts"].values()) for case in disputed),
+                *map(cells, disputed),
             ],
         ],
         [
-            Target("Bugs caught", f"{caught} of {bugs}; {unknown} unknown, {missed} missed", "all", caught == bugs),
+            Target("Bugs caught", score, "all", caught == bugs),
             Target("False alarms", f"{alarms} in {len(cases) - bugs} healthy cases", "none", alarms == 0),
         ],
     )

@@ -4,27 +4,36 @@ import asyncio
 import json
 import subprocess
 from collections import defaultdict
-from contextlib import AsyncExitStack
-from statistics import median
+from math import sqrt
+from statistics import mean, median, stdev
 
 from aiohttp import web
 
 from reticle_cdp.demo.server import fixed, serving
 
 from ..app import bench_app
-from ..chromium import DEADLINE, chromium
-from ..contenders import DevTools, PlaywrightMcp, Reticle, lined_up
+from ..chromium import DEADLINE
+from ..contenders import BareCdp, DevTools, PlaywrightMcp, Reticle, lined_up
+from ..contenders.scripts import Unattached
 from ..findings import US, Findings, Target, number
 from ..install import HOME
+from ..machine import at_rest
 from ..measuring import in_turn, scaled
 
-ROUNDS, WARM_UPS = 10, 2
-BUILDS = ("production", "development")
-ALONE, CONTROL = "Nothing attached", "Nothing attached, again"
-METHOD = """A React table of 200 rows is updated and laid out 60 times (20 in the development build), with timers,
-requests and console lines in between, and times itself. Each server has loaded the page and looked at it, and is then
-idle. A slowdown is the median, over the rounds, of the ratio to a browser with nothing attached. A second such browser
-shows the noise of the method."""
+BLOCKS = 8
+BUILDS = {"production": 160, "development": 40}
+"""Each one's turns, of which the first quarter warm up."""
+KINDS = (Unattached, Reticle, BareCdp, PlaywrightMcp, DevTools)
+ALONE = Unattached.name
+METHOD = """A React table of 200 rows is updated and laid out, though not painted, and times itself. Every 5th update
+adds a timer, every 10th a console line and every 20th a request. Each contender has loaded the page and looked at it,
+and is then idle. The pages take turns update by update, so that the machine's changes of speed reach all alike. One
+browser process runs a little faster than the next, so each block starts new ones. Shown are the blocks' mean slowdown
+against a browser with nothing attached, and twice its standard error.
+
+Bare CDP has only turned on console and network events. Chromium then takes a detailed stack for each `Error`, and
+React's development build makes one for each element. `Runtime.setMaxCallStackSizeToCapture` can stop that, but it takes
+the stacks from requests and console lines too, and by those we tell an action's work from the background's."""
 _BUNDLE = "process.stdout.write(require('esbuild').buildSync(JSON.parse(process.argv[1])).outputFiles[0].text)"
 
 
@@ -46,65 +55,69 @@ class Turns:
     async def join(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse()
         await socket.prepare(request)
-        self._sockets[int(request.query["seat"])].set_result(socket)
+        self._sockets[request.query["seat"]].set_result(socket)
         async for message in socket:
             self._times.put_nowait(float(message.data))
         return socket
 
-    async def give(self, seat: int) -> float:
+    async def give(self, seat: str) -> float:
         async with asyncio.timeout(DEADLINE):
             await (await self._sockets[seat]).send_str("go")
             return await self._times.get()
 
 
-async def _measure_build(build: str, rounds: int) -> dict:
+async def _measure_block(scripts: dict[str, bytes]) -> dict:
     app, turns = bench_app(), Turns()
-    html = b'<!doctype html><link rel="icon" href="data:,"><div id="root"></div><script src="/busy.js"></script>'
-    script = fixed(_bundle(build).encode(), "text/javascript")
-    app.add_routes(
-        [web.get("/busy", fixed(html, "text/html")), web.get("/busy.js", script), web.get("/turns", turns.join)]
-    )
-    async with serving(app) as origin, AsyncExitStack() as stack:
-        servers = await stack.enter_async_context(lined_up([Reticle, PlaywrightMcp, DevTools], f"{origin}/save.html"))
-        names = [ALONE, CONTROL, *(server.name for server in servers)]
-        for seat in (0, 1):
-            await stack.enter_async_context(chromium(f"{origin}/busy?seat={seat}"))
-        for seat, server in enumerate(servers, 2):
-            await server.load(f"{origin}/busy?seat={seat}")
-            await server.look()
-        samples = {name: [] for name in names}
-        for name in in_turn(names, WARM_UPS + rounds):
-            samples[name].append(await turns.give(names.index(name)))
-    return {name: times[WARM_UPS:] for name, times in samples.items()}
+    for build, script in scripts.items():
+        html = f'<!doctype html><link rel="icon" href="data:,"><div id="root"></div><script src="{build}.js"></script>'
+        app.router.add_get(f"/{build}", fixed(html.encode(), "text/html"))
+        app.router.add_get(f"/{build}.js", fixed(script, "text/javascript"))
+    app.router.add_get("/turns", turns.join)
+    figures = {}
+    async with serving(app) as origin, lined_up(list(in_turn(KINDS)), f"{origin}/save.html") as everyone:
+        for build, count in BUILDS.items():
+            seats = {name: f"{build}-{n}" for n, name in enumerate(kind.name for kind in KINDS)}
+            for contender in everyone:
+                await contender.load(f"{origin}/{build}?seat={seats[contender.name]}")
+                await contender.look()
+            await at_rest()
+            samples = {name: [] for name in seats}
+            for name in in_turn(list(seats), count):
+                samples[name].append(await turns.give(seats[name]))
+            figures[build] = {name: mean(times[count // 4 :]) for name, times in samples.items()}
+    return figures
 
 
 async def measure(scale: float) -> dict:
-    return {build: await _measure_build(build, scaled(ROUNDS, scale)) for build in BUILDS}
+    scripts = {build: _bundle(build).encode() for build in BUILDS}
+    return {"blocks": [await _measure_block(scripts) for _ in range(1 + scaled(BLOCKS - 1, scale))]}
 
 
 def present(figures: dict) -> Findings:
-    def slowdown(build: str, name: str) -> float:
-        return median(own / alone for own, alone in zip(figures[build][name], figures[build][ALONE], strict=True)) - 1
+    blocks = figures["blocks"]
 
-    def cells(name: str) -> list[str]:
-        return [cell for b in BUILDS for cell in (number(median(figures[b][name])), f"{slowdown(b, name):+.1%}")]
+    def slowdowns(build: str, name: str) -> list[float]:
+        return [block[build][name] / block[build][ALONE] - 1 for block in blocks]
 
-    first = figures[BUILDS[0]]
+    def shown(build: str, name: str) -> str:
+        found = slowdowns(build, name)
+        return f"{mean(found):+.1%} ± {2 * stdev(found) / sqrt(len(found)):.1%}"
+
+    def cells(build: str, name: str) -> tuple[str, str]:
+        typical = median(block[build][name] for block in blocks)
+        return number(typical), "" if name == ALONE else shown(build, name)
+
+    rows = [(name, *(cell for build in BUILDS for cell in cells(build, name))) for name in blocks[0]["production"]]
     return Findings(
         "A busy React page",
         METHOD,
-        [
-            [
-                (f"{len(first[US])} rounds", "Production ms", "Slowdown", "Development ms", "Slowdown"),
-                *((name, *cells(name)) for name in first),
-            ]
-        ],
+        [[(f"{len(blocks)} blocks", "Production ms", "Slowdown", "Development ms", "Slowdown"), *rows]],
         [
             Target(
                 f"Slowdown of a busy React page, {build} build",
-                f"{slowdown(build, US):+.1%}; with nothing attached, {slowdown(build, CONTROL):+.1%}",
+                f"{shown(build, US)}; {BareCdp.name} {shown(build, BareCdp.name)}",
                 "under 3%",
-                slowdown(build, US) < 0.03,
+                mean(slowdowns(build, US)) < 0.03,
             )
             for build in BUILDS
         ],

@@ -9,16 +9,17 @@ from ..findings import TIMING_HEADER, US, Bars, Findings, Target, faster, median
 from ..machine import at_rest
 from ..measuring import count_tokens, in_turn, require, scaled, timed
 
-ROWS, ROUNDS = 5000, 3
+ROWS, ROUNDS = 5000, 5
 # Tuning DevTools MCP changes nothing about its snapshot, which is all that it does here.
 KINDS = (Reticle, BareCdp, *LIBRARIES, PlaywrightMcp, TunedPlaywrightMcp, DevTools)
 # Nor does tuning change how Playwright looks.
 LOOKERS = (Reticle, BareCdp, PlaywrightLibrary, PlaywrightMcp, DevTools)
-METHOD = f"""A table of {ROWS:,} rows, each with a button, freshly loaded for each round. *Find* gets hold of one button
-near the end by its role and name. The tuned library and bare CDP go by tag and text instead. DevTools MCP has no such
-tool, so its one snapshot counts for both jobs. *Look* follows, and is each one's default view of the page, which no
-tuning changes; bare CDP's is `innerText`. Ours is cut to a budget, says so and says how to narrow it, while the peers
-give the whole page."""
+METHOD = f"""A table of {ROWS:,} rows, each with a button, freshly loaded for each round and left to come to rest. Our
+navigation readies its page script in that pause; a find that came at once would wait for that, about twice its own
+time. *Find* gets hold of one button near the end by its role and name. The tuned library and bare CDP go by tag and
+text instead. DevTools MCP has no such tool, so its one snapshot counts for both jobs. *Look* follows, and is each one's
+default view of the page, which no tuning changes; bare CDP's is `innerText`. Ours is cut to a budget, says so and says
+how to narrow it, while the peers give the whole page."""
 
 
 async def measure(scale: float) -> dict:

@@ -14,11 +14,11 @@ from ..findings import Findings, Target, number
 from ..machine import at_rest
 from ..measuring import in_turn, scaled, timed
 
-ROUNDS = 3
+ROUNDS = 5
 PATIENT = {"timeout_ms": 50_000}
 METHOD = """Ours alone, at a size and at ten times that size. *Rows*: a find and a look. *Events*: one proved click that
 logs that many console lines. *Flows*: one `POST /verify` of one-step flows. *Sessions*: one proved click in each of
-that many hidden tabs."""
+that many hidden tabs, each from rest. Flows and sessions share no cost, so even perfect scaling gives 10x."""
 
 
 class Trials:
@@ -54,7 +54,10 @@ class Trials:
                 await at_rest()
                 listed = (await self.ours.ask("session", action="list"))["sessions"]
                 ids = [tab["sessionId"] for tab in listed if (tab["url"], tab["title"]) == (url, "Note")]
-            ms = sum([await timed(self.ours.prove_save(1, sessionId=id, **PATIENT)) for id in ids])
+            ms = 0.0
+            for session_id in ids:
+                await at_rest()
+                ms += await timed(self.ours.prove_save(1, sessionId=session_id, **PATIENT))
             for tab in tabs:
                 await person.call("Target.closeTarget", **tab)
         return ms
