@@ -31,6 +31,13 @@ def test_a_result_or_a_refusal(echo, tmp_path):
     assert refusal_of(Client(echo.url, "wrong")).code == "unauthorized"
 
 
+@pytest.mark.parametrize("megabytes", [1.5, 30])
+def test_a_body_past_the_limit_is_refused_as_such(echo, megabytes):
+    client = Client(echo.url, TOKEN)
+    assert refusal_of(client, "give", text="x" * int(megabytes * 2**20)).code == "too_large"
+    assert client.call("give", n=1) == {"n": 1}
+
+
 def test_it_finds_the_local_daemon_and_follows_its_restart(monkeypatch):
     port = free_port()
     monkeypatch.setenv("RETICLE_PORT", str(port))

@@ -42,6 +42,18 @@ def test_a_control_that_cannot_be_used_is_unknown_and_a_missing_one_an_error(ret
         reticle.click("Send", timeout_ms=100)
 
 
+def test_our_own_scrolling_is_not_taken_for_the_consequence(reticle, site):
+    reticle.navigate(url=site.page("<p style='height: 3000px'></p><button>Save</button>"))
+    in_view = {"kind": "element", "role": "button", "name": "Save", "state": "inViewport"}
+    assert reticle.click(until=in_view)["verifiedReason"] == "already_true"
+
+
+def test_what_came_while_we_waited_for_the_control_is_not_its_consequence(reticle, site):
+    late = "setTimeout(() => { say('Saved'); document.body.insertAdjacentHTML('beforeend', '<button>Save') }, 400)"
+    reticle.navigate(url=site.page("", late))
+    assert reticle.click(until=SAVED)["verifiedReason"] == "already_true"
+
+
 def test_an_earlier_actions_request_does_not_count(reticle, site):
     reticle.navigate(url=site.page(click="window.sent ??= post('save'); say(Math.random())"))
     first = reticle.click(until=ONCE)

@@ -180,3 +180,12 @@ def test_leases_queue_above_the_cap_and_expire(make_reticle, site, person):
     with pytest.raises(ReticleError) as refusal:
         reticle.lease(action="release", sessionId=reticle.navigate(url=url)["sessionId"])
     assert refusal.value.code is Code.CONFLICT
+
+
+def test_a_flows_window_is_as_good_as_a_visible_one(reticle, site):
+    seen = "await new Promise(done => new IntersectionObserver(done).observe(document.body))"
+    frames = "for (let n = 0; n < 20; n++) await new Promise(requestAnimationFrame)"
+    told = "say(`${document.visibilityState} ${document.hasFocus()} ${innerWidth > 1000}`)"
+    site.page(click=f"{seen}; {frames}; {told}")
+    shown = {"kind": "text", "contains": "visible true true"}
+    assert statuses(run(reticle, site, flow("seen", click(expect=shown)))) == {"seen": "pass"}
