@@ -181,7 +181,8 @@ def test_an_anchor_is_the_most_durable_query_that_finds_the_element(reticle, sit
     reticle.navigate(url=site.page(html))
     [tab] = reticle.dispatcher.services.browser.sessions()
     elements = reticle.look(action="find", css="button, input, b")["elements"]
-    assert [msgspec.to_builtins(reticle.wait_on(dom.anchor(tab, one["ref"]))) for one in elements] == [
+    located = [reticle.wait_on(dom.locate(tab, one["ref"])) for one in elements]
+    assert [msgspec.to_builtins(reticle.wait_on(dom.anchor_of(tab, one))) for one in located] == [
         {"testid": "go"},
         {"role": "button", "name": "Save"},
         {"role": "button", "name": "Edit", "nth": 0},

@@ -1,7 +1,6 @@
 """Reads the DOM of all of a tab's frames: queries, refs, trees and facts."""
 
-from .anchors import anchor
-from .facts import answer
+from .anchors import anchor_of
 from .probe import warm_up
 from .queries import Found, Hints, find, hints
 from .refs import Located, locate
@@ -16,8 +15,7 @@ __all__ = [
     "Tree",
     "Watch",
     "Watched",
-    "anchor",
-    "answer",
+    "anchor_of",
     "find",
     "hints",
     "inspect",

@@ -1,17 +1,13 @@
-"""Turns a ref, which dies with its element, into a query that will find the element on another load."""
+"""A ref dies with its element; an anchor is a query that will find the element on another load."""
 
 import msgspec
 
 from ...model.query import Query
 from ..tab import Tab
 from .frames import Scope, sweep
-from .refs import Located, locate
+from .refs import Located
 
 _ANY_CONTROL = {"control": "any"}
-
-
-async def anchor(tab: Tab, ref: str) -> Query:
-    return await anchor_of(tab, await locate(tab, ref))
 
 
 async def anchor_of(tab: Tab, element: Located) -> Query:

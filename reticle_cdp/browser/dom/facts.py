@@ -9,7 +9,7 @@ from ...model.errors import ReticleError
 from ...model.facts import ContentQuestion, DomQuestion, ElementQuestion, Fact, Problem, TextQuestion
 from ...model.wire import Json
 from ..tab import Tab
-from .frames import VISIBLE, Scope, Sweep, sweep
+from .frames import VISIBLE, Scope, Sweep
 from .queries import query_scope, query_wire
 
 
@@ -55,13 +55,6 @@ class Asking:
 
     def facts(self, swept: Sweep) -> list[Fact]:
         return self.merge([reply.value for reply in swept.replies], [unread.setting for unread in swept.unread])
-
-
-async def answer(tab: Tab, questions: Sequence[DomQuestion]) -> list[Fact]:
-    if not questions:
-        return []
-    asking = Asking.prepare(tab, questions)
-    return asking.facts(await sweep(tab, asking.scopes, "answer", asking.wire, True))
 
 
 def _merge(question: DomQuestion, answers: list[Json]) -> Fact:

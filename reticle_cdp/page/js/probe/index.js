@@ -34,7 +34,6 @@ function onElement(use) {
 }
 
 const api = {
-  answer: inFrame(answerAll),
   watch: inFrame(takeWatch),
   find: inFrame(findAll),
   hints: inFrame(hintsFor),
