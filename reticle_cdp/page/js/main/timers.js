@@ -8,6 +8,7 @@
  */
 
 const OVERDUE_MS = 200;
+const NUDGE_MS = 30;
 
 /** By the id that the app holds. Timeouts and intervals share their ids. @type {Record<string, Map<unknown, Timer>>} */
 const timersById = { clock: new Map(), frame: new Map(), idle: new Map() };
@@ -26,6 +27,16 @@ function isTimer(entry) {
 function isLive(timer, servedUntil) {
   if (isFrozen(timer)) return false;
   return timer.since + timer.delay > servedUntil - (timer.family === "timeout" || timer.family === "interval" ? OVERDUE_MS : HORIZON_MS);
+}
+
+/**
+ * After input, Chromium may begin no idle period until it has made another frame, which a person's mouse would bring.
+ * @param {Timer} timer
+ */
+function nudge(timer) {
+  native.setTimeout(() => {
+    if (pending.has(timer) && native.now() - timer.since < HORIZON_MS) native.requestAnimationFrame(() => nudge(timer));
+  }, NUDGE_MS);
 }
 
 /**
@@ -85,6 +96,7 @@ function wrapTimers(family, setName, clearName) {
     };
     byId.set(id, timer);
     pending.add(timer);
+    if (family === "idle" && latestJob.id && (parent.caused || parent.adopted) && parent.job === latestJob) nudge(timer);
     return id;
   });
 
