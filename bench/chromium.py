@@ -53,10 +53,9 @@ class Cdp:
         await self.call("Page.enable")
 
     async def visit_afresh(self, url: str) -> None:
-        """Load the page in a context of its own, with the cheapest window, and throw that away."""
+        """Load the page in a context of its own, and throw that away."""
         context = await self.call("Target.createBrowserContext")
-        window = {"newWindow": True, "windowState": "minimized"}
-        target = await self.call("Target.createTarget", url="about:blank", **window, **context)
+        target = await self.call("Target.createTarget", url="about:blank", **context)
         self._session = await self.call("Target.attachToTarget", flatten=True, **target)
         await self.call("Page.enable")
         await self.call("Emulation.setFocusEmulationEnabled", enabled=True)

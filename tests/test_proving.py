@@ -136,6 +136,17 @@ def test_a_step_whose_work_goes_wrong_during_the_next_fails_the_sequence(reticle
     assert (result["verified"], result["steps"][0]["verified"]) == ("no", "no")
 
 
+def test_steps_with_no_claim_do_not_end_the_watch_on_a_pass(reticle, site, monkeypatch):
+    monkeypatch.setattr("reticle_cdp.engine.revising.MOST_PASSES", 2)
+    click = f"{SAVE}; setTimeout(() => post('sync?status=500'), 3000)"
+    script = "on('i', 'click', () => say(Math.random()))"
+    reticle.navigate(url=site.page("<button>Save</button><i>Next</i><p id=out></p>", script, click=click))
+    first = reticle.click(until=SAVED)
+    steps = reticle.act(steps=[{"target": {"text": "Next"}, "action": "click"}] * 3)
+    [revision] = steps.get("revised") or eventually(lambda: reticle.look().get("revised"), "the correction")
+    assert (revision["actionId"], revision["now"]) == (first["actionId"], "no")
+
+
 def test_a_pass_names_the_read_that_it_stopped_waiting_for(reticle, site):
     reticle.navigate(url=site.page(click=f"{SAVE}; get('updates?hang')"))
     assert reticle.click(until=SAVED)["honesty"]["stillWorking"] == "GET /api/updates?hang still open"

@@ -53,6 +53,18 @@ def test_a_shared_worker_is_heard_and_never_held_up(reticle, site):
         assert (result["verified"], result["verdict"]["pass"]) == (verdict, True), result
 
 
+def test_a_shared_worker_is_left_behind_with_its_origin(reticle, site, person):
+    site.file("/w.js", "importScripts('/helpers.js'); setInterval(() => console.error(post('beat')), 100)")
+    url = site.page(script="var worker = new SharedWorker('/w.js')")
+    site.page(path="/other", click="await post('save?delay=400'); say('Saved')")
+    reticle.navigate(url=url)
+    [session] = [session["sessionId"] for session in reticle.sessions()]
+    person.send("Target.createTarget", url=url)
+    eventually(lambda: site.count("beat") > 5, "the worker")
+    reticle.navigate(url=site.origin_as("localhost") + "/other", sessionId=session)
+    assert reticle.click(until=all_of(ONCE, SAVED, CLEAN), sessionId=session)["verified"] == "yes"
+
+
 def test_a_tab_that_opens_beside_many_older_ones_is_watched_at_once(make_reticle, person, site):
     def attached():
         return [tab["url"] for tab in person.tabs() if tab["attached"]]

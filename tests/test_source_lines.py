@@ -171,6 +171,13 @@ def test_what_a_failed_verdict_names(reticle, project, load, person, site):
     assert lost["verifiedReason"] == "observation_lost" and "source" not in lost
 
 
+def test_a_listener_that_the_click_uses_up_is_still_named(reticle, project, load):
+    script = "window.__VUE__ = true;\ndocument.querySelector('button').addEventListener('click', () => 0, {once: true})"
+    save(project, "app.js", script)
+    load(script=script)
+    assert reticle.click(until={"kind": "net", "method": "POST"}, timeout_ms=SHORT)["source"] == "app.js:2"
+
+
 def test_a_stamped_source(reticle, site, project):
     save(project, "src/Pay.tsx", "\n" * 6 + "<a/>")
     stamps = ["src/Save.tsx:12:4", f"{project}/src/Pay.tsx:7:0", "../elsewhere.tsx:1:1"]

@@ -165,8 +165,8 @@ class Browser:
                 tab.start_attaching()
         if tab and allowed:
             tab.title = info["title"]
-            if tab.attached:
-                self._shared_workers.note_tab(tab, info)
+        if tab and tab.attached:
+            self._shared_workers.note_tab(tab, info, allowed)
         if tab and not tab.attached and tab.last_app_url:
             if allowed:
                 tab.main_frame.url = tab.last_app_url = info["url"]
@@ -223,10 +223,7 @@ class Browser:
         """A blank tab, attached before its first load so that all of that load is observed."""
         await self.connect(may_launch=True)
         where = {"browserContextId": context_id} if context_id else {}
-        # Nobody sees a headless window, and drawing its tab strip and toolbar is a sixth of what a context costs.
-        window = {"newWindow": True, "windowState": "minimized"} if self.headless and not listed else {}
-        target = {"url": "about:blank", **where, **window}
-        reply = await self.connection.root.send("Target.createTarget", target, timeout=30)
+        reply = await self.connection.root.send("Target.createTarget", {"url": "about:blank", **where}, timeout=30)
         tab = self._register({**reply, **where, "url": "about:blank"}, listed)
         try:
             await tab.ready()

@@ -10,6 +10,7 @@ from ..cdp.connection import CdpError
 from ..model.errors import ReticleError
 from ..model.events import CallSite
 from ..model.wire import Json
+from ..page.bridge import Bridge
 from .dom import Located
 from .frameworks import stores_bundle
 from .sourcemaps import Declared, declared_source, parse_stack, source_of, url_of
@@ -22,6 +23,7 @@ _EVENTS = ("click", "submit", "change", "input", "keydown", "pointerdown", "mous
 class _Provenance(msgspec.Struct):
     tag: str
     components: list[str]
+    handled: bool
     frames: list[str] = []
     declared: Declared | None = None
 
@@ -36,6 +38,9 @@ class Clues:
     components: list[str] = field(default_factory=list)
     declared: Declared | None = None
     frames: tuple[CallSite, ...] = ()
+    handled: bool = False
+    listeners: list[Json] = field(default_factory=list)
+    """Read at once, since the action may use one up. None are needed where the build names the element's line."""
 
 
 async def clues_of(element: Located) -> Clues:
@@ -48,29 +53,36 @@ async def clues_of(element: Located) -> Clues:
             taken = await bridge.call("takeClues", element.id, handle)
             bridge.release(handle)
         told = msgspec.convert(taken, _Provenance)
+        frames = parse_stack("\n".join(told.frames))
+        exact = frames or (told.declared and told.declared.line)
+        listeners = [] if exact or told.handled else await _listeners(bridge, element.id)
     except (CdpError, ReticleError, msgspec.ValidationError):
         return Clues(element)
-    frames = parse_stack("\n".join(told.frames))
-    return Clues(element, asyncio.get_running_loop().time(), told.tag, told.components, told.declared, frames)
+    now, handled = asyncio.get_running_loop().time(), told.handled and not exact
+    return Clues(element, now, told.tag, told.components, told.declared, frames, handled, listeners)
 
 
-async def _handlers(clues: Clues) -> list[Json]:
-    """CDP locations. None are needed where the build has said where the element was written."""
-    if not clues.tag or clues.frames or (clues.declared and clues.declared.line) or not clues.element.document.alive:
-        return []
-    bridge = await stores_bundle(clues.element.document)
-    if handler := await bridge.handle("kept", clues.element.id, "handler"):
-        reply = bridge.session.send("Runtime.getProperties", {"objectId": handler.object_id, "ownProperties": True})
-        bridge.release(handler)
-        inner = (await reply).get("internalProperties", ())
-        return [one["value"]["value"] for one in inner if one["name"] == "[[FunctionLocation]]"]
-    element = await bridge.handle("kept", clues.element.id, "element")
+async def _listeners(bridge: Bridge, element_id: int) -> list[Json]:
+    element = await bridge.handle("kept", element_id, "element")
     listeners = []
     for target in filter(None, (element, element and await bridge.handle("submittedForm", element))):
         reply = bridge.session.send("DOMDebugger.getEventListeners", {"objectId": target.object_id})
         listeners += [one for one in (await reply)["listeners"] if one["type"] in _EVENTS]
         bridge.release(target)
     return sorted(listeners, key=lambda one: _EVENTS.index(one["type"]))[:4]
+
+
+async def _handlers(clues: Clues) -> list[Json]:
+    """CDP locations. A framework's handler is kept in the page until its line is wanted."""
+    if not (clues.handled and clues.element.document.alive):
+        return clues.listeners
+    bridge = await stores_bundle(clues.element.document)
+    if not (handler := await bridge.handle("kept", clues.element.id, "handler")):
+        return []
+    reply = bridge.session.send("Runtime.getProperties", {"objectId": handler.object_id, "ownProperties": True})
+    bridge.release(handler)
+    inner = (await reply).get("internalProperties", ())
+    return [one["value"]["value"] for one in inner if one["name"] == "[[FunctionLocation]]"]
 
 
 async def element_source(tab: Tab, root: Path, clues: Clues) -> str | None:

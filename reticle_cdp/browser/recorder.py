@@ -88,6 +88,8 @@ class Recorder:
             return
         frame = self._tree.frames.get(params.get("frameId", ""))
         if params.get("type") == "Document" and frame:
+            if params["request"]["method"] == "POST":
+                self._posting = None
             inside_app = frame.parent is None or frame.parent.allowed
             leaving_by_form = frame.allowed and params["request"]["method"] != "GET"
             owner = frame if (inside_app and self._origins.allows(url)) or leaving_by_form else None
@@ -107,8 +109,8 @@ class Recorder:
     def _form_sent_away(self, session: Session, params: Json) -> None:
         """A form that opens another tab is sent before we can attach to that, so we never learn how it went."""
         journal, request, self._posting = self._journal, self._posting, None
-        if request and request.seq == journal.cursor:
-            request.url = params["url"][:MOST_URL_CHARACTERS]
+        if request and request.url == params["url"][:MOST_URL_CHARACTERS]:
+            request.seq, request.id = journal.tick(), f"form-{journal.cursor}"
             journal.add_request(request, None, "")
             journal.ledger.end(request.id, Ending.ABANDONED, journal.tick(), journal.clock())
 
@@ -213,7 +215,7 @@ class Recorder:
         elif fact["type"] == "animations-lost":
             journal.animations.lose(journal.tick())
         elif fact["type"] == "posting":
-            form = self._posting = Request(seq=journal.tick(), id=f"form-{journal.cursor}", method="POST", url="")
+            form = self._posting = Request(seq=0, id="", method="POST", url=fact["url"][:MOST_URL_CHARACTERS])
             form.born, form.cause = frame.born, parse_label(fact["label"])
             form.resource_type, form.request_body_unread = "Document", True
         elif fact["type"] == "password":

@@ -17,7 +17,7 @@ def _home_of(info: Json) -> Home:
 class SharedWorkers:
     def __init__(self) -> None:
         self._workers: dict[str, Json] = {}
-        self._homes: dict[Tab, Home] = {}
+        self._homes: dict[Tab, Home | None] = {}
         self._joined: dict[tuple[Tab, str], Session | None] = {}
 
     def note_worker(self, info: Json) -> None:
@@ -25,9 +25,12 @@ class SharedWorkers:
         for tab in self._homes:
             self._join(tab, info)
 
-    def note_tab(self, tab: Tab, info: Json) -> None:
-        """For a tab that is attached, and on an allowed origin."""
-        self._homes[tab] = _home_of(info)
+    def note_tab(self, tab: Tab, info: Json, allowed: bool) -> None:
+        """For a tab that is attached."""
+        home = _home_of(info) if allowed else None
+        if home != self._homes.get(tab):
+            self._part_from(tab.target_id)
+        self._homes[tab] = home
         for worker in self._workers.values():
             self._join(tab, worker)
 
@@ -35,6 +38,9 @@ class SharedWorkers:
         """A worker or a tab has gone."""
         self._workers.pop(target_id, None)
         self._homes = {tab: home for tab, home in self._homes.items() if tab.target_id != target_id}
+        self._part_from(target_id)
+
+    def _part_from(self, target_id: str) -> None:
         for key in [key for key in self._joined if target_id in (key[0].target_id, key[1])]:
             if session := self._joined.pop(key):
                 _leave(key[0], session)
@@ -48,7 +54,7 @@ class SharedWorkers:
 
     def _attached(self, tab: Tab, worker: Json, reply: Json) -> None:
         key, session = (tab, worker["targetId"]), tab.session.connection.session(reply["sessionId"])
-        if key in self._joined:
+        if key in self._joined and self._joined[key] is None:
             self._joined[key] = session
             tab.take_in(session, worker)
         else:

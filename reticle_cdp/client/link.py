@@ -14,7 +14,7 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 
-from ..model.daemon import HOST, SERVER_NAME, TOKEN_HEADER, not_a_daemon
+from ..model.daemon import HOST, MAX_BODY, SERVER_NAME, TOKEN_HEADER, not_a_daemon, too_large
 from ..model.errors import Code, ErrorBody, ReticleError
 from ..model.hosts import host_of, is_loopback
 from ..model.state import kept_token
@@ -96,6 +96,8 @@ class Link:
     @contextmanager
     def send(self, route: str, body: bytes | None, timeout: float) -> Iterator[Exchange]:
         """Leaving early hangs up, which stops the call. `no_daemon` is raised only if the daemon cannot have acted."""
+        if body and len(body) > MAX_BODY:  # Sending that much could block the caller's event loop.
+            raise too_large()
         connection, exchange = self._connection(), None
         token = {TOKEN_HEADER: self._token} if self._token and route != "/health" else {}
         try:

@@ -54,7 +54,9 @@ async def _all_at_once(call: Call, gesture: Gesture, readings: Readings, job: in
         return (aim, await _clues_to(aim)) if aim and aim.spot and not aim.spot.scrolled else None
 
     try:
-        aimed, _, _ = await all_of(aim_with_clues(), readings.take_before(), main.call("expectInput", job))
+        aimed, _, hears_first = await all_of(aim_with_clues(), readings.take_before(), main.call("expectInput", job))
+        if aimed and not hears_first:
+            await main.call("arm", job)
         prepared = aimed if document.alive and len(tab.frames) == 1 else None
     finally:
         if prepared is None:

@@ -22,7 +22,8 @@ from .watching import only_advised
 
 R = TypeVar("R", bound=Record)
 
-MOST_PASSES = 20
+MOST_PASSES = 100
+"""Of those with a claim, and again of steps with none. No sequence is longer, so none loses a step of its own."""
 SECONDS_KEPT = 600
 # A countdown may end in a write; a poll that the action began is not its consequence for ever.
 RENEWING_SECONDS_KEPT = 30
@@ -59,8 +60,9 @@ def keep_an_eye_on(tab: Tab, job: int, predicate: Predicate | None, observation:
     seen = max((record.seq for record in records), default=evidence.since)
     passes.checked = min(passes.checked, seen) if passes.by_job else seen
     passes.by_job[job] = _Pass(job, predicate, evidence, tab.journal.clock(), seen)
-    if len(passes.by_job) > MOST_PASSES:
-        del passes.by_job[next(iter(passes.by_job))]
+    alike = [one.job for one in passes.by_job.values() if (one.predicate is None) == (predicate is None)]
+    if len(alike) > MOST_PASSES:
+        del passes.by_job[alike[0]]
 
 
 async def revisions(tab: Tab) -> list[Revision]:

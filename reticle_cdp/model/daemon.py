@@ -14,6 +14,7 @@ TOKEN_HEADER = "x-reticle-token"
 CLIENT_HEADER = "x-reticle-client"
 PROJECT_HEADER = "x-reticle-project"
 IMAGES_HEADER = "x-reticle-images"
+MAX_BODY = 1024 * 1024
 
 HOLD_ROUTE = "/internal/hold"
 """A shim keeps this request open while it lives, so each side learns at once when the other dies."""
@@ -83,3 +84,7 @@ def not_a_daemon(where: str) -> ReticleError:
         f"What listens at {where} does not answer as a reticle-cdp daemon.",
         "Stop that program, or choose another port with --port or RETICLE_PORT.",
     )
+
+
+def too_large() -> ReticleError:
+    return ReticleError(Code.TOO_LARGE, "The body is over 1 MB.", "Send less; upload a large file by its `path`.")

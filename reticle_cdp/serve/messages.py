@@ -11,12 +11,11 @@ import msgspec
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from ..model.daemon import CLIENT_HEADER, IMAGES_HEADER, PROJECT_HEADER, SERVER_NAME
+from ..model.daemon import CLIENT_HEADER, IMAGES_HEADER, MAX_BODY, PROJECT_HEADER, SERVER_NAME, too_large
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.settings import Caller
 from ..model.wire import MAX_NESTING
 
-MAX_BODY = 1024 * 1024
 MAX_CLIENT_NAME = 200
 HEADERS = {"Server": SERVER_NAME, "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 
@@ -46,11 +45,11 @@ async def read_json(request: web.Request) -> Any:
     if request.content_type != "application/json":
         raise ReticleError(Code.NOT_JSON, "The body is not marked as JSON.", "Send content-type: application/json.")
     if (request.content_length or 0) > MAX_BODY:
-        raise _too_large()
+        raise too_large()
     try:
         return msgspec.json.decode((await request.read()).removeprefix(codecs.BOM_UTF8) or b"{}")
     except web.HTTPRequestEntityTooLarge:
-        raise _too_large() from None
+        raise too_large() from None
     except (web.RequestPayloadError, HttpProcessingError):
         raise bad_arguments("The body's HTTP framing is broken.", "Send it again, with a content-length.") from None
     except RecursionError:
@@ -80,7 +79,3 @@ def _project(header: str) -> Path:
             f"Restart the client in one, or send its absolute path, percent-encoded, as {PROJECT_HEADER}.",
         )
     return Path(path)
-
-
-def _too_large() -> ReticleError:
-    return ReticleError(Code.TOO_LARGE, "The body is over 1 MB.", "Send less; upload a large file by its `path`.")

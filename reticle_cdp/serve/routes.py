@@ -10,14 +10,14 @@ import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from ..model.daemon import HOLD_ROUTE, STOP_ROUTE, DaemonFacts, Reach
+from ..model.daemon import HOLD_ROUTE, MAX_BODY, STOP_ROUTE, DaemonFacts, Reach
 from ..model.errors import Code, ReticleError
 from ..model.settings import Caller, Settings
 from ..model.version import VERSION
 from ..model.wire import Json
 from .guards import Guard
 from .lifetime import Lifetime
-from .messages import HEADERS, MAX_BODY, caller_of, read_json, refuse, respond
+from .messages import HEADERS, caller_of, read_json, refuse, respond
 
 log = structlog.get_logger()
 

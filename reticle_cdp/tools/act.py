@@ -8,7 +8,7 @@ from msgspec import Meta, field
 from ..engine import sources
 from ..engine.call import Call, Halted
 from ..engine.proving import prove
-from ..engine.revising import keep_an_eye_on, untold_revisions
+from ..engine.revising import MOST_PASSES, keep_an_eye_on, untold_revisions
 from ..engine.watching import only_advised
 from ..model.actions import Action, Effect, Gesture
 from ..model.errors import Code, ReticleError
@@ -19,7 +19,7 @@ from . import grammar
 from .operation import Needs, Operation, Tool
 from .verdict_results import Proved, proved
 
-MOST_STEPS = 100
+MOST_STEPS = MOST_PASSES
 # With no claim to wait for, an action gets this long to settle.
 SETTLE_MS = 2000
 

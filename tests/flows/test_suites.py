@@ -182,9 +182,16 @@ def test_leases_queue_above_the_cap_and_expire(make_reticle, site, person):
     assert refusal.value.code is Code.CONFLICT
 
 
+def test_an_idle_callback_is_not_left_to_starve(reticle, site):
+    site.page(click="requestIdleCallback(() => say('Saved'))")
+    flows = [flow(f"idle{n}", click(expect={"kind": "text", "contains": "Saved"})) for n in range(4)]
+    assert set(statuses(run(reticle, site, *flows)).values()) == {"pass"}
+
+
 def test_a_flows_window_is_as_good_as_a_visible_one(reticle, site):
+    """A minimised one is cheaper to open, but paints once a second."""
     seen = "await new Promise(done => new IntersectionObserver(done).observe(document.body))"
-    frames = "for (let n = 0; n < 20; n++) await new Promise(requestAnimationFrame)"
+    frames = "for (let n = 0; n < 30; n++) { out.textContent = n; await new Promise(requestAnimationFrame) }"
     told = "say(`${document.visibilityState} ${document.hasFocus()} ${innerWidth > 1000}`)"
     site.page(click=f"{seen}; {frames}; {told}")
     shown = {"kind": "text", "contains": "visible true true"}

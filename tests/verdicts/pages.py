@@ -1,5 +1,6 @@
 """A page written to fool the verdict, and the verdict that is right for it."""
 
+import json
 from dataclasses import dataclass, field
 
 from tests.support import eventually
@@ -57,6 +58,12 @@ class Page:
         assert self.want in (result["verified"], f"{result['verified']}/{result['verifiedReason']}"), result
         assert not self.finds or self.finds in [found["kind"] for found in result["contradictions"]], result
         assert result["verified"] == "yes" or result["advice"]
+
+
+def rewritten(click):
+    """A script that replaces its document, which erases every listener."""
+    html = json.dumps(f'<button onclick="{click}">Save</button><p id=out></p>Rewritten')
+    return f"onload = () => setTimeout(() => {{ document.open(); document.write({html}); document.close() }})"
 
 
 def name_of(page):

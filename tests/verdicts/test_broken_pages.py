@@ -4,16 +4,24 @@ import pytest
 
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, any_of, element, net, not_, text
 
-from .pages import CLAIM_CLIENTS, SAVE, WITH_SERVICE_WORKER, Page, name_of
+from .pages import CLAIM_CLIENTS, SAVE, WITH_SERVICE_WORKER, Page, name_of, rewritten
 
 AGAIN = "setTimeout(() => post('save'), 150)"
 HELPED = "<script src=/helpers.js></script>"
+AWAY = (
+    "<form method=post target=_blank action=api/save?status=500 onsubmit=\"say('Saved')\"><button>Save</button></form>"
+)
 FOREIGN_FRAME = {"extra": "<iframe src='http://ads.test:$PORT/ad.html'></iframe>", "files": {"/ad.html": "Ad"}}
 
 
 def twice(way, then, **rest):
     """The page saves, and then saves again by a way that a tracker could lose."""
     return Page(f"second write by {way}", "no/assertion_failed", f"{SAVE}; {then}", ONCE, **rest)
+
+
+def sent_away(form, html, **rest):
+    name, html = f"failed in {form} that opened another tab", html + "<p id=out></p>"
+    return Page(name, "unknown/evidence_incomplete", None, SAVED, html=html, finds="request-never-settled", **rest)
 
 
 DUPLICATES = [
@@ -90,6 +98,14 @@ DUPLICATES = [
 ]
 
 FAILURES = [
+    Page(
+        "late failure in a rewritten document",
+        "no/contradicted",
+        None,
+        SAVED,
+        load=rewritten("say('Saved'); setTimeout(() => post('save?status=500'), 300)"),
+        ready="Rewritten",
+    ),
     Page(
         "failed XHR",
         "no/contradicted",
@@ -252,13 +268,14 @@ UNPROVED = [
         files={"/sw.js": CLAIM_CLIENTS + "onfetch = e => e.respondWith(fetch(e.request).then(() => Response.json(1)))"},
         **WITH_SERVICE_WORKER,
     ),
-    Page(
-        "failed in a form that opened another tab",
-        "unknown/evidence_incomplete",
-        "say('Saved')",
-        SAVED,
-        html="<form method=post target=_blank action='/api/save?status=500'><button>Save</button></form>",
-        finds="request-never-settled",
+    sent_away("a form", AWAY),
+    sent_away("a form that logs", AWAY, load="on('form', 'formdata', () => console.log('Sending'))"),
+    sent_away("a form in a shadow root", f"<div><template shadowrootmode=open>{AWAY}</template></div>"),
+    sent_away("a script's form", AWAY, load="on('form', 'submit', e => { e.preventDefault(); e.target.submit() })"),
+    sent_away(
+        "a button's own form",
+        "<form onsubmit=\"say('Saved')\"><button formmethod=POST formtarget=_blank formaction='api/save?status=500#a'>"
+        "Save</button><input name=action></form>",
     ),
     Page(
         "queue drained by an older timer",

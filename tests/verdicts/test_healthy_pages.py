@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, any_of, element, net, not_, text
 
-from .pages import CLAIM_CLIENTS, SAVE, WITH_SERVICE_WORKER, Page, name_of
+from .pages import CLAIM_CLIENTS, SAVE, WITH_SERVICE_WORKER, Page, name_of, rewritten
 
 PROOF = all_of(ONCE, SAVED, CLEAN)
 WORKER_POLL = "importScripts('/helpers.js'); setInterval(() => post('beat?status=500'), 60)"
@@ -260,6 +260,13 @@ PAGES = [
         "await post('save'); localStorage.done = 1; say('Saved')",
         call={"durable": True},
         load="if (localStorage.done) get('note?delay=200').then(() => say('Saved'))",
+    ),
+    yes("rewritten document", None, load=rewritten("post('save').then(() => say('Saved'))"), ready="Rewritten"),
+    yes(
+        "form that is only read for a preview",
+        "new FormData($('form')); open($('form').action);" + SAVE,
+        extra="<form method=post target=_blank action=/preview.html></form>",
+        files={"/preview.html": "Preview"},
     ),
     yes("a throw does not overrule", SAVE + "; missing()", all_of(ONCE, SAVED), finds="uncaught-exception"),
     yes(

@@ -71,15 +71,32 @@ function observeCalls(owner, name, after) {
   });
 }
 
+/** @type {(() => void)[]} */
+const listenSteps = [];
+const ROLL_CALL = "reticle-cdp-roll-call";
+let answered = false;
+let listenersWereErased = false;
+
 /**
  * @param {string[]} types
  * @param {(event: any) => void} listener
  */
 function listenOnWindow(types, listener) {
-  for (const type of types) {
-    applyTo(native.listen, page, [type, listener, { capture: true, passive: true }]);
-    undoSteps.push(() => applyTo(native.unlisten, page, [type, listener, true]));
-  }
+  const listen = () => types.forEach((type) => applyTo(native.listen, page, [type, listener, { capture: true, passive: true }]));
+  listen();
+  listenSteps.push(listen);
+  undoSteps.push(() => types.forEach((type) => applyTo(native.unlisten, page, [type, listener, true])));
+}
+
+features.push({ install: () => listenOnWindow([ROLL_CALL], () => (answered = true)) });
+
+/** `document.open()` erases the window's listeners. Ours come back, though behind any that the app has added since. */
+function restoreListeners() {
+  answered = false;
+  applyTo(native.dispatch, page, [new native.Event(ROLL_CALL)]);
+  if (answered) return;
+  listenersWereErased = true;
+  for (const listen of listenSteps) listen();
 }
 
 /**

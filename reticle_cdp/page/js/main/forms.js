@@ -1,24 +1,51 @@
 // The browser says that a form has opened a tab, but not that it posted to it.
 
-/** @type {SubmitEvent | null} */
+const actionOf = /** @type {() => string} */ (describeProperty(HTMLFormElement.prototype, "action")?.get);
+/** @type {{form: EventTarget | null, event: SubmitEvent} | null} */
 let lastSubmit = null;
+/** @type {HTMLFormElement | null} */
+let submittedByScript = null;
 
-/** @param {FormDataEvent} event */
+/** @param {SubmitEvent} event */
+function onSubmit(event) {
+  lastSubmit = { form: event.target, event };
+  postTask(() => (lastSubmit = null));
+}
+
+/** `new FormData(form)` fires this too, and sends nothing. @param {any} event */
 function onFormData({ target: form }) {
-  const submitter = lastSubmit?.target === form ? lastSubmit?.submitter : null;
+  const event = lastSubmit?.form === form ? lastSubmit?.event : null;
+  if (submittedByScript !== form && !(event?.eventPhase === 0 && !event.defaultPrevented)) return;
+  const submitter = submittedByScript === form ? null : /** @type {HTMLButtonElement | null} */ (event?.submitter);
   /** A form's fields hide its own members. @param {string} name */
   const stated = (name) => submitter?.getAttribute("form" + name) ?? applyTo(Element.prototype.getAttribute, form, [name]);
-  if (stated("method")?.toLowerCase() === "post" && (stated("target") || document.querySelector("base[target]"))) {
-    report({ type: "posting", label: labelOf(currentCause()) });
-  }
+  if (stated("method")?.toLowerCase() !== "post") return;
+  const url = submitter?.hasAttribute("formaction") ? submitter.formAction : applyTo(actionOf, form, []);
+  report({ type: "posting", url, label: labelOf(currentCause()) });
+}
+
+/** A form's events stop at a shadow boundary. @param {unknown} node */
+function hearFormsAround(node) {
+  const root = node instanceof Node ? applyTo(Node.prototype.getRootNode, node, []) : null;
+  if (!(root instanceof ShadowRoot)) return;
+  applyTo(native.listen, root, ["submit", onSubmit, true]);
+  applyTo(native.listen, root, ["formdata", onFormData, true]);
 }
 
 features.push({
   install() {
+    listenOnWindow(["submit"], onSubmit);
     listenOnWindow(["formdata"], onFormData);
-    listenOnWindow(["submit"], (event) => {
-      lastSubmit = event;
-      postTask(() => (lastSubmit = null));
+    listenOnWindow(["click", "keydown"], (event) => event.target.shadowRoot && event.composedPath().forEach(hearFormsAround));
+    observeCalls(Element.prototype, "attachShadow", hearFormsAround);
+    wrap(HTMLFormElement.prototype, "submit", (original, form, args) => {
+      hearFormsAround(form);
+      submittedByScript = form;
+      try {
+        return applyTo(original, form, args);
+      } finally {
+        submittedByScript = null;
+      }
     });
   },
 });

@@ -21,13 +21,19 @@ let scannedAt = { job: latestJob, activity: -1 };
 /** The job that the next input will begin. */
 let expectedJob = 0;
 
-/** Unlike arming, this can be taken back, with 0. @param {number} id */
+/**
+ * Unlike arming, this can be taken back, with 0. It gives false if the app may hear the input before we do.
+ * @param {number} id
+ */
 function expectInput(id) {
+  if (id) restoreListeners();
   expectedJob = id;
+  return !attachedLate && !listenersWereErased;
 }
 
 /** @param {number} id */
 function arm(id) {
+  if (id !== expectedJob) restoreListeners();
   expectedJob = 0;
   noteAnimations(false);
   beginJob(id);

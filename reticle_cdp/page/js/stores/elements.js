@@ -24,7 +24,7 @@ function takeClues(id, element = offered) {
   if (keptClues.size > MOST_KEPT) keptClues.delete([...keptClues.keys()][0]);
   const { components = [], frames, declared } = provenanceOf(element) ?? {};
   const names = components.slice(0, MOST_COMPONENTS).map((name) => name.slice(0, 80));
-  return { tag: element.localName, components: names, frames, declared: stampOn(element) ?? declared };
+  return { tag: element.localName, components: names, frames, declared: stampOn(element) ?? declared, handled: Boolean(handler) };
 }
 
 /** @param {Element} element */
