@@ -19,6 +19,8 @@ demo: .venv/.installed browser
 	$(BIN)/reticle-cdp demo
 
 test: .venv/.installed-dev node_modules/.installed tests/frameworks/node_modules/.installed browser
+	@# Tests start many daemons, and where Python may not write its cache, each would compile the source anew.
+	@$(BIN)/python -m compileall -q reticle_cdp
 	$(BIN)/pytest -n 2
 
 lint: .venv/.installed-dev node_modules/.installed

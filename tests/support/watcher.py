@@ -49,8 +49,12 @@ class Watcher:
 
     def box(self, role, name):
         """Left, top, right and bottom."""
-        node = eventually(lambda: self.control(role, name), f"{role} {name!r}", 20)
-        quad = self.tab.send("DOM.getContentQuads", backendNodeId=node["backendDOMNodeId"])["quads"][0]
+
+        def quads():
+            node = self.control(role, name)
+            return node and self.tab.send("DOM.getContentQuads", backendNodeId=node["backendDOMNodeId"])["quads"]
+
+        quad = eventually(quads, f"{role} {name!r}", 20)[0]
         return quad[0], quad[1], quad[4], quad[5]
 
     def press(self, name, role="button"):
