@@ -1,6 +1,7 @@
 """Buffers, the request ledger and redaction, with no browser."""
 
 import json
+from itertools import accumulate
 
 import pytest
 from hypothesis import given, settings
@@ -8,11 +9,12 @@ from hypothesis import strategies as st
 
 from reticle_cdp.capture.console import console_line
 from reticle_cdp.capture.ledger import Ledger
+from reticle_cdp.capture.recurrence import Recurrence
 from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.capture.ring import Ring
 from reticle_cdp.cdp.connection import parse
 from reticle_cdp.dispatch.sizing import fit
-from reticle_cdp.model.events import Ending, Record, Request
+from reticle_cdp.model.events import CallSite, Ending, Log, Record, Request
 from reticle_cdp.model.printing import clip
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -162,3 +164,25 @@ def test_what_a_cut_leaves_of_a_secret_is_masked(kept):
     redactor.remember(secret)
     assert redactor.text(clip(lead + secret + " more", len(lead) + kept) + ".") == lead + "[REDACTED]…."
     assert redactor.text(lead + '\n- status "Loading…"').endswith('"Loading…"')
+
+
+@pytest.mark.parametrize(
+    ("idle_gaps_ms", "gap_ms", "recurring"),
+    [
+        ([173, 27, 31, 64, 32, 0, 62], 200, True),
+        ([55, 119, 14, 49, 5, 41, 59], 187, True),
+        ([60] * 7, 400, False),
+        ([1, 1, 3000, 1, 1], 1000, False),
+        ([2] * 7, 5, False),
+    ],
+    ids=["jitter", "bursts", "poll that has stopped", "two bursts", "one burst"],
+)
+def test_an_untraced_error_is_the_backgrounds_only_if_it_keeps_a_beat(idle_gaps_ms, gap_ms, recurring):
+    habits, stack = Recurrence(), (CallSite("app.js", 1, 1, "1"),)
+    *idle, during = [
+        Log(seq=0, level="error", text="poll", stack=stack, at=at / 1000)
+        for at in accumulate([1000, *idle_gaps_ms, gap_ms])
+    ]
+    for log in idle:
+        habits.observe(log, log.text, job=0, acting=False)
+    assert habits.observe(during, during.text, job=1, acting=True) is recurring

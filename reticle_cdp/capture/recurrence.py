@@ -15,6 +15,7 @@ class _Habit:
     sightings: int = 0
     last: float = 0
     period: float = 0
+    gaps: tuple[float, ...] = ()
     steady: bool = False
     stacks: tuple[tuple[CallSite, ...], ...] = ()
 
@@ -61,8 +62,13 @@ class Recurrence:
         on_beat = habit.period >= SHORTEST_PERIOD and habit.period / 2 <= gap <= habit.period * 2
         recurring = habit.steady and (on_beat or not acting)
         if not acting:
-            habit.steady = on_beat or (habit.steady and habit.sightings > 5)
-            if not habit.steady:
+            gaps = habit.gaps = (*habit.gaps[-6:], gap) if habit.sightings else ()
+            # A stall and the burst after it cancel out in the mean. One pause between two bursts is no beat.
+            even = len(gaps) >= 5 and max(gaps) <= sum(gaps) / 2 and sum(gaps) / len(gaps) >= SHORTEST_PERIOD
+            habit.steady = on_beat or even or (habit.steady and habit.sightings > 5)
+            if even:
+                habit.period = sum(gaps) / len(gaps)
+            elif not habit.steady:
                 habit.period = gap if habit.sightings else 0
             habit.sightings += 1
         if not acting or habit.steady:

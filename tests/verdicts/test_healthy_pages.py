@@ -33,9 +33,9 @@ NOISE = [
     ),
     yes(
         "poll that throws",
-        "await post('save?delay=250'); say('Saved')",
+        "await post('save?delay=700'); say('Saved')",
         beats="beat",
-        load="setInterval(async () => { await get('beat'); throw new Error('poll ' + Date.now()) }, 60)",
+        load="setInterval(async () => { await get('beat'); throw new Error('poll ' + Date.now()) }, 200)",
     ),
     yes(
         "failing poll in a worker",
