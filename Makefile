@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
+# Tests start Python many times, and where it may not write its cache, each start would compile everything anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 # $(call need,DEBIAN_PACKAGES,WHAT_TO_DO_ELSEWHERE)
 define need
@@ -19,8 +21,6 @@ demo: .venv/.installed browser
 	$(BIN)/reticle-cdp demo
 
 test: .venv/.installed-dev node_modules/.installed tests/frameworks/node_modules/.installed browser
-	@# Tests start many daemons, and where Python may not write its cache, each would compile the source anew.
-	@$(BIN)/python -m compileall -q reticle_cdp
 	$(BIN)/pytest -n 2
 
 lint: .venv/.installed-dev node_modules/.installed
@@ -38,8 +38,12 @@ bench: .venv/.installed node_modules/.installed browser
 soak: .venv/.installed node_modules/.installed browser
 	$(BIN)/python -m bench soak report
 
-browser: .venv/.installed
-	@$(BIN)/python -c 'import os; from reticle_cdp.cdp.launch import find_browser; find_browser(os.getenv("RETICLE_BROWSER"))' 2>/dev/null \
+# This imports no dependency, so it can run while pip does.
+HAS_BROWSER := import os, shutil, sys; from reticle_cdp.cdp.installs import usual_programs; \
+  named = os.path.expanduser(os.getenv("RETICLE_BROWSER", "")); \
+  sys.exit(not any(map(shutil.which, [named] if named else usual_programs())))
+browser: | $(BIN)/pip
+	@$(BIN)/python -c '$(HAS_BROWSER)' \
 	  || { [ -z "$$RETICLE_BROWSER" ] || { echo "RETICLE_BROWSER names no program: correct it or unset it." >&2; exit 1; }; \
 	       $(call need,chromium fonts-liberation,Install Chrome or Chromium or set RETICLE_BROWSER to one; then run make again.); }
 
@@ -54,7 +58,7 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
 	@touch $@ .venv/.installed
 
 node_modules/.installed: package.json
