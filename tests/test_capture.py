@@ -14,8 +14,9 @@ from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.capture.ring import Ring
 from reticle_cdp.cdp.connection import parse
 from reticle_cdp.dispatch.sizing import fit
-from reticle_cdp.model.events import CallSite, Ending, Log, Record, Request
+from reticle_cdp.model.events import Ending, Log, Request
 from reticle_cdp.model.printing import clip
+from reticle_cdp.model.records import CallSite, Record
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 

@@ -8,7 +8,7 @@ import msgspec
 
 from ..cdp.connection import CdpError
 from ..model.errors import ReticleError
-from ..model.events import CallSite
+from ..model.records import CallSite
 from ..model.wire import Json
 from ..page.bridge import Bridge
 from .dom import Located

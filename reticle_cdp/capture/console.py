@@ -2,8 +2,9 @@
 
 import re
 
-from ..model.events import CallSite, Log
+from ..model.events import Log
 from ..model.predicates import Level
+from ..model.records import CallSite
 from ..model.wire import Json
 from .stacks import read_stack
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from ..model.events import LOAD_JOB, Animation, Download, Ending, Log, Message, Record, Request, Route, Signal
+from ..model.events import Animation, Download, Ending, Log, Message, Request, Route, Signal
 from ..model.evidence import Channel, Coverage
 from ..model.hosts import endpoint_of
+from ..model.records import LOAD_JOB, Record
 from .ledger import Ledger
 from .recurrence import Recurrence
 from .ring import Ring

@@ -2,7 +2,7 @@
 
 import re
 
-from ..model.events import CallSite, Cause
+from ..model.records import CallSite, Cause
 from ..model.wire import Json
 
 OWN_SCRIPTS = "reticle-cdp://"

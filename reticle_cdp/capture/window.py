@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from ..model.events import LOAD_JOB, Attribution, Record, Request
+from ..model.events import Request
 from ..model.evidence import Channel, Evidence
 from ..model.hosts import endpoint_of
+from ..model.records import LOAD_JOB, Attribution, Record
 from .journal import Journal
 
 R = TypeVar("R", bound=Record)

@@ -7,9 +7,9 @@ from ..browser.tab import Tab
 from ..browser.worlds import in_main_world
 from ..capture.window import Window
 from ..model.errors import ReticleError
-from ..model.events import Attribution
 from ..model.evidence import Evidence, ProjectConfig
 from ..model.predicates import AnimationClaim, EventClaim, Predicate, leaves
+from ..model.records import Attribution
 from ..page.bridge import Handle, ScriptError
 from ..verdict.questions import bodies_needed, earliest_cursor
 

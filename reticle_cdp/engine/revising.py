@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from ..browser.tab import Tab
 from ..capture.window import Window
-from ..model.events import Record, Request
+from ..model.events import Request
 from ..model.evidence import Evidence
 from ..model.hosts import endpoint_of
 from ..model.predicates import NetClaim, Predicate, leaves
+from ..model.records import Record
 from ..model.verdicts import Revision, Verified
 from ..verdict.bodies import reported_failure
 from ..verdict.decide import decide

@@ -7,9 +7,10 @@ from ..browser.frame import Document
 from ..browser.tab import Tab
 from ..capture.journal import Mark
 from ..cdp.connection import Detached, Rejected
-from ..model.events import Attribution, Request
+from ..model.events import Request
 from ..model.evidence import Evidence
 from ..model.predicates import Predicate
+from ..model.records import Attribution
 from ..model.wire import Json
 from ..page.bridge import ScriptError
 from ..verdict.requests import awaited_reads, failed, in_window, own_writes

@@ -8,8 +8,8 @@ from ..browser.element_sources import Clues, clues_of, element_source
 from ..browser.frameworks import has_framework
 from ..browser.sourcemaps import source_of
 from ..cdp.connection import CdpError
-from ..model.events import Record
 from ..model.query import Element
+from ..model.records import Record
 from ..model.verdicts import Reason, Verified
 from .call import Call
 from .proof import Deed, Observation

@@ -7,18 +7,6 @@ from msgspec import Struct
 from .events import Animation, Download, Log, Message, Request, Route, Signal
 from .facts import Reading
 
-# Sentry's requests are told by this parameter even when the app tunnels them through its own host.
-IGNORED_PARAMETER = "sentry_key="
-# Sought in a URL's host and path. Its query may hold any address as data.
-DEFAULT_IGNORED = (
-    "google-analytics.com", "analytics.google.com", "googletagmanager.com", "doubleclick.net", "segment.io",
-    "segment.com/v1", "mixpanel.com", "amplitude.com", "posthog.com", "plausible.io", "hotjar.", "clarity.ms",
-    "fullstory.com", "heapanalytics.com", "sentry.io", "bugsnag.com", "datadoghq.", "nr-data.net",
-    "facebook.com/tr", "/_vercel/insights", "/_vercel/speed-insights", "/cdn-cgi/rum", "/__vite", "/@vite/",
-    "/@react-refresh", "/__nextjs", "/_next/webpack-hmr", "/_next/hmr", "/__webpack", ".hot-update.", "/sockjs-node",
-    "/browser-sync/", "/livereload", "/__nuxt_devtools__", "/__open-in-editor", "/__reload__/",
-)  # fmt: skip
-
 
 class Channel(StrEnum):
     WRITES = "writes"
@@ -83,6 +71,10 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     page_changed: bool = True
     """The DOM, a control, storage or a store changed, or a dialog opened."""
     page_blank: bool = False
+    build_error: str | None = None
+    """What a development server's overlay says, while one covers a page that did not build."""
+    outdated: str | None = None
+    """Why the page may not be running the code that is on disk, or all of its own code yet."""
 
     document_began: int = 0
     edited: int = 0

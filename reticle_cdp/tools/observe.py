@@ -14,11 +14,12 @@ from ..engine import gathering, sources
 from ..engine.call import Call
 from ..engine.proof import action_id
 from ..model.errors import Code, ReticleError
-from ..model.events import Record, Request
+from ..model.events import Request
 from ..model.evidence import Channel, Coverage, Evidence
 from ..model.hosts import path_of
 from ..model.predicates import Cursor, Level
 from ..model.printing import clip
+from ..model.records import Record
 from ..model.verdicts import Contradiction
 from ..model.wire import Milliseconds, Wire
 from ..verdict.decide import decide

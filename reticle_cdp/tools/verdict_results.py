@@ -7,10 +7,10 @@ from msgspec import field
 
 from ..engine.proof import Proof
 from ..model.actions import Effect
-from ..model.events import Attribution
 from ..model.evidence import Coverage, Evidence
 from ..model.hosts import path_of
 from ..model.printing import clip
+from ..model.records import Attribution
 from ..model.secrets import mask_under
 from ..model.verdicts import Contradiction, Grade, Reason, Verified
 from ..model.wire import Wire

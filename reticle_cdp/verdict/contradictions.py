@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..model.events import Attribution, Request
+from ..model.events import Request
 from ..model.evidence import Evidence
 from ..model.facts import Fact
 from ..model.hosts import endpoint_of
 from ..model.predicates import Predicate
+from ..model.records import Attribution
 from ..model.verdicts import Contradiction, Tier
 from ..model.verdicts import ContradictionKind as Kind
 from .event_claims import describe_log

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from ..model.events import Attribution, Request
+from ..model.events import Request
 from ..model.evidence import Channel, Coverage, Evidence
 from ..model.facts import Fact, PerfQuestion, Reading
 from ..model.predicates import Predicate, leaves
+from ..model.records import Attribution
 from ..model.verdicts import Grade, Judgement, Reason, Tier
 from .bodies import may_report_failure
 from .contradictions import as_contradiction, find_contradictions, predates_edit

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 from urllib.parse import unquote
 
-from ..model.events import Animation, Log, Message, Record, Signal
+from ..model.events import Animation, Log, Message, Signal
 from ..model.evidence import Channel, Coverage, Evidence
 from ..model.hosts import endpoint_of, host_of, path_of
 from ..model.predicates import (
@@ -19,6 +19,7 @@ from ..model.predicates import (
     StreamClaim,
 )
 from ..model.printing import clip
+from ..model.records import Record
 from ..model.verdicts import Reason
 from .net_claims import with_doubtful
 from .outcome import Outcome, gap_in, once_settled, undecided

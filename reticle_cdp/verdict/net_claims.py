@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 from urllib.parse import unquote_plus
 
-from ..model.events import WRITE_METHODS, Attribution, Ending, Record, Request
+from ..model.events import WRITE_METHODS, Ending, Request
 from ..model.evidence import Channel, Evidence
 from ..model.predicates import NetClaim
 from ..model.printing import clip
+from ..model.records import Attribution, Record
 from ..model.verdicts import Reason
 from .bodies import request_value
 from .outcome import Outcome, gap_in, once_settled, undecided

@@ -1,6 +1,6 @@
 """What must be read from the page and the network before a claim can be judged."""
 
-from ..model.events import Attribution, Request
+from ..model.events import Request
 from ..model.evidence import Evidence
 from ..model.facts import (
     ContentQuestion,
@@ -30,6 +30,7 @@ from ..model.predicates import (
     leaves,
     signed_leaves,
 )
+from ..model.records import Attribution
 from .bodies import may_report_failure
 from .net_claims import needs_body
 from .requests import addresses, own_writes

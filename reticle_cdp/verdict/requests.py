@@ -3,12 +3,25 @@
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from ..model.events import WRITE_METHODS, Attribution, Ending, Request
-from ..model.evidence import DEFAULT_IGNORED, IGNORED_PARAMETER, Evidence
+from ..model.events import WRITE_METHODS, Ending, Request
+from ..model.evidence import Evidence
 from ..model.hosts import endpoint_of, host_of, is_loopback, short_url, site_of
 from ..model.predicates import NetClaim, Predicate, leaves
 from ..model.printing import clip
+from ..model.records import Attribution
 from .bodies import fingerprint, is_graphql_read
+
+# Sentry's requests are told by this parameter even when the app tunnels them through its own host.
+IGNORED_PARAMETER = "sentry_key="
+# Sought in a URL's host and path. Its query may hold any address as data.
+DEFAULT_IGNORED = (
+    "google-analytics.com", "analytics.google.com", "googletagmanager.com", "doubleclick.net", "segment.io",
+    "segment.com/v1", "mixpanel.com", "amplitude.com", "posthog.com", "plausible.io", "hotjar.", "clarity.ms",
+    "fullstory.com", "heapanalytics.com", "sentry.io", "bugsnag.com", "datadoghq.", "nr-data.net",
+    "facebook.com/tr", "/_vercel/insights", "/_vercel/speed-insights", "/cdn-cgi/rum", "/__vite", "/@vite/",
+    "/@react-refresh", "/__nextjs", "/_next/webpack-hmr", "/_next/hmr", "/__webpack", ".hot-update.", "/sockjs-node",
+    "/browser-sync/", "/livereload", "/__nuxt_devtools__", "/__open-in-editor", "/__reload__/",
+)  # fmt: skip
 
 
 def is_ignored(request: Request, evidence: Evidence) -> bool:

@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from reticle_cdp.model.errors import ReticleError
-from reticle_cdp.model.events import Attribution, Ending, Log, Request, Route, Signal
+from reticle_cdp.model.events import Ending, Log, Request, Route, Signal
 from reticle_cdp.model.evidence import Channel, Coverage, Evidence, ProjectConfig
 from reticle_cdp.model.facts import Fact, Problem
 from reticle_cdp.model.predicates import Predicate
+from reticle_cdp.model.records import Attribution
 from reticle_cdp.model.verdicts import ContradictionKind, Reason, Verified
 from reticle_cdp.model.wire import decode
 from reticle_cdp.verdict.decide import decide

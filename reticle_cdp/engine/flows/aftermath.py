@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from ...browser.tab import Tab
 from ...capture.window import Window
 from ...cdp.connection import Detached, Rejected
-from ...model.events import LOAD_JOB, Attribution, Record, Request
+from ...model.events import Request
 from ...model.evidence import Channel, Coverage, Evidence
+from ...model.records import LOAD_JOB, Attribution, Record
 from ...model.verdicts import Tier, Verified
 from ...verdict.bodies import fingerprint
 from ...verdict.decide import decide

@@ -12,10 +12,11 @@ from ...browser.overrides import Fail, Rule, intercepting
 from ...browser.seeding import Seed
 from ...browser.sourcemaps import source_of
 from ...model.errors import Code, ReticleError
-from ...model.events import WRITE_METHODS, Ending, Record, Request
+from ...model.events import WRITE_METHODS, Ending, Request
 from ...model.evidence import Evidence
 from ...model.printing import clip
 from ...model.query import Query
+from ...model.records import Record
 from ...model.wire import Wire
 from ...verdict.bodies import is_graphql_read
 from ...verdict.requests import describe, in_window, is_ignored, is_own

@@ -1,0 +1,58 @@
+"""What every record has: its place in time, and whose work it is."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+LOAD_JOB = 0
+
+
+class Cause(Struct, frozen=True, omit_defaults=True):
+    """The page's label on a piece of work."""
+
+    job: int
+    """The action that it descends from or came after; `LOAD_JOB` before the document's first."""
+    chain: int = 0
+    """Shared by all that descends from one timer; 0 if no timer was involved."""
+    caused: bool = False
+    """It was traced to the job's input. Otherwise it only came after it."""
+    adopted: bool = False
+    """It was not traced, but began while the job was settling."""
+    idle: bool = False
+    """No input came between the setting of its timer and the firing, so it does not drain an action's queue."""
+    deep: bool = False
+    """Its chain has renewed itself more than three times."""
+
+
+class Attribution(StrEnum):
+    ACTION = "action"
+    UNLABELLED = "unlabelled"
+    ROUTINE = "routine"  # A poll that the window's own page load began: it can meet a claim, but contradicts none.
+    DOUBTFUL = "doubtful"
+    BACKGROUND = "background"
+
+    @property
+    def counts(self) -> bool:
+        return self not in (Attribution.DOUBTFUL, Attribution.BACKGROUND)
+
+
+class CallSite(Struct, frozen=True, array_like=True):
+    """A frame of the app's stack, as the browser ran it. Line and column start at 0."""
+
+    url: str
+    line: int
+    column: int
+    script_id: str = ""
+
+
+class Record(Struct, kw_only=True, omit_defaults=True):
+    seq: int
+    at: float = 0
+    """Seconds on the daemon's monotonic clock."""
+    born: int = 0
+    """The cursor at which its document began."""
+    cause: Cause | None = None
+    recurring: bool = False
+    attribution: Attribution = Attribution.UNLABELLED
+    """Relative to a window, so set only on the copies in evidence."""
+    stack: tuple[CallSite, ...] = ()
