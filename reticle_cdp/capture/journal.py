@@ -43,6 +43,8 @@ class Journal:
         self.animations: Ring[Animation] = Ring(500, 200_000)
         self.downloads: Ring[Download] = Ring(100, 100_000)
         self.marks: deque[Mark] = deque([Mark(0, LOAD_JOB, clock())], maxlen=MOST_MARKS)
+        self.inputs: deque[int] = deque(maxlen=MOST_MARKS)
+        """The cursors at which a person pressed or typed."""
         self.acting = False
         self.document_began = 0
         self.edited = 0
@@ -60,6 +62,9 @@ class Journal:
     def mark(self, job: int, since: int | None = None) -> Mark:
         self.marks.append(Mark(max(since or self.tick(), self.marks[-1].since), job, self.clock()))
         return self.marks[-1]
+
+    def note_input(self) -> None:
+        self.inputs.append(self.tick())
 
     def is_finishing_action(self) -> bool:
         """Whether the last action's requests have only just ended, so that a navigation now is their consequence."""

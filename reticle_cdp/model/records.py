@@ -36,6 +36,10 @@ class Attribution(StrEnum):
         return self not in (Attribution.DOUBTFUL, Attribution.BACKGROUND)
 
 
+OWN_WORK = (Attribution.ACTION, Attribution.UNLABELLED)
+"""What the window answers for: it can both meet a claim and contradict one."""
+
+
 class CallSite(Struct, frozen=True, array_like=True):
     """A frame of the app's stack, as the browser ran it. Line and column start at 0."""
 
