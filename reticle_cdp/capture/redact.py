@@ -7,6 +7,7 @@ from urllib.parse import quote, quote_plus
 
 from ..model.recent import Recent
 from ..model.secrets import REDACTED, SECRET_WORDS, is_secret_key, mask_strings
+from .secret_shapes import TOKEN_REQUEST_FIELDS, mask_shapes
 
 MOST_SECRETS = 200
 SHORTEST_SECRET = 4
@@ -17,35 +18,7 @@ CUT = "…"
 EARLIEST_CUT = 60
 # Our own vocabulary, which a password that happens to be a common word must not garble.
 _STRUCTURAL = frozenset({"verified", "code", "kind", "role", "name", "status", "grade", "action", "mode", "level"})
-_SESSION_COOKIE = re.compile(rf"{SECRET_WORDS}|sess|sid|auth|jwt|csrf", re.IGNORECASE)
-_KEY = rf"(?:{SECRET_WORDS})[\w.\-\[\]%]{{0,40}}"
-# The quote opens a value, rather than closing a label such as "Password:".
-_OPENS = r"(?![\s,.;)\]}]|\\n)"
-_CREDENTIAL = r"""(?=[^\s"',;]{0,80}[\d_=-])(?!\d+\b)[\w.~+/=!@#$%^*-]{6,}"""
-_SCHEMES = "basic|token|api-?key|key|bot|jwt|oauth|negotiate|ntlm"
-_WORTH_A_LOOK = re.compile(rf"{SECRET_WORDS}|://[^/\s]*@|bearer |eyJ", re.IGNORECASE)
-_RULES = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
-    for pattern, replacement in (
-        (r"(://)[^/\s@\"]{1,300}@(?:[^/\s\"?#,]{0,300}@)?", rf"\1{REDACTED}@"),
-        (r"\b(bearer )[\w.~+/=-]{8,}", rf"\1{REDACTED}"),
-        (rf"(authorization ?[:=] ?(?:{_SCHEMES}) )(?-i:(?![A-Z]?[a-z]+\b))[\w.~+/=:-]{{6,}}", rf"\1{REDACTED}"),
-        (r"\beyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*", REDACTED),
-        # A multipart field, whose value follows a blank line.
-        (rf'({_KEY}\\?"(?:\r\n|\\r\\n){{2}})(?:(?!\r\n|\\r\\n).)+', rf"\1{REDACTED}"),
-        # JSON inside a JSON string, then plain JSON or a printed object. A cut may have taken the closing quote.
-        (rf'({_KEY}(?:\\" ?: ?\[?\\"|: ?\[?\\"{_OPENS}))(?:(?!\\").)+', rf"\1{REDACTED}"),
-        (rf"""({_KEY}(?:["'] ?: ?\[?"| ?[:=] ?\[?"{_OPENS}))(?:[^"\\\n]|\\.)+""", rf"\1{REDACTED}"),
-        (rf"""({_KEY}["']? ?[:=] ?\[?'{_OPENS})[^'\n]+""", rf"\1{REDACTED}"),
-        (rf"({_KEY}%22%3A%22)(?:(?!%22)[^&\s])+", rf"\1{REDACTED}"),
-        (rf"""({_KEY}(?:=|%3D))(?!\[REDACTED)[^&\s"'#\\]+""", rf"\1{REDACTED}"),
-        # One of a list of pairs, as headers and maps are written out.
-        (rf'((?:\[|\],) ?\[\\?"[\w.-]{{0,40}}{_KEY}\\?", ?\\?")[^"\\\n]+(?=\\?"\])', rf"\1{REDACTED}"),
-        # In prose only what looks like a credential, so that "Password: required" stays readable.
-        (rf"({_KEY}(?:: ?| = )){_CREDENTIAL}", rf"\1{REDACTED}"),
-    )
-]
-_NESTED = re.compile(rf'{_KEY}"\s?:\s?[\[{{]', re.IGNORECASE)
+_SESSION_COOKIE = re.compile(rf"{SECRET_WORDS}|sess|sid|auth|jwt", re.IGNORECASE)
 
 
 class Redactor:
@@ -103,6 +76,8 @@ class Redactor:
             is_name = key.isalpha() and (key not in self._known or is_common_word(key))
             shown = key if is_name else self.text(key)
             masked[f"{shown} {len(masked)}" if shown in masked else shown] = self._entry(key, item)
+        if "code" in masked and not TOKEN_REQUEST_FIELDS.isdisjoint(value):
+            masked["code"] = mask_strings(masked["code"])
         return masked
 
     def _entry(self, key: str, item: Any) -> Any:
@@ -122,7 +97,7 @@ class Redactor:
         for value, label in self._cookies.items() if len(text) >= SHORTEST_COOKIE else ():
             if value in text:
                 text = text.replace(label + value, label + REDACTED)
-        return self._by_shape(self._pattern.sub(REDACTED, text) if self._pattern else text)
+        return mask_shapes(self._pattern.sub(REDACTED, text) if self._pattern else text)
 
     def _mask_end(self, text: str) -> str:
         """Masks what a cut has left of a secret."""
@@ -132,14 +107,6 @@ class Redactor:
             if forms and any(form.startswith(text[start:]) for form in forms):
                 is_label = is_common_word(text[start:]) and len(text.rpartition("\n")[2]) < EARLIEST_CUT
                 return text if is_label else text[:start] + REDACTED
-        return text
-
-    def _by_shape(self, text: str) -> str:
-        if not _WORTH_A_LOOK.search(text):
-            return text
-        text = _mask_nested(text)
-        for pattern, replacement in _RULES:
-            text = pattern.sub(replacement, text)
         return text
 
 
@@ -157,18 +124,3 @@ def _wherever_telling(form: str) -> str:
     if is_common_word(form):
         return rf'^{literal}$|(?:(?<=^")|(?<=[=:\[,]")|(?<=[=:,] ")){literal}(?=")|(?<==){literal}(?![^&\s"])'
     return literal if len(form) >= 8 else rf"(?<![^\W_]){literal}(?![^\W_])"
-
-
-def _mask_nested(text: str) -> str:
-    """In JSON text, mask the strings inside an array or object that stands under a secret key."""
-    pieces, position = [], 0
-    while match := _NESTED.search(text, position):
-        pieces.append(text[position : match.end()])
-        position, depth = match.end(), 1
-        for token in re.compile(r'"(?:[^"\\]|\\.)*"?(\s?:)?|[\[\]{}]|[^"\[\]{}]+').finditer(text, position):
-            depth += (token[0] in "[{") - (token[0] in "]}")
-            pieces.append(f'"{REDACTED}"' if token[0].startswith('"') and not token[1] else token[0])
-            position = token.end()
-            if not depth:
-                break
-    return "".join(pieces) + text[position:]

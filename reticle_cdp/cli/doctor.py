@@ -8,6 +8,7 @@ import typer
 
 from ..model.daemon import address_of
 from ..model.errors import Code, ReticleError
+from ..model.printing import printable
 from ..model.settings import Settings
 from . import options
 from .remote import ask_daemon
@@ -26,9 +27,9 @@ def doctor(
     healthy = True
     for name, check in checks.items():
         try:
-            print(f"ok    {name:8} {check(settings)}")
+            print(printable(f"ok    {name:8} {check(settings)}"))
         except ReticleError as error:
-            print(f"FAIL  {name:8} {error}")
+            print(printable(f"FAIL  {name:8} {error}"))
             healthy = False
     raise typer.Exit(0 if healthy else 1)
 
@@ -46,13 +47,14 @@ def _browser(settings: Settings) -> str:
     if found := asyncio.run(discover()):
         return _probe(found)
 
-    async def try_launching() -> None:
-        await (await launch(settings.browser, headed=False)).close()
-
-    asyncio.run(try_launching())
+    launched = asyncio.run(launch(settings.browser, headed=False))
+    try:
+        product = _product_over_websocket(launched.url)
+    finally:
+        asyncio.run(launched.close())
     return (
-        f"None is open for debugging, so a private {find_browser(settings.browser)} will be started; that works. "
-        "To watch the agent, run `reticle-cdp open URL` first."
+        f"None is open for debugging, so a private {find_browser(settings.browser)} will be started; that works "
+        f"({product}). To watch the agent, run `reticle-cdp open URL` first."
     )
 
 
@@ -61,6 +63,7 @@ def _probe(socket: str) -> str:
     import pychrome
 
     from ..cdp.endpoint import BROWSER_PATH
+    from ..cdp.versions import require_supported
 
     os.environ["no_proxy"] = "*"  # pychrome has no setting for it.
     parts, where = urlsplit(socket), address_of(socket)
@@ -79,6 +82,7 @@ def _probe(socket: str) -> str:
             f"That WebSocket URL is from an earlier run of the browser at {where}.",
             f"Use http://{where}, which stays the same.",
         )
+    require_supported(str(product), str(version.get("User-Agent", "")))
     return f"{product} answers at {where}."
 
 
@@ -88,12 +92,13 @@ def _product_over_websocket(socket: str) -> str:
     from websockets.exceptions import WebSocketException
 
     from ..cdp.connection import CdpError, Connection
+    from ..cdp.versions import supported_version
 
     # pychrome would wait for ever on a handshake that never ends.
     async def ask() -> str:
         connection = await Connection.open(socket)
         try:
-            return str((await connection.root.send("Browser.getVersion"))["product"])
+            return str((await supported_version(connection))["product"])
         finally:
             await connection.close()
 

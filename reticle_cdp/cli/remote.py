@@ -11,7 +11,7 @@ import typer
 from ..model.daemon import STOP_ROUTE
 from ..model.environment import chosen_port, chosen_token
 from ..model.errors import Code, ReticleError
-from ..model.printing import printable
+from ..model.printing import printable, printable_json
 from . import options
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def ask_daemon(port: int | None, token: str | None, request: "Callable[[Link], b
 
 
 def print_json(value: object) -> None:
-    print(msgspec.json.format(msgspec.json.encode(value)).decode())
+    print(printable_json(msgspec.json.format(msgspec.json.encode(value)).decode()))
 
 
 def call(
@@ -71,7 +71,7 @@ def status(as_json: options.AsJson = False, port: options.Port = None, token: op
         return
     daemon = state["daemon"]
     print(f"Daemon    reticle-cdp {daemon['version']} on port {daemon['port']}, pid {daemon['pid']}")
-    print(f"Project   {daemon['project']}")
+    print(f"Project   {shown(daemon['project'])}")
     print("Browser   " + ", ".join(f"{key}: {shown(value)}" for key, value in state["browser"].items()))
     print(f"Sessions  {len(state['sessions']) or 'none'}")
     for session in state["sessions"]:

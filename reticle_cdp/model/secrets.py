@@ -4,7 +4,10 @@ import re
 from typing import Any
 
 REDACTED = "[REDACTED]"
-SECRET_WORDS = r"passw|secret|token|api.?key|authorization"
+SECRET_WORDS = (
+    r"passw|passphrase|pwd|secret|token|api.?key|private.?key|authorization|[cx]srf|code.?verifier"
+    r"|x-(?:amz|goog)-(?:signature|credential)"
+)
 _SECRET_KEY = re.compile(SECRET_WORDS, re.IGNORECASE)
 
 

@@ -42,9 +42,11 @@ def _shows_secret(key: str, value: Any, redactor: Redactor) -> bool:
 
 
 def url_to_save(url: str, redactor: Redactor) -> str:
-    path, mark, rest = url.partition("?")
+    path, mark, _ = url.partition("?")
+    # The path can be what tells that a parameter is a secret, as with an OAuth callback's code.
+    query = redactor.text(url).partition("?")[2]
     path = redactor.text(path) if holds_secret(path, redactor) else path
-    return (path + mark + redactor.text(rest)).replace(REDACTED, PLACEHOLDER)
+    return (path + mark + query).replace(REDACTED, PLACEHOLDER)
 
 
 def query_to_save(query: Json, redactor: Redactor) -> Json:
