@@ -71,6 +71,11 @@ function observeCalls(owner, name, after) {
   });
 }
 
+/** Fires an event on the window, which the probe's world hears at once. @param {string} type */
+function announce(type) {
+  applyTo(native.dispatch, page, [new native.Event(type)]);
+}
+
 /** @type {(() => void)[]} */
 const listenSteps = [];
 const ROLL_CALL = "reticle-cdp-roll-call";

@@ -35,6 +35,8 @@ const INPUT_EVENTS = `pointerover pointerenter pointermove pointerdown pointerup
   mouseup mouseout click dblclick auxclick contextmenu touchstart touchend keydown keypress keyup beforeinput input change
   submit reset focus blur focusin focusout wheel dragstart dragenter dragover drop dragend paste cut`.split(/\s+/);
 const MOVEMENT = /^(pointer|mouse)(over|enter|move|out)$/;
+// One of these begins each click, key or paste. Script can bring about a trusted `focus` or `submit`, but none of these.
+const STARTS_INPUT = /^(pointerdown|keydown|beforeinput|drop)$/;
 // Native `await` drops the label, so it is kept for this many turns of the microtask queue.
 const MICROTASK_HOPS = 256;
 const FREE_RENEWALS = 3;
@@ -94,6 +96,11 @@ function disownJobs() {
   latestJob = newJob(0);
 }
 
+/** Whether the daemon is waiting on the job, or is between two of its questions. @param {Job} job */
+function isSettling(job) {
+  return job.takingInput || job.waiters > 0 || native.now() - job.lastWaited < STILL_SETTLING_MS;
+}
+
 /** @returns {Cause} */
 function currentCause() {
   if (running) return running;
@@ -102,7 +109,7 @@ function currentCause() {
   const known = target && (causeByTarget.get(target) ?? causeOfDelivery(target));
   if (known) return known;
   const job = latestJob;
-  const settling = job.id ? job.takingInput || job.waiters > 0 || native.now() - job.lastWaited < STILL_SETTLING_MS : !attachedLate;
+  const settling = job.id ? isSettling(job) : !attachedLate;
   return rootCause(false, settling && !(isFeed(target) && !job.touched.has(target)));
 }
 
@@ -200,6 +207,7 @@ function onInput(event) {
     noteStep(inputCause);
   } else if (event.isTrusted && !MOVEMENT.test(event.type)) {
     inputCount++;
+    if (STARTS_INPUT.test(event.type)) report({ type: "input" });
   }
 }
 

@@ -68,6 +68,8 @@ function wrapTimers(family, setName, clearName) {
       } else {
         byId.delete(id);
       }
+      // The probe tells a toast that ran out from a claim that was reverted by this event.
+      if (family === "timeout" && delay > HORIZON_MS && isSettling(latestJob)) announce("reticle-cdp-long-timer");
       enter(cause);
       return callLabelled(cause, callback, this, family === "frame" ? [pageTime(args[0])] : args);
     }
