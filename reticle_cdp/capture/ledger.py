@@ -4,6 +4,7 @@ from base64 import b64decode
 from dataclasses import dataclass
 from operator import attrgetter
 
+from .. import protocols
 from ..model.events import WRITE_METHODS, Ending, Request
 from ..model.wire import Json
 from .ring import Ring
@@ -20,6 +21,10 @@ class _Open:
     frame_id: str | None
     loader_id: str
     hidden_status: int | None = None
+
+
+def _for_readers(headers: dict[str, str]) -> dict[str, str]:
+    return {name: headers[name][:1000] for name in protocols.HEADERS & headers.keys()}
 
 
 def new_request(params: Json, seq: int) -> Request:
@@ -39,6 +44,8 @@ def new_request(params: Json, seq: int) -> Request:
         else None,
         request_body_unread=bool(sent.get("hasPostData")) and not whole,
         request_type=headers.get("content-type", ""),
+        request_headers=_for_readers(headers),
+        wall_time=params.get("wallTime", 0),
         authorized=any(word in name for name in headers for word in _CREDENTIAL_HEADERS),
         cause=cause,
         stack=stack,

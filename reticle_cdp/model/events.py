@@ -28,12 +28,19 @@ class Request(Record, kw_only=True):
     request_body: str | None = None
     request_body_unread: bool = False
     request_type: str = ""
+    request_headers: dict[str, str] = {}
+    """Only those that a protocol's reader asks for, as with `headers`."""
+    wall_time: float = 0
+    """When it was sent, in seconds since the epoch."""
+    known_read: bool = False
+    """Its method is a write's, but its protocol has shown that it only reads."""
     authorized: bool = False
     hops: tuple[int, ...] = ()
     """The statuses of the redirects before the last reply."""
     final_url: str | None = None
     status: int | None = None
     content_type: str = ""
+    headers: dict[str, str] = {}
     attachment: bool = False
     answered_seq: int | None = None
     """The cursor at which the app learned of the status or the failure."""
@@ -42,9 +49,17 @@ class Request(Record, kw_only=True):
     error: str | None = None
     body: str | None = None
     """None until it is read, and if it cannot be."""
+    body_bytes: bytes | None = None
+    """Set beside `body` if that is not text."""
+    hung_up: bool = False
+    """The page stopped listening after the status had come."""
     mocked: bool = False
     via_service_worker: bool = False
     """A service worker sent it by itself, perhaps for another tab."""
+
+    @property
+    def may_write(self) -> bool:
+        return self.method in WRITE_METHODS and not self.known_read
 
     @property
     def streaming(self) -> bool:

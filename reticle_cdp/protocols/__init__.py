@@ -1,0 +1,149 @@
+"""What a request means and how it went, whatever its wire protocol.
+
+To teach a new protocol, write a module with a `READER` and add it to `READERS`.
+"""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..model.events import Ending, Request
+from . import event_stream, forms, graphql, grpc, json_rpc, multipart, ndjson, plain, server_actions, trpc
+from .memo import Memo
+from .reader import UNREAD, Call, Part, Reader, Received, Reply, Sent
+from .sameness import essence, essence_of_query
+
+# The first to recognise a request, or a reply, reads it. The last recognises everything.
+READERS: tuple[Reader, ...] = (
+    server_actions.READER,
+    grpc.READER,
+    trpc.READER,
+    graphql.READER,
+    json_rpc.READER,
+    forms.READER,
+    multipart.READER,
+    event_stream.READER,
+    ndjson.READER,
+    plain.READER,
+)
+HEADERS = frozenset(name for reader in READERS for name in reader.headers)
+"""The headers that a request's record must keep."""
+
+_BOUNDARY = re.compile(r'boundary="?([^";\s]+)')
+_BODILESS = (204, 205, 301, 302, 303)
+
+
+@dataclass(frozen=True)
+class _Understood:
+    reader: Reader
+    sent: Sent
+    call: Call
+    clock: float
+
+    @cached_property
+    def address(self) -> Hashable:
+        query = [pair for pair in self.sent.query if pair[0] not in self.call.parameters]
+        return self.sent.method, self.call.endpoint or self.sent.endpoint, essence_of_query(query, self.clock)
+
+    @cached_property
+    def parts(self) -> tuple[Hashable, ...]:
+        return tuple((self.address, part.name, self.essence(part.content)) for part in self.call.parts)
+
+    def essence(self, content: object) -> Hashable:
+        try:
+            return essence(content, self.clock)
+        except RecursionError:
+            return self.sent.text
+
+
+_calls: Memo[_Understood] = Memo(2_000_000)
+_replies: Memo[Reply] = Memo(2_000_000)
+
+
+def _understand(request: Request) -> _Understood:
+    text, kind = request.request_body or "", request.request_type
+
+    def read() -> _Understood:
+        boundary = _BOUNDARY.search(kind)
+        media_type = kind.partition(";")[0].strip().lower()
+        sent = Sent(
+            media_type, request.request_headers, text, request.method, request.url, boundary[1] if boundary else ""
+        )
+        try:
+            reader, call = next((one, call) for one in READERS if one.call and (call := one.call(sent)))
+        except (RecursionError, ValueError):
+            reader, call = plain.READER, Call((Part(content=text),), ())
+        return _Understood(reader, sent, call, request.wall_time)
+
+    key = request.method, request.url, kind, text, request.wall_time, *request.request_headers.items()
+    return _calls.get(key, len(text) + len(request.url), read)
+
+
+def call_of(request: Request) -> Call:
+    """What it asks for."""
+    return _understand(request).call
+
+
+def writes(request: Request) -> bool:
+    """Whether it may change something. One that its protocol does not show to be a read may."""
+    return request.may_write and any(part.writes for part in call_of(request).parts)
+
+
+def operation_of(request: Request) -> Hashable:
+    """Its method and URL, with whatever its protocol uses to say what is meant."""
+    understood = _understand(request)
+    return understood.address, tuple(part.name for part in understood.call.parts)
+
+
+def identity(request: Request) -> Hashable:
+    """Equal for the same request: one operation and one content. A body that we lack matches no other."""
+    return ("unread", request.seq) if request.request_body_unread else _understand(request).parts
+
+
+def written_by(request: Request) -> list[Hashable]:
+    """The identity of each write in it, since a batch may hold one twice or share one with another batch."""
+    if request.request_body_unread:
+        return [identity(request)]
+    understood = _understand(request)
+    return [mark for mark, part in zip(understood.parts, understood.call.parts, strict=True) if part.writes]
+
+
+def repeats(later: Request, earlier: Request) -> bool:
+    """Whether they are the same request. It knows more than `identity`: a reply that is handed back is no content."""
+    if identity(later) == identity(earlier):
+        return True
+    now, before = _understand(later), _understand(earlier)
+    if not (now.call.carried and before.call.carried) or operation_of(later) != operation_of(earlier):
+        return False
+    (state, rest), (_, earlier_rest) = now.call.carried, before.call.carried
+    return reply_to(earlier).views[:1] == (state,) and now.essence(rest) == before.essence(earlier_rest)
+
+
+def has_telling_body(request: Request) -> bool:
+    """Whether the body of its reply could say how it went."""
+    if request.status is None or request.status in _BODILESS or request.attachment:
+        return False
+    return not plain.is_file(request.content_type, request.headers.get("content-disposition", ""))
+
+
+def reply_to(request: Request) -> Reply:
+    """What came back, as far as it has been fetched."""
+    if (text := request.body) is None:
+        return UNREAD if has_telling_body(request) else Reply()
+    understood, whole = _understand(request), request.ending is Ending.FINISHED and not request.hung_up
+
+    def read() -> Reply:
+        received = Received(request.content_type, request.headers, text, request.status or 0, request.body_bytes, whole)
+        try:
+            return next(
+                reply
+                for reader in READERS
+                if reader.reply
+                and (reply := reader.reply(received, understood.call if reader is understood.reader else None))
+            )
+        except (RecursionError, ValueError):
+            return UNREAD
+
+    key = identity(request), request.status, request.content_type, text, whole, *request.headers.items()
+    return _replies.get(key, len(text) + len(understood.sent.text), read)

@@ -1,0 +1,90 @@
+"""GraphQL over HTTP: single, batched, persisted, and with uploads."""
+
+import re
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any
+
+from . import forms
+from .envelopes import in_document
+from .reader import Call, Part, Reader, Received, Reply, Sent, views_of_batch
+from .text import MISSING, json_or_text, parse_json
+
+_DOCUMENT_IDS = ("documentId", "doc_id", "queryId")
+_FIELDS = frozenset({"query", "variables", "operationName", "extensions", "id", *_DOCUMENT_IDS})
+_OPENING = re.compile(r"(?:\s|#[^\n]*\n)*+(?:\{\s*[A-Za-z_.#]|(?:query|mutation|subscription|fragment)\b[^{]*\{)")
+
+
+@lru_cache(maxsize=256)
+def _operations(document: str) -> dict[str | None, bool]:
+    """Whether each operation of the document writes, by name. Empty if it is not GraphQL."""
+    if not _OPENING.match(document):
+        return {}
+    # It is slow to load, and most apps never need it.
+    from graphql import GraphQLError, OperationDefinitionNode, OperationType, parse
+
+    try:
+        definitions = parse(document, no_location=True).definitions
+    except (GraphQLError, RecursionError):
+        return {}
+    return {
+        one.name.value if one.name else None: one.operation is OperationType.MUTATION
+        for one in definitions
+        if isinstance(one, OperationDefinitionNode)
+    }
+
+
+def _persisted_id(entry: dict[str, Any]) -> Any:
+    extensions = entry.get("extensions")
+    persisted = extensions.get("persistedQuery") if isinstance(extensions, dict) else None
+    if isinstance(persisted, dict):
+        return persisted.get("sha256Hash")
+    # A bare `id` is a document's only if it stands in for the text, beside variables.
+    keys = (*_DOCUMENT_IDS, "id") if "variables" in entry and not entry.get("query") else _DOCUMENT_IDS
+    return next((entry[key] for key in keys if entry.get(key)), None)
+
+
+def _part(entry: Any, files: dict[str, Any]) -> Part | None:
+    if not isinstance(entry, dict) or entry.keys() - _FIELDS:
+        return None
+    document, chosen = entry.get("query"), entry.get("operationName") or None
+    operations = _operations(document) if isinstance(document, str) else {}
+    if not isinstance(chosen, str | None) or not (operations or _persisted_id(entry)):
+        return None
+    # Without the text there is no telling, and a write must not be taken for a read.
+    writes = operations.get(chosen, any(operations.values())) if operations else True
+    # The hash of the text is what Apollo sends in its place, so both forms of a persisted query agree.
+    name = _persisted_id(entry) or sha256(str(document).encode(errors="replace")).hexdigest()
+    return Part(f"{chosen or ''} {name}", [entry.get("variables") or {}, files], writes)
+
+
+def _call(sent: Sent) -> Call | None:
+    files: dict[str, Any] = {}
+    value, parameters = sent.json, frozenset[str]()
+    if sent.content_type == "application/graphql" and value is MISSING:
+        value = {"query": sent.text}
+    elif sent.boundary and 'name="operations"' in sent.text:
+        files = forms.as_content(forms.fields_of(sent))
+        value = parse_json(str(files.pop("operations", "")))
+    elif not sent.text:
+        value = {key: text if key == "query" else json_or_text(text) for key, text in sent.query if key in _FIELDS}
+        parameters = _FIELDS
+    entries = value if isinstance(value, list) else [value]
+    parts = []
+    for entry in entries:
+        if (part := _part(entry, files)) is None:
+            return None
+        parts.append(part)
+    views = (*views_of_batch(entries), *(entry["variables"] for entry in entries if entry.get("variables")))
+    return Call(tuple(parts), views, parameters=parameters) if parts else None
+
+
+def _reply(received: Received, call: Call | None) -> Reply | None:
+    if call is None or not isinstance(results := received.json, list) or len(results) != len(call.parts):
+        return None
+    # A query that shares a batch with a mutation is still only a read.
+    judged = [result for result, part in zip(results, call.parts, strict=True) if part.writes] or results
+    return Reply(views_of_batch(results), tuple(failure for result in judged for failure in in_document(result)))
+
+
+READER = Reader(_call, _reply)

@@ -1,0 +1,84 @@
+"""What is left of a request's content without the parts that differ each time that it is sent."""
+
+import re
+from collections.abc import Hashable
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+# A time this close to the sending was read off the clock. One further away was chosen, as a due date is.
+JUST_NOW = 60.0
+_CREDENTIAL = (
+    r".*[cx]srf.*|nonce|signature|sig|.*captcha.*"
+    r"|(?:access|auth|authenticity|bearer|form|id|refresh|security|session|turnstile|.*verification)?token"
+)
+_PROTOCOL_ID = (
+    r"x?(?:trace|span|correlation|clientmutation|clientrequest)id|x?idempotency(?:key|token)|traceparent"
+    r"|rsc|cachebust(?:er)?|nocache"
+)
+_NEVER_CONTENT = re.compile(f"{_CREDENTIAL}|{_PROTOCOL_ID}")
+_RECORD_ID = re.compile(r"(?:^|[_.\[-])(?i:ids?|pk|key|uuid|sku)\]?$|[a-z](?:Ids?|IDs?|Key)$")
+_CLOCK = re.compile(r"|t|ts|now|since|(?:client|local|current)?(?:time|timestamp|ts)")
+_STAMP = re.compile(r"at|(?:created|updated|modified|edited|sent|saved|requested|last[a-z]*)(?:at|on|time)?")
+_EPOCH = re.compile(r"1\d{9}(\d{3})?(?:\.\d+)?")
+_DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S*")
+_FRACTION = re.compile(r"\d+\.\d+")
+_RANDOM = re.compile(r"0\.\d{12,}")
+
+
+def essence(value: Any, now: float, key: str = "") -> Hashable:
+    """Equal for two contents that differ only in the order of keys, in protocol ids, in times and in tokens."""
+    if isinstance(value, dict):
+        return frozenset(
+            (name, essence(item, now, name)) for name, item in value.items() if not _varies(name, item, now)
+        )
+    if isinstance(value, list | tuple):
+        return tuple(essence(item, now, key) for item in value)
+    # Python takes True for 1.
+    return (bool, value) if isinstance(value, bool) else value if value == value else "NaN"
+
+
+def essence_of_query(pairs: list[tuple[str, str]], now: float) -> Hashable:
+    """A random number in a query is there to defeat the cache."""
+    kept = [
+        (name, value)
+        for name, value in pairs
+        if not _varies(name, value, now) and (_RECORD_ID.search(name) or not _RANDOM.fullmatch(value or name))
+    ]
+    return tuple(sorted(kept, key=lambda pair: pair[0]))
+
+
+@lru_cache(maxsize=1024)
+def _role(key: str) -> str:
+    word = re.sub(r"[^a-z0-9]", "", key.lower())
+    if _NEVER_CONTENT.fullmatch(word):
+        return "noise"
+    if _RECORD_ID.search(key):
+        return "id"
+    if key.isascii() and _CLOCK.fullmatch(word):
+        return "clock"
+    return "stamp" if _STAMP.fullmatch(word) else "content"
+
+
+def _varies(key: str, value: Any, now: float) -> bool:
+    role = _role(key[:100])
+    if role in ("noise", "id") or not isinstance(value, str | int | float):
+        return role == "noise"
+    text = str(value)
+    if (moment := _moment(text)) is not None:
+        return role != "content" or abs(moment - now) < JUST_NOW
+    # `performance.now()` counts from the page's start, and has a fraction.
+    return role == "clock" and _FRACTION.fullmatch(text) is not None
+
+
+def _moment(text: str) -> float | None:
+    if epoch := _EPOCH.fullmatch(text):
+        return float(text) / (1000 if epoch[1] else 1)
+    try:
+        return datetime.fromisoformat(text).timestamp() if _DATE_AND_TIME.fullmatch(text) else None
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def names_a_record(key: str) -> bool:
+    return _role(key[:100]) == "id"
