@@ -14,6 +14,7 @@ from ..capture.redact import Redactor
 from ..cdp import endpoint
 from ..cdp.connection import CdpError, Connection
 from ..cdp.launch import Launched, launch
+from ..cdp.versions import BrowserTooOld, supported_version
 from ..model.errors import Code, ReticleError
 from ..model.settings import Settings
 from ..model.wire import Json
@@ -110,6 +111,9 @@ class Browser:
         self.origins.own_ports.update(filter(None, (urlsplit(address).port for address in (url, settings.cdp or ""))))
         try:
             await self._greet(await Connection.open(url, APPROVAL_SECONDS))
+        except BrowserTooOld:
+            await self._close_launched()
+            raise
         except (OSError, WebSocketException, CdpError) as error:
             recovery = "Check that it runs with remote debugging on, and allow the connection if it asks."
             raise ReticleError(
@@ -121,13 +125,11 @@ class Browser:
         def note_contexts(reply: Json) -> None:
             self._default_context = reply.get("defaultBrowserContextId")
 
+        version = await supported_version(connection)
         self._connection, self._most_eager, self._shared_workers = connection, MOST_TABS_FOUND, SharedWorkers()
         connection.root.listener, connection.on_close = self._on_event, self._on_close
         connection.root.send("Target.getBrowserContexts", on_reply=note_contexts)
-        version, _ = await asyncio.gather(
-            connection.root.send("Browser.getVersion"),
-            connection.root.send("Target.setDiscoverTargets", {"discover": True, "filter": _DISCOVERED}),
-        )
+        await connection.root.send("Target.setDiscoverTargets", {"discover": True, "filter": _DISCOVERED})
         self._most_eager = MOST_TABS_WATCHED
         self.product, self.headless = version["product"], "Headless" in version["userAgent"]
 

@@ -218,6 +218,8 @@ class Recorder:
             form = self._posting = Request(seq=0, id="", method="POST", url=fact["url"][:MOST_URL_CHARACTERS])
             form.born, form.cause = frame.born, parse_label(fact["label"])
             form.resource_type, form.request_body_unread = "Document", True
+        elif fact["type"] == "input":
+            journal.note_input()
         elif fact["type"] == "password":
             self._redactor.remember(fact["value"])
         elif fact["type"] == "closed-root":

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Any, Literal
 
+from msgspec import field
+
 from .predicates import Level
 from .records import Record
 
@@ -28,7 +30,7 @@ class Request(Record, kw_only=True):
     request_body: str | None = None
     request_body_unread: bool = False
     request_type: str = ""
-    request_headers: dict[str, str] = {}
+    request_headers: dict[str, str] = field(default_factory=dict)
     """Only those that a protocol's reader asks for, as with `headers`."""
     wall_time: float = 0
     """When it was sent, in seconds since the epoch."""
@@ -40,7 +42,7 @@ class Request(Record, kw_only=True):
     final_url: str | None = None
     status: int | None = None
     content_type: str = ""
-    headers: dict[str, str] = {}
+    headers: dict[str, str] = field(default_factory=dict)
     attachment: bool = False
     answered_seq: int | None = None
     """The cursor at which the app learned of the status or the failure."""

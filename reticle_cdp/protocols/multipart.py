@@ -23,7 +23,7 @@ def _reply(received: Received, _: Call | None) -> Reply | None:
         return None
     if not (delimiter := _FIRST_DELIMITER.search(received.text)):
         return UNREAD
-    _, *pieces = ("\n" + received.text).split("\n" + delimiter[0].rstrip())
+    pieces = ("\n" + received.text).split("\n" + delimiter[0].rstrip())[1:]
     closed = pieces[-1].startswith("--")
     bodies = [re.split(r"\r?\n\r?\n", piece, maxsplit=1)[-1].strip() for piece in (pieces[:-1] if closed else pieces)]
     parts = [parse_json(body) for body in bodies if body]

@@ -86,7 +86,7 @@ def _reply(received: Received, call: Call | None) -> Reply | None:
             return UNREAD
         answers = [*filter(_is_answer, stream.answers), *({"error": error or True} for error in stream.thrown)]
         unfinished = stream.unfinished
-    values, failures = [], list[Failure]()
+    values, failures = list[Any](), list[Failure]()
     for answer in answers:
         if "error" in answer:
             values.append({"error": _plain(answer["error"])})

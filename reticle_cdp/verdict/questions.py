@@ -30,7 +30,7 @@ from ..model.predicates import (
     leaves,
     signed_leaves,
 )
-from ..model.records import Attribution
+from ..model.records import OWN_WORK, Attribution
 from .bodies import may_report_failure
 from .net_claims import needs_body
 from .requests import addresses, own_writes
@@ -80,7 +80,7 @@ def bodies_needed(predicate: Predicate | None, evidence: Evidence) -> list[Reque
     ]
     sides = [side for leaf in leaves(predicate) if isinstance(leaf, CompareClaim) for side in (leaf.left, leaf.right)]
     named += [(side.method, side.url_contains) for side in sides if isinstance(side, NetSide)]
-    writes = own_writes(predicate, evidence, Attribution.ACTION, Attribution.UNLABELLED, Attribution.DOUBTFUL)
+    writes = own_writes(predicate, evidence, *OWN_WORK, Attribution.DOUBTFUL)
     wanted = {request.seq for request in writes if may_report_failure(request)}
     return [
         request

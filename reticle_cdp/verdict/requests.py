@@ -8,7 +8,7 @@ from ..model.evidence import Evidence
 from ..model.hosts import endpoint_of, host_of, is_loopback, short_url, site_of
 from ..model.predicates import NetClaim, Predicate, leaves
 from ..model.printing import clip
-from ..model.records import Attribution
+from ..model.records import OWN_WORK, Attribution
 from .bodies import fingerprint, is_graphql_read
 
 # Sentry's requests are told by this parameter even when the app tunnels them through its own host.
@@ -56,7 +56,7 @@ def is_own(request: Request, predicate: Predicate | None, evidence: Evidence) ->
 
 
 def in_window(evidence: Evidence, *attributions: Attribution) -> list[Request]:
-    wanted = attributions or (Attribution.ACTION, Attribution.UNLABELLED)
+    wanted = attributions or OWN_WORK
     return [r for r in evidence.requests if r.seq > evidence.since and r.attribution in wanted]
 
 
