@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..browser import dom
+from ..browser.dom.overlays import Overlay, read_overlay
 from ..browser.storage import answer_storage
 from ..browser.stores import StoreWatch
 from ..browser.tab import Tab
@@ -15,6 +16,8 @@ from ..model.wire import Json
 from ..verdict.questions import questions
 
 MOST_SAMPLES = 200
+# For how many seconds a look at the overlay stands, if nothing has happened since.
+OVERLAY_FRESH = 0.05
 _RENDERS = key_of(PerfQuestion("renders"))
 
 
@@ -23,6 +26,10 @@ class Taken:
     now: Reading
     during: tuple[Reading, ...]
     changed: bool
+    build_error: str | None = None
+    """What a development server's overlay says, while one covers a page that did not build."""
+    crashed: bool = False
+    """Such an overlay shows an exception that the app did not catch."""
 
 
 class Readings:
@@ -39,6 +46,7 @@ class Readings:
         self._stores = StoreWatch(tab, of_state, renders=self._counts_renders)
         self._watch: dom.Watch | None = None
         self._samples: list[Reading] = []
+        self._glance: tuple[int, float, asyncio.Task[Overlay]] | None = None
         self.before: Reading | None = None
 
     @property
@@ -53,6 +61,11 @@ class Readings:
         self.before = dict(zip(self._of_dom, watch.before, strict=True)) | others
 
     def cue(self) -> str | None:
+        """Called as the page is asked to settle, so that a reading can share that round trip."""
+        if self._watch is None and not self._of_dom:
+            glance = asyncio.create_task(read_overlay(self._tab))
+            glance.add_done_callback(lambda done: done.cancelled() or done.exception())  # It may never be awaited.
+            self._glance = self._tab.journal.cursor, self._tab.journal.clock(), glance
         return self._watch.cue() if self._watch else None
 
     async def take(self) -> Taken:
@@ -68,19 +81,27 @@ class Readings:
         others = others | states[-1] | ({_RENDERS: self._stores.renders} if self._counts_renders else {})
         passing = [others | sample for sample in (*self._samples, *states) if sample]
         if self._watch is None:
-            return Taken(others, tuple(passing), changed=True)
+            overlay = await self._overlay()
+            return Taken(others, tuple(passing), True, overlay.build_error, overlay.crashed)
         watched = await self._watch.take()
         now = dict(zip(self._of_dom, watched.now, strict=True))
         # The kinds are sampled at different moments, so each sample is paired with the other kinds' latest.
         during = [dict(zip(self._of_dom, facts, strict=True)) | others for facts in watched.during]
         during += [now | sample for sample in passing]
         moved = self.before is None or any(self.before.get(key, fact) != fact for key, fact in others.items())
-        return Taken(now | others, tuple(during), watched.changed or moved or bool(self.state_diffs))
+        changed = watched.changed or moved or bool(self.state_diffs)
+        return Taken(now | others, tuple(during), changed, watched.overlay.build_error, watched.overlay.crashed)
 
     def stop(self) -> None:
         self._stores.stop()
         if self._watch:
             self._watch.stop()
+
+    async def _overlay(self) -> Overlay:
+        journal = self._tab.journal
+        if self._glance and self._glance[0] == journal.cursor and journal.clock() < self._glance[1] + OVERLAY_FRESH:
+            return await self._glance[2]
+        return await read_overlay(self._tab)
 
     async def _answer(self, asked: Mapping[str, StorageQuestion | PerfQuestion]) -> Reading:
         if not asked:

@@ -67,6 +67,10 @@ class Problem(StrEnum):
     INVALID = "invalid"  # The question cannot be answered as asked: bad CSS, a stale ref, two stores that fit.
 
 
+Author = Literal["action", "timer", "other"]
+"""Whose work a change is: the action's own, that of a timer of over 1 s which it set, or nobody's that we know."""
+
+
 class Fact(Struct, omit_defaults=True):
     found: bool = False
     value: Any = None
@@ -77,6 +81,10 @@ class Fact(Struct, omit_defaults=True):
     """A visible part of the page could not be searched, so there may be more."""
     cut: bool = False
     """The value was too large to read whole."""
+    unsure: int = 0
+    """How many matches are out of sight for now, and may come into it: one that is fading in, for example."""
+    by: Author | None = None
+    """In a sample, whose work made it so. None where the channel cannot tell."""
 
 
 Reading = dict[str, Fact]

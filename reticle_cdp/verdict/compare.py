@@ -3,14 +3,14 @@
 import math
 from typing import Any
 
-from ..model.evidence import Channel, Evidence
+from ..model.evidence import Channel, Coverage, Evidence
 from ..model.facts import Reading
 from ..model.predicates import AnySide, CompareClaim, NetSide, SignalSide, StateSide, TextSide
 from ..model.verdicts import Reason
 from .bodies import request_value
 from .net_claims import channels_for
 from .outcome import Outcome, gap_in, undecided
-from .page_claims import fact_for
+from .page_claims import fact_for, unsure_of
 from .requests import addresses, describe
 from .values import MISSING, Text, at_path, numbers_in, parse_json, same, show
 
@@ -52,6 +52,11 @@ def _value(side: AnySide, reading: Reading, evidence: Evidence) -> Any:
         fact = fact_for(side, reading)
         if isinstance(fact, Outcome):
             return fact
+        if not fact.found and fact.unsure:
+            return unsure_of(f"{_name(side)} is not shown")
+        if not fact.found and fact.blind:
+            why = f"{_name(side)} was not found, but part of the page is a frame that cannot be read"
+            return undecided(Reason.UNCLEAN_CAPTURE, why, Coverage.BLIND_SPOT)
         return MISSING if not fact.found else Text(fact.value) if isinstance(side, TextSide) else fact.value
     if isinstance(side, SignalSide):
         if gap := gap_in(evidence, (Channel.SIGNALS,)):

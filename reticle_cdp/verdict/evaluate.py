@@ -23,11 +23,7 @@ def evaluate(predicate: p.Predicate, evidence: Evidence, positive: bool = True) 
     if isinstance(predicate, p.AllOf | p.AnyOf):
         parts = [evaluate(part, evidence, positive) for part in predicate.predicates]
         return _join(parts, decisive=isinstance(predicate, p.AnyOf))
-    outcome = _leaf(predicate, evidence, positive)
-    # What was shown and then undone counts as met. Under a `not`, only how the page ended matters.
-    if outcome.reverted and positive:
-        return replace(outcome, truth=True, said=outcome.reverted)
-    return replace(outcome, reverted=()) if outcome.reverted else outcome
+    return _leaf(predicate, evidence, positive)
 
 
 def _negate(inner: Outcome, evidence: Evidence) -> Outcome:
@@ -59,7 +55,7 @@ def _join(parts: list[Outcome], decisive: bool) -> Outcome:
 def _leaf(claim: p.Leaf, evidence: Evidence, positive: bool) -> Outcome:
     match claim:
         case p.ElementClaim() | p.TextClaim() | p.StateClaim() | p.StorageClaim() | p.CompareClaim():
-            return _read(claim, evidence)
+            return _read(claim, evidence, positive)
         case p.NetClaim():
             return judge_net(claim, evidence)
         case p.ConsoleClaim():
@@ -85,13 +81,10 @@ def _leaf(claim: p.Leaf, evidence: Evidence, positive: bool) -> Outcome:
     assert_never(claim)
 
 
-def _read(claim: ReadClaim | p.CompareClaim, evidence: Evidence) -> Outcome:
+def _read(claim: ReadClaim | p.CompareClaim, evidence: Evidence, positive: bool) -> Outcome:
     def on(reading: Reading) -> Outcome:
         if isinstance(claim, p.CompareClaim):
             return judge_compare(claim, reading, evidence)
         return judge_on(claim, reading, evidence)
 
-    now = on(evidence.after)
-    needs_history = claim.transient or now.truth is False
-    readings = [*([] if evidence.before is None else [evidence.before]), *evidence.during] if needs_history else []
-    return over_time(claim, [on(reading) for reading in readings], now, evidence)
+    return over_time(claim, on, evidence, positive)

@@ -1,12 +1,14 @@
 """Claims about what the page shows and holds, judged on readings."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import msgspec
 
 from ..model.evidence import Coverage, Evidence
-from ..model.facts import Fact, Problem, Reading, key_of
+from ..model.facts import Author, Fact, Problem, Reading, key_of
 from ..model.matchers import is_number
 from ..model.predicates import (
     AnySide,
@@ -19,6 +21,7 @@ from ..model.predicates import (
     StorageClaim,
     TextClaim,
 )
+from ..model.records import Attribution
 from ..model.secrets import REDACTED
 from ..model.verdicts import Reason
 from .outcome import Outcome, once_settled, undecided
@@ -64,8 +67,14 @@ def judge_on(claim: ReadClaim, reading: Reading, evidence: Evidence) -> Outcome:
     return _judge_presence(claim, fact)
 
 
-def over_time(claim: ReadClaim | CompareClaim, earlier: list[Outcome], now: Outcome, evidence: Evidence) -> Outcome:
-    """Join the outcomes of the window's readings. `earlier` starts with the one before the action, if any."""
+def over_time(
+    claim: ReadClaim | CompareClaim, judge: Callable[[Reading], Outcome], evidence: Evidence, positive: bool
+) -> Outcome:
+    """Join the outcomes of the window's readings. Under a `not`, only how the page ended matters."""
+    now = judge(evidence.after)
+    needs_history = claim.transient or (positive and now.truth is False)
+    readings = [*([] if evidence.before is None else [evidence.before]), *evidence.during] if needs_history else []
+    earlier = [judge(reading) for reading in readings]
     held = next((outcome for outcome in earlier if outcome.truth), None)
     if claim.transient and (met := held or (now if now.truth else None)):
         return replace(met, firm=True)
@@ -77,8 +86,33 @@ def over_time(claim: ReadClaim | CompareClaim, earlier: list[Outcome], now: Outc
             (outcome for outcome in earlier if outcome.loss or Reason.ABSENCE_BLIND_SPOT in outcome.doubts), now
         )
     if now.truth is False and held and evidence.before is not None and earlier[0].truth is False:
-        return replace(now, reverted=held.said)
-    return once_settled(now, evidence) if is_closed(claim) else now
+        now = _after_holding(claim, [*readings, evidence.after], [*earlier, now], evidence)
+    return once_settled(now, evidence) if is_closed(claim) and not now.reverted else now
+
+
+def _after_holding(
+    claim: ReadClaim | CompareClaim, readings: list[Reading], outcomes: list[Outcome], evidence: Evidence
+) -> Outcome:
+    """The claim was false, then true, and is false again. What that means depends on whose work each change was."""
+    decided = [(one, reading) for one, reading in zip(outcomes, readings, strict=True) if one.truth is not None]
+    changes = [(now, reading) for (was, _), (now, reading) in pairwise(decided) if was.truth != now.truth]
+    authors = [_author(claim, reading, evidence) for _, reading in changes]
+    said = changes[0][0].said
+    if "other" not in authors and authors[0] == "action":
+        # A reverted claim counts as met, so that nothing waits for it; the contradiction then decides.
+        return Outcome(True, said, reverted=said if "action" in authors[1::2] else ())
+    why = f"for a moment {said[0]}, but it may not be the action that began or ended that"
+    return undecided(Reason.EVIDENCE_INCOMPLETE, why)
+
+
+def _author(claim: ReadClaim | CompareClaim, reading: Reading, evidence: Evidence) -> Author:
+    facts = [reading.get(key_of(question)) for question in questions_of(claim)]
+    if told := next((fact.by for fact in facts if fact and fact.by), None):
+        return told
+    # A store does not say who wrote to it, so it is the action only if nothing else was heard from.
+    heard = [record for record in (*evidence.requests, *evidence.messages) if record.seq > evidence.since]
+    alone = not evidence.escaped and all(record.attribution is Attribution.ACTION for record in heard)
+    return "action" if alone else "other"
 
 
 def _judge_presence(claim: ElementClaim | TextClaim, fact: Fact) -> Outcome:
@@ -91,6 +125,10 @@ def _judge_presence(claim: ElementClaim | TextClaim, fact: Fact) -> Outcome:
         query = " ".join(f"{key}={show(value)}" for key, value in msgspec.to_builtins(claim.query).items())
         said = f"{number or 'no'} {claim.state} element{'s' if number > 1 else ''} with {query}"
     truth = count_fits(number, count)
+    # Each unsure match may join the count, or leave it if what is counted is the hidden ones.
+    step = -1 if isinstance(claim, ElementClaim) and claim.state == "hidden" else 1
+    if any(count_fits(number + step * more, count) != truth for more in range(1, fact.unsure + 1)):
+        return unsure_of(said)
     if fact.blind and not exceeds(number, count):
         why = f"{said}, but part of the page is a frame that cannot be read"
         if is_capped(count):
@@ -98,6 +136,10 @@ def _judge_presence(claim: ElementClaim | TextClaim, fact: Fact) -> Outcome:
         if not truth:
             return undecided(Reason.UNCLEAN_CAPTURE, why, Coverage.BLIND_SPOT)
     return Outcome(truth, (f"{said} ({fact.seen})" if fact.seen and not truth else said,))
+
+
+def unsure_of(said: str) -> Outcome:
+    return undecided(Reason.UNSETTLED, f"{said}, but an animation or the page's own scrollbar may bring one into sight")
 
 
 def _judge_storage(claim: StorageClaim, fact: Fact) -> Outcome:

@@ -68,6 +68,7 @@ def _merge(question: DomQuestion, answers: list[Json]) -> Fact:
         fact = Fact(found=True, value=hit["value"] if content else None, cut=hit.get("cut", False))
     else:
         fact = Fact(seen=_first_seen(scoped))
+    fact.unsure = sum(one.get("unsure", 0) for one in scoped)
     if not scoped:
         fact.seen = "the scope matches nothing"
     return fact

@@ -14,7 +14,7 @@ from ..tab import Tab
 from .probe import has_new_roots, informed_probe
 from .refs import Located, is_ref, lookup, stale
 
-HIDDEN, FAINT, VISIBLE = 0, 1, 2
+HIDDEN, FAINT, UNSURE, VISIBLE = range(4)
 CHILD_DEADLINE = 3.0
 NAVIGATION_PATIENCE = 3.0
 
@@ -121,6 +121,7 @@ async def _descend(tab: Tab, parent: Reply, scopes: Sequence[Scope], method: str
         setting = {
             "sight": standing["sight"],
             "exposed": standing["exposed"],
+            "view": standing["view"],
             "scopes": [
                 one.in_frame(frame, enclosed=held) for one, held in zip(scopes, standing["within"], strict=True)
             ],

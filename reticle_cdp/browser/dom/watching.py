@@ -5,14 +5,17 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from ...cdp.connection import Session, parse
-from ...model.facts import DomQuestion, Fact
+from ...model.facts import Author, DomQuestion, Fact
 from ...model.wire import Json
 from ...page.bridge import Bridge
 from ..frame import Document
 from ..tab import Tab
 from .facts import Asking
 from .frames import VISIBLE, Reply, Sweep, sweep
+from .overlays import Overlay, overlay_in
 from .probe import has_new_roots, probe_of
 
 MOST_SAMPLES = 200
@@ -25,6 +28,7 @@ class Watched:
     """Each distinct reading so far, in order, from the first to `now`."""
     changed: bool
     """The DOM, a control's value or a scroll position has changed. Focus alone is no change."""
+    overlay: Overlay
 
 
 class Watch:
@@ -90,10 +94,10 @@ class Watch:
         samples, self._parting = samples + self._parting, []
         for sample, frame_id in sorted(samples, key=lambda entry: entry[0]["at"]):
             self._latest[frame_id] = sample
-            self._remember(self._merge_latest(swept.replies[0].frame.id))
+            self._remember(self._merge_latest(swept.replies[0].frame.id), sample["by"])
         now = self._asking.facts(swept)
         self._remember(now)
-        return Watched(now, list(self._during), self._changed)
+        return Watched(now, list(self._during), self._changed, overlay_in(reply.value for reply in swept.replies))
 
     def _cued_sweep(self) -> Sweep | None:
         """A reading must be no older than the events that it is judged with."""
@@ -122,16 +126,16 @@ class Watch:
                     unread.append({**standing, "scopes": [None if held else False for held in standing["within"]]})
         return self._asking.merge(readings, unread)
 
-    def _remember(self, facts: list[Fact]) -> None:
+    def _remember(self, facts: list[Fact], by: Author = "other") -> None:
         if self._during and _gist(self._during[-1]) == _gist(facts):
             return
-        self._during.append(facts)
+        self._during.append([replace(fact, by=by) for fact in facts])
         if len(self._during) > MOST_SAMPLES:
             del self._during[MOST_SAMPLES // 2]
 
 
 def _gist(facts: list[Fact]) -> list[tuple[object, ...]]:
-    return [(fact.found, fact.value, fact.problem, fact.blind) for fact in facts]
+    return [(fact.found, fact.value, fact.problem, fact.blind, fact.unsure) for fact in facts]
 
 
 async def watch(tab: Tab, questions: Sequence[DomQuestion]) -> Watch:

@@ -4,7 +4,7 @@ const PANEL = "reticle-cdp-panel";
 const FOCUSABLE = "a[href], button, input, select, textarea, summary, [tabindex]";
 // Touching an element from script is costly, and these common ones cannot have a shadow root.
 const MAY_HOST = ":not(td, tr, a, li, button, path, svg, img, input, option, label, th)";
-const ZERO_WIDTH = /[\u00ad\u200b-\u200f\u2060\ufeff]/g;
+const FORMAT_CHARACTERS = /\p{Cf}/gu;
 const ICON_GLYPHS = /[\ue000-\uf8ff]/g;
 
 /** @type {WeakMap<Element, ShadowRoot>} */
@@ -28,10 +28,13 @@ class StaleScope extends Invalid {}
 /** @type {Map<Function, any>} */
 let memory = new Map();
 /** @type {Setting} */
-let setting = { sight: 2, exposed: true, scopes: [] };
+let setting = { sight: 3, exposed: true, scopes: [] };
+/** A claim is about the app alone, while looking and acting take in a development overlay too. */
+let readingForClaim = false;
 
 /** Start a reading: the DOM may have changed since the last. @param {Setting} [given] */
-function freshReading(given) {
+function freshReading(given, forClaim = false) {
+  readingForClaim = forClaim;
   memory = new Map();
   setting = given ?? setting;
   if (hasClosedRoots) traceClosedSlots();
@@ -187,6 +190,7 @@ function selectAll(selector) {
   if (inShadows.length) {
     const matched = new Set([...found, ...inShadows]);
     found = (walk.elements ??= elementsUnder(document)).filter((element) => matched.has(element));
+    found = outsideOverlays(found);
   }
   return once(findPanel) ? found.filter((element) => !element.closest(PANEL)) : found;
 }
@@ -202,7 +206,7 @@ function scopeElements(scope) {
   if (typeof scope === "string") return oncePer(selectAll, scope);
   const element = elementOf(scope);
   if (!element) throw new StaleScope("the scope's ref is stale");
-  return [element];
+  return outsideOverlays([element]);
 }
 
 function focusedElement() {
@@ -218,7 +222,7 @@ function styleOf(element) {
 
 /** @param {string} text */
 function tidy(text) {
-  return text.replace(ZERO_WIDTH, "").replace(/\s+/g, " ").trim();
+  return text.replace(FORMAT_CHARACTERS, "").replace(/\s+/g, " ").trim();
 }
 
 /** Nobody can type an icon font's glyph, so it is folded away with case and spacing. @param {string} text */

@@ -13,7 +13,7 @@ function answerAll(questions, explain) {
       throw error;
     }
   });
-  return { answers, frames: childFrames() };
+  return { answers, frames: childFrames(), ...overlayTrouble() };
 }
 
 /** @param {Question} question @param {Scope} scope @param {boolean} explain @returns {Answer} */
@@ -23,7 +23,21 @@ function answerOne(question, scope, explain) {
   if (question.ask === "content") return answerContent(roots ?? []);
   const { contains, visible, ignoreCase } = question;
   const found = searchText(roots, contains, { withHidden: !visible, ignoreCase, limit: 1 }).length > 0;
-  return { found, seen: explain && !found ? explainMissingText(roots, contains, ignoreCase) : "" };
+  const unsure = !found && visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;
+  return { found, unsure: Number(unsure), seen: explain && !found ? explainMissingText(roots, contains, ignoreCase) : "" };
+}
+
+/** Whether the reading has met anything that is neither shown nor hidden, which spares most pages a second search. */
+function mayBeUnsure() {
+  return [sightOfText, measureSight].some((measure) => [...(memory.get(measure)?.values() ?? [])].includes(UNSURE));
+}
+
+/** How many more elements may yet prove to be in the state, or not to be. @param {Query} query @param {string} state @param {Scope} scope @param {Element[]} pool */
+function countUnsure(query, state, scope, pool) {
+  if (!/^(visible|hidden|usable|inViewport)$/.test(state) || !mayBeUnsure()) return 0;
+  const candidates = query.text === undefined ? pool : matchQuery(query, scope, state === "hidden", false, UNSURE).elements;
+  const asked = query.nth === undefined ? candidates : candidates.slice(query.nth, query.nth + 1);
+  return asked.filter((element) => sightOf(element) === UNSURE || !pool.includes(element)).length;
 }
 
 /** @param {Query} query @param {string} state @param {Scope} scope @param {boolean} explain @returns {Answer} */
@@ -38,6 +52,7 @@ function answerElement(query, state, scope, explain) {
   const met = query.nth === undefined ? count > 0 : flags[query.nth];
   return {
     count,
+    unsure: countUnsure(query, state, scope, pool),
     pool: pool.length,
     rank: pool.length ? 1 + Number(exact) + 2 * Number(shown.length > 0) : 0,
     flags: query.nth === undefined ? undefined : flags,
@@ -93,7 +108,7 @@ function explainMissingText(roots, wanted, ignoreCase) {
 function answerContent(roots) {
   // An empty element has no area, yet its text can be read: it is "".
   const element = roots.find(isVisible) ?? roots.find((root) => setting.sight === VISIBLE && isShownEmpty(root));
-  if (!element) return { found: false, seen: roots.length ? "the scope is hidden" : "" };
+  if (!element) return { found: false, unsure: Number(roots.some((root) => sightOf(root) === UNSURE)), seen: roots.length ? "the scope is hidden" : "" };
   if (isSecret(element)) throw new Invalid("a secret field's value is never read out; check it with an element query's `value`");
   const text = (is(element, "input, textarea, select") ? shownValue(element) : undefined) ?? textOf(element, false, LONGEST_CONTENT);
   return { found: true, value: clip(text, LONGEST_CONTENT), cut: text.length > LONGEST_CONTENT };

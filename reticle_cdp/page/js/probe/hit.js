@@ -82,7 +82,11 @@ function reachOnScreen(element) {
 /** @param {Element} element */
 function reachByScrolling(element) {
   let reach = reachOnScreen(element);
-  const surface = element.checkVisibility() && oncePer(veilOver, element) === VISIBLE ? element : (labelsOf(element)[0] ?? element);
+  if (reach.point) return reach;
+  // A script can scroll what a person cannot, and would then press a control that nobody can get to.
+  const surfaces = [element, ...labelsOf(element)].filter(isWithinReach);
+  const surface = surfaces.find((one) => sightOfBox(one) === VISIBLE) ?? surfaces.at(-1);
+  if (!surface) return reach;
   for (const block of ALIGNMENTS) {
     if (reach.point) break;
     bringIntoView(surface, block);

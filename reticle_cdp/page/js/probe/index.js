@@ -9,9 +9,9 @@ const growth = new MutationObserver((records) => {
  * A method that reads this document as one of a tab's frames.
  * @template {any[]} A @param {(...args: A) => object} read
  */
-function inFrame(read) {
+function inFrame(read, forClaim = false) {
   return (/** @type {Setting} */ given, /** @type {A} */ ...args) => {
-    freshReading(given);
+    freshReading(given, forClaim);
     try {
       return { frames: childFrames(), ...read(...args) };
     } catch (error) {
@@ -34,7 +34,7 @@ function onElement(use) {
 }
 
 const api = {
-  watch: inFrame(takeWatch),
+  watch: inFrame(takeWatch, true),
   find: inFrame(findAll),
   hints: inFrame(hintsFor),
   outline: inFrame(outlineOf),
@@ -102,6 +102,10 @@ const api = {
   /** @param {string} id */
   stopWatch: (id) => watches.get(id)?.stop(),
 
+  overlay() {
+    freshReading();
+    return overlayTrouble();
+  },
   document: () => document,
   findRoots: () => void walkDocument(),
   isParsed: () => document.readyState !== "loading",

@@ -8,7 +8,7 @@ const NAMEABLE = `${FOCUSABLE}, [role], [aria-label], [aria-labelledby], [title]
 /** @typedef {{elements: Element[], exact: boolean}} Matches `exact`: they match without folding. */
 
 /** @param {Query} query @param {Scope} scope @param {boolean} withHiddenText @returns {Matches} */
-function matchQuery(query, scope, withHiddenText, withUnexposed = false) {
+function matchQuery(query, scope, withHiddenText, withUnexposed = false, least = VISIBLE) {
   const roots = scopeElements(scope);
   const role = query.role === undefined ? undefined : canonicalRole(query.role);
   const selector = selectorFor(query, role);
@@ -24,7 +24,7 @@ function matchQuery(query, scope, withHiddenText, withUnexposed = false) {
   if (elements && query.name !== undefined && elements.length > MANY_CANDIDATES) elements = possiblyNamed(elements, query.name);
   if (role) elements = elements?.filter((element) => roleOf(element) === role && (withUnexposed || isExposed(element)));
   if (query.testid !== undefined) elements = elements?.filter((element) => element.getAttribute("data-testid") === query.testid);
-  if (query.text !== undefined) elements = holdersOfText(elements, roots, query.text, withHiddenText);
+  if (query.text !== undefined) elements = holdersOfText(elements, roots, query.text, withHiddenText, least);
   if (query.value !== undefined) elements = elements?.filter((element) => hasValue(element, String(query.value)));
   return matchWholeFields(elements ?? [], query);
 }
@@ -71,12 +71,12 @@ function possiblyNamed(elements, name) {
   });
 }
 
-/** @param {Element[] | undefined} candidates @param {Element[] | null} roots @param {string} text @param {boolean} withHidden */
-function holdersOfText(candidates, roots, text, withHidden) {
+/** @param {Element[] | undefined} candidates @param {Element[] | null} roots @param {string} text @param {boolean} withHidden @param {number} least */
+function holdersOfText(candidates, roots, text, withHidden, least) {
   const allowed = candidates && new Set(candidates);
   /** @param {Element[]} hits */
   const holders = (hits) => hits.flatMap((hit) => (allowed ? (flatClosest(hit, (holder) => allowed.has(holder)) ?? []) : hit));
-  const found = new Set(holders(searchText(roots, text, {})));
+  const found = new Set(holders(searchText(roots, text, { least })));
   if (withHidden) {
     for (const holder of holders(searchText(roots, text, { withHidden }))) if (!isVisible(holder)) found.add(holder);
   }

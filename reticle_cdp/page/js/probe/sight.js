@@ -1,10 +1,15 @@
 // Whether a person, or a screen reader, would meet an element.
 
 const HIDDEN = 0;
-/** Laid out, but transparent, clipped to a dot or parked off the page. It may still take input. */
+/** Laid out, but it paints nowhere that a person can scroll to. It may still take input. */
 const FAINT = 1;
-const VISIBLE = 2;
+/** As faint, but an animation or a scrollbar of the page's own making may bring it into sight. */
+const UNSURE = 2;
+const VISIBLE = 3;
+/** Letters under this many pixels tall cannot be read. */
+const SMALLEST_TEXT = 3;
 const STYLED_OVER = "input:is([type=checkbox], [type=radio], [type=file], [type=range]), select";
+const DRAWN_SCROLLBAR = "[role=scrollbar], [class*=scrollbar i], [class*=rail-y]";
 
 /** @param {Element} element @returns {number} */
 function sightOf(element) {
@@ -21,16 +26,40 @@ function measureSight(element) {
   const list = is(element, "option, optgroup") && element.closest("select");
   if (list) return styleOf(element).display === "none" ? HIDDEN : sightOf(list);
   if (styleOf(element).display === "contents") return sightOfContents(element);
-  if (!element.checkVisibility({ visibilityProperty: true })) return HIDDEN;
+  if (!element.checkVisibility()) return HIDDEN;
+  if (styleOf(element).visibility !== "visible") return isChanging(element, /visibility/) ? UNSURE : HIDDEN;
   const box = element.getBoundingClientRect();
-  const parent = flatParent(element);
-  // Apps make a native control transparent and draw their own in its place.
-  if (parent && is(element, STYLED_OVER)) {
-    const drawn = (box.width > 0 && box.height > 0) || labelsOf(element).some((label) => label.checkVisibility());
-    return drawn ? oncePer(veilOver, parent) : HIDDEN;
-  }
-  const veil = oncePer(veilOver, element);
-  return box.width > 0 && box.height > 0 ? veil : Math.min(veil, sightOfContents(element));
+  const own = hasArea(box) && !isBlankText(element) ? sightOfBox(element) : sightOfContents(element);
+  if (own === VISIBLE) return own;
+  if (is(element, STYLED_OVER)) return Math.max(own, sightOfStandIn(element));
+  return !hasArea(box) && isChanging(element, MOVES) ? UNSURE : own;
+}
+
+/** @param {DOMRect} box */
+function hasArea(box) {
+  return box.width > 0 && box.height > 0;
+}
+
+/** Apps conceal a native control, and draw their own in its label or its place. @param {Element} control */
+function sightOfStandIn(control) {
+  const { opacity, position } = styleOf(control);
+  const box = control.getBoundingClientRect();
+  if (position === "static" && Number(opacity) >= LEAST_OPACITY && box.width > 1 && box.height > 1) return HIDDEN;
+  const parent = hasArea(box) ? flatClosest(flatParent(control), (holder) => styleOf(holder).display !== "contents") : null;
+  const standIns = [...labelsOf(control), ...(parent ? [parent] : [])].filter((one) => one.checkVisibility({ visibilityProperty: true }));
+  // A stand-in may be drawn wholly by placed pseudo-elements, and have no size of its own.
+  const sights = standIns.map((one) => {
+    const { x, y, width, height } = one.getBoundingClientRect();
+    return sightOfPaint(one, oncePer(clipsWithin, one), [new DOMRect(x, y, width || SLIVER, height || SLIVER)]);
+  });
+  return Math.max(HIDDEN, ...sights);
+}
+
+/** @param {Element} element */
+function sightOfBox(element) {
+  const box = element.getBoundingClientRect();
+  const sight = sightOfPaint(element, oncePer(clipsAround, element), [box]);
+  return box.width <= 1 && box.height <= 1 ? Math.min(sight, Math.max(FAINT, sightOfContents(element))) : sight;
 }
 
 /** An element with no area of its own shows through what overflows it. @param {Element} element */
@@ -44,59 +73,71 @@ function sightOfContents(element) {
   return best;
 }
 
-/** The most that can be seen of anything inside the element. @param {Element} element @returns {number} */
-function veilOver(element) {
-  const style = styleOf(element);
-  const position = style.position;
-  const placed = position === "absolute" || position === "fixed";
-  if (placed && is(element, ":modal, :popover-open")) return ownVeil(element, style, position);
-  let parent = flatParent(element);
-  if (placed) {
-    // A placed element escapes the clipping of ancestors below its containing block, but not their opacity.
-    const block = element instanceof HTMLElement ? element.offsetParent : parent;
-    if (!element.checkVisibility({ opacityProperty: true }) && element.checkVisibility()) {
-      return Math.min(FAINT, block ? oncePer(veilOver, block) : VISIBLE);
-    }
-    parent = block;
-  }
-  return Math.min(ownVeil(element, style, position), parent ? oncePer(veilOver, parent) : VISIBLE);
+/** How much a person can see of what the element paints in the boxes. @param {Element} element @param {Clip | null} clips @param {DOMRect[]} boxes */
+function sightOfPaint(element, clips, boxes) {
+  let placed = HIDDEN;
+  for (const box of boxes) if (placed < VISIBLE) placed = Math.max(placed, sightOfPlace(element, clips, box));
+  const opaque = oncePer(opacityOf, element) >= LEAST_OPACITY ? VISIBLE : faintUnless(element, FADES);
+  return Math.min(placed, opaque, oncePer(facesAway, element) ? faintUnless(element, MOVES) : VISIBLE);
 }
 
-/** @param {Element} element @param {CSSStyleDeclaration} style @param {string} position */
-function ownVeil(element, style, position) {
-  const isRoot = element === document.body || element === document.documentElement;
-  if (!isRoot && style.overflow !== "visible" && style.display !== "contents" && style.display !== "inline") {
-    const { width, height } = element.getBoundingClientRect();
-    if ((!width && style.overflowX !== "visible") || (!height && style.overflowY !== "visible")) return HIDDEN;
-    if (width <= 1 && height <= 1) return FAINT;
-  }
-  if (style.opacity === "0") return FAINT;
-  if (position === "absolute" || position === "fixed") {
-    if (/^rect\((0px,? ?|1px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath)) return FAINT;
-    const box = element.getBoundingClientRect();
-    if (!box.width || !box.height) return VISIBLE;
-    const outside = box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
-    const pinned = position === "fixed" && element instanceof HTMLElement && !element.offsetParent;
-    const parked = (box.right <= 0 && parseFloat(style.left) <= -999) || (box.bottom <= 0 && parseFloat(style.top) <= -999);
-    if (outside && (pinned || parked)) return FAINT;
-  }
-  return VISIBLE;
+/** @param {Element} element @param {RegExp} properties that an animation would have to change */
+function faintUnless(element, properties) {
+  return isChanging(element, properties) ? UNSURE : FAINT;
 }
 
-/** @param {Text} node @returns {number} */
-function sightOfText(node) {
+/** @param {Element} element @param {Clip | null} clips @param {DOMRect} box */
+function sightOfPlace(element, clips, box) {
+  const clip = clipThatHides(clips, box) ?? shapeThatHides(element, clips, box);
+  if (!clip) return VISIBLE;
+  if (isChanging(element, MOVES, clip.owner)) return UNSURE;
+  if (clip.edges.some(({ from, to }) => to <= from) && clip.owner !== element) return HIDDEN;
+  const [across] = clip.edges;
+  return clip.owner && box.right > across.from && box.left < across.to && oncePer(isScrolledByScript, clip.owner) ? UNSURE : FAINT;
+}
+
+/** Only a hit test knows a path's or an SVG's shape, and only on the screen. @param {Element} element @param {Clip | null} clips @param {DOMRect} box */
+function shapeThatHides(element, clips, box) {
+  let shape = clips;
+  while (shape && !shape.intricate) shape = shape.next;
+  const part = shape && unclippedPart(clips, box);
+  if (!part || styleOf(element).pointerEvents === "none" || isInert(element)) return null;
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const isHit = (/** @type {number[]} */ [across, down]) =>
+    root.elementsFromPoint(part.left + part.width * across, part.top + part.height * down).some((hit) => holds(element, hit));
+  return SPOTS.some(isHit) ? null : shape;
+}
+
+/** A guess: some lists hide their overflow, draw a scrollbar and follow the wheel themselves. @param {Element} box */
+function isScrolledByScript(box) {
+  if (box.scrollHeight <= box.clientHeight) return false;
+  const neighbours = [...childElements(box), ...(box.parentElement ? childElements(box.parentElement) : [])];
+  return neighbours.some((one) => one !== box && !one.textContent?.trim() && is(one, DRAWN_SCROLLBAR));
+}
+
+/** Whether scrolling that a person can do may bring some of the element to the screen. @param {Element} element */
+function isWithinReach(element) {
+  const clips = oncePer(styleOf(element).display === "contents" ? clipsWithin : clipsAround, element);
+  return boxesOf(element).some((box) => sightOfPlace(element, clips, box) >= UNSURE);
+}
+
+/** @param {Text} node @param {number} [start] @param {number} [end] @returns {number} */
+function sightOfText(node, start = 0, end = node.length) {
   const parent = flatParent(node);
-  if (!parent || styleOf(parent).visibility !== "visible") return HIDDEN;
   const boxed = flatClosest(parent, (element) => styleOf(element).display !== "contents");
-  if (!boxed?.checkVisibility() || styleOf(boxed).contentVisibility === "hidden") return HIDDEN;
+  if (!parent || !boxed?.checkVisibility() || styleOf(boxed).contentVisibility === "hidden") return HIDDEN;
   if (parent instanceof HTMLDetailsElement && !parent.open) return HIDDEN;
-  if (node.data.trim()) {
-    const range = once(newRange);
-    range.selectNodeContents(node);
-    const box = range.getBoundingClientRect();
-    if (!box.width || !box.height) return HIDDEN;
-  }
-  return Math.min(setting.sight, oncePer(veilOver, boxed));
+  let sight = setting.sight;
+  if (styleOf(parent).visibility !== "visible") sight = Math.min(sight, isChanging(parent, /visibility/) ? UNSURE : HIDDEN);
+  // A space paints nothing, and still parts the words around it.
+  if (sight === HIDDEN || !tidy(node.data)) return sight;
+  const range = once(newRange);
+  range.setStart(node, start);
+  range.setEnd(node, end);
+  const lines = [...range.getClientRects()].filter((box) => box.width > 0 && box.height >= SMALLEST_TEXT);
+  if (!lines.length) return Math.min(sight, isChanging(parent, MOVES) ? UNSURE : HIDDEN);
+  const inked = oncePer(hasInk, parent) ? VISIBLE : faintUnless(parent, TINTS);
+  return Math.min(sight, inked, sightOfPaint(boxed, oncePer(clipsWithin, boxed), lines));
 }
 
 function newRange() {
@@ -127,36 +168,25 @@ function measureExposure(element) {
 
 /** @param {Element} element */
 function isInViewport(element) {
-  return isVisible(element) && boxesOf(element).some((box) => onScreenPart(element, box));
+  return isVisible(element) && boxesOf(element).some((box) => inViewPart(element, box));
 }
 
 /** @param {Element} element @returns {DOMRect[]} */
 function boxesOf(element) {
-  const own = [...element.getClientRects()].filter((box) => box.width > 0 && box.height > 0);
+  const own = [...element.getClientRects()].filter(hasArea);
   if (own.length) return own;
   const range = new Range();
   range.selectNodeContents(shadowOf(element) ?? element);
-  return [...range.getClientRects()].filter((box) => box.width > 0 && box.height > 0);
+  return [...range.getClientRects()].filter(hasArea);
 }
 
-/** What the viewport and scrolling ancestors leave of a box. @param {Element} element @param {DOMRect} box */
-function onScreenPart(element, box) {
-  let [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
-  let [right, bottom] = [Math.min(box.right, innerWidth), Math.min(box.bottom, innerHeight)];
-  for (let holder = clippingParent(element); holder && holder !== document.body; holder = clippingParent(holder)) {
-    const style = styleOf(holder);
-    if (holder === document.documentElement || style.display === "inline" || style.display === "contents") continue;
-    const edge = holder.getBoundingClientRect();
-    if (style.overflowX !== "visible") [left, right] = [Math.max(left, edge.left), Math.min(right, edge.right)];
-    if (style.overflowY !== "visible") [top, bottom] = [Math.max(top, edge.top), Math.min(bottom, edge.bottom)];
-  }
-  return right > left && bottom > top ? new DOMRect(left, top, right - left, bottom - top) : null;
-}
-
-/** @param {Element} element */
-function clippingParent(element) {
-  const placed = /absolute|fixed/.test(styleOf(element).position);
-  return placed && element instanceof HTMLElement ? element.offsetParent : flatParent(element);
+/** What a frame's document cannot find out for itself. @param {Element} owner @returns {FrameView} */
+function viewInto(owner) {
+  const box = owner.getBoundingClientRect();
+  const [part, [scaleX, scaleY]] = [inViewPart(owner, box), scaleOf(owner, box)];
+  const inward = (/** @type {number} */ x, /** @type {number} */ y) => [(x - box.left) / scaleX - owner.clientLeft, (y - box.top) / scaleY - owner.clientTop];
+  const onScreen = part && [...inward(part.left, part.top), ...inward(part.right, part.bottom)].map(Math.round);
+  return { onScreen, scrolls: !/^(no|off|noscroll)$/i.test(owner.getAttribute("scrolling") ?? "") };
 }
 
 /** How each child frame stands, and which scopes hold it. @returns {Record<string, ChildFrame>} */
@@ -169,6 +199,7 @@ function childFrames() {
       frameOwners.delete(frameId);
       continue;
     }
+    if (isOverlayToSkip(owner)) continue;
     const within = setting.scopes.map((scope) => {
       try {
         return scopeElements(scope)?.some((element) => holds(element, owner)) ?? true;
@@ -178,7 +209,7 @@ function childFrames() {
       }
     });
     const roomy = owner.clientWidth > 1 && owner.clientHeight > 1;
-    children[frameId] = { sight: roomy ? sightOf(owner) : HIDDEN, exposed: isExposed(owner), within };
+    children[frameId] = { sight: roomy ? sightOf(owner) : HIDDEN, exposed: isExposed(owner), view: viewInto(owner), within };
   }
   return children;
 }

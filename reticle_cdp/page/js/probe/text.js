@@ -10,7 +10,7 @@ const APART = 2;
 /** @param {Element} root @param {(piece: Piece) => boolean | void} visit returns true to stop @returns {boolean} */
 function eachPiece(root, visit) {
   const tag = root.localName;
-  if (NEVER_TEXT.has(tag) || tag === "textarea") return false;
+  if (NEVER_TEXT.has(tag) || tag === "textarea" || (tag.includes("-") && isOverlayToSkip(root))) return false;
   if (tag === "br" || tag === "hr" || tag === "input" || tag === "option") return visit(root) === true;
   const assigned = tag === "slot" && root instanceof HTMLSlotElement ? root.assignedNodes() : null;
   if (assigned?.length) return assigned.some((node) => visitNode(node, visit));
@@ -46,7 +46,7 @@ function rawText(piece) {
 /** @param {Piece} piece */
 function spacedText(piece) {
   const text = rawText(piece);
-  return /[^!-~ ]| {2}/.test(text) ? text.replace(ZERO_WIDTH, "").replace(/\s+/g, " ").normalize() : text;
+  return /[^!-~ ]| {2}/.test(text) ? text.replace(FORMAT_CHARACTERS, "").replace(/\s+/g, " ").normalize() : text;
 }
 
 /** @param {Piece} piece */
@@ -63,14 +63,26 @@ function transformedText(piece) {
   return transform === "capitalize" ? text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase()) : text;
 }
 
-/** @param {Piece} piece */
-function isPieceShown(piece) {
-  if (piece instanceof Text) return oncePer(sightOfText, piece) === VISIBLE;
+/** @param {Piece} piece @param {number} [least] the sight that is enough */
+function isPieceShown(piece, least = VISIBLE) {
+  if (piece instanceof Text) return oncePer(sightOfText, piece) >= least;
   if (piece instanceof HTMLOptionElement) {
     const list = piece.closest("select");
-    return isVisible(piece) && (piece.selected || !list || roleOf(list) === "listbox");
+    return sightOf(piece) >= least && (piece.selected || !list || roleOf(list) === "listbox");
   }
-  return piece instanceof HTMLInputElement ? isVisible(piece) : piece.checkVisibility();
+  return piece instanceof HTMLInputElement ? sightOf(piece) >= least : piece.checkVisibility();
+}
+
+/** A long text may be cut off before the words that are wanted. @param {Piece} piece @param {string} needle @param {number} least */
+function showsWords(piece, needle, least) {
+  if (!(piece instanceof Text) || piece.length === needle.length) return true;
+  const places = [...piece.data.matchAll(oncePer(patternFor, needle))];
+  return !places.length || places.some(({ index, 0: words }) => sightOfText(piece, index, index + words.length) >= least);
+}
+
+/** @param {string} needle */
+function patternFor(needle) {
+  return new RegExp(needle.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" ", "\\s+"), "gi");
 }
 
 /** @param {Piece} first @param {Piece} second */
@@ -113,12 +125,12 @@ function textOf(element, withHidden, length) {
 /**
  * The innermost element around each occurrence.
  * @param {Element[] | null} roots @param {string} wanted
- * @param {{withHidden?: boolean, ignoreCase?: boolean, limit?: number}} options
+ * @param {{withHidden?: boolean, ignoreCase?: boolean, limit?: number, least?: number}} options
  */
-function searchText(roots, wanted, { withHidden = false, ignoreCase = false, limit = Infinity }) {
+function searchText(roots, wanted, { withHidden = false, ignoreCase = false, limit = Infinity, least = VISIBLE }) {
   const needle = tidy(wanted).normalize();
   const upper = needle.toUpperCase();
-  const shown = withHidden ? () => true : isPieceShown;
+  const shown = withHidden ? () => true : (/** @type {Piece} */ piece) => isPieceShown(piece, least);
   const readings = ignoreCase ? [(/** @type {Piece} */ piece) => spacedText(piece).toUpperCase()] : [spacedText, transformedText];
   /** @type {Set<Element>} */
   const found = new Set();
@@ -129,7 +141,7 @@ function searchText(roots, wanted, { withHidden = false, ignoreCase = false, lim
       if (!start || !(start.includes(upper) || overlaps(start, upper).length) || !shown(pieces[index])) continue;
       for (const read of readings) {
         const end = matchFrom(pieces, index, ignoreCase ? upper : needle, read, shown);
-        if (!end) continue;
+        if (!end || (end === pieces[index] && !withHidden && !showsWords(end, needle, least))) continue;
         const around = commonAncestor(pieces[index], end);
         found.add(flatClosest(around, (element) => element.localName !== "slot") ?? around);
         break;

@@ -22,13 +22,22 @@ interface Query {
 interface Setting {
   sight: number;
   exposed: boolean;
+  /** Absent in the top document. */
+  view?: FrameView;
   scopes: Scope[];
+}
+
+interface FrameView {
+  /** The left, top, right and bottom of the part that is on the screen, in the frame's own pixels. */
+  onScreen: number[] | null;
+  scrolls: boolean;
 }
 
 /** What this document makes of a child frame. `within` says, for each scope, whether it holds the frame. */
 interface ChildFrame {
   sight: number;
   exposed: boolean;
+  view: FrameView;
   within: boolean[];
 }
 
@@ -46,6 +55,7 @@ interface Answer {
   cut?: boolean;
   seen?: string;
   count?: number;
+  unsure?: number;
   pool?: number;
   rank?: number;
   flags?: boolean[];
@@ -84,5 +94,8 @@ interface TreeLine {
   value?: string;
   frame?: string;
 }
+
+/** Whose work changed the page. */
+type Author = "action" | "timer" | "other";
 
 type Pointer = "mouse" | "touch";

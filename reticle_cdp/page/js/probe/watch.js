@@ -31,15 +31,23 @@ class DomWatch {
     /** @type {WeakSet<Node>} */
     this.roots = new WeakSet();
     this.controls = unobservedState();
-    this.expiry = setTimeout(() => this.stop(), WATCH_LIFE_MS);
+    this.authors = new Authors();
+    this.expiry = 0;
+    this.renew();
     this.leaving = false;
     addEventListener("beforeunload", () => this.handOver(), { signal: this.ended.signal });
     addEventListener(id, () => this.readOnCue(), { signal: this.ended.signal });
   }
 
+  /** A watch whose daemon has gone stops by itself. */
+  renew() {
+    clearTimeout(this.expiry);
+    this.expiry = setTimeout(() => this.stop(), WATCH_LIFE_MS);
+  }
+
   /** The action has just settled, and the daemon would ask next. */
   readOnCue() {
-    freshReading(this.setting);
+    freshReading(this.setting, true);
     const { samples, ...reading } = this.take(true);
     reportToDaemon?.(JSON.stringify({ watch: this.id, samples, reading }));
   }
@@ -64,6 +72,7 @@ class DomWatch {
   noteMutations(records) {
     if (!records.some(isAppMutation)) return;
     this.changed = true;
+    if (this.questions.length) this.authors.noteMutations(records);
     this.sampleSoon();
   }
 
@@ -73,6 +82,7 @@ class DomWatch {
     if (target instanceof Element && target.localName === PANEL) return;
     if (event.type === "toggle") this.changed = true;
     if (event.type === "scroll" && target instanceof Element && !wasScrolledByUs(target)) this.changed = true;
+    if (this.questions.length) this.authors.noteEvent(event);
     this.sampleSoon();
   }
 
@@ -89,7 +99,7 @@ class DomWatch {
       this.timer = setTimeout(resume, 1 - this.credit / SAMPLING_SHARE);
       return;
     }
-    freshReading(this.setting);
+    freshReading(this.setting, true);
     this.sample(false);
     if (this.leaving) this.handOver();
     this.credit -= performance.now() - began;
@@ -98,7 +108,8 @@ class DomWatch {
   /** @param {boolean} explain */
   sample(explain) {
     this.observeRoots();
-    const reading = { ...answerAll(this.questions, explain), setting, at: performance.timeOrigin + performance.now() };
+    const at = performance.timeOrigin + performance.now();
+    const reading = { ...answerAll(this.questions, explain), setting, at, by: this.authors.take() };
     const key = JSON.stringify([reading.answers.map((answer) => ({ ...answer, seen: "" })), reading.frames, setting]);
     if (key !== this.lastSample) {
       this.lastSample = key;
@@ -109,6 +120,7 @@ class DomWatch {
 
   /** @param {boolean} explain */
   take(explain) {
+    this.renew();
     this.setting = setting;
     this.changed ||= this.observer.takeRecords().some(isAppMutation) || this.controls !== unobservedState();
     const now = this.sample(explain);

@@ -1,0 +1,74 @@
+// Whose work a change to the page is: a toast that ran out has held, and a result that the action undid has not.
+
+const LONG_MS = 1000;
+const MOST_EXPIRING = 20;
+
+/** The tracker in the app's world knows what the running code descends from, and answers at once. @returns {Author} */
+function runningAuthor() {
+  /** @type {Author} */
+  let author = "other";
+  const asked = new AbortController();
+  for (const answer of /** @type {const} */ (["action", "timer"])) {
+    addEventListener(`reticle-cdp-work-of-${answer}`, () => (author = answer), { signal: asked.signal });
+  }
+  dispatchEvent(new Event("reticle-cdp-whose-work"));
+  asked.abort();
+  return author;
+}
+
+class Authors {
+  constructor() {
+    /** Of the changes since the last sample. @type {Set<Author>} */
+    this.recent = new Set();
+    /** Who last restyled an element, and so began its animations. @type {WeakMap<Node, Author>} */
+    this.stylists = new WeakMap();
+    /** What a long timer has begun to take away. @type {Node[]} */
+    this.expiring = [];
+  }
+
+  /** @param {MutationRecord[]} records */
+  noteMutations(records) {
+    let author = runningAuthor();
+    // The end of an exit animation calls the app with no cause, or with that of whatever else is going on.
+    const finishesExit = (/** @type {MutationRecord} */ { type, target, removedNodes }) =>
+      type === "attributes" ? this.isExpiring(target) : [...removedNodes].some((node) => this.isExpiring(node));
+    if (author === "other" && this.expiring.length && records.some(finishesExit)) author = "timer";
+    for (const { type, target } of records) {
+      if (type !== "attributes") continue;
+      this.stylists.set(target, author);
+      if (author === "timer") this.noteExpiring(target);
+    }
+    this.recent.add(author);
+  }
+
+  /** @param {Event} event one that tells of a change with no mutation */
+  noteEvent(event) {
+    if (!(event instanceof AnimationEvent || event instanceof TransitionEvent)) return void this.recent.add(runningAuthor());
+    const target = /** @type {Element} */ (event.target);
+    const restyled = flatClosest(target, (holder) => this.stylists.has(holder));
+    // A long animation is a timer too: a toast may fade by itself, or go when its progress bar is full.
+    const { animationDelay, transitionDelay } = getComputedStyle(target);
+    const delay = parseFloat(event instanceof AnimationEvent ? animationDelay : transitionDelay);
+    const isLong = (event.elapsedTime + delay) * 1000 > LONG_MS;
+    const stylist = restyled ? this.stylists.get(restyled) : undefined;
+    if (isLong) this.noteExpiring(target);
+    this.recent.add(isLong ? "timer" : (stylist ?? "other"));
+  }
+
+  /** @param {Node} node */
+  noteExpiring(node) {
+    if (!this.expiring.includes(node)) this.expiring = [node, ...this.expiring].slice(0, MOST_EXPIRING);
+  }
+
+  /** @param {Node} node */
+  isExpiring(node) {
+    return this.expiring.some((one) => node.contains(one));
+  }
+
+  /** The one author of all that has changed since the last call. @returns {Author} */
+  take() {
+    const [author = "other", second] = this.recent;
+    this.recent.clear();
+    return second ? "other" : author;
+  }
+}
