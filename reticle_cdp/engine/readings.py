@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from ..browser import dom
 from ..browser.dom.overlays import Overlay, read_overlay
 from ..browser.storage import answer_storage
@@ -85,6 +87,9 @@ class Readings:
             return Taken(others, tuple(passing), True, overlay.build_error, overlay.crashed)
         watched = await self._watch.take()
         now = dict(zip(self._of_dom, watched.now, strict=True))
+        if watched.timer_ran:
+            # Stores and storage do not say who wrote to them, and now it may have been the timer.
+            passing = [{key: replace(fact, by=fact.by or "other") for key, fact in one.items()} for one in passing]
         # The kinds are sampled at different moments, so each sample is paired with the other kinds' latest.
         during = [dict(zip(self._of_dom, facts, strict=True)) | others for facts in watched.during]
         during += [now | sample for sample in passing]

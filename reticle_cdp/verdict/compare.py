@@ -3,16 +3,17 @@
 import math
 from typing import Any
 
+from .. import protocols
 from ..model.evidence import Channel, Coverage, Evidence
 from ..model.facts import Reading
 from ..model.predicates import AnySide, CompareClaim, NetSide, SignalSide, StateSide, TextSide
 from ..model.verdicts import Reason
-from .bodies import request_value
+from .amounts import agree, amounts_in, has_numerals, without_format
 from .net_claims import channels_for
 from .outcome import Outcome, gap_in, undecided
 from .page_claims import fact_for, unsure_of
 from .requests import addresses, describe
-from .values import MISSING, Text, at_path, numbers_in, parse_json, same, show
+from .values import MISSING, Text, at_path, parse_json, same, show
 
 
 def judge_compare(claim: CompareClaim, reading: Reading, evidence: Evidence) -> Outcome:
@@ -29,17 +30,28 @@ def judge_compare(claim: CompareClaim, reading: Reading, evidence: Evidence) -> 
         return Outcome(False, (said,))
     if claim.read_as == "value":
         return Outcome(_agree(left, right) or _agree(right, left), (said,))
-    lefts, rights = numbers_in(left), numbers_in(right)
+    return _compare_numbers(left, right, claim.tolerance, said)
+
+
+def _compare_numbers(left: Any, right: Any, tolerance: float, said: str) -> Outcome:
+    lefts, rights = amounts_in(left), amounts_in(right)
     if len(lefts) > 1 or len(rights) > 1:
         return undecided(Reason.INCONCLUSIVE, f"{said}: a side holds more than one number")
-    if not all(map(math.isfinite, lefts + rights)):
+    if not all(math.isfinite(reading) for amount in lefts + rights for reading in amount.readings):
         return undecided(Reason.INCONCLUSIVE, f"{said}: a side is no finite number")
-    close = bool(lefts and rights) and math.isclose(lefts[0], rights[0], rel_tol=1e-12, abs_tol=claim.tolerance + 1e-9)
-    return Outcome(close, (said,))
+    if lefts and rights:
+        truth = agree(lefts[0], rights[0], tolerance)
+    else:
+        truth = None if (lefts or has_numerals(left)) and (rights or has_numerals(right)) else False
+    if truth is None:
+        return undecided(Reason.INCONCLUSIVE, f"{said}: a side's sign or size can be read in more than one way")
+    return Outcome(truth, (said,))
 
 
 def _agree(left: Any, right: Any) -> bool:
-    return same(parse_json(str(left)) if isinstance(left, Text) and not isinstance(right, str) else left, right)
+    if not isinstance(left, Text):
+        return same(left, right)
+    return left == without_format(right) if isinstance(right, str) else same(parse_json(str(left)), right)
 
 
 def _name(side: AnySide) -> str:
@@ -81,9 +93,17 @@ def _net_value(side: NetSide, evidence: Evidence) -> Any:
     name = describe(request, evidence)
     if side.body == "request":
         unread = undecided(Reason.OUTCOME_UNREAD, f"the body sent with {name} could not be read")
-        return unread if request.request_body_unread else at_path(request_value(request), side.path)
+        return unread if request.request_body_unread else _first_at(protocols.call_of(request).views, side.path)
     if request.open:
         return undecided(Reason.WINDOW_CLOSED_EARLY, f"{name} at the deadline")
+    unread = undecided(Reason.OUTCOME_UNREAD, f"the reply to {name} could not be read")
     if request.body is None:
-        return undecided(Reason.OUTCOME_UNREAD, f"the reply to {name} could not be read")
-    return at_path(parse_json(request.body), side.path)
+        return unread
+    reply = protocols.reply_to(request)
+    value = _first_at(reply.views, side.path)
+    return unread if value is MISSING and reply.unread else value
+
+
+def _first_at(views: tuple[Any, ...], path: str) -> Any:
+    """The value in the first shape of the body that has this path."""
+    return next((value for view in views if (value := at_path(view, path)) is not MISSING), MISSING)

@@ -5,28 +5,14 @@ import operator
 import re
 from typing import Any
 
-import msgspec
-
 from ..model.matchers import ANYTHING, is_number, is_operators
 from ..model.printing import clip
 from ..model.secrets import mask_under
+from ..protocols.text import MISSING as MISSING
+from ..protocols.text import Text as Text
+from ..protocols.text import parse_json as parse_json
 
-MISSING: Any = msgspec.UNSET
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
-_NUMBER = re.compile(r"(?:\d{1,3}(?:[ \u00a0\u202f']\d{3})+|\d+)(?:[.,]\d+)*|(?<![^\W\d])\.\d+")
-_MINUS = re.compile(r"(?<!\w)[-\u2212][^\w\s]?$")
-
-
-class Text(str):
-    """A value from a medium that has only strings (a form, storage, the screen), so `"2"` may stand for 2."""
-
-
-def parse_json(text: str) -> Any:
-    """As leniently as servers write it: with `NaN`, half an emoji, or a guard against script inclusion in front."""
-    try:
-        return json.loads(text.removeprefix("\ufeff").removeprefix(")]}'").removeprefix(","))
-    except (ValueError, RecursionError):
-        return MISSING
 
 
 def at_path(value: Any, path: str) -> Any:
@@ -105,22 +91,6 @@ def exceeds(number: int, count: Any) -> bool:
 
 def is_capped(count: Any) -> bool:
     return is_number(count) or (isinstance(count, dict) and ("$lt" in count or "$lte" in count))
-
-
-def numbers_in(value: Any) -> list[float]:
-    """Each number that the value holds, as a person reads a price: `$1,234.50`, `1.234,50 €`."""
-    if not isinstance(value, str):
-        return [float(str(value))] if is_number(value) else []
-    found = []
-    for match in _NUMBER.finditer(value):
-        groups = re.split(r"[.,]", re.sub(r"[^\d.,]", "", match[0]))
-        marks = re.findall(r"[.,]", match[0])
-        thousands_only = len(groups[-1]) == 3 and groups[0] != "0" and len(set(marks)) == 1 and marks != ["."]
-        digits = "".join(groups) if thousands_only or not marks else "".join(groups[:-1]) + "." + groups[-1]
-        found.append(
-            -float(digits) if _MINUS.search(value[max(0, match.start() - 3) : match.start()]) else float(digits)
-        )
-    return found
 
 
 def show(value: Any, under: str = "", limit: int = 160) -> str:

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from reticle_cdp.model.errors import ReticleError
 from reticle_cdp.model.predicates import Predicate
 from reticle_cdp.model.wire import decode
-from reticle_cdp.verdict.values import MISSING, Text, at_path, matches, numbers_in
+from reticle_cdp.verdict.amounts import amounts_in
+from reticle_cdp.verdict.values import MISSING, Text, at_path, matches
 from tests.support.claims import SAVED, all_of, net
 
 
@@ -44,6 +45,10 @@ def test_paths(path, value):
     assert at_path({"a": [0, {"b": 2}], "x.y": 3}, path) == value
 
 
+def numbers_in(written):
+    return [amount.value for amount in amounts_in(written)]
+
+
 @pytest.mark.parametrize(
     ("written", "numbers"),
     [
@@ -56,7 +61,22 @@ def test_paths(path, value):
         ("1.234.567", [1234567]),
         ("-$5", [-5]),
         ("Total: \u22127.", [-7]),
-        ("SKU-7", [7]),
+        ("Order-7", [7]),
+        ("SKU-7", [None]),
+        ("CHF-5.00", [-5]),
+        ("-CA$5.00", [-5]),
+        ("-R$\u00a05,00", [-5]),
+        ("€ 5,00-", [-5]),
+        ("kr 5,-", [5]),
+        ("a 5-day trial", [5]),
+        ("($5.00)", [-5]),
+        ("Pay now ($5.00)", [None]),
+        ("Cart (5)", [5]),
+        ("(5 items)", [5]),
+        ("Total - $5", [None]),
+        ("$1.2K", [None]),
+        ("\u061c-\u0661\u066c\u0662\u0663\u0664\u066b\u0665", [-1234.5]),
+        ("₹12,34,567.50", [1234567.5]),
         (".5", [0.5]),
         ("2 items, $30", [2, 30]),
         ("none", []),

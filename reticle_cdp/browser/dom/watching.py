@@ -29,6 +29,8 @@ class Watched:
     changed: bool
     """The DOM, a control's value or a scroll position has changed. Focus alone is no change."""
     overlay: Overlay
+    timer_ran: bool
+    """A timer of over 1 s has run out."""
 
 
 class Watch:
@@ -97,7 +99,9 @@ class Watch:
             self._remember(self._merge_latest(swept.replies[0].frame.id), sample["by"])
         now = self._asking.facts(swept)
         self._remember(now)
-        return Watched(now, list(self._during), self._changed, overlay_in(reply.value for reply in swept.replies))
+        readings = [reply.value for reply in swept.replies]
+        timer_ran = any(reading.get("timerRan") for reading in readings)
+        return Watched(now, list(self._during), self._changed, overlay_in(readings), timer_ran)
 
     def _cued_sweep(self) -> Sweep | None:
         """A reading must be no older than the events that it is judged with."""

@@ -3,7 +3,7 @@
 const MASK = "[REDACTED]";
 const SECRET_WORDS = new RegExp(config.secretWords ?? "passw", "i");
 const NOT_TYPED_IN = wordSet("button checkbox file hidden image radio reset submit");
-/** @type {WeakSet<Element>} A "show password" button changes the type, but not what the field holds. */
+/** @type {WeakSet<Element>} */
 const passwordFields = new WeakSet();
 
 /** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
@@ -21,10 +21,19 @@ function isEditingHost(element) {
   return element.hasAttribute("contenteditable") && isEditable(element);
 }
 
+/**
+ * A "show password" button changes the type, but not what the field holds. The app's world has watched from the start,
+ * and answers by cancelling.
+ * @param {HTMLInputElement} field
+ */
+function isPasswordField(field) {
+  if (field.type === "password" || !field.dispatchEvent(new Event("reticle-cdp-is-password", { cancelable: true, composed: true }))) passwordFields.add(field);
+  return passwordFields.has(field);
+}
+
 /** Judged without the label, so that computing a name can ask it. @param {Element} element */
 function isSecretLike(element) {
-  if (element instanceof HTMLInputElement && element.type === "password") passwordFields.add(element);
-  if (passwordFields.has(element)) return true;
+  if (element instanceof HTMLInputElement && isPasswordField(element)) return true;
   const marks = ["name", "id", "autocomplete", "aria-label", "placeholder"].map((key) => element.getAttribute(key) ?? "");
   return marks.some((mark) => SECRET_WORDS.test(mark)) || /one-time-code|cc-number|cc-csc/.test(marks[2]);
 }

@@ -35,6 +35,8 @@ class DomWatch {
     this.expiry = 0;
     this.renew();
     this.leaving = false;
+    this.timerRan = false;
+    addEventListener("reticle-cdp-long-timer", () => (this.timerRan = true), { signal: this.ended.signal });
     addEventListener("beforeunload", () => this.handOver(), { signal: this.ended.signal });
     addEventListener(id, () => this.readOnCue(), { signal: this.ended.signal });
   }
@@ -124,7 +126,7 @@ class DomWatch {
     this.setting = setting;
     this.changed ||= this.observer.takeRecords().some(isAppMutation) || this.controls !== unobservedState();
     const now = this.sample(explain);
-    return { ...now, samples: this.samples.splice(0), changed: this.changed };
+    return { ...now, samples: this.samples.splice(0), changed: this.changed, timerRan: this.timerRan };
   }
 
   stop() {
