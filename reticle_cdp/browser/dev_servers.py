@@ -1,12 +1,15 @@
 """A development server's talk with the page. It tells us when an edit is applied, and is no evidence about the app."""
 
 import re
+import time
 from collections import deque
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..capture.ring import Ring
 from ..cdp.connection import Session
 from ..model.wire import Json
+from .page_code import CodeTracker
 from .sourcemaps import forget_maps
 from .tab import Tab
 
@@ -24,11 +27,60 @@ _VITE_EDIT = re.compile(r"[?&]t=\d{13}\b")
 _WEBPACK_EDIT = re.compile(r"/(?!webpack\.)[^/]+\.hot-update\.m?js(?:\?|$)")
 _CHATTER = re.compile(r"\[(?:vite|HMR|WDS|Fast Refresh|webpack-dev-server)\] ")
 _LOST_CONNECTION = re.compile(r"\S+ (?:failed to connect|disconnected)", re.IGNORECASE)
+_MESSAGE_TYPE = re.compile(r'\{(?:"name":"[^"]*",)?"(?:type|action)":"([\w-]+)"')
+_HAS_ERRORS = re.compile(r'^\{"type":"errors"|"errors":\[[^\]]')
+_UPDATE_REFUSED = re.compile(r"couldn't be hot updated|Cannot apply update|Ignored an update")
+_BUILD_BEGINS = ("building", "invalid")
+_BUILD_ENDS = ("built", "sync", "ok", "still-ok", "warnings", "errors")
+_UPDATES = ("update", "full-reload", "serverComponentChanges", "serverOnlyChanges", "reloadPage", "static-changed")
+
+
+@dataclass
+class HotUpdates:
+    """What the dev server has told the tab. Times are seconds since the epoch, to compare with those of files."""
+
+    present: bool = False
+    """The current page has tried to open a channel."""
+    connected: dict[str, float] = field(default_factory=dict)
+    """The page's open channels, each with the time since which it has been."""
+    lost_at: float = 0
+    building: bool = False
+    built_at: float = 0
+    failed: bool = False
+    """The last build had errors, or the page could not apply it."""
+    updated_at: float = 0
+    """When it last sent new code."""
+    active_at: float = 0
+
+    def hear(self, text: str, now: float) -> None:
+        kind = found[1] if (found := _MESSAGE_TYPE.match(text)) else ""
+        if kind in _BUILD_BEGINS:
+            self.building = True
+        elif kind in _BUILD_ENDS:
+            self.building, self.failed = False, bool(_HAS_ERRORS.search(text))
+            # `sync` greets a new connection, and says nothing of an edit.
+            self.built_at = self.built_at if kind == "sync" else now
+        elif kind == "custom" and '"event":"file-changed"' in text[:50]:  # Vue's plugin may then send no update.
+            self.built_at = now
+        elif kind in _UPDATES or (kind == "turbopack-message" and '"type":"partial"' in text):
+            self.updated_at = now
+        else:
+            return
+        self.active_at = now
+
+    def lose(self, channel: str, now: float) -> None:
+        if self.connected.pop(channel, None) is not None and not self.connected:
+            self.lost_at, self.building = now, False
+
+    def begin_page(self) -> None:
+        self.present = self.building = self.failed = False
+        self.connected, self.lost_at = {}, 0
 
 
 class _DevServer:
     def __init__(self, tab: Tab) -> None:
         self._tab, self._journal = tab, tab.journal
+        self._updates, self._code = tab.state(HotUpdates), tab.state(CodeTracker)
         self._channels: deque[str] = deque(maxlen=MOST_CHANNELS)
         # Vite tells every page of an edit; only one that runs the module fetches it again.
         self._vite_has_spoken = False
@@ -37,6 +89,10 @@ class _DevServer:
             "Network.webSocketWillSendHandshakeRequest": self._handshake,
             "Network.webSocketFrameReceived": self._frame,
             "Network.webSocketFrameSent": self._frame,
+            "Network.webSocketClosed": self._closed,
+            "Network.loadingFinished": self._closed,
+            "Network.loadingFailed": self._closed,
+            "Page.frameNavigated": self._navigated,
             "Network.eventSourceMessageReceived": lambda params: self._message(params["requestId"], params["data"]),
             "Network.requestWillBeSent": self._request,
             "Runtime.consoleAPICalled": self._console,
@@ -44,6 +100,7 @@ class _DevServer:
         self._before = 0
 
     def on_event(self, session: Session, method: str, params: Json) -> None:
+        self._code.on_event(self._tab, session, method, params)
         if handler := self._handlers.get(method):
             handler(params)
         self._before = self._journal.cursor
@@ -51,6 +108,14 @@ class _DevServer:
     def _opened(self, channel: str, url: str) -> None:
         if _CHANNEL_URL.search(url):
             self._channels.append(channel)
+            self._updates.present |= "hmr" in url or "sockjs" in url
+
+    def _closed(self, params: Json) -> None:
+        self._updates.lose(params["requestId"], time.time())
+
+    def _navigated(self, params: Json) -> None:
+        if params["frame"]["id"] == self._tab.main_frame.id:
+            self._updates.begin_page()
 
     def _handshake(self, params: Json) -> None:
         if "vite-hmr" in params["request"]["headers"].values():
@@ -65,6 +130,9 @@ class _DevServer:
                 return
             self._channels.append(channel)
         if self._strike_newest(self._journal.messages):
+            self._updates.present |= _MESSAGE_TYPE.match(text) is not None
+            self._updates.connected.setdefault(channel, time.time())
+            self._updates.hear(text, time.time())
             self._vite_has_spoken |= text.startswith('{"type":"update"')
             if _NEXT_EDIT.match(text):
                 self._edited()
@@ -78,6 +146,7 @@ class _DevServer:
         elif params.get("type") in ("Script", "Stylesheet") and self._tab.browser.origins.allows(url):
             by_vite = self._vite_has_spoken and _VITE_EDIT.search(url)
             if by_vite or _WEBPACK_EDIT.search(url):
+                self._updates.updated_at = time.time()
                 self._edited()
 
     def _console(self, params: Json) -> None:
@@ -86,6 +155,8 @@ class _DevServer:
             return
         # An edit's new scripts run after the first sign of it, and before the last line about it.
         forget_maps(self._tab)
+        self._updates.active_at = time.time()
+        self._updates.failed |= _UPDATE_REFUSED.search(text) is not None
         if params["type"] != "error":
             self._strike_newest(self._journal.logs)
         elif _LOST_CONNECTION.match(text):  # Its other errors are the app's: code that does not compile.
