@@ -18,6 +18,7 @@ from ..cdp.versions import BrowserTooOld, supported_version
 from ..model.errors import Code, ReticleError
 from ..model.settings import Settings
 from ..model.wire import Json
+from .downloads import hear_downloads, on_download_event
 from .frame import Slots
 from .origins import Origins
 from .shared_workers import SharedWorkers
@@ -50,6 +51,7 @@ class Browser:
         self._connection: Connection | None = None
         self._launched: Launched | None = None
         self._connecting: asyncio.Task[None] | None = None
+        self._hearing: asyncio.Task[None] | None = None
         self._private_contexts: set[str] = set()
         self._loading_popups: set[str] = set()
         self._closing: dict[str, asyncio.Event] = {}
@@ -130,6 +132,7 @@ class Browser:
         connection.root.listener, connection.on_close = self._on_event, self._on_close
         connection.root.send("Target.getBrowserContexts", on_reply=note_contexts)
         await connection.root.send("Target.setDiscoverTargets", {"discover": True, "filter": _DISCOVERED})
+        self._hearing = asyncio.create_task(hear_downloads(connection.root))
         self._most_eager = MOST_TABS_WATCHED
         self.product, self.headless = version["product"], "Headless" in version["userAgent"]
 
@@ -142,6 +145,8 @@ class Browser:
                 gone.set()
             for opener in self.tabs.values():
                 opener.popups.pop(params["targetId"], None)
+        elif method in ("Browser.downloadWillBegin", "Browser.downloadProgress"):
+            on_download_event(self, method, params)
         elif method == "Target.detachedFromTarget":
             for tab in [tab for tab in self.tabs.values() if tab.attached and tab.session.id == params["sessionId"]]:
                 self._forget(tab.target_id)

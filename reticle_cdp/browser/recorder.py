@@ -1,6 +1,7 @@
 """Feeds a tab's journal with the events of its allowed frames and their workers, and with no others."""
 
 from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..capture.console import console_line, uncaught_error
@@ -39,7 +40,7 @@ class Recorder:
         self._lines = 0
         self._posting: Request | None = None
         """A form that is about to be posted, perhaps to a new tab."""
-        self._handlers = {
+        self._handlers: dict[str, Callable[[Session, Json], object]] = {
             "Network.requestWillBeSent": self._request,
             "Network.responseReceived": self._response,
             "Network.responseReceivedExtraInfo": lambda _, params: journal.ledger.note_status(params),
@@ -58,7 +59,7 @@ class Recorder:
             "Runtime.exceptionRevoked": self._revoke,
             "Page.windowOpen": self._form_sent_away,
             "Page.downloadWillBegin": self._download,
-            "Page.downloadProgress": self._download_progress,
+            "Page.downloadProgress": lambda _, params: self.note_download_progress(params),
         }
 
     def on_event(self, session: Session, method: str, params: Json) -> None:
@@ -108,11 +109,17 @@ class Recorder:
 
     def _form_sent_away(self, session: Session, params: Json) -> None:
         """A form that opens another tab is sent before we can attach to that, so we never learn how it went."""
-        journal, request, self._posting = self._journal, self._posting, None
+        request, self._posting = self._posting, None
         if request and request.url == params["url"][:MOST_URL_CHARACTERS]:
-            request.seq, request.id = journal.tick(), f"form-{journal.cursor}"
-            journal.add_request(request, None, "")
-            journal.ledger.end(request.id, Ending.ABANDONED, journal.tick(), journal.clock())
+            self._add_unseen(request, Ending.ABANDONED)
+
+    def _add_unseen(self, request: Request, ending: Ending) -> None:
+        """For a request that the page told us of, and the network did not."""
+        journal = self._journal
+        request.seq, request.id = journal.tick(), f"unseen-{journal.cursor}"
+        request.error = "blocked by the content security policy" if ending is Ending.FAILED else None
+        journal.add_request(request, None, "")
+        journal.ledger.end(request.id, ending, journal.tick(), journal.clock())
 
     def _response(self, session: Session, params: Json) -> None:
         if request := self._journal.ledger.get(params["requestId"]):
@@ -188,14 +195,21 @@ class Recorder:
 
     def _download(self, session: Session, params: Json) -> None:
         if self._owner(session, self._tree.frames.get(params["frameId"])):
-            journal = self._journal
-            download = Download(seq=journal.tick(), name=params["suggestedFilename"][:300], id=params["guid"])
-            journal.add(journal.downloads, download, 300)
+            self.note_download(params)
 
-    def _download_progress(self, session: Session, params: Json) -> None:
-        for download in self._journal.downloads.since(0):
-            if download.id == params["guid"] and (params["receivedBytes"] or params["state"] != "inProgress"):
-                download.state = "failed" if params["state"] == "canceled" else "arriving"
+    def note_download(self, params: Json) -> None:
+        journal = self._journal
+        download = Download(seq=journal.tick(), name=params["suggestedFilename"][:300], id=params["guid"])
+        journal.add(journal.downloads, download, 300)
+
+    def note_download_progress(self, params: Json) -> bool:
+        """Whether it is one of this tab's."""
+        download = next((one for one in self._journal.downloads.since(0) if one.id == params["guid"]), None)
+        if download and params["state"] != "inProgress":
+            download.state = "finished" if params["state"] == "completed" else "failed"
+        elif download and params["receivedBytes"] and download.state == "begun":
+            download.state = "arriving"
+        return download is not None
 
     def _report(self, session: Session, params: Json) -> None:
         frame = self._tree.in_context(session, params["executionContextId"])
@@ -218,6 +232,13 @@ class Recorder:
             form = self._posting = Request(seq=0, id="", method="POST", url=fact["url"][:MOST_URL_CHARACTERS])
             form.born, form.cause = frame.born, parse_label(fact["label"])
             form.resource_type, form.request_body_unread = "Document", True
+        elif fact["type"] == "form-blocked" and self._posting:
+            blocked, self._posting = self._posting, None
+            self._add_unseen(blocked, Ending.FAILED)
+        elif fact["type"] == "fetch-blocked":
+            blocked = Request(seq=0, method=fact["method"].upper()[:20], url=fact["url"][:MOST_URL_CHARACTERS])
+            blocked.born, blocked.cause = frame.born, parse_label(fact["label"])
+            self._add_unseen(blocked, Ending.FAILED)
         elif fact["type"] == "input":
             journal.note_input()
         elif fact["type"] == "password":

@@ -1,17 +1,20 @@
 """One tab's requests, from all of its frames and workers. Open ones live outside the rings."""
 
 from base64 import b64decode
+from collections.abc import Hashable
 from dataclasses import dataclass
 from operator import attrgetter
 
 from .. import protocols
 from ..model.events import WRITE_METHODS, Ending, Request
+from ..model.recent import Recent
 from ..model.wire import Json
 from .ring import Ring
 from .stacks import read_stack
 
 MOST_OPEN = 2000
 MOST_URL_CHARACTERS = 8000
+MOST_KNOWN_READS = 500
 _CREDENTIAL_HEADERS = ("authorization", "apikey", "api-key", "api_key")
 
 
@@ -74,6 +77,7 @@ def _without_relays(requests: list[Request]) -> list[Request]:
 class Ledger:
     def __init__(self) -> None:
         self._open: dict[str, _Open] = {}
+        self._known_reads: Recent[Hashable, None] = Recent(MOST_KNOWN_READS)
         self.writes: Ring[Request] = Ring(1000, 8_000_000)
         self.failed_reads: Ring[Request] = Ring(500, 1_000_000)
         self.reads: Ring[Request] = Ring(1000, 2_000_000)
@@ -89,6 +93,12 @@ class Ledger:
         return _without_relays(sorted(ended + still_open, key=attrgetter("seq")))
 
     def begin(self, request: Request, frame_id: str | None, loader_id: str) -> None:
+        if request.may_write:
+            # A persisted query shows that it is one only when it comes with its text.
+            operation = protocols.operation_of(request)
+            if not protocols.writes(request):
+                self._known_reads.put(operation, None)
+            request.known_read = operation in self._known_reads
         self._open[request.id] = _Open(request, frame_id, loader_id)
         if len(self._open) > MOST_OPEN:
             oldest = self._open.pop(next(iter(self._open))).request
@@ -102,12 +112,14 @@ class Ledger:
         if request := self.get(params["requestId"]):
             response = params["response"]
             request.status, request.answered_seq = response["status"], seq
-            headers = {name.lower(): value.lower() for name, value in response["headers"].items()}
-            request.content_type = headers.get("content-type", response["mimeType"]).partition(";")[0].strip()
-            saved = request.resource_type == "Document" and headers.get("content-disposition", "").startswith(
-                "attachment"
-            )
-            request.attachment = saved
+            headers = {name.lower(): value for name, value in response["headers"].items()}
+            kind = headers.get("content-type", response["mimeType"]).partition(";")[0].strip().lower()
+            request.content_type, request.headers = kind, _for_readers(headers)
+            if request.resource_type == "Document":
+                request.attachment = headers.get("content-disposition", "").lower().startswith("attachment")
+            elif request.may_write and "content-length" not in headers:
+                # One JSON value says nothing until it is whole.
+                request.in_pieces = not kind.endswith("/json") or protocols.call_of(request).streamed
 
     def note_status(self, params: Json) -> None:
         """Extra info is the only place for the status of a reply that CORS then blocks."""
@@ -125,9 +137,10 @@ class Ledger:
             request.hops, request.final_url = tuple(earlier), None
         # Chromium reports a 204 as ERR_ABORTED, and an empty error page as a failure: a received status wins.
         if request.status is not None and (aborted or error == "net::ERR_HTTP_RESPONSE_CODE_FAILURE"):
+            request.hung_up = aborted
             self.end(request.id, Ending.FINISHED, seq, at)
             return
-        request.error = error or params.get("blockedReason", "blocked")
+        request.error = error or f"blocked: {params.get('blockedReason', 'other')}"
         if cors := params.get("corsErrorStatus"):
             request.error = f"CORS {cors['corsError']}" + (
                 f", status {entry.hidden_status}" if entry.hidden_status else ""

@@ -44,6 +44,8 @@ class Request(Record, kw_only=True):
     content_type: str = ""
     headers: dict[str, str] = field(default_factory=dict)
     attachment: bool = False
+    in_pieces: bool = False
+    """The reply to a write is of a kind that may go on arriving for long."""
     answered_seq: int | None = None
     """The cursor at which the app learned of the status or the failure."""
     ending: Ending | None = None
@@ -64,12 +66,18 @@ class Request(Record, kw_only=True):
         return self.method in WRITE_METHODS and not self.known_read
 
     @property
-    def streaming(self) -> bool:
+    def endless(self) -> bool:
+        """The reply's format has no end of its own."""
         return self.resource_type == "EventSource" or self.content_type.startswith(_STREAM_TYPES)
 
     @property
+    def streaming(self) -> bool:
+        return self.endless or self.in_pieces
+
+    @property
     def open(self) -> bool:
-        return self.ending is None and not (self.streaming and self.status is not None)
+        """A stream that is read is a feed, which never ends. A write's may yet report a failure."""
+        return self.ending is None and (self.may_write or not (self.streaming and self.status is not None))
 
     @property
     def ok(self) -> bool:
@@ -121,4 +129,4 @@ class Animation(Record, kw_only=True):
 class Download(Record, kw_only=True):
     name: str
     id: str = ""
-    state: Literal["begun", "arriving", "failed"] = "begun"
+    state: Literal["begun", "arriving", "finished", "failed"] = "begun"

@@ -30,6 +30,10 @@ def site_of(host: str) -> str:
     return ".".join(labels[-3:] if len(labels) > 2 and labels[-2] in _SECOND_LEVELS else labels[-2:])
 
 
+def is_within(host: str, domain: str) -> bool:
+    return host == domain or host.endswith("." + domain)
+
+
 def path_of(url: str) -> str:
     """The URL without its scheme and host."""
     parts = url.split("/", 3)

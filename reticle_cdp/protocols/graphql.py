@@ -12,6 +12,7 @@ from .text import MISSING, json_or_text, parse_json
 
 _DOCUMENT_IDS = ("documentId", "doc_id", "queryId")
 _FIELDS = frozenset({"query", "variables", "operationName", "extensions", "id", *_DOCUMENT_IDS})
+_HASH_MISS = re.compile(r"PersistedQueryNot(?:Found|Supported)|PERSISTED_QUERY_NOT_(?:FOUND|SUPPORTED)")
 _OPENING = re.compile(r"(?:\s|#[^\n]*\n)*+(?:\{\s*[A-Za-z_.#]|(?:query|mutation|subscription|fragment)\b[^{]*\{)")
 
 
@@ -80,11 +81,14 @@ def _call(sent: Sent) -> Call | None:
 
 
 def _reply(received: Received, call: Call | None) -> Reply | None:
-    if call is None or not isinstance(results := received.json, list) or len(results) != len(call.parts):
+    results = received.json if isinstance(received.json, list) else [received.json]
+    if call is None or received.json is MISSING or len(results) != len(call.parts):
         return None
     # A query that shares a batch with a mutation is still only a read.
     judged = [result for result, part in zip(results, call.parts, strict=True) if part.writes] or results
-    return Reply(views_of_batch(results), tuple(failure for result in judged for failure in in_document(result)))
+    failures = tuple(failure for result in judged for failure in in_document(result))
+    missed = len(failures) == len(judged) and all(_HASH_MISS.search(str(failure.fields)) for failure in failures)
+    return Reply(views_of_batch(results), failures, handshake=missed)
 
 
 READER = Reader(_call, _reply)

@@ -72,6 +72,8 @@ class Call:
     """The query parameters that belong to the protocol, and whose meaning is in the parts."""
     carried: tuple[Any, Any] | None = None
     """A value that may be the last reply handed back, and the content without it."""
+    streamed: bool = False
+    """It asks for a reply in pieces, though that will bear the type of plain JSON."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,8 @@ class Reply:
     failures: tuple[Failure, ...] = ()
     unread: bool = False
     """Some of it could not be understood, so it may hold a failure."""
+    handshake: bool = False
+    """The server did nothing, and asks for the same request in a fuller form."""
 
 
 UNREAD = Reply(unread=True)

@@ -35,7 +35,13 @@ def _call(sent: Sent) -> Call | None:
     else:
         names, inputs = [path], [None if value is MISSING else _plain(value)]
     parts = tuple(Part(name, one) for name, one in zip(names, inputs, strict=True))
-    return Call(parts, (*views_of_batch(inputs), value), endpoint, frozenset({"batch", "input"}))
+    return Call(
+        parts,
+        (*views_of_batch(inputs), *([] if value is MISSING else [value])),
+        endpoint,
+        frozenset({"batch", "input"}),
+        streamed="trpc-accept" in sent.headers,
+    )
 
 
 class _Stream:

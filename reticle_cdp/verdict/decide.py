@@ -11,12 +11,11 @@ from ..model.facts import Fact, PerfQuestion, Reading
 from ..model.predicates import Predicate, leaves
 from ..model.records import Attribution
 from ..model.verdicts import Grade, Judgement, Reason, Tier
-from .bodies import may_report_failure
 from .contradictions import as_contradiction, find_contradictions, predates_edit
 from .evaluate import evaluate
 from .outcome import Outcome, gap_in, undecided
 from .questions import questions
-from .requests import awaited_reads, describe, in_window, own_writes
+from .requests import awaited_reads, describe, in_window, is_unread, own_writes
 from .shape import cannot_fail, declares_nothing, grade_of, in_words, reads_page
 from .writes import Finding, claims_on, fault_of, judged_writes
 
@@ -149,7 +148,7 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Finding | None]]:
         yield Reason.UNCLEAN_CAPTURE, f"Could not tell: {gap.said[0]}", None
     yield from doubt(Reason.OUTCOME_UNREAD)
     for write in case.writes:
-        if write.body is None and may_report_failure(write):
+        if is_unread(write):
             yield Reason.OUTCOME_UNREAD, f"The reply to {describe(write, evidence)} could not be read", None
     yield from doubt(Reason.UNSETTLED)
     if predicate is None or declares_nothing(predicate):

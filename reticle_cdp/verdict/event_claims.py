@@ -124,7 +124,7 @@ def judge_stream(claim: StreamClaim, evidence: Evidence) -> Outcome:
         claim.count,
     ).judge(evidence)
     # The browser reports no frames for a stream that the app parses itself.
-    hidden = [r for r in evidence.requests if r.streaming and r.resource_type != "EventSource"]
+    hidden = [r for r in evidence.requests if r.endless and r.resource_type != "EventSource"]
     if not outcome.firm and any(addresses(request, None, claim.url_contains) for request in hidden):
         return undecided(Reason.UNCLEAN_CAPTURE, "a stream read through fetch shows no messages", Coverage.BLIND_SPOT)
     return outcome
@@ -150,13 +150,17 @@ def judge_animation(claim: AnimationClaim, evidence: Evidence) -> Outcome:
 def judge_download(claim: DownloadClaim, evidence: Evidence) -> Outcome:
     downloads = _window(evidence.downloads, claim, evidence)
     seen = ", ".join(f"{show(download.name)} {download.state}" for download in downloads[-3:])
-    return _Search(
-        downloads,
+    named = [download for download in downloads if _holds(download.name, claim.name_contains, False)]
+    outcome = _Search(
+        named,
         (Channel.DOWNLOADS,),
-        lambda download: download.state == "arriving" and _holds(download.name, claim.name_contains, False),
+        lambda download: download.state == "finished",
         lambda download: f"downloaded {show(download.name)}",
         f"no matching download (seen: {seen})" if seen else "no download",
     ).judge(evidence)
+    if outcome.truth is False and (arriving := [one for one in named if one.state in ("begun", "arriving")]):
+        return undecided(Reason.WINDOW_CLOSED_EARLY, f"{show(arriving[0].name)} was still downloading at the deadline")
+    return outcome
 
 
 def judge_route(claim: RouteClaim, evidence: Evidence, positive: bool) -> Outcome:

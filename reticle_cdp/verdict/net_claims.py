@@ -2,25 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
-from urllib.parse import unquote_plus
 
+from .. import protocols
 from ..model.events import WRITE_METHODS, Ending, Request
 from ..model.evidence import Channel, Evidence
 from ..model.predicates import NetClaim
 from ..model.printing import clip
 from ..model.records import Attribution, Record
 from ..model.verdicts import Reason
-from .bodies import request_value
+from .containing import contains, mismatch_in
 from .outcome import Outcome, gap_in, once_settled, undecided
-from .requests import addresses, describe, in_window, is_write, retries
-from .values import count_fits, exceeds, is_capped, mismatch, parse_json
+from .requests import addresses, describe, in_window, is_write, picked_by, retries
+from .values import count_fits, exceeds, is_capped
 
 R = TypeVar("R", bound=Record)
 
 
 def judge_net(claim: NetClaim, evidence: Evidence) -> Outcome:
     since = evidence.since if claim.since is None else claim.since
-    named = [r for r in evidence.requests if r.seq > since and addresses(r, claim.method, claim.url_contains)]
+    named = picked_by(claim.method, claim.url_contains, since, evidence)
     outcome = with_doubtful(named, lambda requests: _judge(claim, requests, evidence), lambda r: describe(r, evidence))
     if outcome.firm:
         return outcome
@@ -68,7 +68,7 @@ def selects(claim: NetClaim, request: Request) -> bool:
 
 
 def _judge(claim: NetClaim, named: list[Request], evidence: Evidence) -> Outcome:
-    named = [request for request in named if _is_counted(request, named, evidence)]
+    named = [request for request in named if _is_counted(request, claim, named, evidence)]
     unsure = [r for r in named if r.request_body_unread and needs_request_body(claim)]
     selected = [r for r in named if r not in unsure and _request_fault(claim, r) is None]
     replies = [judge_reply(claim, request, evidence) for request in selected]
@@ -77,7 +77,7 @@ def _judge(claim: NetClaim, named: list[Request], evidence: Evidence) -> Outcome
         return met[0]
     witnesses = tuple(request.seq for request in selected)
     if claim.count is not None:
-        lasting = [r for r in selected if r.status != 401 and (not r.open or is_write(r, evidence))]
+        lasting = [r for r in selected if r.status != 401 and (not r.open or is_write(r, evidence, claim))]
         if exceeds(len(lasting), claim.count) and not any(r.open for r in lasting):
             return Outcome(False, (_tally(selected, evidence),), firm=True, witnesses=witnesses[::-1])
         for request, reply in zip(selected, replies, strict=True):
@@ -98,23 +98,22 @@ def _judge(claim: NetClaim, named: list[Request], evidence: Evidence) -> Outcome
     )
 
 
-def _is_counted(request: Request, named: list[Request], evidence: Evidence) -> bool:
-    if request.ending is Ending.ABORTED and not is_write(request, evidence):
+def _is_counted(request: Request, claim: NetClaim, named: list[Request], evidence: Evidence) -> bool:
+    if request.ending is Ending.ABORTED and not is_write(request, evidence, claim):
         return False
+    if request.body and protocols.reply_to(request).handshake:
+        return not retries(request, named)
     return request.status != 401 or not any(retry.ok for retry in retries(request, named))
 
 
 def _request_fault(claim: NetClaim, request: Request) -> str | None:
-    body, wanted = request.request_body or "", claim.request_body_contains
-    if (
-        wanted is not None
-        and wanted not in body
-        and not ("urlencoded" in request.request_type and wanted in unquote_plus(body))
-    ):
+    if not needs_request_body(claim):
+        return None
+    body, wanted, views = request.request_body or "", claim.request_body_contains, protocols.call_of(request).views
+    if wanted is not None and not contains(wanted, body, request.request_type, views):
         return f"it sent {clip(body) or 'no body'}"
-    if claim.request_body_matches and (fault := mismatch(request_value(request), claim.request_body_matches)):
-        return f"in what it sent, {fault}"
-    return None
+    fault = mismatch_in(views, claim.request_body_matches or {})
+    return fault and f"in what it sent, {fault}"
 
 
 def judge_reply(claim: NetClaim, request: Request, evidence: Evidence) -> Outcome:
@@ -124,7 +123,7 @@ def judge_reply(claim: NetClaim, request: Request, evidence: Evidence) -> Outcom
         said = f"{name}, but {fault}" if fault else name
         return Outcome(fault is None, (said,), firm=True, witnesses=(request.seq,))
 
-    if request.open and (request.status is None or needs_body(claim)):
+    if request.open and (request.status is None or (needs_body(claim) and not _is_met_so_far(claim, request))):
         return undecided(
             Reason.WINDOW_CLOSED_EARLY, f"{name.removesuffix(' still open')} was still open at the deadline"
         )
@@ -146,11 +145,24 @@ def judge_reply(claim: NetClaim, request: Request, evidence: Evidence) -> Outcom
         return decided(None)
     if request.body is None and request.status is not None:
         return undecided(Reason.OUTCOME_UNREAD, f"the reply to {name} could not be read")
-    body = request.body or ""
-    if claim.body_contains is not None and claim.body_contains not in body:
-        return decided(f"its reply is {clip(body) or 'empty'}")
-    fault = mismatch(parse_json(body), claim.body_matches or {})
-    return decided(fault and f"in its reply, {fault}")
+    fault = _reply_fault(claim, request)
+    if fault and claim.body_matches and request.body and protocols.reply_to(request).unread:
+        return undecided(Reason.OUTCOME_UNREAD, f"the reply to {name} could not be decoded")
+    if fault and request.ending is None:
+        return undecided(Reason.WINDOW_CLOSED_EARLY, f"{name} was still streaming at the deadline")
+    return decided(fault)
+
+
+def _is_met_so_far(claim: NetClaim, request: Request) -> bool:
+    return request.streaming and request.body is not None and _reply_fault(claim, request) is None
+
+
+def _reply_fault(claim: NetClaim, request: Request) -> str | None:
+    body, views = request.body or "", protocols.reply_to(request).views
+    if claim.body_contains is not None and not contains(claim.body_contains, body, request.content_type, views):
+        return f"its reply is {clip(body) or 'empty'}"
+    fault = mismatch_in(views, claim.body_matches or {})
+    return fault and f"in its reply, {fault}"
 
 
 def _tally(requests: list[Request], evidence: Evidence) -> str:

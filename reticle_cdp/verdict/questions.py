@@ -1,5 +1,6 @@
 """What must be read from the page and the network before a claim can be judged."""
 
+from .. import protocols
 from ..model.events import Request
 from ..model.evidence import Evidence
 from ..model.facts import (
@@ -31,7 +32,6 @@ from ..model.predicates import (
     signed_leaves,
 )
 from ..model.records import OWN_WORK, Attribution
-from .bodies import may_report_failure
 from .net_claims import needs_body
 from .requests import addresses, own_writes
 from .values import is_capped
@@ -81,7 +81,7 @@ def bodies_needed(predicate: Predicate | None, evidence: Evidence) -> list[Reque
     sides = [side for leaf in leaves(predicate) if isinstance(leaf, CompareClaim) for side in (leaf.left, leaf.right)]
     named += [(side.method, side.url_contains) for side in sides if isinstance(side, NetSide)]
     writes = own_writes(predicate, evidence, *OWN_WORK, Attribution.DOUBTFUL)
-    wanted = {request.seq for request in writes if may_report_failure(request)}
+    wanted = {request.seq for request in writes if protocols.has_telling_body(request)}
     return [
         request
         for request in evidence.requests

@@ -3,40 +3,48 @@
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from ..model.events import WRITE_METHODS, Ending, Request
+from .. import protocols
+from ..model.events import Ending, Request
 from ..model.evidence import Evidence
 from ..model.hosts import endpoint_of, host_of, is_loopback, short_url, site_of
-from ..model.predicates import NetClaim, Predicate, leaves
+from ..model.predicates import CompareClaim, NetClaim, NetSide, Predicate, leaves
 from ..model.printing import clip
 from ..model.records import OWN_WORK, Attribution
-from .bodies import fingerprint, is_graphql_read
-
-# Sentry's requests are told by this parameter even when the app tunnels them through its own host.
-IGNORED_PARAMETER = "sentry_key="
-# Sought in a URL's host and path. Its query may hold any address as data.
-DEFAULT_IGNORED = (
-    "google-analytics.com", "analytics.google.com", "googletagmanager.com", "doubleclick.net", "segment.io",
-    "segment.com/v1", "mixpanel.com", "amplitude.com", "posthog.com", "plausible.io", "hotjar.", "clarity.ms",
-    "fullstory.com", "heapanalytics.com", "sentry.io", "bugsnag.com", "datadoghq.", "nr-data.net",
-    "facebook.com/tr", "/_vercel/insights", "/_vercel/speed-insights", "/cdn-cgi/rum", "/__vite", "/@vite/",
-    "/@react-refresh", "/__nextjs", "/_next/webpack-hmr", "/_next/hmr", "/__webpack", ".hot-update.", "/sockjs-node",
-    "/browser-sync/", "/livereload", "/__nuxt_devtools__", "/__open-in-editor", "/__reload__/",
-)  # fmt: skip
+from .ignoring import is_listed, singles_out
 
 
-def is_ignored(request: Request, evidence: Evidence) -> bool:
-    endpoint, _, query = request.url.partition("#")[0].partition("?")
-    return (
-        any(entry in endpoint for entry in DEFAULT_IGNORED)
-        or f"&{IGNORED_PARAMETER}" in f"&{query}"
-        or any(entry in request.url for entry in evidence.config.ignore_requests if entry)
+def is_ignored(request: Request, evidence: Evidence, predicate: Predicate | None = None) -> bool:
+    return is_listed(request, evidence) and not any(
+        addresses(request, method, url_contains) and singles_out(url_contains, request, evidence)
+        for method, url_contains in addresses_in(predicate)
     )
 
 
-def is_write(request: Request, evidence: Evidence) -> bool:
-    if request.method not in WRITE_METHODS or request.resource_type in ("Ping", "CSPViolationReport"):
+def is_write(request: Request, evidence: Evidence, predicate: Predicate | None = None) -> bool:
+    if not request.may_write or request.resource_type in ("Ping", "CSPViolationReport"):
         return False
-    return not is_ignored(request, evidence) and not is_graphql_read(request)
+    return protocols.writes(request) and not is_ignored(request, evidence, predicate)
+
+
+def addresses_in(predicate: Predicate | None) -> list[tuple[str | None, str | None]]:
+    """The method and the part of a URL by which each part of the claim picks its requests."""
+    parts = [
+        part
+        for leaf in leaves(predicate)
+        for part in ((leaf.left, leaf.right) if isinstance(leaf, CompareClaim) else (leaf,))
+    ]
+    return [(part.method, part.url_contains) for part in parts if isinstance(part, NetClaim | NetSide)]
+
+
+def picked_by(method: str | None, url_contains: str | None, since: int, evidence: Evidence) -> list[Request]:
+    """The requests that a part of a claim is about. An ignored one is among them only if that part names it."""
+    return [
+        request
+        for request in evidence.requests
+        if request.seq > since
+        and addresses(request, method, url_contains)
+        and (singles_out(url_contains, request, evidence) or not is_listed(request, evidence))
+    ]
 
 
 def addresses(request: Request, method: str | None, url_contains: str | None) -> bool:
@@ -51,7 +59,7 @@ def is_own(request: Request, predicate: Predicate | None, evidence: Evidence) ->
         return True
     if any(host_of(origin) == host for origin in evidence.config.own_origins):
         return True
-    named = [leaf.url_contains for leaf in leaves(predicate) if isinstance(leaf, NetClaim) and leaf.url_contains]
+    named = [url_contains for _, url_contains in addresses_in(predicate) if url_contains]
     return any(host_of(name) == host or name in endpoint_of(request.url) for name in named)
 
 
@@ -61,7 +69,11 @@ def in_window(evidence: Evidence, *attributions: Attribution) -> list[Request]:
 
 
 def own_writes(predicate: Predicate | None, evidence: Evidence, *attributions: Attribution) -> list[Request]:
-    return [r for r in in_window(evidence, *attributions) if is_write(r, evidence) and is_own(r, predicate, evidence)]
+    return [
+        r
+        for r in in_window(evidence, *attributions)
+        if is_write(r, evidence, predicate) and is_own(r, predicate, evidence)
+    ]
 
 
 def awaited_reads(evidence: Evidence) -> list[Request]:
@@ -79,12 +91,27 @@ def failed(request: Request) -> bool:
     return request.ending is Ending.FAILED or (request.status or 0) >= 500
 
 
+def reports_failure(request: Request) -> bool:
+    """Whether its reply, as far as that has been fetched, says that it failed."""
+    return bool(protocols.reply_to(request).failures)
+
+
+def succeeded(request: Request) -> bool:
+    return request.ok and not reports_failure(request)
+
+
+def is_unread(write: Request) -> bool:
+    """Whether a reply that has ended may hold a failure that we could not see."""
+    if not write.ok or write.open:
+        return False
+    return protocols.reply_to(write).unread or (write.endless and write.ending is Ending.ABANDONED)
+
+
 def retries(request: Request, others: Iterable[Request]) -> list[Request]:
     """The same request, sent again after the app had learned how this one went."""
     if request.answered_seq is None:
         return []
-    mark = fingerprint(request)
-    return [other for other in others if other.seq > request.answered_seq and fingerprint(other) == mark]
+    return [other for other in others if other.seq > request.answered_seq and protocols.repeats(other, request)]
 
 
 def describe(request: Request, evidence: Evidence) -> str:

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from urllib.parse import urljoin
 
+from ... import protocols
 from ...browser import dom
 from ...browser.overrides import Fail, Rule, intercepting
 from ...browser.seeding import Seed
 from ...browser.sourcemaps import source_of
 from ...model.errors import Code, ReticleError
-from ...model.events import WRITE_METHODS, Ending, Request
+from ...model.events import Ending, Request
 from ...model.evidence import Evidence
 from ...model.printing import clip
 from ...model.query import Query
 from ...model.records import Record
 from ...model.wire import Wire
-from ...verdict.bodies import is_graphql_read
 from ...verdict.requests import describe, in_window, is_ignored, is_own
 from ..call import Call, Halted
 from ..leases import fresh_tab
@@ -61,7 +61,7 @@ async def crawl(
     call: Call, url: str, seed: Seed | None, *, max_steps: int, scope: str | None, allow_writes: bool
 ) -> Crawl:
     def is_held(request: Request) -> bool:
-        return request.method in WRITE_METHODS and not is_graphql_read(request)
+        return protocols.writes(request)
 
     rules = [] if allow_writes else [Rule(is_held, Fail("BlockedByClient"))]
     # The rule outlives the context, or a write that the page sends in between would get through.

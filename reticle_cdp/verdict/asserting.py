@@ -1,0 +1,125 @@
+"""Whether a claim says that a write is meant to fail, and to fail as it did."""
+
+import re
+from typing import Any
+
+from .. import protocols
+from ..model.events import Request
+from ..model.evidence import Evidence
+from ..model.matchers import ANYTHING
+from ..model.predicates import NetClaim, Predicate, TextClaim, signed_leaves
+from ..protocols.envelopes import ERROR_FIELDS, MESSAGE_FIELDS
+from ..protocols.reader import Failure
+from .containing import strings_in
+from .evaluate import evaluate
+from .net_claims import judge_reply, selects
+from .values import at_path, matches, show
+
+# A part of a message that holds one of these tells of the failure, however long the rest is.
+_TELLING = re.compile(
+    r"(?<![a-z])(?:no|not|cannot|already|taken|invalid|required|missing|must|too|wrong|incorrect|denied|declined"
+    r"|expired|exceeded|forbidden|rejected|unable|unauthori[sz]ed|unavailable|fail(?:ed|ure)?|error)(?![a-z])|n't",
+    re.IGNORECASE,
+)
+# These say where or on what it failed, in words that a page that hid the failure might show too.
+_NOT_MESSAGES = frozenset({"path", "field", "param", "loc", "stack", "stacktrace", "type", "status", "event", "input"})
+
+
+def claims_on(request: Request, predicate: Predicate | None) -> list[NetClaim]:
+    return [
+        leaf
+        for leaf, positive in signed_leaves(predicate)
+        if positive and isinstance(leaf, NetClaim) and selects(leaf, request)
+    ]
+
+
+def is_asserted(write: Request, predicate: Predicate | None, evidence: Evidence) -> bool:
+    claims = [claim for claim in claims_on(write, predicate) if judge_reply(claim, write, evidence).truth]
+    if not write.ok and any(claim.ok is False or (claim.status or 0) >= 400 for claim in claims):
+        return True
+    failures = _reported(write)
+    # A crash is no answer of the app's, so only a claim about the reply itself can expect one.
+    shown = _shown_texts(predicate, evidence) if failures and (write.status or 0) < 500 else []
+    return bool(failures) and all(
+        any(_describes(claim, failure, write) for claim in claims)
+        or any(_shows(claim, failure, write) for claim in shown)
+        for failure in failures
+    )
+
+
+def _reported(write: Request) -> tuple[Failure, ...]:
+    """Under an error status, a message is a complaint even with no envelope to say so."""
+    reply = protocols.reply_to(write)
+    if reply.failures or (write.status or 0) < 400 or not reply.views or not isinstance(reply.views[0], dict):
+        return reply.failures
+    fields = {key: value for key, value in reply.views[0].items() if key in MESSAGE_FIELDS and value}
+    return (Failure(fields),) if fields else ()
+
+
+def _shown_texts(predicate: Predicate | None, evidence: Evidence) -> list[TextClaim]:
+    """An alternative of an `anyOf` that did not come about asserts nothing."""
+    return [
+        leaf
+        for leaf, positive in signed_leaves(predicate)
+        if isinstance(leaf, TextClaim) and positive and not leaf.absent and evaluate(leaf, evidence).truth
+    ]
+
+
+def _shows(claim: TextClaim, failure: Failure, write: Request) -> bool:
+    """The claim gives the whole message, or a part that cannot be read as a success: "saved" is in "Not saved"."""
+    words = _packed(claim.contains).casefold()
+    sent = [_packed(text).casefold() for text in strings_in(list(protocols.call_of(write).views))]
+    for message in strings_in(failure.fields, _NOT_MESSAGES):
+        whole = _packed(message).casefold().rstrip(".!")
+        if not whole or any(words in text or whole == text for text in sent):
+            continue
+        if whole in words and (2 * len(whole) > len(words) or _TELLING.search(message)):
+            return True
+        most = 3 * len(words) > 2 * len(whole) and whole.startswith(words) and not _TELLING.search(message)
+        if words in whole and (most or _TELLING.search(claim.contains)):
+            return True
+    return False
+
+
+def _describes(claim: NetClaim, failure: Failure, write: Request) -> bool:
+    if any(_matches_field(path, expected, failure) for path, expected in (claim.body_matches or {}).items()):
+        return True
+    needle = (claim.body_contains or "").strip()
+    return bool(needle) and (
+        any(_names_field(_packed(needle), *field) for field in failure.fields.items())
+        or _quotes(needle, failure, write)
+    )
+
+
+def _matches_field(path: str, expected: Any, failure: Failure) -> bool:
+    """The path may reach the envelope through a batch or a stream, and through a serialiser's wrapper inside it."""
+    keys = re.findall(r"[^.\[\]]+", path)
+    start = next((index for index, key in enumerate(keys) if key in failure.fields), None)
+    if start is None or (expected == ANYTHING and keys[start] not in ERROR_FIELDS):
+        return False
+    tails = keys[start:], [key for key in keys[start:] if key != "json"]
+    return any(matches(at_path(failure.fields, ".".join(tail)), expected) for tail in tails)
+
+
+def _names_field(packed: str, field: str, value: object) -> bool:
+    if field not in ERROR_FIELDS:
+        return _packed(f'{field}":{show(value)}').rstrip('"') in packed
+    # The key itself, and if the needle goes on, a value of this kind: `"error":null` is about some other field.
+    key = rf'(?<!\w){field}(?:"?:?$|":{re.escape(show(value)[0])})'
+    return re.search(key, packed) is not None
+
+
+def _quotes(needle: str, failure: Failure, write: Request) -> bool:
+    """A word that merely occurs in the message, such as the name that could not be saved, asserts no failure."""
+    words = _packed(needle).strip('"')
+    sent = (write.request_body or "", *strings_in(list(protocols.call_of(write).views)))
+    if any(words in _packed(text) for text in sent):
+        return False
+    holders = [text for text in map(_packed, strings_in(failure.fields, _NOT_MESSAGES)) if words in text]
+    if words in holders or (holders and _TELLING.search(needle)):
+        return True
+    return not needle.istitle() and any(3 * len(words) > len(text) for text in holders)
+
+
+def _packed(text: str) -> str:
+    return "".join(text.split())
