@@ -14,9 +14,9 @@ from ..model.hosts import endpoint_of
 from ..model.predicates import NetClaim, Predicate, leaves
 from ..model.records import Record
 from ..model.verdicts import Revision, Verified
-from ..verdict.bodies import reported_failure
 from ..verdict.decide import decide
 from ..verdict.net_claims import selects
+from ..verdict.requests import succeeded
 from . import gathering
 from .proof import Observation, action_id
 from .watching import only_advised
@@ -116,7 +116,7 @@ async def _rejudge(tab: Tab, one: _Pass) -> Revision | None:
 
 def _bears_on(one: _Pass, request: Request, late: tuple[Request, ...]) -> bool:
     """The healthy beats of a heartbeat that the action began repeat one another, but nothing that was judged."""
-    if not request.ok or reported_failure(request):
+    if not succeeded(request):
         return True
     # A retry that made a late failure good counts with it.
     judged = {endpoint_of(earlier.url) for earlier in (*one.evidence.requests, *(r for r in late if not r.ok))}

@@ -60,6 +60,8 @@ def _part(entry: Any, files: dict[str, Any]) -> Part | None:
 
 
 def _call(sent: Sent) -> Call | None:
+    if sent.method not in ("GET", "POST"):
+        return None
     files: dict[str, Any] = {}
     value, parameters = sent.json, frozenset[str]()
     if sent.content_type == "application/graphql" and value is MISSING:
@@ -67,7 +69,7 @@ def _call(sent: Sent) -> Call | None:
     elif sent.boundary and 'name="operations"' in sent.text:
         files = forms.as_content(forms.fields_of(sent))
         value = parse_json(str(files.pop("operations", "")))
-    elif not sent.text:
+    elif sent.method == "GET":
         value = {key: text if key == "query" else json_or_text(text) for key, text in sent.query if key in _FIELDS}
         parameters = _FIELDS
     entries = value if isinstance(value, list) else [value]

@@ -14,7 +14,7 @@ from ...model.events import Request
 from ...model.evidence import Channel, Coverage, Evidence
 from ...model.records import LOAD_JOB, Attribution, Record
 from ...model.verdicts import Tier, Verified
-from ...verdict.bodies import fingerprint
+from ...protocols import identity
 from ...verdict.decide import decide
 from ...verdict.requests import describe, is_own, is_write
 from ...verdict.writes import claims_on, fault_of
@@ -139,7 +139,7 @@ def _is_heartbeat(request: Request, everything: list[Request], firings: list[int
     chain = request.cause.chain if request.cause and request.ok else 0
     return bool(chain) and any(
         bisect_left(firings, other.seq) < bisect_left(firings, request.seq)
-        and fingerprint(other) == fingerprint(request)
+        and identity(other) == identity(request)
         for other in everything
         if other.ok and other.cause and other.cause.chain == chain
     )

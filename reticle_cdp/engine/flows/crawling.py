@@ -13,7 +13,7 @@ from ...browser.overrides import Fail, Rule, intercepting
 from ...browser.seeding import Seed
 from ...browser.sourcemaps import source_of
 from ...model.errors import Code, ReticleError
-from ...model.events import Ending, Request
+from ...model.events import Ending
 from ...model.evidence import Evidence
 from ...model.printing import clip
 from ...model.query import Query
@@ -60,10 +60,7 @@ class Crawl:
 async def crawl(
     call: Call, url: str, seed: Seed | None, *, max_steps: int, scope: str | None, allow_writes: bool
 ) -> Crawl:
-    def is_held(request: Request) -> bool:
-        return protocols.writes(request)
-
-    rules = [] if allow_writes else [Rule(is_held, Fail("BlockedByClient"))]
+    rules = [] if allow_writes else [Rule(protocols.writes, Fail("BlockedByClient"))]
     # The rule outlives the context, or a write that the page sends in between would get through.
     async with AsyncExitStack() as holding, fresh_tab(call, seed) as tab:
         await holding.enter_async_context(intercepting(tab, *rules))
