@@ -18,7 +18,7 @@ _SCHEMES = "basic|token|api-?key|key|bot|jwt|oauth|negotiate|ntlm"
 # What comes before a parameter's name: as it is, in HTML, in JSON, or inside another URL.
 _PARAMETER = r"""(?:^|[?&#"']|&amp;|\\u0026|%3F|%26)"""
 _VALUE = r"""(?:(?!%26)[^&\s"'#\\<>])"""
-_TEXT_OF_ELEMENT = r"(?:\s*+<!\[CDATA\[(?:(?!\]\]>)[\s\S])*+(?:\]\]>)?|(?!\s*+<)[^<]++(?=</|\Z))"
+_TEXT_OF_ELEMENT = r"(?:\s*+<!\[CDATA\[(?:(?!\]\]>)[\s\S])*+(?:\]\]>)?|(?!\s*+<)[^<]++(?=</)|[^<\s]++\Z)"
 _WORTH_A_LOOK = re.compile(
     rf"{SECRET_WORDS}|://[^/\s]*@|bearer |eyJ|-----BEGIN|(?:code|sig|signature)(?:=|%3D)|grant_?type|redirect_?uri",
     re.IGNORECASE,
@@ -40,7 +40,7 @@ _RULES = [
         # A multipart field, whose value follows a blank line.
         (rf'({_KEY}\\?"(?:\r\n|\\r\\n){{2}})(?:(?!\r\n|\\r\\n).)+', rf"\1{REDACTED}"),
         # JSON inside a JSON string, then plain JSON or a printed object. A cut may have taken the closing quote.
-        (rf'({_KEY}(?:\\" ?: ?\[?\\"|: ?\[?\\"{_OPENS}))(?:(?!\\").)+', rf"\1{REDACTED}"),
+        (rf'({_KEY}(?:\\" ?: ?\[?\\"|[:=] ?\[?\\"{_OPENS}))(?:(?!\\").)+', rf"\1{REDACTED}"),
         (rf"""({_KEY}(?:["'] ?: ?\[?"| ?[:=] ?\[?"{_OPENS}))(?:[^"\\\n]|\\.)+""", rf"\1{REDACTED}"),
         (rf"""({_KEY}["']? ?[:=] ?\[?'{_OPENS})[^'\n]+""", rf"\1{REDACTED}"),
         (rf"({_KEY}%22%3A%22)(?:(?!%22)[^&\s])+", rf"\1{REDACTED}"),
