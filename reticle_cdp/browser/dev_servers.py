@@ -29,7 +29,7 @@ _CHATTER = re.compile(r"\[(?:vite|HMR|WDS|Fast Refresh|webpack-dev-server)\] ")
 _LOST_CONNECTION = re.compile(r"\S+ (?:failed to connect|disconnected)", re.IGNORECASE)
 _MESSAGE_TYPE = re.compile(r'\{(?:"name":"[^"]*",)?"(?:type|action)":"([\w-]+)"')
 _HAS_ERRORS = re.compile(r'^\{"type":"errors"|"errors":\[[^\]]')
-_UPDATE_REFUSED = re.compile(r"couldn't be hot updated|Cannot apply update|Ignored an update")
+_UPDATE_REFUSED = re.compile(r"couldn't be hot updated|Cannot apply update|Ignored an update|Failed to reload")
 _BUILD_BEGINS = ("building", "invalid")
 _BUILD_ENDS = ("built", "sync", "ok", "still-ok", "warnings", "errors")
 _UPDATES = ("update", "full-reload", "serverComponentChanges", "serverOnlyChanges", "reloadPage", "static-changed")
@@ -47,7 +47,9 @@ class HotUpdates:
     building: bool = False
     built_at: float = 0
     failed: bool = False
-    """The last build had errors, or the page could not apply it."""
+    """The last build had errors."""
+    refused_at: float = 0
+    """When the page last said that it could not apply an update."""
     updated_at: float = 0
     """When it last sent new code."""
     active_at: float = 0
@@ -74,7 +76,7 @@ class HotUpdates:
 
     def begin_page(self) -> None:
         self.present = self.building = self.failed = False
-        self.connected, self.lost_at = {}, 0
+        self.connected, self.lost_at, self.refused_at = {}, 0, 0
 
 
 class _DevServer:
@@ -156,7 +158,8 @@ class _DevServer:
         # An edit's new scripts run after the first sign of it, and before the last line about it.
         forget_maps(self._tab)
         self._updates.active_at = time.time()
-        self._updates.failed |= _UPDATE_REFUSED.search(text) is not None
+        if _UPDATE_REFUSED.search(text):
+            self._updates.refused_at = time.time()
         if params["type"] != "error":
             self._strike_newest(self._journal.logs)
         elif _LOST_CONNECTION.match(text):  # Its other errors are the app's: code that does not compile.

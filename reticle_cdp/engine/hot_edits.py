@@ -26,6 +26,8 @@ def standing(
     """`fetched` is the page's latest request for that very file, where the server serves files one by one."""
     if built is Built.NO:
         return Standing.SETTLED
+    if built is Built.INTO_PAGE and server.refused_at > max(edit.at, server.updated_at):
+        return Standing.BROKEN
     if fetched and fetched.request and fetched.at >= edit.at:
         return Standing.BROKEN if fetched.request.ending and not fetched.request.ok else Standing.SETTLED
     if server.building:
