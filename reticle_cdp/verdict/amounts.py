@@ -95,7 +95,7 @@ def _magnitudes(written: str) -> tuple[list[float], int]:
 
 def _sign(before: str, after: str, *, fractional: bool) -> int | None:
     """None where a dash or brackets may be a sign, and may be punctuation."""
-    if re.search(rf"(?<![\w-]){_MINUS}(?:[^\s\d-]{{1,8}} ?)?$|\u2212 ?¤?$", before):
+    if re.search(rf"(?<![\w-]){_MINUS}(?:[^\s\d-]{{1,8}}(?: [A-Z]{{3}})? ?)?$|\u2212 ?¤?$", before):
         return -1
     if joined := re.search(r"(\w+)-$", before):
         # `CHF-5.00` is a debt, `Order-7` is a name, and `JPY-7` looks like `SKU-7`.

@@ -66,8 +66,8 @@ def _value(side: AnySide, reading: Reading, evidence: Evidence) -> Any:
             return fact
         if not fact.found and fact.unsure:
             return unsure_of(f"{_name(side)} is not shown")
-        if not fact.found and fact.blind:
-            why = f"{_name(side)} was not found, but part of the page is a frame that cannot be read"
+        if fact.blind:
+            why = f"part of {_name(side)} is in a frame that cannot be read"
             return undecided(Reason.UNCLEAN_CAPTURE, why, Coverage.BLIND_SPOT)
         return MISSING if not fact.found else Text(fact.value) if isinstance(side, TextSide) else fact.value
     if isinstance(side, SignalSide):

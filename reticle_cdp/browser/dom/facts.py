@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import msgspec
 
 from ...model.errors import ReticleError
-from ...model.facts import ContentQuestion, DomQuestion, ElementQuestion, Fact, Problem, TextQuestion
+from ...model.facts import ContentQuestion, DomQuestion, ElementQuestion, Fact, Problem
 from ...model.wire import Json
 from ..tab import Tab
 from .frames import VISIBLE, Scope, Sweep
@@ -31,7 +32,7 @@ class Asking:
                 if isinstance(question, ElementQuestion):
                     scope, wire["query"] = query_scope(tab, question.query), query_wire(question.query)
                 else:
-                    scope = Scope.parse(tab, question.scope, holds_frames=isinstance(question, TextQuestion))
+                    scope = Scope.parse(tab, question.scope)
             except ReticleError as error:
                 asking.refused[index] = Fact(problem=Problem.INVALID, seen=error.error.rstrip("."))
             else:
@@ -63,15 +64,21 @@ def _merge(question: DomQuestion, answers: list[Json]) -> Fact:
     scoped = [one for one in answers if one["scoped"]]
     if isinstance(question, ElementQuestion):
         fact = _count(question, scoped)
-    elif hit := next((one for one in scoped if one["found"]), None):
-        content = isinstance(question, ContentQuestion)
-        fact = Fact(found=True, value=hit["value"] if content else None, cut=hit.get("cut", False))
+    elif hits := [one for one in scoped if one["found"]]:
+        fact = _content(hits) if isinstance(question, ContentQuestion) else Fact(found=True)
     else:
         fact = Fact(seen=_first_seen(scoped))
     fact.unsure = sum(one.get("unsure", 0) for one in scoped)
     if not scoped:
         fact.seen = "the scope matches nothing"
     return fact
+
+
+def _content(hits: list[Json]) -> Fact:
+    """The first element's text, and then that of the frames inside it."""
+    parts = [hits[0], *takewhile(lambda one: one["enclosed"], hits[1:])]
+    value = " ".join(one["value"] for one in parts if one["value"])
+    return Fact(found=True, value=value, cut=any(one["cut"] for one in parts))
 
 
 def _count(question: ElementQuestion, answers: list[Json]) -> Fact:

@@ -13,14 +13,14 @@ function answerAll(questions, explain) {
       throw error;
     }
   });
-  return { answers, frames: childFrames(), ...overlayTrouble() };
+  return { answers, frames: childFrames(questions), ...overlayTrouble() };
 }
 
 /** @param {Question} question @param {Scope} scope @param {boolean} explain @returns {Answer} */
 function answerOne(question, scope, explain) {
   if (question.ask === "element") return answerElement(question.query, question.state, scope, explain);
   const roots = scopeElements(scope);
-  if (question.ask === "content") return answerContent(roots ?? []);
+  if (question.ask === "content") return answerContent(roots);
   const { contains, visible, ignoreCase } = question;
   const found = searchText(roots, contains, { withHidden: !visible, ignoreCase, limit: 1 }).length > 0;
   const unsure = !found && visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;
@@ -104,14 +104,19 @@ function explainMissingText(roots, wanted, ignoreCase) {
   return nearest && `nearest is ${quote(nearest)}`;
 }
 
-/** @param {Element[]} roots @returns {Answer} */
-function answerContent(roots) {
-  // An empty element has no area, yet its text can be read: it is "".
-  const element = roots.find(isVisible) ?? roots.find((root) => setting.sight === VISIBLE && isShownEmpty(root));
+/** The one element whose text is read. An empty one has no area, yet it can be read: it is "". @param {Element[]} roots */
+function contentHolder(roots) {
+  return roots.find(isVisible) ?? roots.find((root) => setting.sight === VISIBLE && isShownEmpty(root));
+}
+
+/** @param {Element[] | null} scoped null if this document lies inside the element that is read @returns {Answer} */
+function answerContent(scoped) {
+  const roots = scoped ?? [];
+  const element = scoped ? contentHolder(scoped) : document.body;
   if (!element) return { found: false, unsure: Number(roots.some((root) => sightOf(root) === UNSURE)), seen: roots.length ? "the scope is hidden" : "" };
   if (isSecret(element)) throw new Invalid("a secret field's value is never read out; check it with an element query's `value`");
   const text = (is(element, "input, textarea, select") ? shownValue(element) : undefined) ?? textOf(element, false, LONGEST_CONTENT);
-  return { found: true, value: clip(text, LONGEST_CONTENT), cut: text.length > LONGEST_CONTENT };
+  return { found: true, enclosed: !scoped, value: clip(text, LONGEST_CONTENT), cut: text.length > LONGEST_CONTENT };
 }
 
 /** @param {Element} element */

@@ -189,8 +189,8 @@ function viewInto(owner) {
   return { onScreen, scrolls: !/^(no|off|noscroll)$/i.test(owner.getAttribute("scrolling") ?? "") };
 }
 
-/** How each child frame stands, and which scopes hold it. @returns {Record<string, ChildFrame>} */
-function childFrames() {
+/** How each child frame stands, and which scopes hold it. @param {Question[]} [questions] @returns {Record<string, ChildFrame>} */
+function childFrames(questions) {
   /** @type {Record<string, ChildFrame>} */
   const children = {};
   for (const [frameId, reference] of frameOwners) {
@@ -200,9 +200,11 @@ function childFrames() {
       continue;
     }
     if (isOverlayToSkip(owner)) continue;
-    const within = setting.scopes.map((scope) => {
+    const within = setting.scopes.map((scope, index) => {
       try {
-        return scopeElements(scope)?.some((element) => holds(element, owner)) ?? true;
+        const roots = scopeElements(scope);
+        const read = roots && questions?.[index].ask === "content" ? [contentHolder(roots) ?? []].flat() : roots;
+        return read?.some((element) => holds(element, owner)) ?? true;
       } catch (error) {
         if (error instanceof Invalid) return false;
         throw error;

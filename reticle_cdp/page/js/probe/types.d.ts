@@ -52,6 +52,7 @@ interface Answer {
   scoped?: boolean;
   found?: boolean;
   value?: string;
+  enclosed?: boolean;
   cut?: boolean;
   seen?: string;
   count?: number;
