@@ -12,7 +12,7 @@ from .amounts import agree, amounts_in, has_numerals, without_format
 from .net_claims import channels_for
 from .outcome import Outcome, gap_in, undecided
 from .page_claims import fact_for, unsure_of
-from .requests import addresses, describe
+from .requests import describe, picked_by
 from .values import MISSING, Text, at_path, parse_json, same, show
 
 
@@ -85,7 +85,7 @@ def _value(side: AnySide, reading: Reading, evidence: Evidence) -> Any:
 def _net_value(side: NetSide, evidence: Evidence) -> Any:
     if gap := gap_in(evidence, channels_for(side.method)):
         return gap
-    named = [r for r in evidence.requests if r.seq > evidence.since and addresses(r, side.method, side.url_contains)]
+    named = picked_by(side.method, side.url_contains, evidence.since, evidence)
     requests = [request for request in named if request.attribution.counts]
     if not requests:
         return MISSING
