@@ -21,11 +21,14 @@ SHOWN = {
     "scrolled to": inside(f"{BOX};overflow:auto", before=FAR),
     "scroller in a clip": f"<div style='{BOX};overflow:hidden'>{inside(f'{BOX};overflow:auto', before=FAR)}</div>",
     "scroller from the right": inside(f"{BOX};overflow:auto;direction:rtl", "width:150px;margin-right:600px"),
-    "scroller from the bottom": inside(f"{BOX};overflow:auto;display:flex;flex-direction:column-reverse", "", "<hr style='flex:0 0 300px'>"),
+    "scroller from the bottom": inside(f"{BOX};overflow:auto;display:flex;flex-direction:column-reverse",
+                                       before="<hr style='flex:0 0 300px'>"),
     "inverted chat": inside(f"{BOX};overflow:auto;transform:scaleY(-1)", "transform:scaleY(-1)", FAR),
     "scaled scroller": inside(f"{BOX};overflow:auto;scale:2;transform-origin:0 0", before=FAR),
-    "virtual row": inside(f"{BOX};overflow:auto;position:relative;contain:strict", "position:absolute;top:0;transform:translateY(200px)", FAR),
-    "ellipsis": f"<div style='{BOX};overflow:hidden;white-space:nowrap;text-overflow:ellipsis'>{'word ' * 30}<b @>@@</b></div>",
+    "virtual row": inside(f"{BOX};overflow:auto;position:relative;contain:strict",
+                          "position:absolute;top:0;transform:translateY(200px)", FAR),
+    "ellipsis": f"<div style='{BOX};overflow:hidden;white-space:nowrap;text-overflow:ellipsis'>"
+                f"{'word ' * 30}<b @>@@</b></div>",
     "escapes a static clip": inside("height:0;overflow:hidden", "position:absolute"),
     "fixed escapes a clip": inside("height:0;overflow:hidden;position:relative", FIXED),
     "overflows no height": inside("height:0"),
@@ -157,7 +160,9 @@ def test_the_page_scrolls_as_far_as_its_direction_and_overflow_allow(reticle, si
 
 def test_frames_show_what_their_parents_let_them(reticle, site):
     def frame(name, attributes=""):
-        return f"<iframe {attributes} srcdoc='<p id={name}>[{name}] 5</p>{FAR.replace(chr(39), chr(34))}[{name} end]'></iframe>"
+        return (
+            f"<iframe {attributes} srcdoc='<p id={name}>[{name}] 5</p><p style=height:300px></p>[{name} end]'></iframe>"
+        )
 
     html = frame("near") + frame("stiff", "scrolling=no") + frame("parked", "style='position:absolute;top:-400px'")
     reticle.navigate(url=site.page(f"{html}<div style='height:300vh'></div>{frame('far')}<b>5</b>"))
