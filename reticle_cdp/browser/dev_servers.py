@@ -152,8 +152,9 @@ class _DevServer:
                 self._edited()
 
     def _console(self, params: Json) -> None:
-        text = params["args"][0].get("value") if params["args"] else None
-        if not isinstance(text, str) or not _CHATTER.match(text):
+        # Vite's client gives its tag as an argument of its own.
+        text = " ".join(str(argument.get("value", ""))[:200] for argument in params["args"][:2])
+        if not _CHATTER.match(text):
             return
         # An edit's new scripts run after the first sign of it, and before the last line about it.
         forget_maps(self._tab)

@@ -21,6 +21,7 @@ MOST_FILES = 40_000
 MOST_EDITS = 2000
 MOST_FILE_BYTES = 1_000_000
 MOST_BYTES_READ = 30_000_000
+MOST_DIGESTS = 3000
 SYNC_SECONDS = 0.5
 _DEPENDENCIES = frozenset({"node_modules", "bower_components", "__pycache__", "site-packages", "venv"})
 # Only beside a manifest: deeper in, `build` may be a route and `vendor` a folder of the app's own modules.
@@ -137,8 +138,8 @@ class ProjectWatcher:
                     status = entry.stat()
                     if _saved_at(status) >= self._since:
                         self._note(Path(entry))
-                    elif bytes_left > 0 and is_code(entry.name) and (file := Path(entry)) not in self._digests:
-                        self._digests[file] = _digest(file, status)
+                    elif bytes_left > 0 and len(self._digests) < MOST_DIGESTS and is_code(entry.name):
+                        self._digests[Path(entry)] = _digest(Path(entry), status)
                         bytes_left -= min(status.st_size, MOST_FILE_BYTES)
 
     def _collect(self) -> bool:
