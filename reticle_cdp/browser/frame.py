@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 from ..cdp.connection import CdpError, Rejected, Session
 from ..model.wire import Json
 from ..page.bridge import PAGE_DEADLINE, Bridge
+from ..page.bundles import MAIN_API
+from ..page.platform import follow_platform
 
 T = TypeVar("T")
 
-_FIND_MAIN = "function () { return globalThis[Symbol.for('reticle-cdp')] }"
+_FIND_MAIN = f"function () {{ return {MAIN_API} }}"
 _serials = count(1)
 
 
@@ -45,7 +47,13 @@ class Document:
 
     async def main(self) -> Bridge:
         """The main-world bundle, which the init script has installed."""
-        return await self._bridge("main", lambda: Bridge.returned_by(self.session, self.context_id, _FIND_MAIN))
+
+        async def find() -> Bridge:
+            main = await Bridge.returned_by(self.session, self.context_id, _FIND_MAIN)
+            await follow_platform(main, lambda: self.isolated("catalogue"))
+            return main
+
+        return await self._bridge("main", find)
 
     async def isolated(self, name: str, config: Json | None = None) -> Bridge:
         """The named bundle, installed on first use in a world of its own."""

@@ -63,8 +63,8 @@ class _Pending(NamedTuple):
 
 
 class Connection:
-    def __init__(self, socket: ClientConnection) -> None:
-        self._socket = socket
+    def __init__(self, socket: ClientConnection, url: str) -> None:
+        self._socket, self.url = socket, url
         self.peer = socket.remote_address
         self._ids = count(1)
         self._pending: dict[int, _Pending] = {}
@@ -79,7 +79,7 @@ class Connection:
         socket = await connect(
             url, max_size=None, compression=None, ping_interval=None, proxy=None, open_timeout=timeout, close_timeout=1
         )
-        return cls(socket)
+        return cls(socket, url)
 
     def session(self, session_id: str) -> Session:
         return self._sessions.get(session_id) or Session(self, session_id)

@@ -8,7 +8,7 @@ from ..browser.frameworks import has_framework
 from ..browser.tab import Tab
 from ..cdp.connection import CdpError, Detached, NoReply, Rejected, all_of
 from ..model.actions import Action, Gesture
-from ..page.bridge import ScriptError
+from ..page.bridge import NotInstalled
 from .call import Call
 from .proof import Anchoring
 from .readings import Readings
@@ -74,6 +74,6 @@ async def arm(tab: Tab, job: int) -> None:
     """From here on, input in any of the tab's frames is the job's."""
     top, *children = [frame.document for frame in await tab.documents() if frame.document]
     for child in children:
-        with suppress(Rejected, Detached, ScriptError):
+        with suppress(Rejected, Detached, NotInstalled):
             await (await child.main()).call("arm", job)
     await (await top.main()).call("arm", job)

@@ -12,7 +12,7 @@ from ..model.evidence import Evidence
 from ..model.predicates import Predicate
 from ..model.records import Attribution
 from ..model.wire import Json
-from ..page.bridge import ScriptError
+from ..page.bridge import NotInstalled
 from ..verdict.requests import awaited_reads, failed, in_window, own_writes
 from ..verdict.writes import fault_of
 
@@ -70,7 +70,7 @@ class Settling:
         async def ask_child(document: Document) -> Json | None:
             try:
                 return await ask(document)
-            except ScriptError:
+            except NotInstalled:
                 return None
             except (Rejected, Detached):
                 self._still_rounds = -1

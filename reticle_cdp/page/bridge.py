@@ -13,8 +13,12 @@ PAGE_DEADLINE = 5.0
 _INVOKE = "function (method, ...args) { return this[method](...args) }"
 
 
-class ScriptError(CdpError):
-    """A page script threw."""
+class ScriptError(Exception):
+    """A page script of ours threw. It is no `CdpError`, so that nothing takes it for a page that is gone or quiet."""
+
+
+class NotInstalled(CdpError):
+    """The bundle does not run in this document: it is not the app's, or may run no scripts."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Bridge:
         params = {"functionDeclaration": function, "executionContextId": context_id, "arguments": _arguments(args)}
         remote = await _result(session.send("Runtime.callFunctionOn", params, timeout=PAGE_DEADLINE))
         if "objectId" not in remote:
-            raise ScriptError("the script does not run on this page")
+            raise NotInstalled("the script does not run on this page")
         return cls(session, context_id, remote["objectId"])
 
     async def call(self, method: str, *args: Any, timeout: float = PAGE_DEADLINE) -> Any:

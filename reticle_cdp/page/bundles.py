@@ -1,9 +1,22 @@
 """Joins each folder of page scripts into one function, so that users need no build step."""
 
+import json
 from functools import cache
 from importlib.resources import files
 
 SCRIPT_SCHEME = "reticle-cdp://"
+# `Symbol` is reached through a symbol, since the app may have a global of that name.
+MAIN_API = "globalThis[({}).constructor.getOwnPropertySymbols([].__proto__)[0].constructor.for('reticle-cdp')]"
+"""An expression for the `api` of the main bundle, once that is installed."""
+# Every global that the bundles in the app's own world use by name. There, each name means our copy.
+BUILTINS = [
+    "Array", "ArrayBuffer", "Blob", "Boolean", "DataView", "Date", "Document", "Element", "Error", "Event",
+    "EventTarget", "HTMLFormElement", "HTMLInputElement", "JSON", "Map", "Math", "MessageChannel", "MessagePort",
+    "MutationObserver", "Node", "Number", "Object", "PerformanceObserver", "Promise", "Proxy", "Reflect", "RegExp",
+    "Set", "ShadowRoot", "String", "Symbol", "TypeError", "URL", "WeakMap", "WeakRef", "WeakSet", "listOf",
+    "performance",
+]  # fmt: skip
+_IN_THE_APPS_WORLD = ("main", "stores")
 
 
 @cache
@@ -12,7 +25,14 @@ def bundle(name: str) -> str:
 
     The files share one scope. They run in name order, with `index.js` last.
     """
-    scripts = [entry for entry in (files(__package__) / "js" / name).iterdir() if entry.name.endswith(".js")]
+    body = f"{_joined(name)}\nreturn api;"
+    if name in _IN_THE_APPS_WORLD:
+        copies = f"const builtins = {MAIN_API}?.builtins ?? copyBuiltins({json.dumps(BUILTINS)});"
+        body = f"{_joined('builtins')}\n{copies}\n{{\nconst {{ {', '.join(BUILTINS)} }} = builtins;\n{body}\n}}"
+    return f'function (config) {{\n"use strict";\n{body}\n}}\n//# sourceURL={SCRIPT_SCHEME}{name}.js\n'
+
+
+def _joined(folder: str) -> str:
+    scripts = [entry for entry in (files(__package__) / "js" / folder).iterdir() if entry.name.endswith(".js")]
     scripts.sort(key=lambda entry: (entry.name == "index.js", entry.name))
-    body = "\n".join(entry.read_text(encoding="utf-8") for entry in scripts)
-    return f'function (config) {{\n"use strict";\n{body}\nreturn api;\n}}\n//# sourceURL={SCRIPT_SCHEME}{name}.js\n'
+    return "\n".join(entry.read_text(encoding="utf-8") for entry in scripts)

@@ -6,11 +6,14 @@
  * @property {number} began
  * @property {boolean} takingInput
  * @property {number} waiters
- * @property {number} lastWaited
+ * @property {number} settlingUntil When the daemon must have asked again, if it is still waiting.
+ * @property {number} cutoff When chains that renew themselves, and untraced work, stop holding it.
+ * @property {number} steppedAt When work that holds it last ran.
+ * @property {Map<string, {count: number, at: number}>} lateLinks Untraced work since the cutoff, by what began it.
  * @property {number} escapedAt When it last handed work to something that we cannot follow.
  * @property {number} activity Counts its steps, so that a pause between two is not taken for the end.
  * @property {number} ownSteps Those of them that were traced to its input.
- * @property {WeakSet<object>} touched Sockets and workers that it has spoken to.
+ * @property {WeakSet<object>} touched The sources of events that it has used, such as sockets and workers.
  *
  * @typedef {object} Cause
  * @property {Job} job
@@ -18,9 +21,11 @@
  * @property {boolean} adopted Not traced, but begun while the job was settling.
  * @property {number} rootAt
  * @property {number} renewedAt
- * @property {number} depth How many times its chain has renewed itself.
+ * @property {Record<string, number>} links How many links of each kind its chain has.
+ * @property {number} depth The most of any one kind: how many times the chain has renewed itself.
  * @property {number} chain
  * @property {boolean} idle
+ * @property {boolean} [expired] It runs because a timer of over 1 s ran out, with no request since.
  * @property {string} [lastRead]
  * @property {number} [reads]
  * @property {number} [messages]
@@ -29,18 +34,26 @@
  * @property {"timer" | "request" | "chunk" | "task"} kind
  * @property {Cause} cause
  * @property {number} since
+ * @property {number} limit How long it holds its job at most.
  */
 
-const INPUT_EVENTS = `pointerover pointerenter pointermove pointerdown pointerup pointerout mouseover mousemove mousedown
+const INPUT_EVENTS = words(`pointerover pointerenter pointermove pointerdown pointerup pointerout mouseover mousemove mousedown
   mouseup mouseout click dblclick auxclick contextmenu touchstart touchend keydown keypress keyup beforeinput input change
-  submit reset focus blur focusin focusout wheel dragstart dragenter dragover drop dragend paste cut`.split(/\s+/);
+  submit reset focus blur focusin focusout wheel dragstart dragenter dragover drop dragend paste cut`);
 const MOVEMENT = /^(pointer|mouse)(over|enter|move|out)$/;
 // One of these begins each click, key or paste. Script can bring about a trusted `focus` or `submit`, but none of these.
 const STARTS_INPUT = /^(pointerdown|keydown|beforeinput|drop)$/;
 // Native `await` drops the label, so it is kept for this many turns of the microtask queue.
 const MICROTASK_HOPS = 256;
+// Those turns cost as much as a timer does. In a flood of tasks there are fewer, and what runs later is adopted.
+const FLOOD = { tasks: 200, withinMs: 100, hops: 16 };
 const FREE_RENEWALS = 3;
-const STILL_SETTLING_MS = 250;
+const HORIZON_MS = 1000;
+// How long one link of a chain is awaited: the horizon, and a little for its delivery.
+const LINK_MS = HORIZON_MS + 50;
+const LONGEST_TASK_MS = 2000;
+// Untraced work this close together is one link.
+const SAME_LINK_MS = 20;
 
 /** @type {Set<Pending>} */
 const pending = new Set();
@@ -48,42 +61,77 @@ const pending = new Set();
 const causeByTarget = new WeakMap();
 /** @type {Set<() => void>} */
 const sleepers = new Set();
+/** The entry that the sleepers are waiting for. No other's end can wake them. @type {Pending | null} */
+let blocker = null;
 let latestJob = newJob(0);
 /** Counts actions and a person's own inputs. */
 let inputCount = 0;
 let chainCount = 0;
 let hopsLeft = 0;
+let recentTasks = { since: 0, count: 0 };
 /** @type {Cause | null} */
 let running = null;
 /** @type {Event[]} */
-let inputEvents = [];
+let inputEvents = listOf();
 /** @type {Cause | null} */
 let inputCause = null;
 
 /** @param {number} id @returns {Job} */
 function newJob(id) {
   const began = id ? native.now() : 0;
-  const counts = { waiters: 0, lastWaited: 0, activity: 0, ownSteps: 0 };
-  return { id, began, takingInput: false, escapedAt: -Infinity, touched: new WeakSet(), ...counts };
+  const times = { began, settlingUntil: 0, cutoff: began + HORIZON_MS, steppedAt: began, escapedAt: -Infinity };
+  return { id, takingInput: false, waiters: 0, activity: 0, ownSteps: 0, lateLinks: new Map(), touched: new WeakSet(), ...times };
 }
 
 /** @param {boolean} caused @param {boolean} adopted @returns {Cause} */
 function rootCause(caused, adopted) {
   const now = native.now();
-  return { job: latestJob, caused, adopted, rootAt: now, renewedAt: now, depth: 0, chain: 0, idle: false };
+  return { job: latestJob, caused, adopted, rootAt: now, renewedAt: now, links: {}, depth: 0, chain: 0, idle: false };
 }
 
-/** @param {Cause} cause @returns {Cause} */
-function renewed(cause) {
-  return { ...cause, depth: cause.depth + 1, renewedAt: native.now() };
+/**
+ * The cause of untraced work while the job is settling. Past the cutoff it may still be the next link of the job's
+ * chain, unless the same thing keeps coming.
+ * @param {string} origin What began it, such as the type of an event.
+ */
+function adoptedCause(origin) {
+  const [job, cause] = [latestJob, rootCause(false, true)];
+  const now = cause.rootAt;
+  if (!job.id) return cause;
+  if (now >= job.cutoff) {
+    const links = job.lateLinks.get(origin) ?? { count: 0, at: 0 };
+    if (now - links.at > SAME_LINK_MS) job.lateLinks.set(origin, Object.assign(links, { count: links.count + 1, at: now }));
+    if (links.count > FREE_RENEWALS) return cause;
+    cause.rootAt = job.began;
+  }
+  job.steppedAt = now;
+  return cause;
+}
+
+/** @param {Cause} cause @param {string} kind @returns {Cause} */
+function renewed(cause, kind) {
+  const links = { ...cause.links };
+  links[kind] = Object.hasOwn(links, kind) ? links[kind] + 1 : 1;
+  return { ...cause, links, depth: Math.max(cause.depth, links[kind]), renewedAt: native.now() };
+}
+
+/** Short tasks come by the dozen in ordinary code, so they count as renewals only past the cutoff. @param {Cause} cause @param {string} kind */
+function nextLink(cause, kind) {
+  return native.now() < cause.job.cutoff ? cause : renewed(cause, kind);
+}
+
+/** Whether the latest job waits for this cause's work. @param {Cause} cause */
+function isAwaited({ job, caused, adopted, rootAt, depth, renewedAt }) {
+  return job === latestJob && (caused || (adopted && rootAt < job.cutoff)) && (depth <= FREE_RENEWALS || renewedAt < job.cutoff);
 }
 
 /** @param {number} id */
 function beginJob(id) {
   latestJob = newJob(id);
+  blocker = null;
   latestJob.takingInput = true;
   inputCause = rootCause(true, false);
-  inputEvents = [];
+  inputEvents = listOf();
   inputCount++;
 }
 
@@ -98,24 +146,32 @@ function disownJobs() {
 
 /** Whether the daemon is waiting on the job, or is between two of its questions. @param {Job} job */
 function isSettling(job) {
-  return job.takingInput || job.waiters > 0 || native.now() - job.lastWaited < STILL_SETTLING_MS;
+  return job.takingInput || job.waiters > 0 || native.now() < job.settlingUntil;
 }
 
 /** @returns {Cause} */
 function currentCause() {
   if (running) return running;
   if (inputCause && inputEvents.some((event) => event.eventPhase !== 0)) return inputCause;
-  const target = native.currentEvent ? applyTo(native.currentEvent, page, [])?.target : null;
+  const event = native.currentEvent && applyTo(native.currentEvent, page, []);
+  const target = event?.target;
   const known = target && (causeByTarget.get(target) ?? causeOfDelivery(target));
   if (known) return known;
   const job = latestJob;
   const settling = job.id ? isSettling(job) : !attachedLate;
-  return rootCause(false, settling && !(isFeed(target) && !job.touched.has(target)));
+  return settling && !isUntouchedFeed(target) ? adoptedCause(event ? `${event.type} ${interfaceOf(target)}` : "") : rootCause(false, false);
 }
 
-function hop() {
-  if (--hopsLeft > 0) applyTo(native.then, native.resolved, [hop]);
-  else running = null;
+/** Counts one more task. */
+function isFlooded() {
+  const now = native.now();
+  if (now - recentTasks.since > FLOOD.withinMs) recentTasks = { since: now, count: 0 };
+  return ++recentTasks.count > FLOOD.tasks;
+}
+
+async function forgetCauseAfterTask() {
+  while (--hopsLeft > 0) await native.resolved;
+  running = null;
 }
 
 /**
@@ -127,8 +183,9 @@ function enter(cause) {
   if (!isLatestAction(cause) && isLatestAction(currentCause())) return;
   running = cause;
   noteStep(cause);
-  if (hopsLeft <= 0) applyTo(native.then, native.resolved, [hop]);
-  hopsLeft = MICROTASK_HOPS;
+  const counting = hopsLeft > 0;
+  hopsLeft = Math.max(hopsLeft, !counting && isFlooded() ? FLOOD.hops : MICROTASK_HOPS);
+  if (!counting) forgetCauseAfterTask();
 }
 
 /** @param {Cause} cause */
@@ -140,6 +197,7 @@ function isLatestAction(cause) {
 function noteStep(cause) {
   if (cause.job !== latestJob || cause.depth > FREE_RENEWALS || !(cause.caused || cause.adopted)) return;
   cause.job.activity++;
+  if (isAwaited(cause)) cause.job.steppedAt = native.now();
   if (!cause.caused) return;
   cause.job.ownSteps++;
   claimScheduler(cause);
@@ -162,39 +220,21 @@ function callLabelled(cause, callee, self, args) {
   return { [label]: () => applyTo(callee, self, args) }[label]();
 }
 
-/** @param {Pending["kind"]} kind @param {Cause} cause */
-function hold(kind, cause) {
-  const entry = { kind, cause, since: native.now() };
+/** @param {Pending["kind"]} kind @param {Cause} cause @param {number} limit @returns {Pending} */
+function hold(kind, cause, limit = kind === "task" ? LONGEST_TASK_MS : Infinity) {
+  const entry = { kind, cause, since: native.now(), limit };
   pending.add(entry);
   return entry;
 }
 
 /** @param {Pending} entry */
 function release(entry) {
-  if (!pending.delete(entry)) return;
-  for (const wake of sleepers) wake();
+  if (pending.delete(entry) && (!blocker || entry === blocker)) wakeSleepers();
 }
 
-/**
- * The same promise, but its continuations keep the cause. A derived one, so that a rejection stays unhandled.
- * @param {any} promise
- * @param {Pending["kind"]} kind
- * @param {Cause} cause
- */
-function follow(promise, kind, cause) {
-  if (typeof promise?.then !== "function") return promise;
-  const entry = hold(kind, cause);
-  const resume = () => {
-    enter(cause);
-    release(entry);
-  };
-  return promise.then(
-    (/** @type {unknown} */ value) => (resume(), value),
-    (/** @type {unknown} */ error) => {
-      resume();
-      throw error;
-    },
-  );
+function wakeSleepers() {
+  blocker = null;
+  for (const wake of sleepers) wake();
 }
 
 /** @param {Event} event */

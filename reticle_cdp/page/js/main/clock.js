@@ -10,7 +10,7 @@ const MOST_INSTANT_TIMERS = 50;
 const STEP_PATIENCE_MS = 3000;
 const MOST_RENDER_ROUNDS = 50;
 
-const NativeDate = Date;
+const NativeDate = page.Date;
 const nativeDateNow = Date.now;
 
 /** `at` is what `performance.now()` gives, and `epoch` what `Date.now()` gives less `at`. @type {{at: number, epoch: number} | null} */
@@ -37,16 +37,12 @@ function frozenDue(family, delay) {
 }
 
 function clockTimers() {
-  return [...timersById.clock.values(), ...timersById.frame.values()];
+  return listOf([...timersById.clock.values(), ...timersById.frame.values()]);
 }
 
 /** @param {any} owner @param {string} name @param {(value: any) => any} change */
 function wrapGetter(owner, name, change) {
-  const original = describeProperty(owner, name);
-  if (!original?.get || !original.configurable) return;
-  const get = new Proxy(original.get, { apply: (read, self) => change(applyTo(read, self, [])) });
-  Object.defineProperty(owner, name, { ...original, get });
-  undoSteps.push(() => Object.defineProperty(owner, name, original));
+  replaceWithProxy(owner, name, { apply: (read, self) => change(applyTo(read, self, [])) }, "get");
 }
 
 function wrapClock() {
@@ -57,10 +53,10 @@ function wrapClock() {
     construct: (original, args, made) => constructWith(original, args.length ? args : [dateNow()], made),
   });
   if (Reflect.set(NativeDate.prototype, "constructor", page.Date)) undoSteps.push(() => (NativeDate.prototype.constructor = NativeDate));
-  wrap(Performance.prototype, "now", () => pageTime(native.now()));
+  wrap(Object.getPrototypeOf(performance), "now", () => pageTime(native.now()));
   // Frameworks compare an event's time with the time at which they attached its listener.
   wrapGetter(Event.prototype, "timeStamp", pageTime);
-  const { prototype: formats } = Intl.DateTimeFormat;
+  const { prototype: formats } = page.Intl.DateTimeFormat;
   wrapGetter(formats, "format", (format) => (/** @type {unknown} */ date = dateNow()) => format(date));
   wrap(formats, "formatToParts", (format, self, [date = dateNow()]) => applyTo(format, self, [date]));
   wrapTemporal(page.Temporal);
@@ -97,7 +93,7 @@ function holdClock(date) {
     const at = Math.ceil(pageTime(real));
     frozenTime = { at, epoch: (date ?? nativeDateNow()) - at };
     for (const timer of clockTimers()) timer.due = frozenDue(timer.family, Math.ceil(Math.max(0, timer.since + timer.delay - real)));
-    for (const wake of sleepers) wake();
+    wakeSleepers();
   }
   native.clearTimeout(clockLease);
   // After a dialog or a breakpoint, the expiry runs ahead of the renewals that queued behind it.
@@ -135,27 +131,16 @@ async function workEnded(since, patience, deadline) {
     await new Promise((next) => afterTwoTasks(() => next(null)));
     // A framework renders from a message, and its effects, which may set the next timer, run from another.
     if (poster !== lastPoster && ++rounds < MOST_RENDER_ROUNDS) continue;
-    const open = [...pending].filter((entry) => entry.since >= since && entry.kind !== "chunk" && !isTimer(entry));
+    const open = listOf(pending).filter((entry) => entry.since >= since && entry.kind !== "chunk" && !isTimer(entry));
     const left = Math.min(deadline, Math.max(...open.map((entry) => entry.since + patience))) - native.now();
     if (left <= 0) return !open.length;
     await new Promise((next) => {
       const wake = () => (sleepers.delete(wake), native.clearTimeout(limit), next(null));
       const limit = native.setTimeout(wake, left);
       sleepers.add(wake);
+      blocker = null;
     });
   }
-}
-
-/** Runs the timer in a task of its own, as the browser would: what it throws is the page's uncaught error. @param {Timer} timer */
-function runFrozen(timer) {
-  return new Promise((next) =>
-    postTask(() => {
-      next(null);
-      if (!pending.has(timer)) return;
-      if (timer.family !== "interval") timer.cancel();
-      timer.run();
-    }),
-  );
 }
 
 /**
@@ -177,7 +162,7 @@ async function advanceClock(date, steppingMs, settlingMs) {
     const first = timers.reduce((earliest, timer) => (timer.due < earliest.due ? timer : earliest));
     instant = first.due > time.at ? 0 : instant + 1;
     time.at = skipped ? end : Math.max(time.at, first.due);
-    for (const timer of skipped ? timers.sort((a, b) => a.due - b.due) : [first]) await runFrozen(timer), fired++;
+    for (const timer of skipped ? timers.sort((a, b) => a.due - b.due) : [first]) await runNow(timer), fired++;
     await workEnded(began, STEP_PATIENCE_MS, began + steppingMs);
   }
   time.at = Math.max(time.at, end);

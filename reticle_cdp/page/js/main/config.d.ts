@@ -6,3 +6,8 @@ declare const config: {
   /** Loopback ports that are never an app. */
   ownPorts: number[];
 };
+
+/** Our copies of the built-ins, which the stores bundle shares. */
+declare const builtins: object;
+/** An array whose methods the app cannot have replaced. */
+declare function listOf<T = any>(items?: Iterable<T>): T[];

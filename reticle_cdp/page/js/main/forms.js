@@ -24,19 +24,21 @@ function onFormData({ target: form }) {
   report({ type: "posting", url, label: labelOf(currentCause()) });
 }
 
+const [onShadowSubmit, onShadowFormData] = [guarded(onSubmit), guarded(onFormData)];
+
 /** A form's events stop at a shadow boundary. @param {unknown} node */
 function hearFormsAround(node) {
   const root = node instanceof Node ? applyTo(Node.prototype.getRootNode, node, []) : null;
   if (!(root instanceof ShadowRoot)) return;
-  applyTo(native.listen, root, ["submit", onSubmit, true]);
-  applyTo(native.listen, root, ["formdata", onFormData, true]);
+  applyTo(native.listen, root, ["submit", onShadowSubmit, true]);
+  applyTo(native.listen, root, ["formdata", onShadowFormData, true]);
 }
 
 features.push({
   install() {
     listenOnWindow(["submit"], onSubmit);
     listenOnWindow(["formdata"], onFormData);
-    listenOnWindow(["click", "keydown"], (event) => event.target.shadowRoot && event.composedPath().forEach(hearFormsAround));
+    listenOnWindow(["click", "keydown"], (event) => event.target.shadowRoot && listOf(event.composedPath()).forEach(hearFormsAround));
     observeCalls(Element.prototype, "attachShadow", hearFormsAround);
     wrap(HTMLFormElement.prototype, "submit", (original, form, args) => {
       hearFormsAround(form);

@@ -1,6 +1,6 @@
 // Says once that this document has a framework or a registered store, so that no other page is ever searched for one.
 
-const FRAMEWORK_GLOBALS = ["__reticleStores", "__VUE__", "__svelte"];
+const FRAMEWORK_GLOBALS = words("__reticleStores __VUE__ __svelte");
 const BUNDLER_CLIENT = 'script[src*="/@vite/client"]';
 
 let frameworkSeen = false;
@@ -12,7 +12,7 @@ function noteFramework() {
 
 /** React marks the document when it makes a root, just before it schedules the first render. */
 function lookForReact() {
-  if (!frameworkSeen && Object.keys(document).some((key) => key.startsWith("_reactListening"))) noteFramework();
+  if (!frameworkSeen && expando(document, /^_reactListening/)) noteFramework();
 }
 
 /** Also for a daemon that has not heard yet: one that came later, or saw the page return from the history cache. */
@@ -43,4 +43,4 @@ features.push({
 });
 
 // Nothing can be reported until the daemon has connected, which is later in this task.
-applyTo(native.then, native.resolved, [() => page[HOME]?.lookForFramework()]);
+applyTo(native.then, native.resolved, [guarded(() => page[HOME]?.lookForFramework())]);

@@ -1,21 +1,20 @@
 // Starts the main-world features, once a document, and only on the app's own origins.
 
-const HOME = Symbol.for("reticle-cdp");
-
 /** The same rule as the daemon's. @param {string} origin */
 function isAllowedOrigin(origin) {
-  if (!origin.startsWith("http")) return false;
-  const { hostname, port, protocol } = new URL(origin);
+  const [, protocol, hostname, port] = /^(https?:)\/\/(.+?)(?::(\d+))?$/.exec(origin) ?? [];
+  if (!protocol) return false;
+  const [deny, allow, ownPorts] = [new Set(config.deny), new Set(config.allow), new Set(config.ownPorts)];
   const loopback = /^(localhost|.+\.localhost|127\.\d+\.\d+\.\d+|\[::1\])$/.test(hostname);
-  if (config.deny.includes(origin) || (loopback && config.ownPorts.includes(Number(port || (protocol === "https:" ? 443 : 80))))) return false;
-  return loopback || config.allow.includes(origin);
+  if (deny.has(origin) || (loopback && ownPorts.has(Number(port || (protocol === "https:" ? 443 : 80))))) return false;
+  return loopback || allow.has(origin);
 }
 
 function isApp() {
-  const ancestors = [...location.ancestorOrigins].filter((origin) => origin !== "null");
+  const ancestors = listOf(location.ancestorOrigins).filter((origin) => origin !== "null");
   // A blank or inline frame belongs to its parent, and a blank popup to its opener.
-  const own = location.protocol.startsWith("http") ? [location.origin] : ancestors.length ? [] : [page.origin];
-  return [...own, ...ancestors].every(isAllowedOrigin);
+  const own = /^http/.test(location.protocol) ? [location.origin] : ancestors.length ? [] : [page.origin];
+  return listOf([...own, ...ancestors]).every(isAllowedOrigin);
 }
 
 function reportVisibility() {
@@ -33,9 +32,10 @@ function start() {
   const offered = page[config.binding];
   delete page[config.binding];
   // In a sandbox without scripts nothing can happen, and no callback of ours would run either.
-  if (!isApp() || matchMedia("(scripting: none)").matches) return undefined;
+  if (!isApp() || page.matchMedia("(scripting: none)").matches) return undefined;
   if (!page[HOME]) {
-    for (const feature of features) feature.install?.();
+    for (const { install } of features) if (install) guarded(install)();
+    installError = ownError;
     listenOnWindow(["visibilitychange"], reportVisibility);
     const connect = (/** @type {typeof binding} */ emit) => {
       binding = emit;

@@ -1,6 +1,7 @@
 // Messages: a framework's scheduler carries the cause on; a worker or a socket lets it escape.
 
 const DEV_SERVER_SOCKET = /vite-hmr|vite-ping|\bhmr\b|sockjs-node|livereload/;
+const FEED = /^(EventSource|WebSocket|Worker)$/;
 const MESSAGES_PER_RENEWAL = 8;
 
 /** The work that scheduler messages now in flight are for. @type {Pending | null} */
@@ -8,6 +9,8 @@ let schedulerClaim = null;
 /** Who last posted, for messages that no action has claimed. @type {Cause | null} */
 let lastPoster = null;
 let claimRenewed = false;
+/** The job that last used each broadcast channel, by name. @type {Map<string, Job>} */
+const broadcastBy = new Map();
 
 /**
  * React batches work behind one message, which may have been posted before the action's code ran. So whenever that
@@ -35,25 +38,31 @@ function claimScheduler(cause) {
 
 /**
  * The cause of an event that is being delivered to `target`, if it follows from the kind of target.
- * @param {object} target
+ * @param {any} target
  */
 function causeOfDelivery(target) {
   if (target instanceof MessagePort) return schedulerClaim?.cause ?? lastPoster;
-  return target instanceof IDBRequest && target.transaction ? causeByTarget.get(target.transaction) : null;
+  return interfaceOf(target) === "IDBRequest" && target.transaction ? causeByTarget.get(target.transaction) : null;
 }
 
-/** Something that speaks of its own accord. @param {unknown} target */
-function isFeed(target) {
-  return target instanceof WebSocket || target instanceof EventSource || target instanceof Worker || target instanceof BroadcastChannel;
+/** A feed speaks of its own accord, unless the action has spoken to it. @param {any} target */
+function isUntouchedFeed(target) {
+  if (!target || latestJob.touched.has(target)) return false;
+  const name = interfaceOf(target);
+  return name === "BroadcastChannel" ? broadcastBy.get(target.name) !== latestJob : FEED.test(name);
 }
 
-/** @param {object} [peer] */
+/**
+ * The running code has handed work to something that we cannot follow, so the daemon waits for quiet.
+ * @param {any} [peer]
+ */
 function noteEscape(peer) {
-  const { job, caused, adopted, depth } = currentCause();
-  if (!(caused || adopted) || depth > FREE_RENEWALS) return;
-  if (peer instanceof WebSocket && DEV_SERVER_SOCKET.test(peer.protocol + " " + peer.url)) return;
+  const [cause, name] = [currentCause(), interfaceOf(peer)];
+  if (!isAwaited(cause) || (name === "WebSocket" && DEV_SERVER_SOCKET.test(peer.protocol + " " + peer.url))) return;
+  const { job } = cause;
   job.escapedAt = native.now();
   if (peer) job.touched.add(peer);
+  if (name === "BroadcastChannel") broadcastBy.set(peer.name, job);
 }
 
 /** @param {unknown} message */
@@ -62,7 +71,7 @@ function onPortMessage(message) {
   if (typeof message === "object" && message !== null) noteEscape();
   const poster = currentCause();
   const messages = (poster.messages ?? 0) + 1;
-  lastPoster = { ...(messages % MESSAGES_PER_RENEWAL ? poster : renewed(poster)), messages };
+  lastPoster = { ...(messages % MESSAGES_PER_RENEWAL ? poster : renewed(poster, "message")), messages };
   const { job, caused, adopted } = lastPoster;
   if (job === latestJob && (caused || adopted) && (job.waiters > 0 || (caused && lastPoster.depth <= FREE_RENEWALS))) {
     claimScheduler(lastPoster);
@@ -72,10 +81,9 @@ function onPortMessage(message) {
 features.push({
   install() {
     observeCalls(MessagePort.prototype, "postMessage", (_, __, [message]) => onPortMessage(message));
-    for (const name of ["Worker", "ServiceWorker", "BroadcastChannel"]) {
-      observeCalls(page[name]?.prototype, "postMessage", (_, peer) => noteEscape(peer));
-    }
-    for (const name of ["WebSocket", "RTCDataChannel"]) observeCalls(page[name]?.prototype, "send", (_, peer) => noteEscape(peer));
-    for (const name of ["back", "forward", "go"]) observeCalls(History.prototype, name, () => noteEscape());
+    for (const name of ["WebSocket", "Worker", "SharedWorker"]) observeConstruction(name, noteEscape);
+    for (const name of ["back", "forward", "go"]) observeCalls(page.History?.prototype, name, () => noteEscape());
+    // Not a wrapper on `postMessage`: the browser would take our frame for the sender.
+    listenOnWindow(["message"], () => latestJob.id && noteStep(currentCause()));
   },
 });

@@ -3,7 +3,6 @@
 
 /** The probe lives in another world, and asks by dispatching this on a field. A password field cancels it. */
 const PASSWORD_QUESTION = "reticle-cdp-is-password";
-const PasswordInput = HTMLInputElement;
 const cancelQuestion = Event.prototype.preventDefault;
 /** @type {WeakSet<HTMLInputElement>} */
 const passwordFields = new WeakSet();
@@ -25,7 +24,7 @@ function rememberPasswordField(field) {
 
 /** @param {unknown} field @returns {field is HTMLInputElement} */
 function isPasswordField(field) {
-  if (!(field instanceof PasswordInput)) return false;
+  if (!(field instanceof HTMLInputElement)) return false;
   if (field.type === "password" || passwordNames.has(nameOfField(field))) rememberPasswordField(field);
   return passwordFields.has(field);
 }
@@ -42,7 +41,7 @@ function reportPasswords() {
 /** @param {MutationRecord[]} changes */
 function noteTypeChanges(changes) {
   for (const { target, oldValue } of changes) {
-    if (!(target instanceof PasswordInput) || oldValue?.toLowerCase() !== "password") continue;
+    if (!(target instanceof HTMLInputElement) || oldValue?.toLowerCase() !== "password") continue;
     rememberPasswordField(target);
     reportPassword(target);
   }
@@ -50,7 +49,7 @@ function noteTypeChanges(changes) {
 
 features.push({
   install() {
-    const observer = new MutationObserver(noteTypeChanges);
+    const observer = new MutationObserver(guarded(noteTypeChanges));
     const watchTypes = (/** @type {Node} */ root) => observer.observe(root, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
     watchTypes(document);
     observeCalls(Element.prototype, "attachShadow", watchTypes);

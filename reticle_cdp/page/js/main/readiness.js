@@ -1,16 +1,13 @@
 // Whether the page has yet to put the scripts that it loaded to work.
 
-const whenIdle = page.requestIdleCallback?.bind(page);
-const ownKeysOf = Object.keys;
-const entriesByType = performance.getEntriesByType.bind(performance);
+const whenIdle = page.requestIdleCallback && savedMethod(page, "requestIdleCallback");
+const entriesByType = savedMethod(performance, "getEntriesByType");
 
 /** Markup from the server looks ready, but does nothing until React has taken it over. */
 function isHydrating() {
   /** @type {any[]} */
-  const holders = [document, document.body, document.getElementById("__next"), ...(document.body?.children ?? [])];
-  const roots = holders.flatMap((holder) =>
-    ownKeysOf(holder ?? {}).flatMap((key) => (key.startsWith("__reactContainer$") && holder[key] ? [holder[key].stateNode] : [])),
-  );
+  const holders = listOf([document, document.body, document.getElementById("__next"), ...(document.body?.children ?? [])]);
+  const roots = holders.flatMap((holder) => expando(holder ?? {}, /^__reactContainer\$/)?.stateNode ?? []);
   if (roots.some((root) => root?.current?.memoizedState?.isDehydrated)) return true;
   // Next.js makes its root some tasks after its last script has run.
   return !roots.length && Boolean(page.__next_f ?? page.__NEXT_DATA__);
@@ -26,8 +23,8 @@ async function untilIdle(timeout) {
 
 /** For a page that loaded before we attached. */
 function loadedCode() {
-  const fetched = entriesByType("resource").filter((/** @type {any} */ entry) => ["script", "link", "other"].includes(entry.initiatorType));
-  return [...[...document.scripts].map((script) => script.src), ...fetched.map((entry) => entry.name)].filter(Boolean);
+  const fetched = listOf(entriesByType("resource")).filter((entry) => /^(script|link|other)$/.test(entry.initiatorType));
+  return listOf([...listOf(document.scripts).map((script) => script.src), ...fetched.map((entry) => entry.name)]).filter(Boolean);
 }
 
 features.push({ api: { isHydrating, untilIdle, loadedCode } });

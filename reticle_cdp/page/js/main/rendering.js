@@ -1,56 +1,78 @@
-// Work that waits on the screen: animations, observers, scrolling. Also what the `animation` and `perf` claims read.
+// Animations, whose end may be the next link of an action. Also what the `animation` and `perf` claims read.
 
 const MOST_ANIMATIONS_A_JOB = 200;
 const MOST_PERF_ENTRIES = 1000;
 const ANIMATION_EVENTS = ["animationstart", "animationend", "transitionrun", "transitionend"];
-// A hover tint ends in nothing that an app waits for, and awaiting it would slow every click.
+// Awaiting a hover tint would slow every click, so one is awaited only if the app listens for it.
 const PAINT_ONLY = /color|shadow|outline|background|border|fill|stroke|filter|decoration/;
+const EARLY_ANIMATION_EVENT = /(animation|transition)(start|run|iteration)$/i;
 
+/** The document does not list the animations of its shadow trees. @type {WeakList<ShadowRoot>} */
+const shadowRoots = new WeakList();
 /** @type {WeakSet<Animation>} */
 const knownAnimations = new WeakSet();
 /** @type {{job: Job | null, count: number, elements: Map<number, WeakRef<Element>>}} */
 const animated = { job: null, count: 0, elements: new Map() };
 let animationSerial = 0;
 /** @type {Record<string, {at: number, value: number}[]>} */
-const perfEntries = { "layout-shift": [], longtask: [] };
+const perfEntries = { "layout-shift": listOf(), longtask: listOf() };
 /** @type {PerformanceObserver | undefined} */
 let perfObserver;
-/** @type {Pending | null} */
-let frameHold = null;
+
+/** @param {Node} root */
+function noteShadowRoot(root) {
+  if (root instanceof ShadowRoot) shadowRoots.add(root);
+}
+
+/** @returns {(Document | ShadowRoot)[]} */
+function liveRoots() {
+  return [document, ...shadowRoots.living().filter((root) => root.isConnected)];
+}
 
 /**
- * Observers and scroll listeners run with the next frame, and what they report arrives after it.
+ * Holds the job until a short animation has ended and its events have run: they may remove a row or send a request.
+ * @param {Animation} animation
  * @param {Cause} cause
  */
-function holdForFrames(cause) {
-  if (frameHold || cause.job !== latestJob || !latestJob.id || !(cause.caused || cause.adopted)) return;
-  const entry = (frameHold = hold("task", cause));
-  afterFrame(() => afterFrame(() => ((frameHold = null), release(entry))));
+function awaitAnimation(animation, cause) {
+  if (!latestJob.id || !isAwaited(cause)) return;
+  const length = Number(animation.effect?.getComputedTiming().endTime ?? 0) / Math.abs(animation.playbackRate);
+  if (animation.playState !== "running") return holdForFrames(cause);
+  if (length <= HORIZON_MS) {
+    const entry = hold("task", cause);
+    onFirst(animation, ["finish", "cancel", "remove"], () => afterFrame(() => release(entry)));
+  } else if (isHeardFrom(targetOf(animation), EARLY_ANIMATION_EVENT)) {
+    hold("task", cause, LINK_MS);
+  }
 }
 
-/** A hidden or offscreen frame never paints, so time stands in for it. @param {() => void} task */
-function afterFrame(task) {
-  let done = false;
-  const once = () => done || ((done = true), native.clearTimeout(fallback), postTask(task));
-  const fallback = native.setTimeout(once, 100);
-  native.requestAnimationFrame(once);
+/** @param {Animation} animation */
+function targetOf(animation) {
+  return /** @type {KeyframeEffect | null} */ (animation.effect)?.target;
 }
 
 /**
- * Holds the job for the short animations that have begun since the last look: their end may remove a row or send a request.
+ * Looks for the CSS animations and transitions that have begun since the last look.
  * @param {boolean} await_ False to note them only, before an action.
  */
 function noteAnimations(await_) {
-  for (const animation of document.getAnimations()) {
-    if (knownAnimations.has(animation)) continue;
-    knownAnimations.add(animation);
-    const length = Number(animation.effect?.getComputedTiming().endTime);
-    const tint = animation instanceof CSSTransition && PAINT_ONLY.test(animation.transitionProperty);
-    if (await_ && !tint && length <= HORIZON_MS && animation.playState === "running") {
-      const entry = hold("task", rootCause(false, true));
-      onFirst(animation, ["finish", "cancel", "remove"], () => afterFrame(() => release(entry)));
+  for (const root of liveRoots()) {
+    for (const animation of root.getAnimations()) {
+      if (knownAnimations.has(animation)) continue;
+      knownAnimations.add(animation);
+      if (!await_ || animation.playState !== "running") continue;
+      // Inside a component, ripples and the like are decoration too.
+      const decorative = root !== document || PAINT_ONLY.test(/** @type {CSSTransition} */ (animation).transitionProperty ?? "");
+      if (!decorative || isHeardFrom(targetOf(animation), ANIMATION_EVENT)) awaitAnimation(animation, adoptedCause("animation"));
     }
   }
+}
+
+/** One that script starts may be on no element, or may have run before. @param {Animation} animation */
+function onAnimationDriven(animation) {
+  if (!latestJob.id || !isSettling(latestJob)) return;
+  knownAnimations.add(animation);
+  awaitAnimation(animation, nextLink(currentCause(), "animation"));
 }
 
 /** @param {string} name @param {Element} element @param {boolean} completed */
@@ -78,7 +100,7 @@ function onAnimationEvent(event) {
 function animatedAs(target) {
   const is = (/** @type {Element | undefined} */ element) =>
     typeof target === "string" ? element?.getAttribute("data-testid") === target || element?.matches(target) : element === target;
-  return [...animated.elements].filter(([, element]) => is(element.deref())).map(([number]) => number);
+  return listOf(animated.elements).filter(([, element]) => is(element.deref())).map(([number]) => number);
 }
 
 /** @param {any[]} entries */
@@ -110,21 +132,23 @@ function isBlank() {
 features.push({
   install() {
     listenOnWindow(ANIMATION_EVENTS, onAnimationEvent);
-    listenOnWindow(["scroll"], () => holdForFrames(currentCause()));
-    for (const observer of [IntersectionObserver, ResizeObserver]) {
-      observeCalls(observer.prototype, "observe", () => holdForFrames(currentCause()));
+    const onShadowAnimation = guarded(onAnimationEvent);
+    for (const name of ["play", "reverse", "finish", "cancel"]) {
+      observeCalls(page.Animation?.prototype, name, (_, animation) => onAnimationDriven(animation));
     }
-    observeCalls(Document.prototype, "startViewTransition", () => holdForFrames(currentCause()));
     observeCalls(Element.prototype, "animate", (animation, element) => {
+      onAnimationDriven(animation);
       reportAnimation(animation.id, element, false);
       onFirst(animation, ["finish"], () => reportAnimation(animation.id, element, true));
     });
     observeCalls(Element.prototype, "attachShadow", (root) => {
       // Animation events stop at a shadow boundary.
-      for (const type of ANIMATION_EVENTS) applyTo(native.listen, root, [type, onAnimationEvent, true]);
+      for (const type of ANIMATION_EVENTS) applyTo(native.listen, root, [type, onShadowAnimation, true]);
+      noteShadowRoot(root);
+      if (latestJob.id && isSettling(latestJob)) watchAttributes([root]);
       if (root.mode === "closed") report({ type: "closed-root" });
     });
-    perfObserver = new PerformanceObserver((list) => keepPerf(list.getEntries()));
+    perfObserver = new PerformanceObserver(guarded((list) => keepPerf(list.getEntries())));
     for (const type of Object.keys(perfEntries)) perfObserver.observe({ type, buffered: true });
     undoSteps.push(() => perfObserver?.disconnect());
   },

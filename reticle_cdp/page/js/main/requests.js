@@ -2,41 +2,19 @@
 
 const PAGES_PER_RENEWAL = 8;
 const BODY_READERS = ["arrayBuffer", "blob", "bytes", "formData", "json", "text"];
-/** Promise-returning methods whose work is short. @type {() => [any, string[]][]} */
-const shortTasks = () => [
-  [Blob.prototype, BODY_READERS],
-  [Request.prototype, BODY_READERS],
-  [page.SubtleCrypto?.prototype, "decrypt deriveBits deriveKey digest encrypt exportKey generateKey importKey sign verify".split(" ")],
-  [page.Clipboard?.prototype, ["read", "readText", "write", "writeText"]],
-  [page.CacheStorage?.prototype, ["delete", "has", "keys", "match", "open"]],
-  [page.Cache?.prototype, ["delete", "keys", "match", "put"]],
-  [page.CookieStore?.prototype, ["delete", "get", "getAll", "set"]],
-  [page.LockManager?.prototype, ["request"]],
-  [page.Permissions?.prototype, ["query"]],
-  [page.Scheduler?.prototype, ["postTask", "yield"]],
-  [HTMLImageElement.prototype, ["decode"]],
-  [page, ["createImageBitmap"]],
-];
 
 /**
  * A loop of reads of one URL renews itself, as a loop of timers does. Paging through an endpoint does so far more slowly.
- * @param {unknown} resource
+ * @param {any} resource
  */
 function causeOfRequest(resource) {
   const cause = currentCause();
-  const url = typeof resource === "string" ? resource : resource instanceof Request ? resource.url : resource instanceof URL ? resource.href : "";
-  const reads = cause.lastRead?.split("?")[0] === url.split("?")[0] ? (cause.reads ?? 0) + 1 : 0;
+  const kind = interfaceOf(resource);
+  const url = typeof resource === "string" ? resource : kind === "Request" ? resource.url : kind === "URL" ? resource.href : "";
+  const endpoint = (/** @type {string} */ address) => /^[^?]*/.exec(address)?.[0];
+  const reads = cause.lastRead !== undefined && endpoint(cause.lastRead) === endpoint(url) ? (cause.reads ?? 0) + 1 : 0;
   const renews = reads > 0 && (cause.lastRead === url || reads % PAGES_PER_RENEWAL === 0);
-  return { ...(renews ? renewed(cause) : cause), lastRead: url, reads };
-}
-
-/**
- * @param {any} owner
- * @param {string[]} names
- * @param {Pending["kind"]} kind
- */
-function followMethods(owner, names, kind) {
-  for (const name of names) wrap(owner, name, (method, self, args) => follow(applyTo(method, self, args), kind, currentCause()));
+  return { ...(renews ? renewed(cause, "request") : cause), lastRead: url, reads, expired: false };
 }
 
 /**
@@ -65,33 +43,42 @@ function wrapRequests() {
   const addresses = new WeakMap();
   /** @type {WeakMap<object, Pending>} */
   const inFlight = new WeakMap();
-  observeCalls(XMLHttpRequest.prototype, "open", (_, request, args) => {
+  observeCalls(page.XMLHttpRequest?.prototype, "open", (_, request, args) => {
     addresses.set(request, args[1]);
     // Reopening ends the earlier request with no event.
     const earlier = inFlight.get(request);
     if (earlier) release(earlier);
   });
-  wrap(XMLHttpRequest.prototype, "send", (send, request, args) => {
+  wrap(page.XMLHttpRequest?.prototype, "send", (send, request, args) => {
     const cause = causeOfRequest(addresses.get(request));
     const result = callLabelled(cause, send, request, args);
-    if (request.readyState !== XMLHttpRequest.DONE) inFlight.set(request, followTarget(request, ["loadend"], "request", cause));
+    if (request.readyState !== request.DONE) inFlight.set(request, followTarget(request, ["loadend"], "request", cause));
     return result;
   });
-  followMethods(Response.prototype, BODY_READERS, "request");
-  followMethods(ReadableStreamDefaultReader.prototype, ["read"], "chunk");
+  followMembers(page.Response?.prototype, BODY_READERS, "request");
+  followMembers(page.ReadableStreamDefaultReader?.prototype, ["read"], "chunk");
 }
 
 function wrapShortTasks() {
-  for (const [owner, names] of shortTasks()) followMethods(owner, names, "task");
+  // Deriving a key is slow on purpose, so these are given longer than other promises.
+  followMembers(page.SubtleCrypto?.prototype, ["deriveBits", "deriveKey", "generateKey"], "task");
+  // Libraries save these as they load, before `followPlatform` has run.
+  followMembers(page.Scheduler?.prototype, ["postTask", "yield"], "task");
+  observeCalls(page.AbortSignal, "timeout", (signal, _, [delay]) => {
+    if (delay <= HORIZON_MS) followTarget(signal, ["abort"], "task", renewed(currentCause(), "signal"));
+  });
   for (const name of ["readAsArrayBuffer", "readAsBinaryString", "readAsDataURL", "readAsText"]) {
-    observeCalls(FileReader.prototype, name, (_, reader) => followTarget(reader, ["loadend"], "task", currentCause()));
+    observeCalls(page.FileReader?.prototype, name, (_, reader) => followTarget(reader, ["loadend"], "task", currentCause()));
   }
-  observeCalls(IDBFactory.prototype, "open", (request) => followTarget(request, ["success", "error"], "task", currentCause()));
-  observeCalls(IDBDatabase.prototype, "transaction", (transaction) => followTarget(transaction, ["complete", "abort"], "task", currentCause()));
-  wrap(HTMLCanvasElement.prototype, "toBlob", (toBlob, canvas, [callback, ...rest]) => {
+  for (const name of ["open", "deleteDatabase"]) {
+    observeCalls(page.IDBFactory?.prototype, name, (request) => followTarget(request, ["success", "error"], "task", currentCause()));
+  }
+  observeCalls(page.IDBDatabase?.prototype, "transaction", (transaction) => followTarget(transaction, ["complete", "abort"], "task", currentCause()));
+  wrap(page.HTMLCanvasElement?.prototype, "toBlob", (toBlob, canvas, [callback, ...rest]) => {
     if (typeof callback !== "function") return applyTo(toBlob, canvas, [callback, ...rest]);
     const entry = hold("task", currentCause());
-    return applyTo(toBlob, canvas, [(/** @type {Blob} */ blob) => (enter(entry.cause), release(entry), callback(blob)), ...rest]);
+    const resume = guarded(() => (enter(entry.cause), release(entry)));
+    return applyTo(toBlob, canvas, [(/** @type {Blob} */ blob) => (resume(), callback(blob)), ...rest]);
   });
 }
 
@@ -99,7 +86,7 @@ features.push({
   install() {
     wrapRequests();
     wrapShortTasks();
-    for (const [owner, name] of [[Navigator.prototype, "sendBeacon"], [console, "error"], [console, "warn"]]) {
+    for (const [owner, name] of [[page.Navigator?.prototype, "sendBeacon"], [page.console, "error"], [page.console, "warn"]]) {
       wrap(owner, /** @type {string} */ (name), (method, self, args) => callLabelled(currentCause(), method, self, args));
     }
   },

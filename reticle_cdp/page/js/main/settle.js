@@ -11,12 +11,12 @@
  * @property {string | null} [cue] An event to fire once the job is idle, on which the probe reads the page.
  */
 
-const HORIZON_MS = 1000;
-const LONGEST_TASK_MS = 2000;
+// How long the daemon may take to ask again, after an answer that may be its last and after one that cannot be.
+const STILL_SETTLING_MS = 250;
+const STILL_BUSY_MS = 2000;
 
 /** @type {{job: Job | null, ownSteps: number, until: number, timers: Map<Timer, Cause>, requests: Pending[]}} */
-let draining = { job: null, ownSteps: 0, until: 0, timers: new Map(), requests: [] };
-let scannedAt = { job: latestJob, activity: -1 };
+let draining = { job: null, ownSteps: 0, until: 0, timers: new Map(), requests: listOf() };
 
 /** The job that the next input will begin. */
 let expectedJob = 0;
@@ -35,16 +35,13 @@ function expectInput(id) {
 function arm(id) {
   if (id !== expectedJob) restoreListeners();
   expectedJob = 0;
+  ownError = installError;
   noteAnimations(false);
   beginJob(id);
+  geometryChanged();
+  watchAttributes(liveRoots());
   rememberStorage();
   reportPasswords();
-}
-
-/** @param {Pending} entry @param {number} cutoff */
-function belongsToAction({ cause }, cutoff) {
-  if (cause.job !== latestJob || !(cause.caused || (cause.adopted && cause.rootAt < cutoff))) return false;
-  return cause.depth <= FREE_RENEWALS || cause.renewedAt < cutoff;
 }
 
 /** @param {Timer} timer @param {Terms} terms */
@@ -52,31 +49,41 @@ function mayRetry({ family, since, delay }, { retryMs = 0 }) {
   return retryMs > 0 && family === "timeout" && since + delay < native.now() + retryMs;
 }
 
-/** @param {Terms} terms @param {number} cutoff @param {number} servedUntil */
-function census(terms, cutoff, servedUntil) {
+/**
+ * What the job has pending, and the entry that is likely to end last.
+ * @param {Terms} terms
+ * @param {number} servedUntil
+ */
+function census(terms, servedUntil) {
   const counts = { timer: 0, request: 0, chunk: 0, task: 0 };
   /** @type {number[]} */
-  const longTimers = [];
+  const longTimers = listOf();
   const now = native.now();
+  /** @type {{entry: Pending | null, at: number}} */
+  const last = { entry: null, at: -Infinity };
+  const count = (/** @type {Pending} */ entry, kind = entry.kind) => {
+    counts[kind]++;
+    const at = entry.since + (isTimer(entry) ? entry.delay : 0);
+    if (at >= last.at) [last.entry, last.at] = [entry, at];
+  };
   for (const entry of pending) {
-    if (!belongsToAction(entry, cutoff)) continue;
-    if (isTimer(entry) && (isFrozen(entry) || (entry.delay > terms.horizonMs && !mayRetry(entry, terms)))) longTimers.push(entry.delay);
-    else if (isTimer(entry) ? isLive(entry, servedUntil) : entry.kind !== "task" || now - entry.since < LONGEST_TASK_MS) counts[entry.kind]++;
+    if (now - entry.since > entry.limit) pending.delete(entry);
+    else if (!isAwaited(entry.cause)) continue;
+    else if (isTimer(entry) && (isFrozen(entry) || (entry.delay > terms.horizonMs && !mayRetry(entry, terms)))) longTimers.push(entry.delay);
+    else if (!isTimer(entry) || isLive(entry, servedUntil)) count(entry);
   }
   if (draining.job === latestJob) {
-    for (const [timer, cause] of draining.timers) {
-      if (pending.has(timer) && timer.cause === cause && isLive(timer, servedUntil)) counts.timer++;
-    }
-    if (now < draining.until) counts.task += draining.requests.filter((request) => pending.has(request)).length;
+    for (const [timer, cause] of draining.timers) if (pending.has(timer) && timer.cause === cause && isLive(timer, servedUntil)) count(timer);
+    if (now < draining.until) for (const request of draining.requests) if (pending.has(request)) count(request, "task");
   }
-  return { ...counts, longTimers };
+  return { counts, longTimers, last: last.entry };
 }
 
 /** One of the background's timers may drain a queue that the action filled; or it may be awaiting a recent request. */
 function beginDraining() {
   const limit = native.now() + HORIZON_MS;
-  const due = [...pending].filter(isTimer).filter((timer) => timer.cause.job !== latestJob && timer.since + timer.delay <= limit);
-  const requests = [...pending].filter(
+  const due = listOf(pending).filter(isTimer).filter((timer) => timer.cause.job !== latestJob && timer.since + timer.delay <= limit);
+  const requests = listOf(pending).filter(
     ({ kind, cause, since }) => kind === "request" && cause.job !== latestJob && !cause.chain && since > latestJob.began - HORIZON_MS,
   );
   const timers = new Map(due.map((timer) => [timer, timer.cause]));
@@ -98,52 +105,74 @@ function settle(id, terms) {
   }
   job.waiters++;
   const began = native.now();
-  const cutoff = began + terms.cutoffMs;
+  job.cutoff = began + terms.cutoffMs;
   let servedUntil = -Infinity;
   let checking = false;
+  let scannedAt = -1;
 
+  // Counting again at every release would take quadratic time. The clock's waits must hear of each one, though.
   const isBusy = () => {
-    const { timer, request, chunk, task } = census(terms, cutoff, servedUntil);
-    return timer + request + chunk + task > 0;
+    const { last } = census(terms, servedUntil);
+    blocker = sleepers.size > 1 ? null : last;
+    return last !== null;
   };
+  /** Work that no call announces. */
   const lookForMore = () => {
-    if (scannedAt.job !== job || scannedAt.activity !== job.activity) noteAnimations(job.id > 0);
-    scannedAt = { job, activity: job.activity };
-    const { timer, task } = census(terms, cutoff, servedUntil);
+    if (job.id && job === latestJob && scannedAt !== job.activity) {
+      noteAnimations(true);
+      if (geometryChanged()) holdForFrames(adoptedCause("geometry"));
+    }
+    scannedAt = job.activity;
     // Any step of the action's may be the one that fills the queue.
-    const drained = draining.job === job && draining.ownSteps === job.ownSteps;
-    if (terms.drain && !drained && !timer && !task) beginDraining();
+    if (!terms.drain || (draining.job === job && draining.ownSteps === job.ownSteps)) return;
+    const { timer, task } = census(terms, servedUntil).counts;
+    if (!timer && !task) beginDraining();
   };
 
-  return new Promise((resolve) => {
-    const finish = (/** @type {boolean} */ idle) => {
+  return new Promise((resolve, reject) => {
+    /** @param {() => void} step */
+    const rejecting = (step) => () => {
+      try {
+        if (ownError) throw ownError;
+        step();
+      } catch (error) {
+        stopWaiting();
+        reject(error);
+      }
+    };
+    const stopWaiting = () => {
       if (!sleepers.delete(check)) return;
       native.clearTimeout(slice);
+      blocker = null;
       job.waiters--;
-      job.lastWaited = native.now();
-      const sinceEscapeMs = job.escapedAt < 0 ? null : job.lastWaited - job.escapedAt;
-      resolve({ ...census(terms, cutoff, servedUntil), idle, sinceEscapeMs, late: attachedLate, storage: storageChanges() });
-      if (idle && terms.cue) applyTo(native.dispatch, page, [new native.Event(terms.cue)]);
     };
-    function check() {
-      if (checking || isBusy()) return;
+    const finish = (/** @type {boolean} */ idle) => {
+      stopWaiting();
+      const now = native.now();
+      job.settlingUntil = now + (idle && now > job.escapedAt + HORIZON_MS ? STILL_SETTLING_MS : STILL_BUSY_MS);
+      const times = { sinceEscapeMs: job.escapedAt < 0 ? null : now - job.escapedAt, sinceStepMs: now - job.steppedAt };
+      const { counts, longTimers } = census(terms, servedUntil);
+      resolve({ ...counts, ...times, longTimers, idle, late: attachedLate, storage: storageChanges() });
+      if (idle && terms.cue) announce(terms.cue);
+    };
+    /** @param {() => void} step */
+    const ifStillWaiting = (step) => afterTwoTasks(rejecting(() => sleepers.has(check) && step()));
+    const check = rejecting(() => {
+      if (checking) return;
+      // Whatever ended may have begun an animation, or moved something.
+      if (isBusy()) return void (scannedAt = -1);
       checking = true;
       const activity = job.activity;
-      afterTwoTasks(() => {
+      ifStillWaiting(() => {
         checking = false;
-        if (!sleepers.has(check)) return;
         if (job.activity === activity && !isBusy()) lookForMore();
         if (job.activity === activity && !isBusy()) finish(true);
         else check();
       });
-    }
+    });
     const slice = native.setTimeout(() => {
       servedUntil = began;
-      afterTwoTasks(() => {
-        if (!sleepers.has(check)) return;
-        lookForMore();
-        finish(false);
-      });
+      ifStillWaiting(() => (lookForMore(), finish(false)));
     }, terms.sliceMs);
     sleepers.add(check);
     check();

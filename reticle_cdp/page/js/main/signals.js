@@ -2,12 +2,17 @@
 
 const MOST_SIGNAL_CHARACTERS = 64_000;
 
+/** Old libraries give arrays a `toJSON` that makes strings of them. @this {any} @param {string} key @param {unknown} value */
+function keepArrays(key, value) {
+  return typeof value === "string" && Array.isArray(this[key]) ? this[key] : value;
+}
+
 /** @param {unknown} name @param {unknown} data */
 function reportSignal(name, data) {
   const fact = { type: "signal", name: String(name).slice(0, 200), label: labelOf(currentCause()) };
   let text;
   try {
-    text = native.stringify(data ?? null);
+    text = JSON.stringify(data ?? null, keepArrays);
   } catch {
     // Cyclic data must not throw into the app; the signal itself still counts.
   }
@@ -22,8 +27,9 @@ function overhear(instance) {
 features.push({
   install() {
     if (page.__reticle === undefined) {
-      Object.defineProperty(page, "__reticle", { value: { signal: reportSignal }, configurable: true, writable: true });
-      undoSteps.push(() => page.__reticle?.signal === reportSignal && delete page.__reticle);
+      const signal = guarded(reportSignal);
+      Object.defineProperty(page, "__reticle", { value: { signal }, configurable: true, writable: true });
+      undoSteps.push(() => page.__reticle?.signal === signal && delete page.__reticle);
     }
     // Reticle's SDK may load before or after us.
     if (page.__reticleInstance) return overhear(page.__reticleInstance);

@@ -11,10 +11,11 @@ function readStorage(area) {
   try {
     /** @type {Storage} */
     const storage = page[area + "Storage"];
-    const keys = Array.from({ length: storage.length }, (_, index) => storage.key(index) ?? "");
+    const keys = listOf();
+    for (let index = 0; index < storage.length; index++) keys.push(storage.key(index) ?? "");
     return Object.fromEntries(keys.map((key) => [key, storage.getItem(key) ?? ""]));
   } catch (error) {
-    if (error instanceof DOMException) return null;
+    if (interfaceOf(error) === "DOMException") return null;
     throw error;
   }
 }
@@ -30,12 +31,12 @@ function rememberStorage() {
 }
 
 function storageChanges() {
-  const changes = [];
+  const changes = listOf();
   for (const [area, before] of Object.entries(storageBefore ?? {})) {
-    const [was, now] = [before, readStorage(area) ?? {}].map((items) => new Map(Object.entries(items)));
+    const [was, now] = listOf([before, readStorage(area) ?? {}]).map((items) => new Map(Object.entries(items)));
     for (const key of new Set([...was.keys(), ...now.keys()])) {
       if (was.get(key) === now.get(key)) continue;
-      const [from, to] = [was, now].map((items) => items.get(key)?.slice(0, MOST_CHANGE_CHARACTERS) ?? null);
+      const [from, to] = listOf([was, now]).map((items) => items.get(key)?.slice(0, MOST_CHANGE_CHARACTERS) ?? null);
       changes.push({ area, key: key.slice(0, MOST_CHANGE_CHARACTERS), from, to });
     }
   }

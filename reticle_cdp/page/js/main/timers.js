@@ -1,10 +1,12 @@
 // Timers, animation frames and idle callbacks: each takes the cause when set, and restores it when run.
 
 /**
- * @typedef {Pending & {
- *   family: "timeout" | "interval" | "frame" | "idle", delay: number, inputs: number, due: number, moved: boolean,
- *   run: () => void, cancel: () => void, resume: (remainingMs: number) => void
- * }} Timer `due` is on the frozen clock. A timer that was `moved` by a thaw runs under an id that the app does not hold.
+ * @typedef {object} TimerApi One pair of the browser's functions, such as `setTimeout` and `clearTimeout`.
+ * @property {"timeout" | "interval" | "frame" | "idle"} family
+ * @property {boolean} timed
+ * @property {Function} set
+ * @property {Function} clear
+ * @property {Map<unknown, Timer>} byId
  */
 
 const OVERDUE_MS = 200;
@@ -12,6 +14,69 @@ const NUDGE_MS = 30;
 
 /** By the id that the app holds. Timeouts and intervals share their ids. @type {Record<string, Map<unknown, Timer>>} */
 const timersById = { clock: new Map(), frame: new Map(), idle: new Map() };
+
+class Timer {
+  /** @type {Pending["kind"]} */
+  kind = "timer";
+  limit = Infinity;
+  since = native.now();
+  inputs = inputCount;
+  /** The id that the app holds. */
+  id = 0;
+  /** The id under which the browser runs it, if a thaw has set it again. */
+  movedTo = 0;
+
+  /** @param {TimerApi} api @param {Cause} parent @param {Function} callback @param {any[]} rest The delay and the arguments. */
+  constructor(api, parent, callback, rest) {
+    this.api = api;
+    this.family = api.family;
+    this.callback = callback;
+    this.rest = rest;
+    this.delay = api.timed && typeof rest[0] !== "object" ? Math.max(0, Number(rest[0]) | 0) : 0;
+    /** When it falls due on the frozen clock. */
+    this.due = frozenDue(this.family, this.delay);
+    this.cause = renewed(parent, this.family);
+    this.cause.chain ||= ++chainCount;
+    if (this.delay > HORIZON_MS) this.cause.expired = true;
+    /** What the browser calls. @type {(...args: any[]) => unknown} */
+    this.fire = (...args) => (isFrozen(this) ? undefined : this.run(args));
+  }
+
+  /** @param {any[]} args */
+  run(args = this.api.timed ? listOf(this.rest).slice(1) : []) {
+    const { cause, family } = this;
+    try {
+      cause.idle = this.inputs === inputCount && !latestJob.takingInput;
+      release(this);
+      if (family === "interval") {
+        Object.assign(this, { cause: renewed(cause, family), since: native.now(), inputs: inputCount, due: frozenDue(family, this.delay) });
+        pending.add(this);
+      } else {
+        this.api.byId.delete(this.id);
+      }
+      // The probe tells a toast that ran out from a claim that was reverted by this event.
+      if (family === "timeout" && this.delay > HORIZON_MS && isSettling(latestJob)) announce("reticle-cdp-long-timer");
+      enter(cause);
+    } catch (error) {
+      noteOwnError(error);
+    }
+    return callLabelled(cause, this.callback, this.api.timed ? page : undefined, family === "frame" ? [pageTime(args[0])] : args);
+  }
+
+  cancel() {
+    applyTo(this.api.clear, page, [this.movedTo || this.id]);
+  }
+
+  /** @param {number} remainingMs */
+  resume(remainingMs) {
+    this.since = native.now();
+    // The browser has kept an interval ticking, unheard.
+    if (this.family === "interval") return;
+    this.cancel();
+    this.movedTo = applyTo(this.api.set, page, this.api.timed ? [this.fire, remainingMs, ...listOf(this.rest).slice(1)] : [this.fire]);
+    this.since += remainingMs - this.delay;
+  }
+}
 
 /** @param {Pending} entry @returns {entry is Timer} */
 function isTimer(entry) {
@@ -49,92 +114,62 @@ function wrapTimers(family, setName, clearName) {
   if (typeof clear !== "function") return;
   const timed = family === "timeout" || family === "interval";
   const byId = timersById[timed ? "clock" : family];
+  const api = { family, timed, set: page[setName], clear, byId };
 
-  wrap(page, setName, (set, self, [callback, ...rest]) => {
-    if (typeof callback !== "function") return applyTo(set, self, [callback, ...rest]);
-    const parent = currentCause();
-    const delay = timed ? Math.max(0, Number(rest[0]) | 0) : 0;
-    let forced = false;
-    /** @this {unknown} @param {any[]} args */
-    function run(...args) {
-      if (isFrozen(timer) && !forced) return undefined;
-      forced = false;
-      const { cause } = timer;
-      cause.idle = timer.inputs === inputCount && !latestJob.takingInput;
-      release(timer);
-      if (family === "interval") {
-        Object.assign(timer, { cause: renewed(cause), since: native.now(), inputs: inputCount, due: frozenDue(family, delay) });
-        pending.add(timer);
-      } else {
-        byId.delete(id);
-      }
-      // The probe tells a toast that ran out from a claim that was reverted by this event.
-      if (family === "timeout" && delay > HORIZON_MS && isSettling(latestJob)) announce("reticle-cdp-long-timer");
-      enter(cause);
-      return callLabelled(cause, callback, this, family === "frame" ? [pageTime(args[0])] : args);
+  wrap(page, setName, (set, self, args) => {
+    const [callback, ...rest] = args;
+    if (typeof callback !== "function") {
+      // Source text runs with no cause.
+      if (timed && !(rest[0] > HORIZON_MS)) noteEscape();
+      return applyTo(set, self, args);
     }
-    const id = applyTo(set, self, [run, ...rest]);
-    let nativeId = id;
-    /** @type {Timer} */
-    const timer = {
-      kind: "timer",
-      family,
-      cause: { ...renewed(parent), chain: parent.chain || ++chainCount },
-      since: native.now(),
-      delay,
-      inputs: inputCount,
-      due: frozenDue(family, delay),
-      moved: false,
-      run: () => ((forced = true), applyTo(run, page, timed ? rest.slice(1) : [])),
-      cancel: () => applyTo(clear, page, [nativeId]),
-      resume(remainingMs) {
-        timer.since = native.now();
-        // The browser has kept an interval ticking, unheard.
-        if (family === "interval") return;
-        timer.cancel();
-        nativeId = applyTo(set, page, timed ? [run, remainingMs, ...rest.slice(1)] : [run]);
-        Object.assign(timer, { moved: true, since: timer.since + remainingMs - delay });
-      },
-    };
-    byId.set(id, timer);
+    const timer = new Timer(api, currentCause(), callback, rest);
+    args[0] = timer.fire;
+    byId.set((timer.id = applyTo(set, self, args)), timer);
     pending.add(timer);
-    if (family === "idle" && latestJob.id && (parent.caused || parent.adopted) && parent.job === latestJob) nudge(timer);
-    return id;
+    if (family === "idle" && latestJob.id && isAwaited(timer.cause)) nudge(timer);
+    return timer.id;
   });
 
   observeCalls(page, clearName, (_, __, [id]) => {
     const key = typeof id === "string" ? Number(id) : id;
     const timer = byId.get(key);
     if (!timer) return;
-    if (timer.moved) timer.cancel();
+    if (timer.movedTo) timer.cancel();
     byId.delete(key);
     release(timer);
   });
   // Only our wrapper can clear a moved timer, so it stays behind while there is one.
   const unwrap = undoSteps.pop();
-  undoSteps.push(() => [...byId.values()].some((timer) => timer.moved) || unwrap?.());
+  undoSteps.push(() => listOf(byId.values()).some((timer) => timer.movedTo) || unwrap?.());
+}
+
+/** Runs the timer now, in a task of its own, as the browser would: what it throws is the page's uncaught error. @param {Timer} timer */
+function runNow(timer) {
+  return new Promise((next) =>
+    postTask(() => {
+      next(null);
+      if (!pending.has(timer)) return;
+      if (timer.family !== "interval") timer.cancel();
+      timer.run();
+    }, true),
+  );
 }
 
 /**
- * Runs the actions' one-shot timers now, each in a task of its own, in the order in which they were due.
+ * Runs the actions' timeouts, and one tick of their intervals, in the order in which they were due.
  * @param {number} longestMs
+ * @param {number[]} endlessChains Chains to leave alone.
  * @returns {Promise<number>} How many ran.
  */
-async function fireEarly(longestMs) {
-  const due = [...pending]
-    .filter(isTimer)
-    .filter(({ family, delay, cause }) => family === "timeout" && delay <= longestMs && cause.depth <= FREE_RENEWALS)
-    .filter(({ cause }) => cause.job.id && (cause.caused || cause.adopted))
+async function fireEarly(longestMs, endlessChains = []) {
+  const endless = new Set(endlessChains);
+  const due = listOf(timersById.clock.values())
+    .filter(({ delay, cause }) => delay <= longestMs && cause.job.id && (cause.caused || cause.adopted) && !endless.has(cause.chain))
     .sort((a, b) => a.since + a.delay - (b.since + b.delay));
   for (const timer of due) {
-    await new Promise((next) =>
-      postTask(() => {
-        afterTwoTasks(() => next(null));
-        if (!pending.has(timer)) return;
-        timer.cancel();
-        timer.run();
-      }),
-    );
+    await runNow(timer);
+    await new Promise((next) => afterTwoTasks(() => next(null)));
   }
   return due.length;
 }
@@ -144,6 +179,7 @@ features.push({
     wrapTimers("timeout", "setTimeout", "clearTimeout");
     wrapTimers("interval", "setInterval", "clearInterval");
     wrapTimers("frame", "requestAnimationFrame", "cancelAnimationFrame");
+    wrapTimers("frame", "webkitRequestAnimationFrame", "webkitCancelAnimationFrame");
     wrapTimers("idle", "requestIdleCallback", "cancelIdleCallback");
   },
   api: { fireEarly },

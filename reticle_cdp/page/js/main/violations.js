@@ -1,9 +1,8 @@
 // A fetch that the content security policy stops never reaches the network, and the violation does not give its method.
 
 const MOST_RECENT_FETCHES = 64;
-const AddressParser = URL;
-const urlOfFetched = /** @type {Function} */ (describeProperty(Request.prototype, "url")?.get);
-const methodOfFetched = /** @type {Function} */ (describeProperty(Request.prototype, "method")?.get);
+const urlOfFetched = /** @type {Function} */ (describeProperty(page.Request?.prototype ?? {}, "url")?.get);
+const methodOfFetched = /** @type {Function} */ (describeProperty(page.Request?.prototype ?? {}, "method")?.get);
 /**
  * A ring, since the violation is announced a task or so after the call.
  * @type {({address: any, method: unknown, cause: Cause} | null)[]}
@@ -28,7 +27,7 @@ function rememberFetch(_, __, args) {
 /** As a violation gives it. @param {string} address */
 function blockedForm(address) {
   try {
-    const url = new AddressParser(address, document.baseURI);
+    const url = new URL(address, document.baseURI);
     return url.origin + url.pathname + url.search;
   } catch {
     return null;

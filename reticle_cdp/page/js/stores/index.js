@@ -20,7 +20,7 @@ function lookInto(stores, { path, store: name }, depth, characters) {
 }
 
 document.addEventListener(config.componentEvent, onComponentAsked);
-addEventListener(config.componentEvent + "-offered", onOffered, true);
+page.addEventListener(config.componentEvent + "-offered", onOffered, true);
 
 const api = {
   watch: takeWatch,
@@ -45,6 +45,6 @@ const api = {
     for (const watch of watches.values()) watch.stop();
     stopCountingCommits();
     document.removeEventListener(config.componentEvent, onComponentAsked);
-    removeEventListener(config.componentEvent + "-offered", onOffered, true);
+    page.removeEventListener(config.componentEvent + "-offered", onOffered, true);
   },
 };

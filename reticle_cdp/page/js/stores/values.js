@@ -131,8 +131,10 @@ function reach(state, path) {
 
 /** What the person has typed into password fields, which a store may hold under any name. */
 function typedPasswords() {
-  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("input[type=password]"));
-  return [...fields].map((field) => field.value).filter(Boolean);
+  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("input"));
+  // The main bundle cancels this on a field that was a password field before it was revealed.
+  const wasSecret = (/** @type {Element} */ field) => !field.dispatchEvent(new Event("reticle-cdp-is-password", { cancelable: true, composed: true }));
+  return [...fields].filter((field) => field.value && (field.type === "password" || wasSecret(field))).map((field) => field.value);
 }
 
 /** @param {any} list */
