@@ -1,0 +1,1 @@
+"""Generated programs: chains of browser APIs that end in a write. The project's tests use this too."""
