@@ -25,7 +25,7 @@ const CONTAINING = ["transform", "translate", "rotate", "scale", "perspective", 
 
 /** The clips on the element's own box, from the innermost. @param {Element} element @returns {Clip | null} */
 function clipsAround(element) {
-  const { position } = styleOf(element);
+  const position = oncePer(positionOf, element);
   const placed = position === "absolute" || position === "fixed";
   let parent = placed && isInTopLayer(element) ? null : flatParent(element);
   // A placed element escapes the overflow of ancestors below its containing block, but not their shapes.
@@ -46,12 +46,18 @@ function clipsWithin(element) {
   const parent = display === "contents" && flatParent(element);
   if (parent) return oncePer(clipsWithin, parent);
   const next = oncePer(clipsAround, element);
+  if (element === document.documentElement || element === once(viewportStyler)) return next;
   const boxed = element instanceof SVGElement ? is(element, "svg, foreignObject") : !/^(inline$|table-(row|header|footer))/.test(display);
-  if (!boxed || element === document.documentElement || element === once(viewportStyler)) return next;
+  if (!boxed) return next;
   const lazy = style.contentVisibility === "auto";
   const contained = lazy || /paint|strict|content/.test(style.contain);
   if (style.overflow === "visible" && !contained) return next;
   return { owner: element, edges: overflowEdges(element, contained, lazy), next };
+}
+
+/** @param {Element} element */
+function positionOf(element) {
+  return styleOf(element).position;
 }
 
 /** @param {Element} element */
@@ -99,7 +105,9 @@ function overflowEdges(element, contained, lazy) {
     if (axis ? style.webkitLineClamp !== "none" : style.textOverflow !== "clip") return { ...edges, travel: anyTravel };
     const scrolls = /auto|scroll/.test(overflow);
     if (!scrolls && element !== document.body) return edges;
-    return { ...edges, travel: () => (scrolls || isLocked(style, axis) ? scrollTravel(element, axis, scale[axis]) : [0, 0]) };
+    /** @type {[number, number] | undefined} */
+    let known;
+    return { ...edges, travel: () => (known ??= scrolls || isLocked(style, axis) ? scrollTravel(element, axis, scale[axis]) : [0, 0]) };
   };
   return [along(0), along(1)];
 }
@@ -199,6 +207,9 @@ function isPopupOpen() {
 function clipThatHides(clips, box) {
   const spans = [[box.left, box.right], [box.top, box.bottom]];
   const least = [box.width, box.height].map((size) => Math.min(SLIVER, size / 2));
+  // Most boxes are in sight already, and how far each ancestor scrolls is costly to ask.
+  const part = unclippedPart(clips, box);
+  if (part && part.width >= least[0] && part.height >= least[1]) return null;
   for (let clip = clips; clip; clip = clip.next) {
     for (const axis of [0, 1]) {
       const { from, to, travel } = clip.edges[axis];

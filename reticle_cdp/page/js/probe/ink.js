@@ -18,11 +18,11 @@ function isClear(value) {
 
 /** With its ancestors' multiplied in. @param {Element} element @returns {number} */
 function opacityOf(element) {
-  const { opacity, filter, maskImage, display } = styleOf(element);
+  const { opacity, filter, maskImage } = styleOf(element);
   let own = Number(opacity);
   if (filter !== "none") for (const [, amount] of filter.matchAll(/opacity\(([^)]+)\)/g)) own *= Number(amount);
   if (maskImage !== "none" && !maskImage.includes("url(") && isClear(maskImage)) own = 0;
-  if (own < 1 && display === "contents") own = 1;
+  if (own < 1 && styleOf(element).display === "contents") own = 1;
   const parent = flatParent(element);
   const behind = parent ? oncePer(opacityOf, parent) : 1;
   return behind < 1 && isInTopLayer(element) ? own : own * behind;

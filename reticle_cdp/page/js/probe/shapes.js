@@ -2,13 +2,14 @@
 
 /** The bounds of the element's `clip` or `clip-path`. @param {Element} element @returns {Pick<Clip, "edges" | "intricate"> | null} */
 function shapeOf(element) {
-  const { clipPath, clip, position } = styleOf(element);
-  const cut = clip !== "auto" && (position === "absolute" || position === "fixed");
+  const style = styleOf(element);
+  const { clipPath } = style;
+  const cut = /absolute|fixed/.test(oncePer(positionOf, element)) && style.clip !== "auto";
   if (!cut && clipPath === "none") return null;
   const box = element.getBoundingClientRect();
   const [scaleX, scaleY] = scaleOf(element, box);
   const size = [box.width / scaleX, box.height / scaleY];
-  const bounds = cut ? boundsOfRect(clip, size) : boundsOfShape(clipPath, size);
+  const bounds = cut ? boundsOfRect(style.clip, size) : boundsOfShape(clipPath, size);
   if (!bounds || bounds.some(Number.isNaN)) return { edges: [OPEN, OPEN], intricate: true };
   const [left, top, right, bottom] = bounds;
   // The box of a turned element says nothing of which side is which.

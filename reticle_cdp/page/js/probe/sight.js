@@ -26,10 +26,9 @@ function measureSight(element) {
   const list = is(element, "option, optgroup") && element.closest("select");
   if (list) return styleOf(element).display === "none" ? HIDDEN : sightOf(list);
   if (styleOf(element).display === "contents") return sightOfContents(element);
-  if (!element.checkVisibility()) return HIDDEN;
-  if (styleOf(element).visibility !== "visible") return isChanging(element, /visibility/) ? UNSURE : HIDDEN;
+  if (!element.checkVisibility({ visibilityProperty: true })) return element.checkVisibility() && isChanging(element, /visibility/) ? UNSURE : HIDDEN;
   const box = element.getBoundingClientRect();
-  const own = hasArea(box) && !isBlankText(element) ? sightOfBox(element) : sightOfContents(element);
+  const own = hasArea(box) && !isBlankText(element) ? sightOfBox(element, box) : sightOfContents(element);
   if (own === VISIBLE) return own;
   if (is(element, STYLED_OVER)) return Math.max(own, sightOfStandIn(element));
   return !hasArea(box) && isChanging(element, MOVES) ? UNSURE : own;
@@ -56,8 +55,7 @@ function sightOfStandIn(control) {
 }
 
 /** @param {Element} element */
-function sightOfBox(element) {
-  const box = element.getBoundingClientRect();
+function sightOfBox(element, box = element.getBoundingClientRect()) {
   const sight = sightOfPaint(element, oncePer(clipsAround, element), [box]);
   return box.width <= 1 && box.height <= 1 ? Math.min(sight, Math.max(FAINT, sightOfContents(element))) : sight;
 }
