@@ -7,8 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import structlog
-
 from ..browser.built_sources import Built, Chunks, Source, how_built
 from ..browser.dev_servers import HotUpdates
 from ..browser.frame import Document
@@ -32,27 +30,18 @@ HYDRATION_SECONDS = 5.0
 HUNG_SECONDS = 30.0
 _DEV_CLIENT = re.compile(r"/@vite/client|/_next/static/(?:development/|chunks/(?:webpack\.js|.*hmr-client))")
 
-log = structlog.get_logger()
-
 
 class _Watchers:
     def __init__(self) -> None:
         self._by_root: dict[Path, ProjectWatcher] = {}
         self._warming: set[asyncio.Task[list[Edit]]] = set()
-        self._refused: set[Path] = set()
 
     async def edits(self, root: Path, since: float) -> list[Edit]:
         watcher = self._by_root.pop(root) if root in self._by_root else ProjectWatcher(root, since)
         self._by_root[root] = watcher
         if len(self._by_root) > MOST_PROJECTS:
             await asyncio.to_thread(self._by_root.pop(next(iter(self._by_root))).close)
-        try:
-            return await asyncio.to_thread(watcher.edits)
-        except OSError as error:
-            if root not in self._refused:
-                log.warning("project_not_watched", project=str(root), error=str(error))
-            self._refused.add(root)
-            return []
+        return await asyncio.to_thread(watcher.edits)
 
     def warm(self, root: Path, since: float) -> None:
         if root not in self._by_root:

@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import structlog
+
 from ..model.sources import is_code
 
 MOST_FOLDERS = 4000
@@ -22,13 +24,15 @@ MOST_EDITS = 2000
 MOST_FILE_BYTES = 1_000_000
 MOST_BYTES_READ = 30_000_000
 MOST_DIGESTS = 3000
-SYNC_SECONDS = 0.5
+SYNC_MS = 20
 _DEPENDENCIES = frozenset({"node_modules", "bower_components", "__pycache__", "site-packages", "venv"})
 # Only beside a manifest: deeper in, `build` may be a route and `vendor` a folder of the app's own modules.
 _OUTPUT = frozenset({"dist", "build", "out", "target", "vendor", "coverage", "tmp"})
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "composer.json", "Gemfile", "pom.xml")
 # Linux needs a watch for each folder, so there we choose them. Other systems watch a whole tree for the price of one.
 _BY_FOLDER = sys.platform == "linux"
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -49,16 +53,17 @@ class ProjectWatcher:
         """Files that were saved between `since` and the start of the watch are found by their times."""
         self._root, self._since = Path(os.path.realpath(root)), since
         self._edits: dict[Path, Edit] = {}
-        self._digests: dict[Path, int | None] = {}
-        self._folders: set[Path] = set()
+        self._digests: dict[str, int | None] = {}
+        self._folders: dict[Path, None] = {}
+        """Nearest the root first."""
         self._changes: Generator[set[Any], None, None] | None = None
         self._markers: tempfile.TemporaryDirectory[str] | None = None
         self._syncs = 0
-        self._closed = False
+        self._closed = self._was_refused = False
         self._lock = threading.Lock()
 
     def edits(self) -> list[Edit]:
-        """The last save of each file, up to this very moment. Raises `OSError` if the system refuses the watch."""
+        """The last save of each file, up to this very moment."""
         with self._lock:
             if self._closed:
                 return []
@@ -67,8 +72,12 @@ class ProjectWatcher:
                 if self._changes is None or self._collect():
                     self._start()
             except (OSError, RuntimeError) as error:
+                # The system may be out of watches. File times tell the same, more slowly.
+                if not self._was_refused:
+                    log.warning("project_not_watched", project=str(self._root), error=str(error))
+                self._was_refused = True
                 self._stop()
-                raise OSError(str(error)) from error
+                self._scan()
             # File times come from a coarser clock, which lags this one.
             self._since = began - 0.02
             return list(self._edits.values())
@@ -89,9 +98,9 @@ class ProjectWatcher:
         import watchfiles
 
         self._stop()
-        self._markers = tempfile.TemporaryDirectory(prefix="reticle-cdp-watch-")
         folders = list(self._walk())
-        self._folders = set(folders)
+        self._folders, self._syncs = dict.fromkeys(folders), 1
+        self._markers = tempfile.TemporaryDirectory(prefix="reticle-cdp-watch-")
         self._changes = watchfiles.watch(
             os.path.realpath(self._markers.name),
             *(folders if _BY_FOLDER else folders[:1]),
@@ -99,13 +108,13 @@ class ProjectWatcher:
             watch_filter=None,
             debounce=0,
             step=0,
-            rust_timeout=2,
+            rust_timeout=SYNC_MS,
             yield_on_timeout=True,
             force_polling=False,
             ignore_permission_denied=True,
         )
         next(self._changes)  # The watch begins here, so the scan below leaves no gap.
-        self._scan(folders)
+        self._scan()
 
     def _walk(self) -> Iterator[Path]:
         """Breadth first, so that a huge tree loses only its depths."""
@@ -125,47 +134,59 @@ class ProjectWatcher:
             folder.parent == self._root or any(os.path.exists(folder.parent / name) for name in _MANIFESTS)
         )
 
-    def _scan(self, folders: list[Path]) -> None:
-        """Find the saves that no watch saw, and learn what the code holds, to know a save that changes nothing."""
-        files_left, bytes_left = MOST_FILES, MOST_BYTES_READ
-        for folder in folders:
+    def _scan(self) -> bool:
+        """Find by their times the saves that the watch may have missed, and say whether there is a new folder.
+
+        It also learns what the code holds, to know a save that changes nothing.
+        """
+        files_left, bytes_left, grown = MOST_FILES, MOST_BYTES_READ, False
+        for folder in self._folders:
             with suppress(OSError), os.scandir(folder) as entries:
                 for entry in entries:
                     if (files_left := files_left - 1) < 0:
-                        return
-                    if not entry.is_file(follow_symlinks=False):
-                        continue
-                    status = entry.stat()
-                    if _saved_at(status) >= self._since:
+                        return grown
+                    status = entry.stat(follow_symlinks=False)
+                    if stat.S_ISDIR(status.st_mode):
+                        grown |= _saved_at(status) >= self._since and self._is_new_folder(Path(entry))
+                    elif _saved_at(status) >= self._since:
                         self._note(Path(entry))
-                    elif bytes_left > 0 and len(self._digests) < MOST_DIGESTS and is_code(entry.name):
-                        self._digests[Path(entry)] = _digest(Path(entry), status)
+                    elif bytes_left > 0 and self._lacks_digest(entry):
+                        self._digests[entry.path] = _digest(Path(entry), status)
                         bytes_left -= min(status.st_size, MOST_FILE_BYTES)
+        return grown
+
+    def _lacks_digest(self, entry: os.DirEntry[str]) -> bool:
+        return len(self._digests) < MOST_DIGESTS and entry.path not in self._digests and is_code(entry.name)
+
+    def _is_new_folder(self, folder: Path) -> bool:
+        return folder not in self._folders and len(self._folders) < MOST_FOLDERS and self._may_hold_sources(folder)
 
     def _collect(self) -> bool:
         """Note the queued changes, and say whether the folders have changed.
 
-        Changes arrive late but in order. So we make one of our own, and once it arrives all earlier ones have.
+        Changes arrive late but in order. So we make one of our own, and a batch that holds it holds all earlier ones.
+        A batch that does not cannot be finished by the next, since watchfiles may drop what arrives between the two.
         """
         assert self._changes and self._markers
+        # A folder is made and removed in turn, since each of those is exactly one change.
         self._syncs += 1
-        name = f"reticle-cdp-marker-{self._syncs}"
-        marker = Path(self._markers.name, name)
-        marker.touch()
-        marker.unlink()
-        paths: set[str] = set()
-        deadline = time.monotonic() + SYNC_SECONDS
-        while not any(path.endswith(name) for path in paths) and time.monotonic() < deadline:
-            paths.update(path for _, path in next(self._changes))
-        regrown = False
-        for path in map(Path, paths):
+        marker = Path(os.path.realpath(self._markers.name), str(self._syncs // 2))
+        (marker.rmdir if self._syncs % 2 else marker.mkdir)()
+        ours = ("deleted" if self._syncs % 2 else "added", str(marker))
+        changes = {(kind.name, path) for kind, path in next(self._changes)}
+        grown = False
+        if ours not in changes:
+            changes |= {(kind.name, path) for kind, path in next(self._changes)}
+            grown = self._scan()
+        for kind, path in ((kind, Path(path)) for kind, path in changes):
             if path.parent not in self._folders:
                 continue
             if not os.path.isdir(path):
                 self._note(path)
-            elif self._may_hold_sources(path) and (path in self._folders or len(self._folders) < MOST_FOLDERS):
-                regrown = True
-        return regrown
+            else:
+                # A folder that was removed and made again has lost its watch.
+                grown |= self._is_new_folder(path) or (kind == "added" and path in self._folders)
+        return grown
 
     def _note(self, file: Path) -> None:
         earlier, name = self._edits.pop(file, None), file.relative_to(self._root).as_posix()
@@ -176,11 +197,11 @@ class ProjectWatcher:
                 self._edits[file] = Edit(file, name, min(time.time(), _saved_at(file.parent.stat())))
         else:
             at, digest = min(time.time(), _saved_at(status)), _digest(file, status)
-            same = self._digests.get(file) == digest and (digest is not None or (earlier and earlier.at == at))
-            self._digests[file] = digest
+            same = self._digests.get(str(file)) == digest and (digest is not None or (earlier and earlier.at == at))
+            self._digests[str(file)] = digest
             self._edits[file] = Edit(file, name, at, (earlier.changed_at if earlier else 0) if same else at)
         if len(self._edits) > MOST_EDITS:
-            self._digests.pop(self._edits.pop(next(iter(self._edits))).file, None)
+            self._digests.pop(str(self._edits.pop(next(iter(self._edits))).file), None)
 
 
 def _saved_at(status: os.stat_result) -> float:
