@@ -64,7 +64,8 @@ class Server:
 
 async def _page(request: web.Request) -> web.Response:
     program = json.dumps(asdict(generate(int(request.match_info["seed"]))))
-    html = f"""<!doctype html><title>Program</title><link rel="icon" href="data:,"><button>Save</button><output></output>
+    html = f"""<!doctype html><title>Program</title><link rel="icon" href="data:,">
+<button>Save</button><output></output>
 <script>const PROGRAM = {program}</script><script src="/js/links.js"></script><script src="/js/page.js"></script>"""
     return web.Response(text=html, content_type="text/html")
 

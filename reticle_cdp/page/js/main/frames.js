@@ -88,7 +88,7 @@ function afterFrame(task) {
 function onScrollAsked(ending) {
   const cause = currentCause();
   holdForFrames(cause);
-  if (!(ending instanceof Promise) || !latestJob.id || !isAwaited(cause)) return;
+  if (!isPlainPromise(ending) || !latestJob.id || !isAwaited(cause)) return;
   const entry = hold("task", cause);
   const ended = guarded(() => (holdForFrames(cause), release(entry)));
   applyTo(native.then, ending, [ended, ended]);

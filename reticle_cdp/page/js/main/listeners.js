@@ -121,8 +121,13 @@ function onListenerAdded(target, args) {
 
 /** The running code has called or changed a source of events. An element matters only if the app listens to it. @param {any} target */
 function noteUse(target) {
-  if (!latestJob.id || !isSettling(latestJob) || !isAwaited(currentCause())) return;
   if (!(target instanceof Node)) noteEscape(target);
+  awaitHeardEvents(target);
+}
+
+/** @param {any} target */
+function awaitHeardEvents(target) {
+  if (!latestJob.id || !isSettling(latestJob) || FOLLOWED_SOURCES.has(interfaceOf(target))) return;
   for (const type of heardTypes(target)) awaitEvent(target, type);
 }
 

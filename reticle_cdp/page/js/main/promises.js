@@ -4,9 +4,9 @@
 const unawaited = new WeakMap();
 
 /**
- * The app must get the browser's own promise, since a derived one settles a turn later. Nor may we handle it first, which
- * would hide an unhandled rejection. But `await` and `then` both read `constructor` just before they subscribe. So the
- * promise has this prototype until that moment, and then we subscribe ahead of the app.
+ * The app must get the browser's own promise, since a derived one settles a turn later. But our own handler on it would
+ * hide an unhandled rejection, so we must know whether the app has one too. `await` and `then` both read `constructor`
+ * just before they subscribe, and the promise has this prototype until then.
  */
 const UNAWAITED = Object.create(Promise.prototype);
 Object.defineProperty(UNAWAITED, "constructor", {
@@ -26,25 +26,52 @@ function noteAwaited(promise) {
   if (unawaited.delete(promise) && Reflect.setPrototypeOf(promise, Promise.prototype)) subscribe?.();
 }
 
+/** Calls `subscribe` just before the app first awaits the promise. @param {any} promise @param {() => void} subscribe */
+function whenAwaited(promise, subscribe) {
+  unawaited.set(promise, subscribe);
+  Reflect.setPrototypeOf(promise, UNAWAITED);
+}
+
+/** @param {unknown} value */
+function isPlainPromise(value) {
+  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Promise.prototype;
+}
+
 /**
- * Holds the cause while the app awaits the promise, and restores it for the continuation.
+ * Holds the cause until the promise settles, and restores it for the app's continuation.
  * @param {any} promise
  * @param {Pending["kind"]} kind
  * @param {Cause} cause
  * @param {number} [limit]
  */
 function follow(promise, kind, cause, limit) {
-  const prototype = typeof promise === "object" && promise && Object.getPrototypeOf(promise);
-  if (prototype !== Promise.prototype && prototype !== UNAWAITED) return promise;
-  unawaited.set(promise, () => {
+  if (!isPlainPromise(promise)) return promise;
+  const entry = hold(kind, cause, limit);
+  const resume = guarded(() => (enter(entry.cause), release(entry)));
+  // This rejects in the promise's stead, unless the app turns out to handle that.
+  const standIn = applyTo(native.then, promise, [
+    resume,
+    (/** @type {unknown} */ error) => {
+      resume();
+      throw error;
+    },
+  ]);
+  whenAwaited(promise, () => {
+    applyTo(native.then, standIn, [undefined, () => {}]);
     // An action may await what was begun before it.
-    const awaiter = isLatestAction(cause) ? cause : currentCause();
-    const entry = hold(kind, isLatestAction(awaiter) ? awaiter : cause, limit);
+    if (!isLatestAction(cause) && isLatestAction(currentCause())) entry.cause = currentCause();
+  });
+  return promise;
+}
+
+/** A getter's promise, such as `finished` or `closed`, is a state and no work. It matters once it is awaited. @param {any} promise */
+function followState(promise) {
+  if (!isPlainPromise(promise)) return;
+  whenAwaited(promise, () => {
+    const entry = hold("task", nextLink(currentCause(), "state"), LINK_MS);
     const resume = guarded(() => (enter(entry.cause), release(entry)));
     applyTo(native.then, promise, [resume, resume]);
   });
-  Reflect.setPrototypeOf(promise, UNAWAITED);
-  return promise;
 }
 
 /** @type {WeakSet<object>} */
@@ -61,7 +88,13 @@ function followMembers(owner, names, kind, limit) {
     const part = describeProperty(owner, name)?.get ? "get" : "value";
     const member = () => describeProperty(owner, name)?.[part];
     if (!member() || followedMembers.has(member())) continue;
-    observeCalls(owner, name, (promise) => follow(promise, kind, kind === "task" ? nextLink(currentCause(), name) : currentCause(), limit), part);
+    /** @param {unknown} promise @param {unknown} target */
+    const followCall = (promise, target) => {
+      follow(promise, kind, kind === "task" ? nextLink(currentCause(), name) : currentCause(), limit);
+      // Such a call may also lead to events: `play` does, long after its promise has settled.
+      if (target instanceof EventTarget && target !== page && target !== document) awaitHeardEvents(target);
+    };
+    observeCalls(owner, name, part === "get" ? followState : followCall, part);
     followedMembers.add(member());
   }
 }
