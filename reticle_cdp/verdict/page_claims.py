@@ -94,10 +94,10 @@ def _after_holding(
     claim: ReadClaim | CompareClaim, readings: list[Reading], outcomes: list[Outcome], evidence: Evidence
 ) -> Outcome:
     """The claim was false, then true, and is false again. What that means depends on whose work each change was."""
-    decided = [(one, reading) for one, reading in zip(outcomes, readings, strict=True) if one.truth is not None]
-    changes = [(now, reading) for (was, _), (now, reading) in pairwise(decided) if was.truth != now.truth]
-    authors = [_author(claim, reading, evidence) for _, reading in changes]
-    said = changes[0][0].said
+    decided = [at for at, outcome in enumerate(outcomes) if outcome.truth is not None]
+    changes = [(was, now) for was, now in pairwise(decided) if outcomes[was].truth != outcomes[now].truth]
+    authors = [_author(claim, readings[was + 1 : now + 1], evidence) for was, now in changes]
+    said = outcomes[changes[0][1]].said
     if "other" not in authors and authors[0] == "action":
         # A reverted claim counts as met, so that nothing waits for it; the contradiction then decides.
         return Outcome(True, said, reverted=said if "action" in authors[1::2] else ())
@@ -105,10 +105,12 @@ def _after_holding(
     return undecided(Reason.EVIDENCE_INCOMPLETE, why)
 
 
-def _author(claim: ReadClaim | CompareClaim, reading: Reading, evidence: Evidence) -> Author:
-    facts = [reading.get(key_of(question)) for question in questions_of(claim)]
-    if told := next((fact.by for fact in facts if fact and fact.by), None):
-        return told
+def _author(claim: ReadClaim | CompareClaim, steps: list[Reading], evidence: Evidence) -> Author:
+    """Of one change. A fade takes several readings, of which only one need be traced."""
+    facts = [reading.get(key_of(question)) for question in questions_of(claim) for reading in steps]
+    if told := {fact.by for fact in facts if fact and fact.by}:
+        traced = told - {"other"}
+        return traced.pop() if len(traced) == 1 else "other"
     # A store does not say who wrote to it, so it is the action only if nothing else was heard from.
     heard = [record for record in (*evidence.requests, *evidence.messages) if record.seq > evidence.since]
     alone = not evidence.escaped and all(record.attribution is Attribution.ACTION for record in heard)

@@ -46,6 +46,8 @@ SHOWN = {
     "slanted": inside("clip-path:polygon(0 0,100% 0,90% 100%,0 100%)"),
     "circle": inside("clip-path:circle(150% at 0 0)"),
     "path": inside('clip-path:path("M0 0H900V90H0Z")'),
+    "line in a chart": "<svg><clipPath id=c><rect width=300 height=150 /></clipPath><g @ clip-path=url(#c)>"
+                       "<path d='M0 0V99H290' fill=none stroke=red /><text x=5 y=15>@@</text></g></svg>",
     "top layer": "<div style='height:0;overflow:hidden;opacity:0;scale:1'><p @ popover=manual>@@</p></div>",
     "contents": inside("display:contents;overflow:hidden"),
     "svg": "<svg height=30><text @ y=20 style='color:transparent'>@@</text></svg>",

@@ -99,7 +99,8 @@ function shapeThatHides(element, clips, box) {
   let shape = clips;
   while (shape && !shape.intricate) shape = shape.next;
   const part = shape && unclippedPart(clips, box);
-  if (!part || styleOf(element).pointerEvents === "none" || isInert(element)) return null;
+  // An SVG element takes hits only on its strokes and fills, which a few spots would miss.
+  if (!part || element instanceof SVGElement || styleOf(element).pointerEvents === "none" || isInert(element)) return null;
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const isHit = (/** @type {number[]} */ [across, down]) =>
     root.elementsFromPoint(part.left + part.width * across, part.top + part.height * down).some((hit) => holds(element, hit));
