@@ -1,6 +1,7 @@
 # Each target does its own set-up. PYTHON names the interpreter from which .venv is made.
 PYTHON ?= python3
 BIN := .venv/bin
+TEST_PACKAGES := tests/frameworks/node_modules/.installed tests/stacks/node_modules/.installed
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 # Tests start Python many times, and where it may not write its cache, each start would compile everything anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -20,8 +21,8 @@ endef
 demo: .venv/.installed browser
 	$(BIN)/reticle-cdp demo
 
-test: .venv/.installed-dev node_modules/.installed tests/frameworks/node_modules/.installed browser
-	$(BIN)/pytest -n 2
+test: .venv/.installed-dev node_modules/.installed $(TEST_PACKAGES) browser
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .
@@ -63,7 +64,8 @@ $(BIN)/pip:
 
 node_modules/.installed: package.json
 tests/frameworks/node_modules/.installed: tests/frameworks/package.json tests/frameworks/react18/package.json
-node_modules/.installed tests/frameworks/node_modules/.installed:
+tests/stacks/node_modules/.installed: tests/stacks/package.json
+node_modules/.installed $(TEST_PACKAGES):
 	@command -v npm >/dev/null || $(call need,nodejs npm,Install Node.js with npm; then run make again.)
 	cd $(dir $(@D)) && npm install --no-package-lock --no-audit --no-fund --loglevel=error
 	@touch $@

@@ -1,0 +1,57 @@
+"""Next.js server actions, under its development server."""
+
+import pytest
+
+from tests.support.claims import all_of, net, text
+
+from .pages import PATIENT_MS, check, open_ready
+
+pytestmark = pytest.mark.xdist_group("next")
+TOO_SHORT = "The title is too short"
+
+
+@pytest.fixture
+def notes(reticle, next_app):
+    open_ready(reticle, next_app.origin)
+    return reticle
+
+
+def fill(reticle, title):
+    reticle.act(target={"label": "Title"}, action="fill", args={"value": title})
+
+
+@pytest.mark.parametrize(
+    ("title", "claim", "want"),
+    [
+        (
+            "Grüße",
+            all_of(
+                text("Note: Grüße"), net("/", count=1, requestBodyMatches={"title": "Grüße"}, bodyMatches={"id": "*"})
+            ),
+            "yes",
+        ),
+        ("leave", text("About these notes"), "yes"),
+        ("a", text("Sent"), "partial-failure-in-ok-response"),
+        ("a", text(TOO_SHORT), "yes"),
+        ("a", net("/", bodyMatches={"error": TOO_SHORT}), "yes"),
+        ("crash", net("/", count=1), "ui-advanced-request-failed"),
+    ],
+)
+def test_a_form_with_a_server_action(notes, title, claim, want):
+    fill(notes, title)
+    result = notes.click(until=claim, timeout_ms=5000 if title == "crash" else PATIENT_MS)
+    check(result, want)
+    assert "__nextjs" not in result["because"]
+
+
+def test_a_double_click_is_a_duplicate_though_the_previous_state_differs(notes):
+    fill(notes, "Twice")
+    save = {"role": "button", "name": "Save"}
+    check(
+        notes.act_and_wait(target=save, action="dblclick", until=text("Sent"), timeout_ms=PATIENT_MS),
+        "duplicate-request",
+    )
+
+
+def test_one_action_bound_to_two_records_is_no_duplicate(notes):
+    check(notes.click("Pin both", until=net("/", bodyMatches={"pinned": 2}), timeout_ms=PATIENT_MS), "yes")
