@@ -11,6 +11,7 @@ from .sameness import names_a_record
 from .text import MISSING, parse_json
 
 _ID_HEADERS = ("next-action", "rsc-action", "rsc-action-id", "x-rsc-action")
+_REDIRECT_HEADER = "x-action-redirect"
 # Where each framework's first row keeps what the action returned.
 _RESULT_KEYS = ("a", "returnValue", "actionResult", "_value")
 _STATE_FIELDS = frozenset({*ERROR_FIELDS, *MESSAGE_FIELDS, "ok", "success", "status"})
@@ -121,6 +122,9 @@ def _failure(error: Any) -> Failure | None:
 
 
 def _reply(received: Received, call: Call | None) -> Reply | None:
+    if _REDIRECT_HEADER in received.headers:
+        # The action returned nothing, and the body is the page that it leads to.
+        return Reply()
     if received.content_type != "text/x-component" or not received.text:
         return None
     rows, thrown = _read_rows(received)
@@ -135,4 +139,4 @@ def _reply(received: Received, call: Call | None) -> Reply | None:
     return Reply(views, errors + in_document(value), reader.unfinished)
 
 
-READER = Reader(_call, _reply, _ID_HEADERS)
+READER = Reader(_call, _reply, (*_ID_HEADERS, _REDIRECT_HEADER))

@@ -1,0 +1,156 @@
+"""How a reply says that it went, in each format."""
+
+import gzip
+import json
+from base64 import b64encode
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reticle_cdp.protocols import identity, reply_to
+
+from .making import JSON, action, answered, events, flight, frame, lines, parts, sent
+from .test_calls import MUTATION, QUERY, VALUES, rpc
+
+NDJSON, SSE, MIXED, RSC = "application/x-ndjson", "text/event-stream", "multipart/mixed", "text/x-component"
+GRPC, CONNECT, BINARY = "application/grpc-web+proto", "application/connect+json", "application/octet-stream"
+MESSAGE = frame(0, b"\x08\x96\x01")
+HEAD = {"0": [[0], [None, 0, 0]]}
+
+
+def trpc(body):
+    return answered(body, to=sent({"0": {}}, "/trpc/a?batch=1"))
+
+
+def batch(*results):
+    return answered(list(results), to=sent([{"query": QUERY}, {"query": MUTATION}]))
+
+
+def how(request):
+    reply = reply_to(request)
+    return "failed" if reply.failures else "unread" if reply.unread else "fine"
+
+
+FINE = {
+    "rows with an error field": answered([{"job": 1, "error": "timeout"}]),
+    "rows with a status": answered([{"id": 1, "status": "failed", "error": "timeout"}]),
+    "a created error": answered({"type": "error"}, status=201),
+    "a created record with an error": answered({"id": 1, "job": "a", "error": "timeout"}, status=201),
+    "a record of type error": answered({"id": 3, "type": "error"}),
+    "empty lists of errors": answered({"errors": {"email": [], "name": {"first": None}}}),
+    "an error in the data": answered({"data": {"error": "x"}}),
+    "nothing": answered("", "application/x-protobuf"),
+    "a word": answered("OK"),
+    "a page": answered("<p>error</p>", "text/html"),
+    "a file by its type": answered(None, "application/pdf"),
+    "a file by its name": answered(b"\xff\0", BINARY, headers={"content-disposition": "attachment"}),
+    "a file by its first bytes": answered(b"PK\x03\x04\xff", BINARY),
+    "lines of data": answered(lines({"row": 1, "error": "bad"}, {"row": 2}), NDJSON),
+    "events": answered(": ping\n\ndata: error\n\ndata: [DONE]\n\n", SSE),
+    "half an event, so far": answered('data: 1\n\nevent: error\ndata: {"a', SSE, ending=None),
+    "half a line, so far": answered('{"a":1}\n{"b', NDJSON, ending=None),
+    "deferred data": answered(parts({"data": {}, "hasNext": True}, {"incremental": [], "hasNext": False}), MIXED),
+    "a failed query beside a mutation": batch({"errors": ["x"]}, {"data": 1}),
+    "a JSON-RPC result": answered({"jsonrpc": "2.0", "id": 1, "result": {"error": "x"}}, to=sent(rpc())),
+    "a procedure's data": trpc([{"result": {"data": {"json": {"id": 1, "error": "x"}}}}]),
+    "an error among a page's props": answered(flight({"error": "$undefined"}, '2:{"error":"x"}\n'), RSC),
+    "a redirect, thrown": answered(flight('E{"digest":"NEXT_REDIRECT;push;/a"}'), RSC),
+    "a redirect, by header": answered('0:{"f":"$5"}\n', RSC, headers={"x-action-redirect": "/a"}),
+    "gRPC": answered(MESSAGE + frame(0x80, "grpc-status: 0\r\n"), GRPC),
+    "Connect, unary": answered(b"\x08\x96", "application/proto", to=sent("\b", kind="application/proto")),
+    "Connect, streamed": answered(frame(0, {"error": "data"}) + frame(2, {}), CONNECT),
+}
+FAILED = {
+    "an error": answered({"error": "x"}),
+    "a flag on a created record": answered({"id": 1, "name": "a", "success": False}, status=201),
+    "SvelteKit's failure": answered({"type": "failure", "status": 400, "data": "[]"}),
+    "JSend's": answered({"status": "fail", "data": {"title": "required"}}),
+    "a list of envelopes": answered([{"id": 1, "result": 1}, {"id": 2, "error": "x"}]),
+    "JSON as text": answered({"ok": False}, "text/plain"),
+    "lines under another type": answered(lines({"n": 1}, {"error": "x"})),
+    "a line of type error": answered(lines({"n": 1}, {"type": "error", "message": "x"}), NDJSON),
+    "an error event": answered("data: 1\r\n\r\nevent: error\r\ndata: quota\r\n\r\n", SSE),
+    "an error in an event, so far": answered(events({"type": "error", "errorText": "x"}), SSE, ending=None),
+    "a deferred error": answered(parts({"hasNext": True}, {"incremental": [{"path": [], "errors": [{}]}]}), MIXED),
+    "a subscription's error": answered(parts({"payload": {"errors": ["x"]}}), MIXED),
+    "a failed mutation beside a query": batch({"data": 1}, {"errors": ["x"]}),
+    "JSON-RPC": answered([{"jsonrpc": "2.0", "id": 1, "error": {"code": -1}}], to=sent([rpc()])),
+    "a procedure": trpc([{"error": {"json": {"message": "x"}}}]),
+    "a procedure's flag": trpc([{"result": {"data": {"success": False}}}]),
+    "a streamed procedure": trpc(lines(HEAD, [0, 0, [[{"error": {"message": "x"}}]]])),
+    "a rejected chunk": trpc(lines(HEAD, [0, 1, {"message": "x"}])),
+    "a return value by reference": answered(flight({"error": "$2"}, "2:T6,héllo"), RSC),
+    "a thrown action": answered(flight('E{"digest":"1"}'), RSC),
+    "gRPC's trailers": answered(MESSAGE + frame(0x80, "Grpc-Status: 7\r\ngrpc-message: a%20b\r\n"), GRPC),
+    "gRPC's headers": answered("", GRPC, headers={"grpc-status": "7"}),
+    "gRPC as text": answered(b64encode(MESSAGE) + b64encode(frame(0x80, "grpc-status:7")), "application/grpc-web-text"),
+    "Connect, compressed": answered(frame(3, gzip.compress(b'{"error":{"code":"internal"}}')), CONNECT),
+}
+UNREAD = {
+    "a body that we lack": answered(None),
+    "half of some JSON": answered('{"ok":tr'),
+    "MessagePack": answered(b"\x81\xa2ok\xc2", "application/msgpack"),
+    "nameless bytes": answered(b"\x81\xa2ok\xc2", BINARY),
+    "XML": answered("<Fault/>", "text/xml"),
+    "a garbled line": answered('{"a":1}\n{"b', NDJSON),
+    "no events": answered('{"error":"x"}', SSE),
+    "parts that stop short": answered(parts({"data": {}, "hasNext": True}), MIXED),
+    "a procedure that never answered": trpc(lines(HEAD)),
+    "an action that never returned": answered('0:{"a":"$@1"}\n', RSC),
+    "gRPC with no status": answered(MESSAGE, GRPC),
+    "Connect with no end": answered(frame(0, {}), CONNECT),
+}
+
+
+@pytest.mark.parametrize(
+    ("request_", "want"),
+    [
+        pytest.param(request, want, id=name)
+        for want, table in {"fine": FINE, "failed": FAILED, "unread": UNREAD}.items()
+        for name, request in table.items()
+    ],
+)
+def test_how_it_went(request_, want):
+    assert how(request_) == want
+
+
+FORMATS = [
+    lambda values: answered(values),
+    lambda values: answered(lines(*values), NDJSON),
+    lambda values: answered(events(*values), SSE),
+    lambda values: answered(parts(*values), MIXED),
+]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.sampled_from(FORMATS), st.lists(VALUES, min_size=2, max_size=4), st.integers(0, 4))
+def test_no_data_is_a_failure_and_no_failure_is_lost_among_data(write, data, place):
+    values = [{"data": value} for value in data]
+    assert how(write(values)) == "fine" and reply_to(write(values)).views[0] == values
+    values.insert(place, {"error": "x"})
+    assert how(write(values)) == "failed"
+
+
+WHOLE = [request for request in (*FINE.values(), *FAILED.values()) if request.body]
+CALLS = [
+    lambda body: sent(body),
+    lambda body: sent(body, "/trpc/a,b?batch=1"),
+    lambda body: sent(body, headers={"next-action": "a1"}),
+    lambda body: sent(body, kind="multipart/form-data; boundary=-"),
+    lambda body: sent({"query": body, "extensions": body, "variables": body, "operationName": body}),
+    lambda body: action(body),
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=400)
+@given(st.sampled_from(WHOLE), st.sampled_from(CALLS), VALUES, st.integers(0, 80), st.integers(0, 20))
+def test_a_damaged_message_gets_an_answer(whole, call, junk, start, length):
+    damaged = whole.body[:start] + json.dumps(junk) + whole.body[start + length :]
+    for body in (damaged, whole.body[:start], lines(HEAD, junk), json.dumps(junk)):
+        request = answered(body, whole.content_type, to=call(junk))
+        assert how(request) in ("fine", "failed", "unread") and identity(request) == identity(call(junk))
+
+
+def test_a_reply_too_deep_to_read_is_unread():
+    assert how(answered("[" * 100_000, JSON)) == "unread"
