@@ -10,8 +10,8 @@ from .envelopes import in_document
 from .reader import Call, Part, Reader, Received, Reply, Sent, views_of_batch
 from .text import MISSING, json_or_text, parse_json
 
-_DOCUMENT_IDS = ("documentId", "doc_id", "queryId")
-_FIELDS = frozenset({"query", "variables", "operationName", "extensions", "id", *_DOCUMENT_IDS})
+_DOCUMENT_IDS = ("documentId", "doc_id", "queryId", "id")
+_FIELDS = frozenset({"query", "variables", "operationName", "extensions", *_DOCUMENT_IDS})
 _HASH_MISS = re.compile(r"PersistedQueryNot(?:Found|Supported)|PERSISTED_QUERY_NOT_(?:FOUND|SUPPORTED)")
 _OPENING = re.compile(r"(?:\s|#[^\n]*\n)*+(?:\{\s*[A-Za-z_.#]|(?:query|mutation|subscription|fragment)\b[^{]*\{)")
 
@@ -40,9 +40,10 @@ def _persisted_id(entry: dict[str, Any]) -> Any:
     persisted = extensions.get("persistedQuery") if isinstance(extensions, dict) else None
     if isinstance(persisted, dict):
         return persisted.get("sha256Hash")
-    # A bare `id` is a document's only if it stands in for the text, beside variables.
-    keys = (*_DOCUMENT_IDS, "id") if "variables" in entry and not entry.get("query") else _DOCUMENT_IDS
-    return next((entry[key] for key in keys if entry.get(key)), None)
+    # An app's own records have such ids too, but no variables beside them.
+    if entry.get("query") or not entry.keys() & {"variables", "operationName"}:
+        return None
+    return next((entry[key] for key in _DOCUMENT_IDS if entry.get(key)), None)
 
 
 def _part(entry: Any, files: dict[str, Any]) -> Part | None:
@@ -56,7 +57,8 @@ def _part(entry: Any, files: dict[str, Any]) -> Part | None:
     writes = operations.get(chosen, any(operations.values())) if operations else True
     # The hash of the text is what Apollo sends in its place, so both forms of a persisted query agree.
     name = _persisted_id(entry) or sha256(str(document).encode(errors="replace")).hexdigest()
-    return Part(f"{chosen or ''} {name}", [entry.get("variables") or {}, files], writes)
+    ids = [entry.get(key) for key in _DOCUMENT_IDS]
+    return Part(f"{chosen or ''} {name}", [entry.get("variables") or {}, ids, files], writes)
 
 
 def _call(sent: Sent) -> Call | None:

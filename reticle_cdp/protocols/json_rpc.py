@@ -7,10 +7,7 @@ from .reader import Call, Part, Reader, Received, Reply, Sent, views_of_batch
 
 
 def _is_call(entry: Any) -> bool:
-    if not isinstance(entry, dict) or not isinstance(entry.get("method"), str):
-        return False
-    # Version 1 does not name itself.
-    return "jsonrpc" in entry or entry.keys() == {"method", "params", "id"}
+    return isinstance(entry, dict) and "jsonrpc" in entry and isinstance(entry.get("method"), str)
 
 
 def _call(sent: Sent) -> Call | None:

@@ -9,7 +9,7 @@ from typing import Any
 # A time this close to the sending was read off the clock. One further away was chosen, as a due date is.
 JUST_NOW = 60.0
 _CREDENTIAL = (
-    r".*[cx]srf.*|nonce|signature|sig|.*captcha.*"
+    r".*[cx]srf.*|nonce|.*captcha.*"
     r"|(?:access|auth|authenticity|bearer|form|id|refresh|security|session|turnstile|.*verification)?token"
 )
 _PROTOCOL_ID = (
@@ -17,6 +17,7 @@ _PROTOCOL_ID = (
     r"|rsc|cachebust(?:er)?|nocache"
 )
 _NEVER_CONTENT = re.compile(f"{_CREDENTIAL}|{_PROTOCOL_ID}")
+_SIGNATURE = re.compile(r"[\w+/=%.-]{32,}")
 _RECORD_ID = re.compile(r"(?:^|[_.\[-])(?i:ids?|pk|key|uuid|sku)\]?$|[a-z](?:Ids?|IDs?|Key)$")
 _CLOCK = re.compile(r"|t|ts|now|since|(?:client|local|current)?(?:time|timestamp|ts)")
 _STAMP = re.compile(r"at|(?:created|updated|modified|edited|sent|saved|requested|last[a-z]*)(?:at|on|time)?")
@@ -53,6 +54,8 @@ def _role(key: str) -> str:
     word = re.sub(r"[^a-z0-9]", "", key.lower())
     if _NEVER_CONTENT.fullmatch(word):
         return "noise"
+    if word in ("sig", "signature", "xamzsignature"):
+        return "signature"
     if _RECORD_ID.search(key):
         return "id"
     if key.isascii() and _CLOCK.fullmatch(word):
@@ -62,9 +65,12 @@ def _role(key: str) -> str:
 
 def _varies(key: str, value: Any, now: float) -> bool:
     role = _role(key[:100])
-    if role in ("noise", "id") or not isinstance(value, str | int | float):
-        return role == "noise"
+    if role == "id" or isinstance(value, bool) or not isinstance(value, str | int | float):
+        return False
     text = str(value)
+    if role in ("noise", "signature"):
+        # A person's signature is content.
+        return role == "noise" or _SIGNATURE.fullmatch(text) is not None
     if (moment := _moment(text)) is not None:
         return role != "content" or abs(moment - now) < JUST_NOW
     # `performance.now()` counts from the page's start, and has a fraction.

@@ -60,6 +60,13 @@ OTHER_CONTENT = {
     "a token's id": (sent({"tokenId": "a"}), sent({"tokenId": "b"})),
     "a page's token": (sent({"pageToken": "a"}), sent({"pageToken": "b"})),
     "a chosen time": (sent({"due": "2030-01-01T10:00:00Z"}), sent({"due": "2030-01-01T10:00:05Z"})),
+    "a document's id": (sent({"documentId": 1, "id": 1}), sent({"documentId": 1, "id": 2})),
+    "a record with a method": (
+        sent({"id": 1, "method": "a", "params": []}),
+        sent({"id": 2, "method": "a", "params": []}),
+    ),
+    "a person's signature": (sent({"signature": "Ada"}), sent({"signature": "Bob"})),
+    "a setting about tokens": (sent({"csrfEnabled": True}), sent({"csrfEnabled": False})),
     "a duration": (sent({"time": 30}), sent({"time": 60})),
     "true and 1": (sent({"a": True}), sent({"a": 1})),
     "what a sync loop carries": (sent({"ops": []}), sent({"ops": ["milk"]})),
