@@ -14,6 +14,12 @@ function copyBuiltins(names) {
   const { defineProperty, getOwnPropertyDescriptor, ownKeys, apply } = realm.Reflect;
   const tagOf = realm.Object.prototype.toString;
 
+  /** @param {object} owner @param {string} key */
+  function describe(owner, key) {
+    const descriptor = getOwnPropertyDescriptor(owner, key);
+    return descriptor && { __proto__: null, ...descriptor };
+  }
+
   /** Whether the app got here first. A blank frame then lends us the language's own classes. */
   function isAltered() {
     try {
@@ -33,7 +39,7 @@ function copyBuiltins(names) {
   /** @param {object} from @param {any} to */
   function copyMembers(from, to) {
     for (const key of ownKeys(from)) {
-      if (key !== "constructor" && key !== "length") defineProperty(to, key, { __proto__: null, ...getOwnPropertyDescriptor(from, key) });
+      if (key !== "constructor" && key !== "length") defineProperty(to, key, describe(from, key));
     }
     return to;
   }
@@ -59,6 +65,7 @@ function copyBuiltins(names) {
   // A library may have added `get` or `value` to `Object.prototype`, and a descriptor would inherit it.
   own.Object.defineProperty = (/** @type {object} */ owner, /** @type {string} */ key, /** @type {object} */ descriptor) =>
     defineProperty(owner, key, { __proto__: null, ...descriptor });
+  own.Reflect.getOwnPropertyDescriptor = describe;
   own.Proxy = realm.Proxy;
   own.WeakRef = realm.WeakRef;
   // An async function's promise is the engine's own, even where a library has replaced `Promise`.

@@ -48,14 +48,9 @@ function follow(promise, kind, cause, limit) {
   if (!isPlainPromise(promise)) return promise;
   const entry = hold(kind, cause, limit);
   const resume = guarded(() => (enter(entry.cause), release(entry)));
+  applyTo(native.then, promise, [resume, resume]);
   // This rejects in the promise's stead, unless the app turns out to handle that.
-  const standIn = applyTo(native.then, promise, [
-    resume,
-    (/** @type {unknown} */ error) => {
-      resume();
-      throw error;
-    },
-  ]);
+  const standIn = applyTo(native.then, promise, []);
   whenAwaited(promise, () => {
     applyTo(native.then, standIn, [undefined, () => {}]);
     // An action may await what was begun before it.
