@@ -3,13 +3,17 @@
 import asyncio
 import json
 import os
+import tempfile
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from itertools import count
+from pathlib import Path
 
 from websockets.asyncio.client import ClientConnection, connect
 
 from reticle_cdp.cdp.launch import launch
+from reticle_cdp.dispatch import Dispatcher
+from reticle_cdp.model.settings import Settings
 
 OFFLINE = ("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server")
 DEADLINE = 60
@@ -86,3 +90,11 @@ async def chromium(url: str | None = None) -> AsyncIterator[str]:
         yield browser.url
     finally:
         await browser.close()
+
+
+@asynccontextmanager
+async def dispatcher(endpoint: str, **settings: object) -> AsyncIterator[Dispatcher]:
+    """The product in this process, with an empty project."""
+    with tempfile.TemporaryDirectory() as project:
+        async with Dispatcher(Settings(cdp=endpoint, project=Path(project), **settings)) as reticle:
+            yield reticle

@@ -26,10 +26,12 @@ of fewer than 20 samples is the slowest one. Tokens are counted by `gpt-tokenize
 COMMANDS = f"""## Running them
 
 ```sh
-make bench                        # everything but the soak, then this page
-python -m bench click             # one section
-python -m bench soak --scale 0.1  # a tenth of the rounds or counts
-python -m bench report            # this page and its chart, from the saved figures
+make bench                                    # everything but the soak and `compare`, then this page
+python -m bench click                         # one section
+python -m bench soak --scale 0.1              # a tenth of the rounds or counts
+python -m bench programs --seed 5000          # other generated programs
+python -m bench compare --against ../release  # the proved click, against another checkout
+python -m bench report                        # this page and its chart, from the saved figures
 ```
 
 The sections are {", ".join(f"`{name}`" for name in SECTIONS)}.

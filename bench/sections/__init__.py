@@ -3,7 +3,19 @@
 from importlib import import_module
 from types import ModuleType
 
-SECTIONS = ("click", "rows", "start", "suite", "overhead", "scaling", "detection", "soak")
+SECTIONS = (
+    "click",
+    "rows",
+    "start",
+    "suite",
+    "overhead",
+    "timers",
+    "scaling",
+    "detection",
+    "programs",
+    "compare",
+    "soak",
+)
 
 
 def section(name: str) -> ModuleType:

@@ -1,19 +1,15 @@
 """Bugs caught, false alarms and unknowns, over the demo shop."""
 
-import tempfile
 from collections import Counter
 from contextlib import AsyncExitStack
 from functools import partial
-from pathlib import Path
 
 from playwright.async_api import TimeoutError as WaitedInVain
 
 from reticle_cdp.demo.catalogue import AREAS
 from reticle_cdp.demo.server import serving, shop_app
-from reticle_cdp.dispatch import Dispatcher
-from reticle_cdp.model.settings import Settings
 
-from ..chromium import chromium
+from ..chromium import chromium, dispatcher
 from ..contenders import PlaywrightLibrary, lined_up
 from ..corpus import BUGGY, HEALTHY, LANES, LATE_MS, in_lanes, our_verdicts
 from ..findings import US, Findings, Target
@@ -38,9 +34,8 @@ async def measure(scale: float) -> dict:
     cases = [*BUGGY, *HEALTHY][:: max(1, round(1 / scale))]
     verdicts = {}
     async with serving(shop_app()) as origin:
-        with tempfile.TemporaryDirectory() as project:
-            async with chromium() as endpoint, Dispatcher(Settings(cdp=endpoint, project=Path(project))) as reticle:
-                ours = await our_verdicts(reticle, origin, cases, TIMEOUT_MS)
+        async with chromium() as endpoint, dispatcher(endpoint) as reticle:
+            ours = await our_verdicts(reticle, origin, cases, TIMEOUT_MS)
         verdicts[US] = [result["verified"] for result in ours]
 
         async def verdict(script, case, thorough):

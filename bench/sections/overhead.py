@@ -1,22 +1,20 @@
 """How much slower a busy React page runs while something is attached to it."""
 
 import asyncio
-import json
-import subprocess
 from collections import defaultdict
 from math import sqrt
 from statistics import mean, median, stdev
 
 from aiohttp import web
 
-from reticle_cdp.demo.server import fixed, serving
+from reticle_cdp.demo.server import serving
 
 from ..app import bench_app
+from ..bundling import add_react_page, bundle
 from ..chromium import DEADLINE
 from ..contenders import BareCdp, DevTools, PlaywrightMcp, Reticle, lined_up
 from ..contenders.scripts import Unattached
 from ..findings import US, Findings, Target, number
-from ..install import HOME
 from ..machine import at_rest
 from ..measuring import in_turn, scaled
 
@@ -34,15 +32,6 @@ against a browser with nothing attached, and twice its standard error.
 Bare CDP has only turned on console and network events. Chromium then takes a detailed stack for each `Error`, and
 React's development build makes one for each element. `Runtime.setMaxCallStackSizeToCapture` can stop that, but it takes
 the stacks from requests and console lines too, and by those we tell an action's work from the background's."""
-_BUNDLE = "process.stdout.write(require('esbuild').buildSync(JSON.parse(process.argv[1])).outputFiles[0].text)"
-
-
-def _bundle(build: str) -> str:
-    options = {"entryPoints": ["pages/busy.jsx"], "bundle": True, "write": False, "jsx": "automatic"}
-    options |= {"jsxDev": build == "development", "define": {"process.env.NODE_ENV": json.dumps(build)}}
-    return subprocess.run(
-        ["node", "-e", _BUNDLE, json.dumps(options)], cwd=HOME, stdout=subprocess.PIPE, encoding="utf-8", check=True
-    ).stdout
 
 
 class Turns:
@@ -69,9 +58,7 @@ class Turns:
 async def _measure_block(scripts: dict[str, bytes]) -> dict:
     app, turns = bench_app(), Turns()
     for build, script in scripts.items():
-        html = f'<!doctype html><link rel="icon" href="data:,"><div id="root"></div><script src="{build}.js"></script>'
-        app.router.add_get(f"/{build}", fixed(html.encode(), "text/html"))
-        app.router.add_get(f"/{build}.js", fixed(script, "text/javascript"))
+        add_react_page(app, build, script)
     app.router.add_get("/turns", turns.join)
     figures = {}
     async with serving(app) as origin, lined_up(list(in_turn(KINDS)), f"{origin}/save.html") as everyone:
@@ -89,7 +76,7 @@ async def _measure_block(scripts: dict[str, bytes]) -> dict:
 
 
 async def measure(scale: float) -> dict:
-    scripts = {build: _bundle(build).encode() for build in BUILDS}
+    scripts = {build: bundle("busy.jsx", build) for build in BUILDS}
     return {"blocks": [await _measure_block(scripts) for _ in range(1 + scaled(BLOCKS - 1, scale))]}
 
 
