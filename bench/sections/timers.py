@@ -9,7 +9,7 @@ from ..measuring import in_turn, require, scaled
 
 TIMERS, ROUNDS = 20_000, 7
 ALONE = "Nothing attached"
-METHOD = f"""A click sets {TIMERS:,} timers, and the page says when the last has run. Shown is the CPU time of the page's
+METHOD = f"""A click sets {TIMERS:,} timers, and the page says when the last has run. Shown is the CPU time of its
 main thread, by the browser's own count, from before the click until we have proved it. The other browser has only that
 count turned on."""
 
