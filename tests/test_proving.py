@@ -5,6 +5,7 @@ import json
 import pytest
 
 from reticle_cdp import ReticleError
+from reticle_cdp.model.settings import Caller
 from tests.support import eventually
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, net, text
 
@@ -108,10 +109,10 @@ def test_a_step_that_cannot_run_spoils_an_earlier_pass(reticle, site):
     assert (result["verified"], result["completed"], result["steps"][1]["code"]) == ("unknown", 1, "stale_ref")
 
 
-def test_steps_stop_when_the_calls_time_is_up(reticle, site, monkeypatch):
+def test_steps_stop_when_the_calls_time_is_up(reticle, site):
     reticle.navigate(url=site.page(click="await post('save'); await get('x?hang'); say('Saved')"))
-    monkeypatch.setattr("reticle_cdp.dispatch.dispatcher.CALL_SECONDS", 1.5)
-    result = reticle.act(steps=[CLICK | {"expect": SAVED}, CLICK], onDeviation="continue")
+    steps = [CLICK | {"expect": SAVED}, CLICK]
+    result = reticle.call_as(Caller(seconds=1.5), "reticle_act", steps=steps, onDeviation="continue")
     assert (result["verified"], result["stopped_at"], site.count("save")) == ("unknown", 1, 1)
     assert "did not run" in result["steps"][1]["because"]
 

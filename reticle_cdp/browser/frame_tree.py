@@ -98,7 +98,7 @@ class FrameTree:
             if not journal.acting and not journal.is_finishing_action():
                 # A load that no call began opens a window, which takes in the request for its document.
                 journal.mark(LOAD_JOB, since=frame.loading_since)
-            journal.document_began = journal.tick()
+            journal.document_began, journal.document_request = journal.tick(), info["loaderId"]
         frame.born = journal.tick()
         self._note_route(frame, previous if was_allowed else "")
         if params.get("type") == "BackForwardCacheRestore":

@@ -1,23 +1,26 @@
 """All that one tab has been seen to do, by channel, and what it has lost."""
 
+import math
 import re
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from itertools import takewhile
 from operator import attrgetter
 from typing import Any
 
 from ..model.events import Animation, Download, Ending, Log, Message, Request, Route, Signal
 from ..model.evidence import Channel, Coverage
-from ..model.hosts import endpoint_of
-from ..model.records import LOAD_JOB, Record
+from ..model.records import LOAD_JOB, Attribution, Record
+from ..protocols import identity
+from .attribution import attribute
 from .ledger import Ledger
 from .recurrence import Recurrence
 from .ring import Ring
 
 MOST_MARKS = 500
 JUST_NOW = 1.0
-# Counters, times and ids differ from one beat of a poll to the next.
+# Counters, times and ids differ from one repeat of a console line to the next.
 _VARYING = re.compile(r"[\w.-]{0,40}\d[\w.-]*")
 
 
@@ -47,6 +50,8 @@ class Journal:
         """The cursors at which a person pressed or typed."""
         self.acting = False
         self.document_began = 0
+        self.document_request = ""
+        """The id of the request that brought the current document."""
         self.edited = 0
         """The cursor of the last hot update."""
         self.unobserved_until = 0
@@ -66,16 +71,26 @@ class Journal:
     def note_input(self) -> None:
         self.inputs.append(self.tick())
 
+    def next_input_after(self, job: int, since: int) -> float:
+        """The cursor of the first action, navigation, edit or person's input after the job, or else infinity."""
+        later = list(takewhile(lambda mark: mark.since > since and mark.job != (job or None), reversed(self.marks)))
+        cursors = (*(mark.since for mark in later), *self.inputs, self.edited)
+        return min((cursor for cursor in cursors if cursor > since), default=math.inf)
+
     def is_finishing_action(self) -> bool:
         """Whether the last action's requests have only just ended, so that a navigation now is their consequence."""
         mark, recently = self.marks[-1], self.clock() - JUST_NOW
-        own = [r for r in self.ledger.since(mark.since) if r.cause and r.cause.caused and not r.cause.deep]
+        own = [
+            r
+            for r in self.ledger.since(mark.since)
+            if attribute(r, mark.since, frozenset({mark.job})) is Attribution.ACTION
+        ]
         return mark.job != LOAD_JOB and any(
             (r.status or r.ending is not Ending.ABANDONED) and (r.ended_at or 0) > recently for r in own
         )
 
     def add_request(self, request: Request, frame_id: str | None, loader_id: str) -> None:
-        self._stamp(request, None if request.asset else (request.method, _VARYING.sub("0", endpoint_of(request.url))))
+        self._stamp(request, None if request.asset else identity(request))
         self.ledger.begin(request, frame_id, loader_id)
 
     def add_log(self, log: Log) -> None:

@@ -1,16 +1,16 @@
 """A stretch of the journal, with each record attributed to the action or to something else."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
 from msgspec.structs import replace
 
-from ..model.events import Request
+from ..model.events import Ending, Request
 from ..model.evidence import Channel, Evidence
 from ..model.hosts import endpoint_of
 from ..model.records import LOAD_JOB, Attribution, Record
+from .attribution import attribute, polls_of_a_load
 from .journal import Journal
 
 R = TypeVar("R", bound=Record)
@@ -36,29 +36,15 @@ class Window:
         return bool(self.jobs - {LOAD_JOB})
 
     def attribute(self, record: Record) -> Attribution:
-        cause = record.cause
-        if cause and cause.caused and cause.job in self.jobs:
-            return Attribution.ACTION
-        if record.recurring:
-            return Attribution.BACKGROUND if self.acted else Attribution.ROUTINE
-        if isinstance(record, Request) and record.via_service_worker:
-            return Attribution.DOUBTFUL
-        # All the work of a document that began in the window is the window's, whatever label it bears.
-        if cause is None or cause.job in self.jobs or record.born > self.since or record.seq <= self.since:
-            return Attribution.UNLABELLED
-        return Attribution.DOUBTFUL
+        return attribute(record, self.since, self.jobs)
 
     def copies(self, records: Iterable[R]) -> tuple[R, ...]:
         return tuple(replace(record, attribution=self.attribute(record)) for record in records)
 
     def requests(self, journal: Journal, earliest: int) -> tuple[Request, ...]:
         requests = self.copies(journal.ledger.since(earliest))
-        # A poll that a fresh page starts is known for one only by its second beat; its first was no different.
-        polls = [r for r in requests if r.cause and r.cause.job == LOAD_JOB and r.cause.chain and r.attribution.counts]
-        beats = Counter(map(_beat, polls))
-        for request in polls:
-            if beats[_beat(request)] > 1 and not self.acted:
-                request.attribution = Attribution.ROUTINE
+        for request in () if self.acted else polls_of_a_load(r for r in requests if r.attribution.counts):
+            request.attribution = Attribution.ROUTINE
         return requests
 
     def events(self, journal: Journal, earliest: int) -> Evidence:
@@ -74,10 +60,23 @@ class Window:
             messages=self.copies(journal.messages.since(earliest)),
             animations=self.copies(journal.animations.since(earliest)),
             downloads=self.copies(journal.downloads.since(earliest)),
+            load_failures=self.copies(_load_failures(journal)),
             document_began=journal.document_began,
             edited=journal.edited,
         )
 
 
-def _beat(request: Request) -> tuple[object, ...]:
-    return request.born, request.cause and request.cause.chain, request.method, endpoint_of(request.url)
+def _load_failures(journal: Journal) -> list[Request]:
+    """The current document and its scripts, where they failed and no later load or hot update has replaced them."""
+
+    def is_part(request: Request) -> bool:
+        is_script = request.resource_type == "Script" and request.born > journal.document_began
+        return (is_script and request.seq > journal.edited) or request.id == journal.document_request
+
+    def was_replaced(failure: Request) -> bool:
+        return any(
+            r.ok and endpoint_of(r.url) == endpoint_of(failure.url) for r in journal.ledger.assets.since(failure.seq)
+        )
+
+    failures = [r for r in journal.ledger.failed_reads.since(0) if r.ending is Ending.FAILED or r.status]
+    return [request for request in failures if is_part(request) and not was_replaced(request)]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..model.errors import Code, ReticleError
+from ..model.printing import printable
 from ..serve.logs import log_to_stderr
 from . import options
 from .remote import print_json
@@ -136,7 +137,7 @@ async def _run(dispatcher: "Dispatcher", host: "Host", body: dict[str, Any]) -> 
     host.on_run = lambda *outcome: finished.append(outcome)
     async with dispatcher:
         if warning := (await dispatcher.verify(body)).get("warning"):
-            print(warning, file=sys.stderr)
+            print(printable(warning), file=sys.stderr)
     return finished[0]
 
 

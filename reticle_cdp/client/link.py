@@ -19,8 +19,6 @@ from ..model.errors import Code, ErrorBody, ReticleError
 from ..model.hosts import host_of, is_loopback
 from ..model.state import kept_token
 
-# The daemon stops a call between steps at 55 s, so one that takes this long has hung.
-CALL_TIMEOUT = 120.0
 PROBE_TIMEOUT = 10.0
 
 
@@ -78,9 +76,10 @@ class Link:
             self._idle.pop().close()
 
     def call(self, tool: str, arguments: bytes) -> bytes:
-        return self.ask(tool_route(tool), arguments, CALL_TIMEOUT)
+        """It takes as long as its own `timeout_ms` allows."""
+        return self.ask(tool_route(tool), arguments, None)
 
-    def ask(self, route: str, body: bytes | None = None, timeout: float = PROBE_TIMEOUT) -> bytes:
+    def ask(self, route: str, body: bytes | None = None, timeout: float | None = PROBE_TIMEOUT) -> bytes:
         """A POST if there is a body, or else a GET."""
         try:
             with self.send(route, body, timeout) as exchange:
@@ -94,7 +93,7 @@ class Link:
             return exchange.read()
 
     @contextmanager
-    def send(self, route: str, body: bytes | None, timeout: float) -> Iterator[Exchange]:
+    def send(self, route: str, body: bytes | None, timeout: float | None) -> Iterator[Exchange]:
         """Leaving early hangs up, which stops the call. `no_daemon` is raised only if the daemon cannot have acted."""
         if body and len(body) > MAX_BODY:  # Sending that much could block the caller's event loop.
             raise too_large()
@@ -105,7 +104,7 @@ class Link:
             connection.request("GET" if body is None else "POST", route, body, self._headers | token)
             yield (exchange := Exchange(connection, self.url))
         except TimeoutError:
-            raise not_a_daemon(self.url) if body is None else _interrupted(f"hung for {timeout:.0f} s") from None
+            raise not_a_daemon(self.url) if body is None else _interrupted("hung") from None
         except (OSError, IncompleteRead):
             raise self._no_daemon() if body is None else _interrupted("went away") from None
         except HTTPException:

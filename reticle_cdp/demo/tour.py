@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..dispatch import Dispatcher
+from ..model.printing import printable
 from ..model.settings import Settings
 from ..model.wire import Json
 from .catalogue import BUGS, SOUND
@@ -97,5 +98,5 @@ def _account(scene: Scene, result: Json, seconds: float) -> Table:
     }
     for label, lines in rows.items():
         if lines:
-            table.add_row(label, Text("\n".join(lines)))
+            table.add_row(label, Text("\n".join(map(printable, lines))))
     return table

@@ -1,8 +1,6 @@
 """The daemon's life, and the way in for every call."""
 
 import asyncio
-import math
-from contextlib import suppress
 from typing import Any, Self
 
 import msgspec
@@ -11,6 +9,7 @@ from yarl import URL
 
 from .. import telemetry
 from ..browser.browser import Browser
+from ..cdp.versions import BrowserTooOld
 from ..engine.call import Call, Services
 from ..engine.clients import Clients
 from ..model.daemon import address_of
@@ -23,7 +22,6 @@ from ..tools.sessions import describe_session
 from ..workspace.project import Workspace
 from .pipeline import Pipeline
 
-CALL_SECONDS = 55.0
 RECONNECT_SECONDS = 1.0
 ANONYMOUS = Caller()
 
@@ -60,11 +58,11 @@ class Dispatcher:
 
     async def call(self, name: str, args: Any, caller: Caller = ANONYMOUS) -> Json:
         await self._driven.wait()
-        return await self._pipeline.outer(self._new_call(caller, CALL_SECONDS), name, args)
+        return await self._pipeline.outer(self._new_call(caller), name, args)
 
     async def verify(self, body: Any, caller: Caller = ANONYMOUS) -> Json:
         await self._driven.wait()
-        return await self._pipeline.outer(self._new_call(caller, math.inf), registry().routes["/verify"], body)
+        return await self._pipeline.outer(self._new_call(caller), registry().routes["/verify"], body)
 
     def tools(self) -> list[Json]:
         entries = registry().advertised(self.services.settings.advertise_all)
@@ -90,9 +88,10 @@ class Dispatcher:
 
         return openapi()
 
-    def _new_call(self, caller: Caller, seconds: float) -> Call:
+    def _new_call(self, caller: Caller) -> Call:
         workspace = Workspace(caller.project or self.services.settings.project)
-        return Call(self.services, caller, workspace, asyncio.get_running_loop().time() + seconds, self._pipeline.inner)
+        deadline = asyncio.get_running_loop().time() + caller.seconds
+        return Call(self.services, caller, workspace, deadline, self._pipeline.inner)
 
     async def _keep_connected(self) -> None:
         """Tabs are watched from the start, not from the first call, and again when a named browser comes back."""
@@ -105,8 +104,15 @@ class Dispatcher:
         finally:
             self._driven.set()
         while True:
-            with suppress(ReticleError):
+            try:
                 await browser.connect(may_launch=False)
+            except BrowserTooOld as refusal:
+                log.warning("browser_refused", error=refusal.error)
+                # It would be refused every second. Only a call tries it again.
+                while settings.cdp and not browser.connected:  # noqa: ASYNC110
+                    await asyncio.sleep(RECONNECT_SECONDS)
+            except ReticleError:
+                pass
             # A discovered browser may ask the person at each attempt, and one that we launched was closed on purpose.
             if not settings.cdp:
                 return
@@ -116,7 +122,7 @@ class Dispatcher:
         browser = self.services.browser
         await browser.connect(may_launch=True)
         if not any(tab.url.rstrip("/") == url.rstrip("/") for tab in browser.sessions()):
-            call = self._new_call(ANONYMOUS, CALL_SECONDS)
+            call = self._new_call(ANONYMOUS)
             await call.invoke("reticle_navigate", {"url": url})
 
 

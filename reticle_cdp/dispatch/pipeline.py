@@ -12,7 +12,7 @@ import structlog
 from ..browser.tab import Tab
 from ..cdp.connection import CdpError, NoReply
 from ..engine.call import Call, CallRecord, Halted, Observer, Reply, Services
-from ..engine.revising import revisions
+from ..engine.revising import take_revisions
 from ..engine.waking import awake
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.wire import Json, check_nesting, decode
@@ -149,11 +149,10 @@ class Pipeline:
             result["replacedBy"] = {"tool": PREFIX + operation.tool} | (
                 {"action": operation.action} if operation.action else {}
             )
-        if (tab := record.call.session) and not tab.closed:
-            if tab.hidden:
-                result["warning"] = " ".join(filter(None, [result.get("warning"), HIDDEN]))
-            if revised := await revisions(tab):
-                result["revised"] = msgspec.to_builtins(revised)
+        if (tab := record.call.session) and not tab.closed and tab.hidden:
+            result["warning"] = " ".join(filter(None, [result.get("warning"), HIDDEN]))
+        if revised := await take_revisions(record.call):
+            result["revised"] = msgspec.to_builtins(revised)
         for observer in self._observers:
             await observer.decorate(record, result)
 

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace as amended
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -21,18 +22,20 @@ from ..model.verdicts import Verified
 from ..verdict.decide import decide
 from ..verdict.questions import limits_requests, questions
 from ..verdict.shape import reads_page
-from . import sources
+from . import freshness, sources
 from .call import Call
 from .preparing import prepare
 from .proof import Deed, Observation, Proof
 from .readings import Readings
-from .revising import keep_an_eye_on
-from .settling import Settling
+from .revising import watch_pass
+from .settling import begin_at
 from .waking import jobs
 from .watching import PATIENCE, Watcher
 
 SECONDS_A_KEY = 0.05
 RELOAD_SECONDS = 10.0
+# An assert that may not wait still gives a hot update this long to arrive.
+CATCH_UP_MS = 300
 # Their listeners run with a later frame, not with the input.
 _FRAME_BOUND = (Action.SCROLL, Action.SCROLL_INTO_VIEW, Action.DRAG, Action.TAP)
 
@@ -46,25 +49,27 @@ async def prove(
     call.workspace.config()
     with tab.dialogs.answering(gesture.args) as dialogs:
         try:
+            outdated = await freshness.catch_up(call, tab.journal.clock() + call.seconds(find_ms))
             try:
                 aim, clues = await prepare(call, gesture, readings, job, find_ms)
                 mark, known_popups = tab.journal.mark(job), set(tab.popups)
                 tab.journal.acting = True
                 effect = await _perform(tab, aim, gesture.args or ActionArgs(), call.seconds(wait_ms))
             except (ReticleError, NoReply) as error:
-                return _not_done(tab, gesture, predicate, job, error)
+                return _not_done(tab, gesture, predicate, job, error, outdated)
 
             def amend(evidence: Evidence) -> Evidence:
                 opened = [tab.browser.tabs.get(target) for target in tab.popups if target not in known_popups]
                 changed = evidence.page_changed or bool(dialogs) or bool(opened)
-                return replace(evidence, popups=tuple(popup.id for popup in opened if popup), page_changed=changed)
+                popups = tuple(popup.id for popup in opened if popup)
+                return replace(evidence, popups=popups, page_changed=changed, outdated=outdated)
 
-            settling = Settling(
+            settling = begin_at(
                 tab, mark, predicate, drain=limits_requests(predicate), frames=gesture.action in _FRAME_BOUND
             )
             window = Window(mark.since, frozenset({job}))
-            watcher = Watcher(tab, window, predicate, call.workspace.config(), readings, settling, amend)
-            observation = amended(await watcher.watch(call.seconds(wait_ms)), state_diffs=readings.state_diffs)
+            watcher = Watcher(tab, mark, window, predicate, call.workspace.config(), readings, settling, amend)
+            observation = amended(await watcher.watch(call.seconds(wait_ms), wait_ms), state_diffs=readings.state_diffs)
         finally:
             tab.journal.acting = False
             readings.stop()
@@ -75,7 +80,7 @@ async def prove(
     if predicate is not None and observation.judgement.verified is Verified.YES:
         if durable:
             observation = await _after_reload(call, predicate, observation, wait_ms)
-        keep_an_eye_on(tab, job, predicate, observation)
+        watch_pass(call, predicate, observation.evidence, frozenset({job}))
     return Proof(predicate, observation, deed, await sources.of_failure(call, observation, deed))
 
 
@@ -92,10 +97,15 @@ def _reported(effect: Effect, dialogs: list[Dialog], evidence: Evidence) -> Effe
 
 
 def _not_done(
-    tab: Tab, gesture: Gesture, predicate: Predicate | None, job: int, error: ReticleError | NoReply
+    tab: Tab,
+    gesture: Gesture,
+    predicate: Predicate | None,
+    job: int,
+    error: ReticleError | NoReply,
+    outdated: str | None,
 ) -> Proof:
     if isinstance(error, ReticleError) and error.code is not Code.NOT_ACTIONABLE:
-        raise error
+        raise ReticleError(error.code, f"{error.error} {outdated}", error.recovery) if outdated else error
     cause = error.error if isinstance(error, ReticleError) else "The page does not answer."
     evidence = Evidence(since=tab.journal.cursor, obstacle=cause)
     deed = Deed(job, gesture, Effect(dispatched=False, cause=cause), tab.url)
@@ -117,7 +127,7 @@ async def _after_reload(call: Call, predicate: Predicate, first: Observation, wa
     def amend(fresh: Evidence) -> Evidence:
         after = fresh.after | kept(first.evidence.after)
         during = tuple(after | kept(reading) for reading in first.evidence.during)
-        return replace(first.evidence, after=after, during=during, loss=fresh.loss)
+        return replace(first.evidence, after=after, during=during, loss=fresh.loss, build_error=fresh.build_error)
 
     try:
         await navigation.reload(call.tab, call.seconds(RELOAD_SECONDS * 1000))
@@ -127,9 +137,10 @@ async def _after_reload(call: Call, predicate: Predicate, first: Observation, wa
         )
         return Observation(decide(predicate, evidence), evidence)
     mark, readings = call.tab.journal.marks[-1], Readings(call.tab, predicate)
-    settling = Settling(call.tab, mark, None, drain=False)
+    settling = begin_at(call.tab, mark, None, drain=False)
     watcher = Watcher(
         call.tab,
+        mark,
         Window.starting_at(call.tab.journal, mark.since),
         predicate,
         first.evidence.config,
@@ -138,7 +149,7 @@ async def _after_reload(call: Call, predicate: Predicate, first: Observation, wa
         amend,
     )
     try:
-        second = await watcher.watch(call.seconds(wait_ms))
+        second = await watcher.watch(call.seconds(wait_ms), wait_ms)
     finally:
         readings.stop()
     because = f"After a reload: {second.judgement.because}"
@@ -148,14 +159,16 @@ async def _after_reload(call: Call, predicate: Predicate, first: Observation, wa
 async def check(call: Call, predicate: Predicate | None, *, since: int | None, wait_ms: float) -> Proof:
     """Judge the window that began at `since`, or at the last action or navigation."""
     tab = call.tab
+    outdated = await freshness.catch_up(call, tab.journal.clock() + call.seconds(max(wait_ms, CATCH_UP_MS)))
     latest: Mark = tab.journal.marks[-1]
     window = Window.starting_at(tab.journal, latest.since if since is None else since)
     readings = Readings(tab, predicate)
     recent = tab.journal.clock() - latest.at < PATIENCE
-    settling = Settling(tab, latest, predicate, drain=recent and window.acted and limits_requests(predicate))
+    settling = begin_at(tab, latest, predicate, drain=recent and window.acted and limits_requests(predicate))
     try:
-        watcher = Watcher(tab, window, predicate, call.workspace.config(), readings, settling)
-        observation = await watcher.watch(call.seconds(wait_ms))
+        amend = partial(replace, outdated=outdated)
+        watcher = Watcher(tab, latest, window, predicate, call.workspace.config(), readings, settling, amend)
+        observation = await watcher.watch(call.seconds(wait_ms), wait_ms)
     finally:
         readings.stop()
     return Proof(predicate, observation, source=await sources.of_failure(call, observation, None))

@@ -1,27 +1,27 @@
-"""Late correction: a pass is judged again when its action's work goes on after the verdict."""
+"""Late correction: a pass is judged again when work follows it, and the client that was told `yes` hears of it."""
 
 import asyncio
+import math
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import replace as amended
 
 from msgspec.structs import replace
 
 from ..browser.tab import Tab
+from ..capture.attribution import descends_from, is_another_actions
+from ..capture.journal import Journal
 from ..capture.window import Window
-from ..model.events import Request
-from ..model.evidence import Evidence
-from ..model.hosts import endpoint_of
-from ..model.predicates import NetClaim, Predicate, leaves
-from ..model.records import Record
-from ..model.verdicts import Revision, Verified
-from ..verdict.decide import decide
-from ..verdict.net_claims import selects
-from ..verdict.requests import succeeded
+from ..cdp.connection import CdpError
+from ..model.evidence import Channel, Coverage, Evidence
+from ..model.predicates import Predicate
+from ..model.records import Attribution, Record
+from ..model.verdicts import Judgement, Revision, Verified
+from ..verdict.revision import Sequel, judge_again, late_requests, overturns
 from . import gathering
-from .proof import Observation, action_id
-from .watching import only_advised
-
-R = TypeVar("R", bound=Record)
+from .call import Call
+from .proof import action_id
 
 MOST_PASSES = 100
 """Of those with a claim, and again of steps with none. No sequence is longer, so none loses a step of its own."""
@@ -31,94 +31,119 @@ RENEWING_SECONDS_KEPT = 30
 
 
 @dataclass(eq=False)
-class _Pass:
-    job: int
+class Pass:
+    """A verdict that later work may yet overturn."""
+
     predicate: Predicate | None
     evidence: Evidence
+    jobs: frozenset[int]
     at: float
-    cursor: int
-    """The last record that its verdict saw."""
+    client: str = ""
+    checked: int = 0
+    """Every record up to this cursor has been weighed."""
+    awaited: tuple[str, ...] = ()
+    """The ids of its requests that were still open then."""
+    next_input: float = math.inf
 
-    def owns(self, record: Record) -> bool:
-        cause = record.cause
-        if not cause or cause.job != self.job or not (cause.caused or cause.adopted) or record.seq <= self.cursor:
-            return False
-        return record.at - self.at < (RENEWING_SECONDS_KEPT if cause.deep else SECONDS_KEPT)
+    @property
+    def verified(self) -> Verified:
+        return Verified.YES if self.predicate else Verified.NO_FAULT
 
 
 @dataclass
-class _Passes:
-    by_job: dict[int, _Pass] = field(default_factory=dict)
-    checked: int = 0
-    """Every record up to this cursor has been weighed."""
-    untold: list[Revision] = field(default_factory=list)
+class _Watched:
+    passes: list[Pass] = field(default_factory=list)
+    untold: dict[str, list[Revision]] = field(default_factory=dict)
+    """By client."""
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-def keep_an_eye_on(tab: Tab, job: int, predicate: Predicate | None, observation: Observation) -> None:
-    evidence, passes = observation.evidence, tab.state(_Passes)
-    records = (*evidence.requests, *evidence.logs, *evidence.signals)
-    seen = max((record.seq for record in records), default=evidence.since)
-    passes.checked = min(passes.checked, seen) if passes.by_job else seen
-    passes.by_job[job] = _Pass(job, predicate, evidence, tab.journal.clock(), seen)
-    alike = [one.job for one in passes.by_job.values() if (one.predicate is None) == (predicate is None)]
+def watch_pass(call: Call, predicate: Predicate | None, evidence: Evidence, jobs: frozenset[int]) -> None:
+    passes, records = call.tab.state(_Watched).passes, (*evidence.requests, *evidence.logs, *evidence.signals)
+    one = Pass(predicate, evidence, jobs, call.tab.journal.clock(), call.caller.client)
+    one.checked = max([evidence.since, *(record.seq for record in records)])
+    one.awaited = tuple(request.id for request in evidence.requests if request.open)
+    passes.append(one)
+    alike = [other for other in passes if (other.predicate is None) == (predicate is None)]
     if len(alike) > MOST_PASSES:
-        del passes.by_job[alike[0]]
+        passes.remove(alike[0])
 
 
-async def revisions(tab: Tab) -> list[Revision]:
-    """The passes that their own later work has broken. Each is given once."""
-    found, tab.state(_Passes).untold = await untold_revisions(tab), []
+async def take_revisions(call: Call) -> list[Revision]:
+    """The caller's passes, in any tab, that later work has broken. Each is given once."""
+    found = []
+    for tab in list(call.services.browser.tabs.values()):
+        found += await untold_revisions(tab, call.caller.client)
+        tab.state(_Watched).untold.pop(call.caller.client, None)
     return found
 
 
-async def untold_revisions(tab: Tab) -> list[Revision]:
-    passes, journal = tab.state(_Passes), tab.journal
-    if not passes.by_job:
-        return passes.untold
-    async with passes.lock:
-        since, passes.checked = passes.checked, journal.cursor
+async def untold_revisions(tab: Tab, client: str) -> list[Revision]:
+    watched, journal = tab.state(_Watched), tab.journal
+    async with watched.lock:
+        watched.passes = [one for one in watched.passes if journal.clock() - one.at < SECONDS_KEPT]
+        due, cursor = [one for one in watched.passes if one.client == client], journal.cursor
+        since = min((one.checked for one in due), default=cursor)
         fresh = (*journal.ledger.since(since), *journal.console_since(since), *journal.signals.since(since))
-        for job in dict.fromkeys(record.cause.job for record in fresh if record.cause):
-            one = passes.by_job.get(job)
-            if not one or not (late := [record for record in fresh if one.owns(record)]):
-                continue
-            if revision := await _rejudge(tab, one):
-                passes.untold.append(revision)
-                passes.by_job.pop(job, None)
-            # What is still open has broken nothing yet; it is looked at again with the next result.
-            passes.checked = min([passes.checked, *(r.seq - 1 for r in late if isinstance(r, Request) and r.open)])
-    return passes.untold
+        for one in due:
+            if one in watched.passes and _has_news(journal, one, fresh):
+                await _revise(tab, one)
+            one.checked = cursor
+    return watched.untold.get(client, [])
 
 
-async def _rejudge(tab: Tab, one: _Pass) -> Revision | None:
-    journal, first = tab.journal, one.evidence
-    window = Window(first.since, frozenset({one.job}))
-
-    def later(records: list[R]) -> tuple[R, ...]:
-        return window.copies(filter(one.owns, records))
-
-    await gathering.close_unread_replies(tab, Window(one.cursor, window.jobs))
-    ended = tuple(request for request in later(journal.ledger.since(one.cursor)) if not request.open)
-    await gathering.read_bodies(tab, one.predicate, replace(first, requests=ended))
-    evidence = replace(
-        first,
-        requests=first.requests + tuple(request for request in ended if _bears_on(one, request, ended)),
-        logs=first.logs + later(journal.console_since(one.cursor)),
-        signals=first.signals + later(journal.signals.since(one.cursor)),
-    )
-    judgement = decide(one.predicate, evidence)
-    was = Verified.YES if one.predicate else Verified.NO_FAULT
-    if judgement.verified is was or only_advised(judgement):
-        return None
-    return Revision(action_id(one.job), was, judgement.verified, judgement.because)
-
-
-def _bears_on(one: _Pass, request: Request, late: tuple[Request, ...]) -> bool:
-    """The healthy beats of a heartbeat that the action began repeat one another, but nothing that was judged."""
-    if not succeeded(request):
+def _has_news(journal: Journal, one: Pass, fresh: Sequence[Record]) -> bool:
+    """A quick test that spares the many passes which nothing has followed."""
+    if any((request := journal.ledger.get(awaited)) is None or not request.open for awaited in one.awaited):
         return True
-    # A retry that made a late failure good counts with it.
-    judged = {endpoint_of(earlier.url) for earlier in (*one.evidence.requests, *(r for r in late if not r.ok))}
-    claims = [leaf for leaf in leaves(one.predicate) if isinstance(leaf, NetClaim)]
-    return endpoint_of(request.url) in judged or any(selects(claim, request) for claim in claims)
+    if math.isinf(one.next_input):
+        one.next_input = journal.next_input_after(max(one.jobs), one.evidence.since)
+    return any(
+        descends_from(record, one.jobs) or (record.seq < one.next_input and not record.recurring)
+        for record in fresh
+        if record.seq > one.checked
+    )
+
+
+async def _revise(tab: Tab, one: Pass) -> None:
+    watched, sequel = tab.state(_Watched), await sequel_of(tab, one)
+    # What is still open has broken nothing yet; it is looked at again once it has ended.
+    one.awaited = tuple(r.id for r in late_requests(one.predicate, one.evidence, sequel) if r.open)
+    judgement, _ = await review(tab, one, sequel)
+    if overturns(judgement, one.verified):
+        job = max(one.jobs)
+        revision = Revision(action_id(job), one.verified, judgement.verified, judgement.because)
+        watched.untold.setdefault(one.client, []).append(revision)
+        # An action and the asserts about it are corrected together, in one revision.
+        watched.passes = [other for other in watched.passes if (other.client, max(other.jobs)) != (one.client, job)]
+
+
+async def sequel_of(tab: Tab, one: Pass) -> Sequel:
+    journal, since = tab.journal, one.evidence.since
+    window = Window(since, one.jobs)
+    with suppress(CdpError):  # A reply that cannot be closed stays open, and is looked at again.
+        await gathering.close_unread_replies(tab, window)
+    requests = window.copies(journal.ledger.since(since))
+    logs, signals = window.copies(journal.console_since(since)), window.copies(journal.signals.since(since))
+
+    def is_kept(record: Record) -> bool:
+        return record.attribution is not Attribution.RENEWING or record.at - one.at < RENEWING_SECONDS_KEPT
+
+    requests = tuple(r for r in requests if is_kept(r) and not is_another_actions(r, one.jobs))
+    return Sequel(
+        requests=requests,
+        logs=logs,
+        signals=signals,
+        traced=frozenset(r.seq for r in (*requests, *logs, *signals) if descends_from(r, one.jobs) and is_kept(r)),
+        next_input=min(one.next_input, journal.next_input_after(max(one.jobs), since)),
+    )
+
+
+async def review(tab: Tab, one: Pass, sequel: Sequel, *, contradictions: bool = True) -> tuple[Judgement, Evidence]:
+    """Reads the bodies that the later work needs, and judges again."""
+    first = one.evidence
+    late = tuple(late_requests(one.predicate, first, sequel))
+    await gathering.read_bodies(tab, one.predicate, replace(first, requests=late))
+    if sequel.final and tab.journal.coverage(Channel.WRITES, first.since) is Coverage.BUFFER_LOSS:
+        sequel = amended(sequel, writes_lost=True)
+    return judge_again(one.predicate, first, sequel, contradictions=contradictions)

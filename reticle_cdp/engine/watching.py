@@ -1,6 +1,7 @@
 """Watches a window until its verdict is due."""
 
 import asyncio
+import dataclasses
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,24 +10,28 @@ from msgspec.structs import replace
 
 from ..browser import bodies
 from ..browser.tab import Tab
+from ..capture.journal import Mark
 from ..capture.window import Window
 from ..cdp.connection import CdpError, NoReply
 from ..model.errors import Code, ReticleError
 from ..model.events import Request
 from ..model.evidence import Evidence, ProjectConfig
 from ..model.predicates import Predicate
-from ..model.verdicts import Judgement, Reason
+from ..model.records import Attribution
+from ..model.verdicts import Reason
+from ..verdict import settling
 from ..verdict.decide import claim_is_met, decide
 from ..verdict.questions import bodies_needed
 from ..verdict.requests import in_window
+from ..verdict.settling import Look, Pace, PageReport, Settling
 from . import gathering
 from .proof import Observation
 from .readings import Readings, Taken
-from .settling import Pace, Settling
+from .settling import ask_page, loading_since
 
 # How long past the deadline a busy page may take to answer.
 PATIENCE = 2.0
-# An assert that may not wait still gives a closed claim this long to settle.
+# A claim that is met at the deadline, or in an assert that may not wait, still gets this long to settle.
 SETTLING_GRACE = 1.5
 # Verdicts that the passing of time may yet turn, though the action has settled.
 _MAY_YET_HAPPEN = (Reason.ASSERTION_FAILED, Reason.CAPABILITY_ABSENT, Reason.WINDOW_CLOSED_EARLY, Reason.UNSETTLED)
@@ -35,6 +40,8 @@ _MAY_YET_HAPPEN = (Reason.ASSERTION_FAILED, Reason.CAPABILITY_ABSENT, Reason.WIN
 @dataclass
 class Watcher:
     tab: Tab
+    mark: Mark
+    """The latest action or navigation, whose work is waited for."""
     window: Window
     predicate: Predicate | None
     config: ProjectConfig
@@ -43,8 +50,10 @@ class Watcher:
     amend: Callable[[Evidence], Evidence] = field(default=lambda evidence: evidence)
     """Adds what only the caller knows."""
     _taken: Taken | None = None
+    _reports: tuple[PageReport, ...] = ()
 
-    async def watch(self, seconds: float) -> Observation:
+    async def watch(self, seconds: float, asked_ms: float) -> Observation:
+        """`seconds` is less than was asked for where the caller's client will not wait so long."""
         clock = self.tab.journal.clock
         deadline, waited = clock() + seconds, False
         while True:
@@ -60,8 +69,12 @@ class Watcher:
             if judgement.final or (due and not waited):
                 return await self._finish(last)
             waited = pace.settled and not due
-            only_unsettled = judgement.reason is Reason.UNSETTLED and seconds == 0
+            may_overrun = seconds == 0 or (self.predicate is not None and self.readings.before is not None)
+            only_unsettled = judgement.reason is Reason.UNSETTLED and not pace.settled and may_overrun
             if clock() >= deadline + (SETTLING_GRACE if only_unsettled else 0):
+                if seconds < asked_ms / 1000:
+                    why = f"We cut the wait to {seconds:.0f} s of the {asked_ms / 1000:g} s asked for, to fit one call"
+                    last = self._amended(last, cut_short=why)
                 return await self._finish(last)
             if pace.wait and not due:
                 await self.tab.changed(pace.wait if only_unsettled else min(pace.wait, deadline - clock()))
@@ -72,8 +85,10 @@ class Watcher:
             # An assert that waits takes in the actions that are done meanwhile.
             self.window = Window.starting_at(tab.journal, self.window.since)
         with bodies.reading_ahead(tab, self._is_sure_to_be_read):
-            patience = max(0, deadline - tab.journal.clock()) + PATIENCE
-            await self.settling.ask_page(deadline, patience, self.readings.cue())
+            asked_at = tab.journal.clock()
+            terms = settling.terms(self.settling, asked_at, deadline, self.readings.cue())
+            answers = await ask_page(tab, self.mark.job, terms, max(0, deadline - asked_at) + PATIENCE)
+        self._reports = reports = tuple(filter(None, answers))
         await gathering.close_unread_replies(tab, self.window)
         events = gathering.events_in(tab, self.window, predicate, self.config)
         taken, _ = await asyncio.gather(self.readings.take(), gathering.read_bodies(tab, predicate, events))
@@ -81,19 +96,23 @@ class Watcher:
         obstacle = await gathering.name_animation_targets(tab, predicate, events)
         evidence = self.amend(self._with_readings(events, taken, obstacle))
         met = claim_is_met(predicate, evidence)
-        pace = self.settling.pace(evidence, met)
         # A request that began while we were reading is not in this evidence, and may be the action's.
-        known = events.requests[-1].seq if events.requests else self.window.since
-        missed = any(
-            not r.asset and not r.recurring and r.cause and r.cause.caused and not r.cause.deep
-            for r in tab.journal.ledger.since(known)
+        unseen = tab.journal.ledger.since(events.requests[-1].seq if events.requests else self.window.since)
+        look = Look(
+            asked_at=asked_at,
+            now=tab.journal.clock(),
+            reports=reports,
+            evidence=evidence,
+            claim_met=met,
+            loading=loading_since(tab, self.mark),
+            foreign_frames=not all(frame.allowed for frame in tab.frames.values()),
+            outrun=None in answers
+            or any(not r.asset and self.window.attribute(r) is Attribution.ACTION for r in unseen),
         )
-        if missed:
-            pace = Pace(False, pace.escaped, 0, 0)
+        self.settling, pace = settling.advance(self.settling, look)
         evidence = replace(evidence, settled=pace.settled, escaped=pace.escaped, quiet_ms=pace.quiet_for * 1000)
-        reports = self.settling.reports
-        timers = tuple(sorted(delay for report in reports for delay in report["longTimers"]))
-        changes = tuple(change for report in reports for change in report["storage"])
+        timers = tuple(sorted(delay for report in reports for delay in report.long_timers))
+        changes = tuple(change for report in reports for change in report.storage)
         return Observation(decide(self.predicate, evidence), evidence, timers, changes), pace, met
 
     def _is_sure_to_be_read(self, request: Request) -> bool:
@@ -102,12 +121,13 @@ class Watcher:
         return bool(bodies_needed(self.predicate, evidence))
 
     def _with_readings(self, events: Evidence, taken: Taken, obstacle: str | None) -> Evidence:
-        stored = any(report["storage"] for report in self.settling.reports)
+        stored = any(report.storage for report in self._reports)
         return replace(
             events,
             before=self.readings.before,
             during=taken.during,
             after=taken.now,
+            build_error=taken.build_error,
             page_changed=taken.changed or stored,
             obstacle=obstacle or events.obstacle,
         )
@@ -117,11 +137,12 @@ class Watcher:
         if evidence.routes and evidence.acted and (document := self.tab.main_frame.document):
             with suppress(CdpError):  # Only an advisory rests on it.
                 if await (await document.main()).call("isBlank"):
-                    evidence = replace(evidence, page_blank=True)
-                    return Observation(
-                        decide(self.predicate, evidence), evidence, observation.long_timers, observation.storage_changes
-                    )
+                    return self._amended(observation, page_blank=True)
         return observation
+
+    def _amended(self, observation: Observation, **changes: object) -> Observation:
+        evidence = replace(observation.evidence, **changes)
+        return dataclasses.replace(observation, judgement=decide(self.predicate, evidence), evidence=evidence)
 
     async def _interrupted(self, error: Exception, deadline: float) -> Observation | None:
         """A page that is between documents is asked again; one that is gone or stuck ends the window."""
@@ -144,9 +165,3 @@ class Watcher:
             evidence = replace(evidence, obstacle=why)
         evidence = self.amend(evidence)
         return Observation(decide(self.predicate, evidence), evidence)
-
-
-def only_advised(judgement: Judgement) -> bool:
-    """Whether a verdict is `unknown` merely because nothing was declared and an advisory spoke."""
-    found = judgement.contradictions
-    return judgement.reason is Reason.EVIDENCE_INCOMPLETE and bool(found) and all(one.advisory for one in found)

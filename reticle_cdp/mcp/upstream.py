@@ -12,8 +12,17 @@ import anyio
 import msgspec
 
 from .. import telemetry
-from ..client.link import CALL_TIMEOUT, PROBE_TIMEOUT, Link, local_url, tool_route
-from ..model.daemon import CLIENT_HEADER, HOLD_ROUTE, IMAGES_HEADER, PROJECT_HEADER, DaemonFacts, Reach, not_a_daemon
+from ..client.link import PROBE_TIMEOUT, Link, local_url, tool_route
+from ..model.daemon import (
+    CLIENT_HEADER,
+    HOLD_ROUTE,
+    IMAGES_HEADER,
+    MCP_HEADER,
+    PROJECT_HEADER,
+    DaemonFacts,
+    Reach,
+    not_a_daemon,
+)
 from ..model.errors import Code, ReticleError
 from ..model.settings import Settings
 from ..model.shims import Outage
@@ -23,6 +32,8 @@ if TYPE_CHECKING:
     from ..telemetry.outages import Outages
 
 CONNECT_ATTEMPTS = 3
+# The daemon stops an MCP call between steps at 55 s, so one that takes this long has hung.
+CALL_TIMEOUT = 120.0
 
 
 class _Browser(msgspec.Struct):
@@ -42,6 +53,7 @@ class Upstream:
             CLIENT_HEADER: f"mcp-{secrets.token_hex(6)}",
             PROJECT_HEADER: quote(os.fsencode(settings.project)),
             IMAGES_HEADER: "1",
+            MCP_HEADER: "1",
         }
         self._link = Link(local_url(self._port), settings.token, identity)
         self._connecting = asyncio.Lock()

@@ -14,6 +14,9 @@ TOKEN_HEADER = "x-reticle-token"
 CLIENT_HEADER = "x-reticle-client"
 PROJECT_HEADER = "x-reticle-project"
 IMAGES_HEADER = "x-reticle-images"
+MCP_HEADER = "x-reticle-mcp"
+MCP_CALL_SECONDS = 55.0
+"""MCP clients give up on a call after a minute."""
 MAX_BODY = 1024 * 1024
 
 HOLD_ROUTE = "/internal/hold"

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from .printing import printable
+
 
 class Code(StrEnum):
     BAD_ARGUMENTS = "bad_arguments"
@@ -75,7 +77,7 @@ class ReticleError(Exception):
         self.code, self.error, self.recovery = code, error, recovery
 
     def __str__(self) -> str:
-        return f"{self.error} {self.recovery}"
+        return printable(f"{self.error} {self.recovery}")
 
     @property
     def status(self) -> int:

@@ -46,6 +46,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     acted: bool = False
     """The window opens with an action, rather than with a load or a cursor."""
     settled: bool = False
+    cut_short: str | None = None
+    """Set if we stopped waiting before the time that was asked for, and says so."""
     quiet_ms: float = 0
     escaped: bool = False
     obstacle: str | None = None
@@ -73,6 +75,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     page_blank: bool = False
     build_error: str | None = None
     """What a development server's overlay says, while one covers a page that did not build."""
+    load_failures: tuple[Request, ...] = ()
+    """The current document or its scripts, where they failed to load, however long ago."""
     outdated: str | None = None
     """Why the page may not be running the code that is on disk, or all of its own code yet."""
 

@@ -25,18 +25,23 @@ class Cause(Struct, frozen=True, omit_defaults=True):
 
 
 class Attribution(StrEnum):
-    ACTION = "action"
-    UNLABELLED = "unlabelled"
+    """Whose work a record is, as seen from one window. `capture.attribution.attribute` decides it."""
+
+    ACTION = "action"  # Traced to the action's input.
+    ADOPTED = "adopted"  # Not traced, but begun while the action was settling or its new page was loading.
+    RENEWING = "renewing"  # Part of a chain that began in the window and keeps renewing itself, such as a poll.
+    UNTRACED = "untraced"  # The page labelled it as coming after the action, with no link to it.
+    UNLABELLED = "unlabelled"  # It came from where no label reaches, such as a worker or a form.
     ROUTINE = "routine"  # A poll that the window's own page load began: it can meet a claim, but contradicts none.
-    DOUBTFUL = "doubtful"
-    BACKGROUND = "background"
+    DOUBTFUL = "doubtful"  # Older work, which may be carrying something of the action's.
+    BACKGROUND = "background"  # The same thing recurred before the action.
 
     @property
     def counts(self) -> bool:
         return self not in (Attribution.DOUBTFUL, Attribution.BACKGROUND)
 
 
-OWN_WORK = (Attribution.ACTION, Attribution.UNLABELLED)
+OWN_WORK = (Attribution.ACTION, Attribution.ADOPTED, Attribution.RENEWING, Attribution.UNTRACED, Attribution.UNLABELLED)
 """What the window answers for: it can both meet a claim and contradict one."""
 
 

@@ -1,5 +1,6 @@
 """How one daemon is configured, and who is calling it."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,3 +35,5 @@ class Caller:
     """The caller's working directory, where it differs from the daemon's."""
     images: bool = False
     """Whether the caller can show an image, so that a result may carry one."""
+    seconds: float = math.inf
+    """How long the caller will wait for an answer."""

@@ -67,6 +67,10 @@ class ContradictionKind(StrEnum):
     REQUEST_FAILED = "ui-advanced-request-failed"
     SIGNAL_CONTRADICTED = "signal-contradicted"
     FAILURE_IN_OK_RESPONSE = "partial-failure-in-ok-response"
+    BUILD_ERROR = "build-error"
+    ARRIVED_BROKEN = "route-arrived-broken"
+    LOAD_FAILED = "page-load-failed"
+    READ_FAILED = "own-read-failed"
     UNSIGNALLED = "ui-advanced-unsignalled"
     ANSWERED_BY_FORM = "write-answered-by-form"
     DUPLICATE_REQUEST = "duplicate-request"
@@ -85,7 +89,11 @@ class ContradictionKind(StrEnum):
     @property
     def tier(self) -> Tier:
         kind = ContradictionKind
-        if self in (kind.REQUEST_FAILED, kind.SIGNAL_CONTRADICTED, kind.FAILURE_IN_OK_RESPONSE):
+        hard = (
+            kind.REQUEST_FAILED, kind.SIGNAL_CONTRADICTED, kind.FAILURE_IN_OK_RESPONSE, kind.BUILD_ERROR,
+            kind.ARRIVED_BROKEN, kind.REVERTED,
+        )  # fmt: skip
+        if self in hard:
             return Tier.NO
         advisories = (
             kind.UNCAUGHT_EXCEPTION, kind.THIRD_PARTY_FAILED, kind.STALE_RESPONSE, kind.RESPONSE_IGNORED,

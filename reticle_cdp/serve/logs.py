@@ -5,6 +5,8 @@ import traceback
 from collections.abc import MutableMapping
 from typing import Any
 
+from ..model.printing import printable
+
 
 def log_to_stderr(level: str = "info") -> None:
     import structlog
@@ -15,6 +17,7 @@ def log_to_stderr(level: str = "info") -> None:
             structlog.processors.add_log_level,
             _describe_exception,
             structlog.processors.LogfmtRenderer(key_order=["timestamp", "level", "event"], bool_as_flag=False),
+            lambda logger, method, line: printable(str(line)),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,16 @@ import msgspec
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from ..model.daemon import CLIENT_HEADER, IMAGES_HEADER, MAX_BODY, PROJECT_HEADER, SERVER_NAME, too_large
+from ..model.daemon import (
+    CLIENT_HEADER,
+    IMAGES_HEADER,
+    MAX_BODY,
+    MCP_CALL_SECONDS,
+    MCP_HEADER,
+    PROJECT_HEADER,
+    SERVER_NAME,
+    too_large,
+)
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.settings import Caller
 from ..model.wire import MAX_NESTING
@@ -65,7 +75,8 @@ def caller_of(request: web.Request) -> Caller:
     if len(client) > MAX_CLIENT_NAME:
         raise bad_arguments(f"{CLIENT_HEADER} is over {MAX_CLIENT_NAME} characters.", "Send a shorter name.")
     project = request.headers.get(PROJECT_HEADER)
-    return Caller(client, _project(project) if project else None, images=IMAGES_HEADER in request.headers)
+    seconds = MCP_CALL_SECONDS if MCP_HEADER in request.headers else math.inf
+    return Caller(client, _project(project) if project else None, IMAGES_HEADER in request.headers, seconds)
 
 
 def _project(header: str) -> Path:

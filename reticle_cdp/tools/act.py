@@ -8,13 +8,13 @@ from msgspec import Meta, field
 from ..engine import sources
 from ..engine.call import Call, Halted
 from ..engine.proving import prove
-from ..engine.revising import MOST_PASSES, keep_an_eye_on, untold_revisions
-from ..engine.watching import only_advised
+from ..engine.revising import MOST_PASSES, untold_revisions, watch_pass
 from ..model.actions import Action, Effect, Gesture
 from ..model.errors import Code, ReticleError
 from ..model.predicates import Predicate
 from ..model.verdicts import Contradiction, Reason, Verified, combined
 from ..model.wire import Milliseconds, Wire
+from ..verdict.revision import only_advised
 from . import grammar
 from .operation import Needs, Operation, Tool
 from .verdict_results import Proved, proved
@@ -139,7 +139,7 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
             stopped_at = index
             break
     # An earlier step's work may have gone wrong during a later one.
-    for revision in await untold_revisions(call.tab):
+    for revision in await untold_revisions(call.tab, call.caller.client):
         if late := by_action.get(revision.action_id):
             late.verified, late.because, late.action_id = revision.now, revision.because, revision.action_id
             late.verified_reason = Reason.CONTRADICTED if revision.now is Verified.NO else Reason.EVIDENCE_INCOMPLETE
@@ -173,7 +173,7 @@ async def _step(call: Call, step: Step, timeout_ms: int, by_action: dict[str, St
     if one.verified_reason is Reason.NOTHING_DECLARED:
         # The sequence's pass rests on this step too.
         assert reply.proof.deed is not None
-        keep_an_eye_on(call.tab, reply.proof.deed.job, None, reply.proof.observation)
+        watch_pass(call, None, reply.proof.evidence, frozenset({reply.proof.deed.job}))
         by_action[one.action_id] = StepResult(step.action, one.verified, effect=effect)
         return by_action[one.action_id], True
     result = by_action[one.action_id] = StepResult(

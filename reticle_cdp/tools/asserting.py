@@ -4,9 +4,12 @@ from typing import ClassVar
 
 from msgspec import field
 
+from ..capture.window import Window
 from ..engine.call import Call
 from ..engine.proving import check
+from ..engine.revising import watch_pass
 from ..model.predicates import Cursor, Predicate
+from ..model.verdicts import Verified
 from ..model.wire import Milliseconds, Wire
 from .operation import Needs, Operation, Tool
 from .verdict_results import Asserted, asserted
@@ -26,6 +29,8 @@ class WaitArgs(NowArgs):
 
 async def assert_(call: Call, args: NowArgs) -> Asserted:
     call.proof = await check(call, args.predicate, since=args.since, wait_ms=args.timeout_ms)
+    if (evidence := call.proof.evidence).acted and call.proof.judgement.verified is Verified.YES:
+        watch_pass(call, args.predicate, evidence, Window.starting_at(call.tab.journal, evidence.since).jobs)
     return asserted(call.proof)
 
 

@@ -10,6 +10,7 @@ from ..browser.frameworks import follow_frameworks
 from ..browser.logged_errors import follow_logged_errors
 from ..browser.stores.answers import WHOLE_PATH
 from ..engine.call import Call, Observer
+from ..engine.freshness import ProjectWatching
 from ..model.errors import bad_arguments
 from ..model.secrets import mask_under
 from ..model.wire import Wire
@@ -75,7 +76,7 @@ class _Following(Observer):
         self.services.browser.on_tab += [follow_frameworks, follow_dev_server, follow_logged_errors]
 
 
-OBSERVERS = [_Following]
+OBSERVERS = [_Following, ProjectWatching]
 OPERATIONS = [
     Operation(
         tool="look",

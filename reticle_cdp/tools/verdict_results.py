@@ -132,7 +132,11 @@ def _honesty(proof: Proof) -> Honesty:
 def _unfinished(evidence: Evidence) -> str | None:
     if not evidence.acted:
         return None
-    reads = [read for read in awaited_reads(evidence) if read.cause and read.cause.caused and not read.cause.deep]
+    reads = [
+        read
+        for read in awaited_reads(evidence)
+        if read.attribution is Attribution.ACTION or (read.streaming and read.attribution is not Attribution.RENEWING)
+    ]
     return describe(reads[0], evidence) if reads else None if evidence.settled else "it had not settled"
 
 

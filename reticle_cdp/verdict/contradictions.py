@@ -8,10 +8,11 @@ from ..model.evidence import Evidence
 from ..model.facts import Fact
 from ..model.hosts import endpoint_of
 from ..model.predicates import Predicate
-from ..model.records import Attribution
+from ..model.records import OWN_WORK
 from ..model.verdicts import Contradiction, Tier
 from ..model.verdicts import ContradictionKind as Kind
 from .event_claims import describe_log
+from .health import health_findings
 from .outcome import Outcome
 from .requests import describe, failed, in_window, is_write
 from .shape import holds_only_absences
@@ -26,6 +27,16 @@ _WORDING = {
         "the write succeeded",
         "Mend the write. If the failure is the point, name its field in bodyMatches.",
     ),
+    Kind.BUILD_ERROR: ("the page is the app", "Mend the build error, then repeat the action."),
+    Kind.ARRIVED_BROKEN: (
+        "the new page works",
+        "Mend that page. If the error is the point, claim what the page shows.",
+    ),
+    Kind.LOAD_FAILED: (
+        "the page is the app",
+        "Mend the load, or add a text or element part that only the working page meets.",
+    ),
+    Kind.READ_FAILED: ("the page has its data", f"Mend the read, or list it under ignoreRequests. {_DECLARE}"),
     Kind.UNSIGNALLED: ("the write was accepted", f"Read the reply with reticle_observe network. {_DECLARE}"),
     Kind.ANSWERED_BY_FORM: (
         "the write was accepted",
@@ -69,9 +80,10 @@ def find_contradictions(
     findings = [*write_findings(writes, predicate, evidence)]
     if evidence.before is None:
         findings = _aged(findings, outcome, evidence)
+    findings += health_findings(predicate, evidence)
     if outcome.truth and outcome.reverted:
         findings.append(Finding(Kind.REVERTED, f"for a moment {outcome.reverted[0]}, and then it was undone"))
-    if evidence.before is not None and evidence.acted and not _had_effect(evidence) and holds_only_absences(predicate):
+    if evidence.before is not None and evidence.acted and not had_effect(evidence) and holds_only_absences(predicate):
         findings.append(Finding(Kind.NO_EFFECT, "nothing but focus changed"))
     return findings + list(_advisories(outcome, writes, evidence))
 
@@ -106,7 +118,7 @@ def _page_moved(evidence: Evidence) -> bool:
     )
 
 
-def _had_effect(evidence: Evidence) -> bool:
+def had_effect(evidence: Evidence) -> bool:
     sent = [message for message in evidence.messages if message.direction == "sent"]
     spoke = any(record.seq > evidence.since and record.attribution.counts for record in (*evidence.logs, *sent))
     return _page_moved(evidence) or spoke or any(not request.asset for request in in_window(evidence))
@@ -114,11 +126,7 @@ def _had_effect(evidence: Evidence) -> bool:
 
 def _advisories(outcome: Outcome, writes: list[Request], evidence: Evidence) -> Iterator[Finding]:
     for log in evidence.logs:
-        if (
-            log.uncaught
-            and log.seq > evidence.since
-            and log.attribution in (Attribution.ACTION, Attribution.UNLABELLED)
-        ):
+        if log.uncaught and log.seq > evidence.since and log.attribution in OWN_WORK:
             yield Finding(Kind.UNCAUGHT_EXCEPTION, describe_log(log), log.seq)
             break
     requests, own = in_window(evidence), {write.seq for write in writes}

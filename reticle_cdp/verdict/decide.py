@@ -11,7 +11,7 @@ from ..model.facts import Fact, PerfQuestion, Reading
 from ..model.predicates import Predicate, leaves
 from ..model.records import Attribution
 from ..model.verdicts import Grade, Judgement, Reason, Tier
-from .contradictions import as_contradiction, find_contradictions, predates_edit
+from .contradictions import as_contradiction, find_contradictions, had_effect, predates_edit
 from .evaluate import evaluate
 from .outcome import Outcome, gap_in, undecided
 from .questions import questions
@@ -21,6 +21,7 @@ from .writes import Finding, claims_on, fault_of, judged_writes
 
 MOST_CONTRADICTIONS = 6
 _WHOLE = dict.fromkeys(Channel, Coverage.OBSERVED)
+_NOT_TRACED = (Attribution.ADOPTED, Attribution.UNTRACED, Attribution.UNLABELLED)
 _NEXT_STEP = {
     Reason.CAPABILITY_ABSENT: "Claim what the network or the page shows instead.",
     Reason.INCONCLUSIVE: "Look at the page, then correct the call.",
@@ -70,7 +71,7 @@ def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: b
         observed="; ".join(outcome.said[:3]) if outcome.truth is False else None,
         contradictions=tuple(as_contradiction(Finding(*pair)) for pair in found),
         grade=grade,
-        causal=not evidence.escaped and all(request.asset for request in in_window(evidence, Attribution.UNLABELLED)),
+        causal=not evidence.escaped and all(request.asset for request in in_window(evidence, *_NOT_TRACED)),
         unclean_loss=(outcome.loss or (gap and gap.loss) or Coverage.OTHER)
         if reason is Reason.UNCLEAN_CAPTURE
         else None,
@@ -126,10 +127,15 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Finding | None]]:
         yield from contradiction(Tier.NO, Reason.CONTRADICTED)
     if evidence.loss:
         yield Reason.OBSERVATION_LOST, evidence.loss, None
+    # Whether the claim held or failed, it did so on code other than the author's. A build error says why.
+    if evidence.outdated and not evidence.build_error:
+        yield Reason.EVIDENCE_INCOMPLETE, evidence.outdated, None
     yield from doubt(Reason.CAPABILITY_ABSENT)
     yield from doubt(Reason.INCONCLUSIVE)
+    hard = [finding.counter for finding in case.findings if finding.kind.tier is Tier.NO]
+    if evidence.cut_short and not hard and not (outcome.truth is False and outcome.firm):
+        yield Reason.WINDOW_CLOSED_EARLY, evidence.cut_short, None
     if outcome.truth is False:
-        hard = [finding.counter for finding in case.findings if finding.kind.tier is Tier.NO]
         beside = [counter for counter in hard[:1] if counter not in outcome.said[0]]
         yield Reason.ASSERTION_FAILED, "The claim failed: " + ", and ".join((outcome.said[0], *beside)), None
     yield from contradiction(Tier.NO, Reason.CONTRADICTED)
@@ -162,6 +168,8 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Finding | None]]:
         yield Reason.ALREADY_TRUE, f"It was so before the action: {outcome.said[0]}", None
     elif cannot_fail(predicate):
         yield Reason.VACUOUS_GRADE, "No page could make this claim false", None
+    elif evidence.before is not None and not evidence.settled:
+        yield Reason.UNSETTLED, "The claim held, but the action was still working at the deadline", None
     else:
         yield Reason.PROVED, f"The claim held: {outcome.said[0]}", None
 
@@ -170,8 +178,9 @@ def _doubtful_failures(case: _Case) -> Iterator[tuple[Reason, str, None]]:
     doubtful = own_writes(case.predicate, case.evidence, Attribution.DOUBTFUL)
     for write in doubtful:
         finding = fault_of(write, case.writes + doubtful, case.predicate, case.evidence)
-        if finding and finding.kind.tier is Tier.NO:
-            yield Reason.EVIDENCE_INCOMPLETE, f"{finding.counter}, sent by work that began before the action", None
+        if finding or (write.open and case.evidence.acted and not case.evidence.settled):
+            counter = finding.counter if finding else describe(write, case.evidence)
+            yield Reason.EVIDENCE_INCOMPLETE, f"{counter}, sent by work that began before the action", None
 
 
 def _already_true(predicate: Predicate, evidence: Evidence) -> bool:
@@ -180,8 +189,10 @@ def _already_true(predicate: Predicate, evidence: Evidence) -> bool:
     # What we could not see beforehand must not make the action look like the cause.
     idle = {key: Fact(True, 0) for key, question in questions(predicate).items() if isinstance(question, PerfQuestion)}
     seen = _sighted(evidence.before) | idle
+    # That a value stayed as it was is news once the action has done something; with no `before`, it cannot hold.
+    before = None if had_effect(evidence) else seen
     outcome = evaluate(
-        predicate, Evidence(coverage=_WHOLE, settled=True, quiet_ms=float("inf"), before=seen, after=seen)
+        predicate, Evidence(coverage=_WHOLE, settled=True, quiet_ms=float("inf"), before=before, after=seen)
     )
     return outcome.truth is True or Reason.UNCLEAN_CAPTURE in outcome.doubts
 

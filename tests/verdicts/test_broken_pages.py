@@ -339,7 +339,7 @@ UNPROVED = [
     ),
     Page(
         "optimistic, then undone",
-        "unknown/evidence_incomplete",
+        "no/contradicted",
         "say('Saved'); await get('list?delay=100'); say('')",
         SAVED,
         finds="consequence-reverted",

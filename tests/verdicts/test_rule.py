@@ -66,6 +66,14 @@ KINDS = {
     "ui-advanced-request-failed": lambda: judge(SAVED, sent(status=None, ending=Ending.FAILED)),
     "signal-contradicted": lambda: judge(SIGNAL, sent(status=500), signals=(Signal(seq=20, name="saved"),)),
     "partial-failure-in-ok-response": lambda: judge(SAVED, sent(body='[{"id": 1}, {"ok": false}]')),
+    "build-error": lambda: judge(SAVED, build_error="Unexpected token at src/App.jsx:3"),
+    "route-arrived-broken": lambda: judge(
+        {"kind": "route"},
+        routes=(Route(seq=5, url=APP + "/"),),
+        logs=(Log(seq=6, level="error", text="x", uncaught=True),),
+    ),
+    "page-load-failed": lambda: judge(ONCE, sent(), load_failures=(sent(1, 404, APP + "/main.js", method="GET"),)),
+    "own-read-failed": lambda: judge(SAVED, sent(status=500, **READ)),
     "ui-advanced-unsignalled": lambda: judge(SAVED, sent(status=None, ending=Ending.BLOCKED)),
     "write-answered-by-form": lambda: judge(
         ONCE, sent(content_type="text/html", body="<INPUT name=p TYPE='password'>")
@@ -109,7 +117,7 @@ def test_every_contradiction_is_reachable(kind):
         ("http://127.0.0.1:9/rows", {}, {}, "no"),
         ("https://www.shop.co.uk/stats", {}, {"ignore_requests": ("/stats",)}, "yes"),
         ("https://www.shop.co.uk/log", {"resource_type": "Ping"}, {}, "yes"),
-        ("https://www.shop.co.uk/gql", {"request_body": '{"query": "query Q { mutation }"}'}, {}, "yes"),
+        ("https://www.shop.co.uk/gql", {"request_body": '{"query": "query Q { mutation }"}'}, {}, "unknown"),
         ("https://www.shop.co.uk/gql", {"request_body": '{"query": "# query\\nmutation M { a }"}'}, {}, "no"),
         ("https://www.shop.co.uk/find", {"request_body": '{"query": "query"}'}, {}, "no"),
     ],
@@ -255,9 +263,13 @@ def test_background_work_changes_no_verdict(case):
 @pytest.mark.parametrize(
     ("method", "query", "verified"),
     [
-        ("POST", "{ me { name } }", "yes"),
-        ("POST", 'query Q($a: In = {b: [1]} @d(e: "(")) { x: f(s: "}") @skip(if: $a) { ...F ... on T { g } } }', "yes"),
-        ("POST", "# mine\nfragment F on T { a }\nquery { ...F }", "yes"),
+        ("POST", "{ me { name } }", "unknown"),
+        (
+            "POST",
+            'query Q($a: In = {b: [1]} @d(e: "(")) { x: f(s: "}") @skip(if: $a) { ...F ... on T { g } } }',
+            "unknown",
+        ),
+        ("POST", "# mine\nfragment F on T { a }\nquery { ...F }", "unknown"),
         ("POST", "mutation { save }", "no"),
         ("PUT", "{ me { name } }", "no"),
         ("DELETE", "{ me { name } }", "no"),
@@ -302,7 +314,7 @@ def test_only_the_projects_own_ignores_reach_into_a_query(path, verified):
         ('{"error":"Name ist vergeben"}', "vergeben", "yes"),
         ('{"error":"Payment Overdue"}', "Payment Overdue", "yes"),
         ('{"error": "db down"}', '"error": "db', "yes"),
-        ('{"errors":[1]}', "error", "yes"),
+        ('{"errors":[1]}', "errors", "yes"),
         ('{"errors":[1]}', '"errors"', "yes"),
     ],
 )

@@ -22,13 +22,13 @@ from ...model.verdicts import ContradictionKind as Kind
 from ...model.verdicts import Reason, Verified
 from ...model.wire import Json
 from ...verdict.decide import decide
+from ...verdict.revision import only_advised
 from ...verdict.shape import holds_only_absences, reads_page
 from ..call import Call, Halted, Reply
 from ..control.desks import Desks
 from ..proving import check
-from ..watching import only_advised
-from .aftermath import see_out
 from .controls import candidates_for
+from .late_work import finish_late_work
 from .loading import load
 from .outcome import Played, Replay
 from .supply import Supply
@@ -41,7 +41,10 @@ RUN_LONGER = "Run fewer flows in one call, or use POST /verify or `reticle-cdp v
 _CONFIRM = "If the flow may press it, replay with confirmDangerous, or put args.confirmDangerous in the step."
 _HEAL = 'If the control was renamed, call reticle_verify {action: "heal", flowName, apply: true}; if not, restore it.'
 # These are about the claim itself, so no step's own verdict has weighed them.
-_ABOUT_THE_CLAIM = (Kind.ANSWERED_BY_FORM, Kind.REVERTED, Kind.NO_EFFECT, Kind.PREDATES_EDIT)
+_ABOUT_THE_CLAIM = (
+    Kind.ANSWERED_BY_FORM, Kind.REVERTED, Kind.NO_EFFECT, Kind.PREDATES_EDIT, Kind.BUILD_ERROR, Kind.ARRIVED_BROKEN,
+    Kind.LOAD_FAILED,
+)  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,9 +126,8 @@ class _Player:
                 self._result.obstacle = f"{self._tab.loss} before the steps' work had ended.", "Run the flow again."
             return
         wait_ms = max([self._step_ms, *(step.timeout_ms or 0 for step in flow.steps)])
-        if doubt := await see_out(self._call, self._played, wait_ms, contradictions=self._terms.contradictions):
-            self._result.obstacle = doubt, "Mend that request, or list it under ignoreRequests in .reticle/config.json."
-        elif self._call.time_left <= 0:
+        await finish_late_work(self._call, self._played, wait_ms, contradictions=self._terms.contradictions)
+        if self._call.time_left <= 0:
             self._result.obstacle = f"{OUT_OF_TIME} before the steps' work had ended.", RUN_LONGER
 
     async def _load(self, where: Json) -> None:

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 from ...browser import dom
 from ...model.anchors import ComponentAnchor, ElementAnchor, Source, query_for
 from ...model.wire import Json
+from ...verdict.settling import SLICE
 from .. import sources
 from ..call import Call
-from ..settling import SLICE
 
 _CONTROLS = "a[href], button, input, select, textarea, summary, [role], [tabindex], [contenteditable]"
 

@@ -29,7 +29,7 @@ def details(run: Run, flow: FlowReport) -> list[str]:
 
 
 def headline(run: Run) -> str:
-    return f"{run.verdict.status.upper()}: {run.summary}, in {duration(run.duration_ms)}"
+    return f"{run.verdict.status.upper()}: {printable(run.summary)}, in {duration(run.duration_ms)}"
 
 
 def text_report(run: Run, *, passes: bool = True) -> str:

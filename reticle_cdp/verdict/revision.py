@@ -1,0 +1,119 @@
+"""Judging again: what the work that came after a verdict does to it. Live actions, steps and replays all use this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from ..model.events import Log, Request, Signal
+from ..model.evidence import Channel, Coverage, Evidence
+from ..model.predicates import NetClaim, Predicate, leaves
+from ..model.records import Attribution, Record
+from ..model.verdicts import Judgement, Reason, Verified
+from ..protocols import identity
+from .decide import decide
+from .net_claims import selects
+from .requests import is_own, is_write, succeeded
+
+R = TypeVar("R", bound=Record)
+
+# Two sends this far apart came from two firings of a timer, and not from one slip.
+SHORTEST_BEAT = 0.25
+_SEVERITY = {Verified.YES: 0, Verified.NO_FAULT: 0, Verified.UNKNOWN: 1, Verified.NO: 2}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sequel:
+    """A window's records as they stand now, with the work that has come since its verdict."""
+
+    requests: tuple[Request, ...] = ()
+    logs: tuple[Log, ...] = ()
+    signals: tuple[Signal, ...] = ()
+    traced: frozenset[int] = frozenset()
+    """The records that the page's label ties to the window's actions."""
+    next_input: float = float("inf")
+    """The cursor of the first input, navigation or edit after the window's own."""
+    writes_lost: bool = False
+    skips: tuple[int, ...] = ()
+    """The cursors at which a replay fired timers early."""
+    final: bool = False
+    """No later look will follow, so a write that is still open has never settled."""
+
+
+def late_requests(predicate: Predicate | None, first: Evidence, sequel: Sequel) -> list[Request]:
+    """The requests that the verdict did not see to their end, and that it answers for."""
+    judged = {request.seq: request for request in first.requests}
+    awaited = {identity(request) for request in first.requests if request.open}
+    claims = [leaf for leaf in leaves(predicate) if isinstance(leaf, NetClaim)]
+
+    def bears(request: Request) -> bool:
+        if request.seq in judged:
+            return judged[request.seq].open
+        traced = request.seq in sequel.traced
+        if is_write(request, first, predicate) and is_own(request, predicate, first):
+            return traced or (first.acted and request.seq < sequel.next_input)
+        return traced and (any(selects(claim, request) for claim in claims) or identity(request) in awaited)
+
+    return [
+        request for request in sequel.requests if request.attribution is not Attribution.BACKGROUND and bears(request)
+    ]
+
+
+def judge_again(
+    predicate: Predicate | None, first: Evidence, sequel: Sequel, *, contradictions: bool = True
+) -> tuple[Judgement, Evidence]:
+    """The page is not read again: later work may well have changed it, and that says nothing against the claim."""
+    late = late_requests(predicate, first, sequel)
+    unfinished = [r for r in late if sequel.final and r.open and not r.streaming and is_write(r, first, predicate)]
+    ended = [r for r in late if not r.open and not _is_beat(r, late, predicate, first, sequel.skips)]
+    requests = {request.seq: request for request in (*first.requests, *ended, *unfinished)}
+
+    def joined(known: tuple[R, ...], current: tuple[R, ...]) -> tuple[R, ...]:
+        seen = {record.seq for record in known}
+        return known + tuple(record for record in current if record.seq in sequel.traced and record.seq not in seen)
+
+    evidence = replace(
+        first,
+        requests=tuple(requests[seq] for seq in sorted(requests)),
+        logs=joined(first.logs, sequel.logs),
+        signals=joined(first.signals, sequel.signals),
+        settled=first.settled and not unfinished,
+        coverage=first.coverage | ({Channel.WRITES: Coverage.BUFFER_LOSS} if sequel.writes_lost else {}),
+    )
+    return decide(predicate, evidence, contradictions=contradictions), evidence
+
+
+def overturns(judgement: Judgement, was: Verified) -> bool:
+    return _SEVERITY[judgement.verified] > _SEVERITY[was] and not only_advised(judgement)
+
+
+def only_advised(judgement: Judgement) -> bool:
+    """Whether a verdict is `unknown` merely because nothing was declared and an advisory spoke."""
+    found = judgement.contradictions
+    return judgement.reason is Reason.EVIDENCE_INCOMPLETE and bool(found) and all(one.advisory for one in found)
+
+
+def _is_beat(
+    request: Request, late: list[Request], predicate: Predicate | None, first: Evidence, skips: Sequence[int]
+) -> bool:
+    """A heartbeat's healthy beats repeat one another, which makes none of them a double submit."""
+
+    def is_healthy(beat: Request) -> bool:
+        return succeeded(beat) and not beat.open
+
+    def paused_after(earlier: Request) -> bool:
+        skipped = any(earlier.seq <= skip < request.seq for skip in skips)
+        return skipped or request.at - earlier.at >= SHORTEST_BEAT
+
+    if not is_healthy(request) or any(
+        isinstance(leaf, NetClaim) and selects(leaf, request) for leaf in leaves(predicate)
+    ):
+        return False
+    # A success that follows a failure makes it good, and so must be judged with it.
+    previous = next((r for r in reversed(late) if r.seq < request.seq and identity(r) == identity(request)), None)
+    return (
+        previous is not None
+        and is_healthy(previous)
+        and (request.attribution is Attribution.RENEWING or paused_after(previous))
+    )

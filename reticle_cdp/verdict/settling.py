@@ -1,0 +1,257 @@
+"""Whether an action's work is finished: a pure reducer over the page's own count and the ledger.
+
+The engine asks the page on the `terms` given here, and hands what it saw to `advance`, until the verdict is due.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from msgspec import Struct
+
+from ..model.events import Request
+from ..model.evidence import Evidence
+from ..model.predicates import Predicate
+from ..model.records import Attribution
+from .health import failed_reads
+from .requests import awaited_reads, failed, in_window, own_writes
+from .writes import fault_of
+
+HORIZON = 1.0
+"""The longest link in a chain of work that is waited for, in seconds."""
+QUIET = 0.5
+LONG_POLL = 2.0
+SLICE = 0.1
+# How long a navigation that the page asked for may take to start.
+NAVIGATION_LAG = 0.3
+
+
+class Terms(Struct, rename="camel"):
+    """How a document is to wait for its part of the action. `settle.js` describes each field."""
+
+    slice_ms: float
+    cutoff_ms: float
+    horizon_ms: float
+    retry_ms: float
+    drain: bool
+    frames: bool
+    cue: str | None
+
+
+class PageReport(Struct, rename="camel", frozen=True):
+    """What one document says that the action still has pending."""
+
+    idle: bool
+    timer: int = 0
+    task: int = 0
+    request: int = 0
+    chunk: int = 0
+    long_timers: tuple[float, ...] = ()
+    since_escape_ms: float | None = None
+    late: bool = False
+    """The page loaded before we attached, so it may hold built-ins that we do not follow."""
+    storage: tuple[dict[str, Any], ...] = ()
+
+
+@dataclass(frozen=True)
+class Loading:
+    """The navigations and new tabs that the action has set off, and that have not ended."""
+
+    asked_at: float | None = None
+    """When a frame last asked for a navigation that has not started yet, and may never."""
+    document: bool = False
+    """The top frame is still waiting for its new document."""
+    resources: bool = False
+    """A frame is loading what the page can do without: its images, say, or an inner frame."""
+    popup_announced: bool = False
+    popup: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Look:
+    """One round of asking the page and reading the journal."""
+
+    asked_at: float
+    now: float
+    reports: tuple[PageReport, ...]
+    evidence: Evidence
+    claim_met: bool
+    loading: Loading = Loading()
+    foreign_frames: bool = False
+    outrun: bool = False
+    """A frame went away as it was asked, or the action sent a request while we were reading."""
+
+
+@dataclass(frozen=True)
+class Pace:
+    settled: bool
+    escaped: bool
+    quiet_for: float
+    wait: float
+    """How long before it is worth asking again, if no event comes first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settling:
+    predicate: Predicate | None
+    drain: bool
+    frames: bool
+    opened_at: float
+    input_ended: float
+    began: float
+    cutoff: float
+    """After this, chains that renew themselves and work that was not traced no longer hold the action."""
+    busy_at: float
+    retrying: bool = False
+    met_at: float | None = None
+    escaped_at: float | None = None
+    still_rounds: int = 0
+
+
+def begin(
+    predicate: Predicate | None, *, opened_at: float, input_ended: float, now: float, drain: bool, frames: bool = False
+) -> Settling:
+    return Settling(
+        predicate=predicate,
+        drain=drain,
+        frames=frames,
+        opened_at=opened_at,
+        input_ended=input_ended,
+        began=now,
+        cutoff=input_ended + HORIZON,
+        busy_at=input_ended,
+    )
+
+
+def terms(state: Settling, now: float, deadline: float, cue: str | None) -> Terms:
+    return Terms(
+        slice_ms=max(0, min(SLICE, deadline - now)) * 1000,
+        cutoff_ms=(state.cutoff - now) * 1000,
+        horizon_ms=HORIZON * 1000,
+        retry_ms=(deadline - now) * 1000 if state.retrying else 0,
+        drain=state.drain,
+        frames=state.frames,
+        cue=cue,
+    )
+
+
+def advance(told: Settling, look: Look) -> tuple[Settling, Pace]:
+    """`told` is the state whose terms the page was given for this look."""
+    now, evidence = look.now, look.evidence
+    writes = own_writes(told.predicate, evidence) if evidence.acted else []
+    state = replace(
+        told,
+        met_at=_met_at(told, look),
+        cutoff=_cutoff(told, look, writes),
+        retrying=_may_be_retried(told.predicate, writes, evidence),
+    )
+    state = replace(state, escaped_at=_escaped_at(state, look))
+    holding = _holding(state, look, writes)
+    idle = all(report.idle for report in look.reports)
+    busy = bool(holding) or (not idle and _page_is_busy(look, holding)) or _is_loading(state, look)
+    state = replace(
+        state,
+        busy_at=now if busy else state.busy_at,
+        still_rounds=0 if busy or look.outrun else state.still_rounds + 1,
+    )
+    # One frame's message to another is in neither's count, so several frames must be found still twice running.
+    sure = state.still_rounds >= min(2, len(look.reports)) and not _terms_were_stale(told, state, now)
+    heard = [request.ended_at or request.at for request in in_window(evidence) if not request.asset]
+    quiet_for = 0 if look.outrun else now - max([state.busy_at, *heard])
+    quiet_left = 0.0 if state.escaped_at is None else state.escaped_at + QUIET - now
+    rest = min(SLICE, quiet_left) if quiet_left > 0 else SLICE / 2
+    # A busy page has just spent a slice waiting, and an unsure round is to be confirmed at once.
+    wait = rest if idle and (busy or sure) and not look.outrun else 0
+    return state, Pace(not busy and sure and quiet_left <= 0, state.escaped_at is not None, quiet_for, wait)
+
+
+def _met_at(state: Settling, look: Look) -> float | None:
+    if not look.claim_met:
+        return None
+    # For all that an assert knows, what it finds true at once has been so since the window opened.
+    looking_back = look.evidence.before is None and look.asked_at - state.began < SLICE / 2
+    return state.met_at or (state.opened_at if looking_back else look.now)
+
+
+def _may_be_retried(predicate: Predicate | None, writes: list[Request], evidence: Evidence) -> bool:
+    unmended = (fault_of(write, writes, predicate, evidence) for write in writes if failed(write))
+    return any(unmended) or bool(failed_reads(predicate, evidence))
+
+
+def _terms_were_stale(told: Settling, state: Settling, now: float) -> bool:
+    """The terms matter only after a failed request, or once the action has outlived the cutoff that they gave."""
+    return told.retrying != state.retrying or told.cutoff < min(state.cutoff, now)
+
+
+def _cutoff(state: Settling, look: Look, writes: list[Request]) -> float:
+    def is_heartbeat(write: Request) -> bool:
+        successes = sum(other.ok and other.url == write.url and other.seq < write.seq for other in writes)
+        return write.attribution is Attribution.RENEWING and successes >= 3
+
+    loads = [r for r in in_window(look.evidence) if r.resource_type in ("Script", "Document") and r.at < state.cutoff]
+    # Each write extends the wait. Skip repeating ones, or a heartbeat would keep the action open for ever.
+    extending = [*(write for write in writes if not is_heartbeat(write)), *loads]
+    return max([state.cutoff, *((request.ended_at or look.now) + HORIZON for request in extending)])
+
+
+def _escaped_at(state: Settling, look: Look) -> float | None:
+    """Where the cause has escaped, the quiet period runs from the last sign of life that may be the action's."""
+    evidence, cutoff = look.evidence, state.cutoff
+    if not evidence.acted:
+        return None
+    ages = [report.since_escape_ms for report in look.reports if report.since_escape_ms is not None]
+    moments = [min(look.now - age / 1000, cutoff) for age in ages]
+    # A message to another site's frame, such as a payment form's, cannot be seen to leave.
+    if (state.drain and look.foreign_frames) or any(report.late for report in look.reports):
+        moments.append(state.input_ended)
+    signs = [r for r in in_window(evidence) if not r.asset or r.resource_type == "Script"]
+    if moments or any(
+        r.resource_type in ("Script", "Document") or r.attribution is Attribution.UNLABELLED for r in signs
+    ):
+        moments += [request.ended_at or request.at for request in signs if request.at < cutoff]
+    if evidence.document_began > evidence.since and evidence.routes:
+        moments.append(evidence.routes[-1].at if evidence.routes[-1].at < cutoff else state.input_ended)
+    return max([state.escaped_at or 0, *moments]) if moments else state.escaped_at
+
+
+def _holding(state: Settling, look: Look, writes: list[Request]) -> list[Request]:
+    """The open requests that keep the action from being settled."""
+    own = {write.seq for write in writes}
+
+    def holds(request: Request) -> bool:
+        late = request.at > state.cutoff
+        if request.seq in own and not request.streaming:
+            return not (late and request.attribution is Attribution.RENEWING)
+        may_be_ours = request.seq in own or request.attribution is Attribution.ACTION
+        if not may_be_ours and (late or request.attribution is Attribution.UNTRACED):
+            return False
+        # A long poll or a stream may never end, so it gets a little while after the claim is met.
+        return state.met_at is None or look.now < max(state.met_at, request.at) + LONG_POLL
+
+    doubtful = own_writes(state.predicate, look.evidence, Attribution.DOUBTFUL) if look.evidence.acted else []
+    return [r for r in (*awaited_reads(look.evidence), *writes, *doubtful) if r.open and holds(r)]
+
+
+def _page_is_busy(look: Look, holding: list[Request]) -> bool:
+    requests, reports = in_window(look.evidence), look.reports
+    if any(not request.asset and (request.ended_at or 0) > look.asked_at for request in requests):
+        return True
+    # The page cannot tell a stream or a long poll from a slow reply; the ledger can.
+    endless = sum(r.ending is None and r.resource_type in ("Fetch", "XHR") and r not in holding for r in requests)
+    return (
+        any(report.timer or report.task for report in reports)
+        or sum(report.request for report in reports) > endless
+        or (not endless and any(report.chunk for report in reports))
+    )
+
+
+def _is_loading(state: Settling, look: Look) -> bool:
+    loading, now = look.loading, look.now
+    lapsed = state.met_at is not None and now > state.met_at + LONG_POLL
+    return (
+        loading.document
+        or (loading.resources and not lapsed)
+        or (loading.asked_at is not None and now < loading.asked_at + NAVIGATION_LAG)
+        # A popup becomes a session only once its URL is known, and the result is to name it.
+        or (loading.popup_announced and now < state.input_ended + NAVIGATION_LAG)
+        or (loading.popup and now < state.input_ended + LONG_POLL)
+    )
