@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..model.events import Ending, Request
-from . import event_stream, forms, graphql, grpc, json_rpc, multipart, ndjson, plain, server_actions, trpc
+from . import event_stream, forms, graphql, grpc, json_rpc, multipart, ndjson, plain, server_actions, trpc, turbo_stream
 from .memo import Memo
 from .reader import UNREAD, Call, Part, Reader, Received, Reply, Sent
 from .sameness import essence, essence_of_query
@@ -22,6 +22,7 @@ READERS: tuple[Reader, ...] = (
     graphql.READER,
     json_rpc.READER,
     forms.READER,
+    turbo_stream.READER,
     multipart.READER,
     event_stream.READER,
     ndjson.READER,

@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl
 
+from msgspec import Struct
+
 from ..model.hosts import endpoint_of
 from .text import MISSING, parse_json
 
@@ -51,8 +53,7 @@ class Received(Payload):
         return self.text.encode(errors="replace") if self.data is None else self.data
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(Struct, frozen=True):
     """One thing that a request asks for. A batch has several."""
 
     name: str = ""
@@ -61,8 +62,7 @@ class Part:
     writes: bool = True
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Struct, frozen=True):
     parts: tuple[Part, ...]
     views: tuple[Any, ...]
     """What was sent, in each shape that a claim's paths may follow. The app's own comes first."""
@@ -76,14 +76,12 @@ class Call:
     """It asks for a reply in pieces, though that will bear the type of plain JSON."""
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(Struct, frozen=True):
     fields: dict[str, Any]
     """The fields of the envelope that say so."""
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Struct, frozen=True):
     views: tuple[Any, ...] = ()
     """What came back, in each shape that a claim's paths may follow. The app's own comes first."""
     failures: tuple[Failure, ...] = ()
@@ -96,8 +94,7 @@ class Reply:
 UNREAD = Reply(unread=True)
 
 
-@dataclass(frozen=True)
-class Reader:
+class Reader(Struct, frozen=True):
     """Each function gives None for what is not of its protocol. A mere reply format has no `call`."""
 
     call: Callable[[Sent], Call | None] | None = None

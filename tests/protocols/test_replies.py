@@ -15,6 +15,7 @@ from .test_calls import MUTATION, QUERY, VALUES, rpc
 
 NDJSON, SSE, MIXED, RSC = "application/x-ndjson", "text/event-stream", "multipart/mixed", "text/x-component"
 GRPC, CONNECT, BINARY = "application/grpc-web+proto", "application/connect+json", "application/octet-stream"
+TURBO = "text/x-script"
 MESSAGE = frame(0, b"\x08\x96\x01")
 HEAD = {"0": [[0], [None, 0, 0]]}
 
@@ -57,6 +58,9 @@ FINE = {
     "an error among a page's props": answered(flight({"error": "$undefined"}, '2:{"error":"x"}\n'), RSC),
     "a redirect, thrown": answered(flight('E{"digest":"NEXT_REDIRECT;push;/a"}'), RSC),
     "a redirect, by header": answered('0:{"f":"$5"}\n', RSC, headers={"x-action-redirect": "/a"}),
+    "a route action": answered(
+        '[{"_1":2},"data",{"_3":4,"_5":6,"_8":-7,"_9":10},"id",1,"tags",[7],"a","error","at",["D",0]]', TURBO
+    ),
     "gRPC": answered(MESSAGE + frame(0x80, "grpc-status: 0\r\n"), GRPC),
     "Connect, unary": answered(b"\x08\x96", "application/proto", to=sent("\b", kind="application/proto")),
     "Connect, streamed": answered(frame(0, {"error": "data"}) + frame(2, {}), CONNECT),
@@ -82,6 +86,8 @@ FAILED = {
     "a rejected chunk": trpc(lines(HEAD, [0, 1, {"message": "x"}])),
     "a return value by reference": answered(flight({"error": "$2"}, "2:T6,héllo"), RSC),
     "a thrown action": answered(flight('E{"digest":"1"}'), RSC),
+    "a route action's errors": answered('[{"_1":2},"data",{"_3":4},"errors",{"_5":6},"email","Taken"]', TURBO),
+    "a thrown route action": answered('[{"_1":2},"error",["E","Boom"]]', TURBO),
     "gRPC's trailers": answered(MESSAGE + frame(0x80, "Grpc-Status: 7\r\ngrpc-message: a%20b\r\n"), GRPC),
     "gRPC's headers": answered("", GRPC, headers={"grpc-status": "7"}),
     "gRPC as text": answered(b64encode(MESSAGE) + b64encode(frame(0x80, "grpc-status:7")), "application/grpc-web-text"),
