@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
+from tempfile import TemporaryDirectory
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -18,7 +19,7 @@ from ..cdp.versions import BrowserTooOld, supported_version
 from ..model.errors import Code, ReticleError
 from ..model.settings import Settings
 from ..model.wire import Json
-from .downloads import hear_downloads, on_download_event
+from .downloads import accept_downloads, hear_downloads, on_download_event
 from .frame import Slots
 from .origins import Origins
 from .shared_workers import SharedWorkers
@@ -52,7 +53,8 @@ class Browser:
         self._launched: Launched | None = None
         self._connecting: asyncio.Task[None] | None = None
         self._hearing: asyncio.Task[None] | None = None
-        self._private_contexts: set[str] = set()
+        self._private_contexts: dict[str, TemporaryDirectory[str]] = {}
+        """Each with the folder for its downloads."""
         self._loading_popups: set[str] = set()
         self._closing: dict[str, asyncio.Event] = {}
         self._default_context: str | None = None
@@ -196,7 +198,8 @@ class Browser:
             tab.mark_closed()
 
     def _on_close(self) -> None:
-        self._private_contexts.clear()
+        while self._private_contexts:
+            self._private_contexts.popitem()[1].cleanup()
         for target_id in list(self.tabs):
             self._forget(target_id)
 
@@ -215,11 +218,12 @@ class Browser:
         await self.connect(may_launch=True)
         reply = await self.connection.root.send("Target.createBrowserContext", {"disposeOnDetach": True})
         context_id: str = reply["browserContextId"]
-        self._private_contexts.add(context_id)
+        self._private_contexts[context_id] = accept_downloads(self.connection.root, context_id)
         return context_id
 
     async def close_context(self, context_id: str) -> None:
-        self._private_contexts.discard(context_id)
+        if downloads := self._private_contexts.pop(context_id, None):
+            downloads.cleanup()
         for tab in [tab for tab in self.tabs.values() if tab.context_id == context_id]:
             self._forget(tab.target_id)
         if self.connected:

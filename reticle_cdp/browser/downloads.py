@@ -1,6 +1,7 @@
 """Downloads, which outlive the page that began them and may begin in a tab that is gone at once."""
 
 from contextlib import suppress
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from ..cdp.connection import CdpError, Session
@@ -18,6 +19,14 @@ async def hear_downloads(root: Session) -> None:
         where = {"browserContextId": context["browserContextId"]}
         root.send("Browser.setDownloadBehavior", {"behavior": "default", "eventsEnabled": True, **where})
         await root.send("Target.disposeBrowserContext", where)
+
+
+def accept_downloads(root: Session, context_id: str) -> TemporaryDirectory[str]:
+    """A private context asks where to save each file, or if headless cancels it. So each of ours gets a folder."""
+    folder = TemporaryDirectory(prefix="reticle-cdp-downloads-", ignore_cleanup_errors=True)
+    behaviour = {"behavior": "allowAndName", "downloadPath": folder.name, "eventsEnabled": True}
+    root.send("Browser.setDownloadBehavior", {**behaviour, "browserContextId": context_id})
+    return folder
 
 
 def on_download_event(browser: "Browser", method: str, params: Json) -> None:

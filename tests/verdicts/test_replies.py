@@ -129,3 +129,8 @@ def test_a_download_holds_only_once_it_has_finished(reticle, site):
     assert reticle.assert_(predicate=DOWNLOADED, since=since)["verifiedReason"] == "window_closed_early"
     site.release()
     assert reticle.assert_(action="wait", predicate=DOWNLOADED, since=since, timeout_ms=PATIENT_MS)["verified"] == "yes"
+
+
+def test_a_download_finishes_in_a_lease(reticle, site):
+    lease = reticle.lease(action="acquire", url=site.page(click=f"window.open('{exporting('a,b')}')"))
+    assert reticle.click(until=DOWNLOADED, sessionId=lease["sessionId"], timeout_ms=PATIENT_MS)["verified"] == "yes"
