@@ -148,6 +148,40 @@ def test_steps_with_no_claim_do_not_end_the_watch_on_a_pass(reticle, site, monke
     assert (revision["actionId"], revision["now"]) == (first["actionId"], "no")
 
 
+def test_any_later_write_revises_the_pass_for_the_client_that_was_told_it(reticle, site):
+    load = "new WebSocket('ws://' + location.host + '/ws'); get('go?hang').then(() => post('sync?status=500'))"
+    reticle.navigate(url=site.page(script=load, click=SAVE))
+    assert reticle.call_as("a", "reticle_act_and_wait", **CLICK, until=SAVED)["verified"] == "yes"
+    site.release()
+    eventually(lambda: reticle.call_as("b", "reticle_observe", action="network", ok=False)["calls"], "the write")
+    assert "revised" not in reticle.call_as("b", "reticle_look")
+    [revision] = reticle.call_as("a", "reticle_look")["revised"]
+    assert "/api/sync" in revision["because"]
+
+
+def test_only_an_mcp_call_has_its_wait_cut(reticle, site):
+    reticle.navigate(url=site.page(click="say('Hm')"))
+    cut = reticle.call_as(Caller(seconds=1), "reticle_act_and_wait", **CLICK, until=SAVED, timeout_ms=90_000)
+    assert (cut["verified"], "90 s asked for" in cut["because"]) == ("unknown", True)
+
+
+@pytest.mark.parametrize(
+    ("click", "verified"),
+    [
+        ("location = '/nowhere'", "no"),
+        ("location = '/crash'", "no"),
+        ("location = '/bare'", "no"),
+        ("location = '/fine'", "yes"),
+    ],
+)
+def test_a_route_holds_only_on_a_page_that_works(reticle, site, click, verified):
+    site.page("Edit", "null.title", path="/crash")
+    site.page("<script src=/missing.js></script>", path="/bare")
+    site.page("Edit", path="/fine")
+    reticle.navigate(url=site.page(click=click))
+    assert reticle.click(until={"kind": "route"})["verified"] == verified
+
+
 def test_a_pass_names_the_read_that_it_stopped_waiting_for(reticle, site):
     reticle.navigate(url=site.page(click=f"{SAVE}; get('updates?hang')"))
     assert reticle.click(until=SAVED)["honesty"]["stillWorking"] == "GET /api/updates?hang still open"

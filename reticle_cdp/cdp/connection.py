@@ -71,6 +71,8 @@ class Connection:
         self.root = Session(self, None)
         self._sessions: dict[str | None, Session] = {None: self.root}
         self.on_close: Callable[[], None] = lambda: None
+        self.tap: Callable[[str, Json], None] | None = None
+        """Is shown each message, as "sent" or "received"."""
         self._reader = asyncio.create_task(self._read())
 
     @classmethod
@@ -99,7 +101,9 @@ class Connection:
         if session.id:
             message["sessionId"] = session.id
         # Unlike `send`, this writes at once, with no task in between.
-        broadcast([self._socket], msgspec.json.encode(message).decode())
+        broadcast([self._socket], text := msgspec.json.encode(message).decode())
+        if self.tap:
+            self.tap("sent", parse(text))
         timer = loop.call_later(timeout, self._finish, number, NoReply(method))
         self._pending[number] = _Pending(session, reply, timer, on_reply)
         return reply
@@ -131,7 +135,10 @@ class Connection:
             while True:
                 frame = await self._socket.recv(decode=False)
                 try:
-                    self._route(parse(frame))
+                    self._route(message := parse(frame))
+                    # After the listeners, which may have learned a secret from this very message.
+                    if self.tap:
+                        self.tap("received", message)
                 except Exception:
                     log.exception("cdp_event_failed")
         except ConnectionClosed:

@@ -43,6 +43,10 @@ Project = Annotated[
     Path | None,
     typer.Option("--project", exists=True, file_okay=False, metavar="DIR", help="By default, the working directory."),
 ]
+Trace = Annotated[
+    Path | None,
+    typer.Option("--trace", file_okay=False, metavar="DIR", help="Write the CDP messages and each verdict's evidence."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -60,6 +64,7 @@ def settings_from(
     no_annotate: bool = False,
     port: int | None = None,
     token: str | None = None,
+    trace: Path | None = None,
     daemon: bool = False,
 ) -> Settings:
     """An option beats its variable. Only a `daemon` has a port and a token."""
@@ -78,6 +83,7 @@ def settings_from(
         allow_origins=tuple(_origin(url, "--allow-origin") for url in allow_origins or ()),
         deny_origins=tuple(_origin(url, "--deny-origin") for url in deny_origins or ()),
         present=present,
+        trace=trace.resolve() if trace else None,
         annotate=not no_annotate,
         max_contexts=whole_number("RETICLE_MAX_CONTEXTS", Settings.max_contexts, 1000),
         advertise_all=os.environ.get("RETICLE_ADVERTISE_ALL_TOOLS", "").strip().lower() in ("1", "true", "yes", "on"),

@@ -26,6 +26,7 @@ def serve_or_shim(
     present: options.Present = None,
     no_annotate: options.NoAnnotate = False,
     project: options.Project = None,
+    trace: options.Trace = None,
     http: Annotated[bool, typer.Option("--http", help="Changes nothing: the daemon always serves HTTP.")] = False,
     exit_when_idle: Annotated[bool, typer.Option("--exit-when-idle", hidden=True)] = False,
 ) -> None:
@@ -43,6 +44,7 @@ def serve_or_shim(
         present=present,
         no_annotate=no_annotate,
         project=project,
+        trace=trace,
     )
     if context.info_name == "mcp":
         from ..mcp.shim import run_shim

@@ -60,6 +60,7 @@ def verify(
         bool, typer.Option("--confirm-dangerous", help="Let flows press controls named like delete or pay.")
     ] = False,
     parallel: Annotated[int | None, typer.Option(min=1, max=1000, metavar="N", help="Flows at once.")] = None,
+    trace: options.Trace = None,
     as_json: options.AsJson = False,
     junit: Annotated[Path | None, _report_option("--junit", "a JUnit")] = None,
     html: Annotated[Path | None, _report_option("--html", "an HTML")] = None,
@@ -85,6 +86,7 @@ def verify(
         browser=browser,
         allow_origins=[url, *(allow_origins or ())],
         present=False,
+        trace=trace,
     )
     settings = replace(
         settings, launch=not settings.cdp, adopt_tabs=False, max_contexts=parallel or settings.max_contexts

@@ -21,6 +21,7 @@ from ..tools.schemas import input_schema
 from ..tools.sessions import describe_session
 from ..workspace.project import Workspace
 from .pipeline import Pipeline
+from .tracing import Tracing
 
 RECONNECT_SECONDS = 1.0
 ANONYMOUS = Caller()
@@ -37,6 +38,8 @@ class Dispatcher:
             from .recording import Recording
 
             self._observers.append(Recording(self.services, reporter))
+        if settings.trace:
+            self._observers.append(Tracing(self.services, settings.trace))
         self._pipeline = Pipeline(self.services, self._observers)
         self._keeper: asyncio.Task[None] | None = None
         self._driven = asyncio.Event()

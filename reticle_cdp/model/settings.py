@@ -24,6 +24,8 @@ class Settings:
     annotate: bool = True
     max_contexts: int = 4
     advertise_all: bool = False
+    trace: Path | None = None
+    """The folder in which to write a trace."""
     adopt_tabs: bool = True
     """Whether tabs that we did not open become sessions. A one-off run leaves them alone."""
 

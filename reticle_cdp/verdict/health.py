@@ -52,7 +52,7 @@ def _stands(failure: Request, predicate: p.Predicate | None, evidence: Evidence)
     """Whether the failure is the app's own, and has been neither made good nor asserted."""
     if is_ignored(failure, evidence, predicate) or not is_own(failure, predicate, evidence):
         return False
-    if any(retry.ok or retry.open for retry in retries(failure, evidence.requests)):
+    if any(retry.ok for retry in retries(failure, evidence.requests)):
         return False
     return not any(
         (claim.ok is False or (claim.status or 0) >= 400) and judge_reply(claim, failure, evidence).truth

@@ -74,6 +74,12 @@ def test_late_work_is_seen_out(reticle, site):
         "bare-step": ("fail", later("post('save?status=500')"), [click(), click("Next", DONE)]),
         "chain": ("fail", later("get('a').then(() => sleep(3000)).then(() => post('x?drop'))"), [click(expect=SAVED)]),
         "double": ("fail", "await post('save');" + later("post('save')"), [click(expect=ONCE), click("Next", DONE)]),
+        "countdown": (
+            "fail",
+            "say('Saved'); for (let n = 8; n; n--) await sleep(900); post('x?drop')",
+            [click(expect=SAVED)],
+        ),
+        "clock": ("pass", "say('Saved'); setInterval(() => get('time'), 1000)", [click(expect=SAVED)]),
         "open": ("unverifiable", later("post('save?hang')"), [click(expect=SAVED)]),
     }
     for name, (_, handler, _) in cases.items():

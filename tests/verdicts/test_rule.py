@@ -17,32 +17,13 @@ from reticle_cdp.model.wire import decode
 from reticle_cdp.verdict.decide import decide
 from reticle_cdp.verdict.questions import questions
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, any_of, net, not_, text
+from tests.support.evidence import APP, NO, OPEN, WHOLE, YES, judge, sent
 
-APP = "http://localhost:3000"
-WHOLE = dict.fromkeys(Channel, Coverage.OBSERVED)
-YES, NO = Fact(found=True, value=1), Fact(value=0)
 GONE = text("Draft", absent=True)
 SIGNAL = {"kind": "signal", "name": "saved"}
 seeded = settings(max_examples=400, derandomize=True, deadline=None, database=None)
 
 
-def sent(seq=10, status=200, url=APP + "/api/save", **fields):
-    usual = {"method": "POST", "body": "{}", "ending": Ending.FINISHED, "answered_seq": seq + 1}
-    return Request(seq=seq, url=url, status=status, **usual | {"attribution": Attribution.ACTION} | fields)
-
-
-def judge(claim, *requests, before=NO, during=(), after=YES, **fields):
-    predicate = claim and decode(claim, Predicate)
-
-    def reading(fact):
-        return dict.fromkeys(questions(predicate), fact)
-
-    readings = {"before": before and reading(before), "during": tuple(map(reading, during)), "after": reading(after)}
-    usual = {"app_url": APP + "/", "coverage": WHOLE, "acted": True, "settled": True, "requests": requests}
-    return decide(predicate, Evidence(**usual | readings | fields))
-
-
-OPEN = {"status": None, "ending": None, "answered_seq": None}
 REASONS = {
     Reason.CAPABILITY_ABSENT: lambda: judge(not_(SIGNAL), coverage=WHOLE | {Channel.SIGNALS: Coverage.UNAVAILABLE}),
     Reason.INCONCLUSIVE: lambda: judge(SAVED, after=Fact(problem=Problem.INVALID, seen="bad CSS")),

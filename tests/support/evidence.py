@@ -1,0 +1,36 @@
+"""Evidence made by hand, for tests of the pure rules."""
+
+from reticle_cdp.model.events import Ending, Request
+from reticle_cdp.model.evidence import Channel, Coverage, Evidence
+from reticle_cdp.model.facts import Fact
+from reticle_cdp.model.predicates import Predicate
+from reticle_cdp.model.records import Attribution
+from reticle_cdp.model.wire import decode
+from reticle_cdp.verdict.decide import decide
+from reticle_cdp.verdict.questions import questions
+
+APP = "http://localhost:3000"
+WHOLE = dict.fromkeys(Channel, Coverage.OBSERVED)
+YES, NO = Fact(found=True, value=1), Fact(value=0)
+OPEN = {"status": None, "ending": None, "answered_seq": None}
+
+
+def sent(seq=10, status=200, url=APP + "/api/save", **fields):
+    usual = {"method": "POST", "body": "{}", "ending": Ending.FINISHED, "answered_seq": seq + 1}
+    return Request(seq=seq, url=url, status=status, **usual | {"attribution": Attribution.ACTION} | fields)
+
+
+def window(claim, *requests, before=NO, during=(), after=YES, **fields):
+    """The claim, decoded, and an action's evidence in which each of its questions has the same answer."""
+    predicate = claim and decode(claim, Predicate)
+
+    def reading(fact):
+        return dict.fromkeys(questions(predicate), fact)
+
+    readings = {"before": before and reading(before), "during": tuple(map(reading, during)), "after": reading(after)}
+    usual = {"app_url": APP + "/", "coverage": WHOLE, "acted": True, "settled": True, "requests": requests}
+    return predicate, Evidence(**usual | readings | fields)
+
+
+def judge(*args, **fields):
+    return decide(*window(*args, **fields))

@@ -1,0 +1,73 @@
+"""What later work does to a pass."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reticle_cdp.model.records import Attribution
+from reticle_cdp.verdict.decide import decide
+from reticle_cdp.verdict.revision import Sequel, judge_again
+from tests.support.claims import ONCE, SAVED
+from tests.support.evidence import APP, OPEN, sent, window
+
+BEAT = APP + "/api/beat"
+
+
+def again(claim, *late, judged=None, **fields):
+    judged = judged or sent()
+    return judge_again(*window(claim, judged), Sequel(requests=late, **fields))[0].verified
+
+
+def untraced(seq=20, status=500, attribution=Attribution.UNTRACED, **fields):
+    return sent(seq, status, APP + "/api/sync", attribution=attribution, **fields)
+
+
+@pytest.mark.parametrize(
+    ("late", "fields", "verified"),
+    [
+        (untraced(), {}, "no"),
+        (untraced(attribution=Attribution.UNLABELLED), {}, "no"),
+        (untraced(attribution=Attribution.DOUBTFUL), {}, "unknown"),
+        (untraced(attribution=Attribution.BACKGROUND), {}, "yes"),
+        (untraced(), {"next_input": 15}, "yes"),
+        (untraced(attribution=Attribution.ACTION), {"next_input": 15, "traced": frozenset({20})}, "no"),
+        (untraced(status=200), {}, "yes"),
+        (untraced(method="GET"), {"traced": frozenset({20})}, "yes"),
+        (untraced(**OPEN), {}, "yes"),
+        (untraced(**OPEN), {"final": True}, "unknown"),
+        (untraced(status=200), {"writes_lost": True}, "unknown"),
+    ],
+)
+def test_any_own_write_with_no_input_in_between_is_judged(late, fields, verified):
+    assert again(SAVED, late, **fields) == verified
+
+
+def test_a_late_repeat_is_a_duplicate():
+    assert [again(claim, sent(20, at=3)) for claim in (ONCE, SAVED)] == ["no", "unknown"]
+
+
+def test_a_late_failure_that_was_made_good_stands_with_its_retry():
+    assert again(SAVED, untraced(), untraced(30, 200, at=2)) == "yes"
+
+
+def test_a_heartbeat_is_no_double_submit():
+    assert again(SAVED, sent(20, url=BEAT, at=3), sent(30, url=BEAT, at=6)) == "yes"
+    assert again(SAVED, sent(20, url=BEAT), sent(30, url=BEAT), skips=(25,)) == "yes"
+    assert again(SAVED, sent(20, url=BEAT), sent(30, url=BEAT)) == "unknown"
+    assert again(SAVED, sent(20, url=BEAT, at=3), sent(30, 500, url=BEAT, at=6)) == "no"
+
+
+def test_a_request_that_was_still_open_is_judged_once_it_ends():
+    stream = {"content_type": "text/event-stream"}
+    working = sent(ending=None, body="data: one\n\n", **stream)
+    assert decide(*window(SAVED, working)).verified == "yes"
+    assert (
+        again(SAVED, sent(body='event: error\ndata: {"error":1}\n\n', **stream), judged=working, next_input=11) == "no"
+    )
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from([200, 422, 500]), max_size=4), st.sampled_from([SAVED, ONCE]))
+def test_distinct_writes_get_the_same_verdict_early_or_late(statuses, claim):
+    late = [sent(20 + 10 * n, status, f"{APP}/api/w{n}") for n, status in enumerate(statuses)]
+    assert again(claim, *late) == decide(*window(claim, sent(), *late)).verified
