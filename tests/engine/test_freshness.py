@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.claims import SAVED, text
 from tests.support.vite import Vite
+from tests.support.waiting import eventually
 
 LONG = 30_000
 PAGE = """<!doctype html><link rel="icon" href="data:,"><link rel="stylesheet" href="/live/look.css">
@@ -131,6 +132,7 @@ def test_a_page_that_loaded_before_we_attached(vite, make_reticle, person, tmp_p
     live = Live(vite, None, tmp_path.name)
     person.open(live.url)
     live.reticle = make_reticle(project=vite.root)
+    eventually(live.reticle.sessions, "the session")
     assert live.reticle.assert_(action="wait", predicate=text("Ready"), timeout_ms=LONG)["verified"] == "yes"
     live.edit("live/App.jsx", '"Saved"', '"Stored"')
     assert live.click(text("Stored"))["verified"] == "yes"
