@@ -34,9 +34,9 @@ SOURCES = {
 }
 # Vite's client listens for the end of its socket, and would reload the page.
 DEAF = """<script>
-  window.WebSocket = class extends WebSocket {
-    constructor(...args) { super(...args); window.channel = this }
-    addEventListener(type, ...rest) { if (type !== "close") super.addEventListener(type, ...rest) }
+  WebSocket.prototype.addEventListener = function (type, ...rest) {
+    window.channel = this;
+    if (type !== "close") EventTarget.prototype.addEventListener.call(this, type, ...rest);
   }</script>"""
 
 
@@ -102,11 +102,15 @@ def test_an_assert_just_after_an_edit_to_a_style_sheet(live):
     assert live.reticle.assert_(predicate=text("Saved", visible=True), timeout_ms=2000)["verified"] == "no"
 
 
-@pytest.mark.parametrize("broken", ["<<>; export", "absent.field; export"], ids=["does not build", "throws"])
-def test_an_edit_that_cannot_be_applied_until_it_is_mended(live, broken):
+@pytest.mark.parametrize(
+    ("broken", "verdict"),
+    [("<<>; export", "no"), ("absent.field; export", "unknown")],
+    ids=["does not build, under an overlay", "throws"],
+)
+def test_an_edit_that_cannot_be_applied_until_it_is_mended(live, broken, verdict):
     live.open()
     live.edit("live/App.jsx", "export", broken)
-    assert live.reticle.assert_(predicate=text("Ready"), timeout_ms=LONG)["verified"] == "unknown"
+    assert live.reticle.assert_(predicate=text("Ready"), timeout_ms=LONG)["verified"] == verdict
     live.edit("live/App.jsx", broken, "export")
     assert live.click(SAVED)["verified"] == "yes"
 
