@@ -16,7 +16,10 @@ const NOISE = {
   },
   "a feed": () => {
     const ticker = box();
-    new EventSource("/feed").onmessage = ({ data }) => setTimeout(() => (ticker.textContent = data), 50);
+    const feed = new EventSource("/feed");
+    feed.onmessage = ({ data }) => setTimeout(() => (ticker.textContent = data), 50);
+    // A page in the history cache would keep its connection, and a host has only six.
+    addEventListener("pagehide", () => feed.close());
   },
 };
 

@@ -1,6 +1,7 @@
 """Asks a tab for what the settling reducer needs to know. The rule itself is in `verdict/settling.py`."""
 
 import asyncio
+from dataclasses import replace
 
 import msgspec
 
@@ -8,15 +9,27 @@ from ..browser.frame import Document
 from ..browser.tab import Tab
 from ..capture.journal import Mark
 from ..cdp.connection import Detached, Rejected
+from ..model.evidence import Evidence
 from ..model.predicates import Predicate
 from ..page.bridge import NotInstalled
-from ..verdict.settling import Loading, PageReport, Settling, Terms, begin
+from ..verdict.requests import is_own, is_write
+from ..verdict.settling import DELIVERY_LAG, HORIZON, Loading, PageReport, Settling, Terms, begin
 
 
 def begin_at(tab: Tab, mark: Mark, predicate: Predicate | None, *, drain: bool, frames: bool = False) -> Settling:
     now = tab.journal.clock()
     input_ended = now if tab.journal.acting else mark.at
-    return begin(predicate, opened_at=mark.at, input_ended=input_ended, now=now, drain=drain, frames=frames)
+    state = begin(predicate, opened_at=mark.at, input_ended=input_ended, now=now, drain=drain, frames=frames)
+    return replace(state, syncing=tab.journal.acting and _is_syncing(tab, mark))
+
+
+def _is_syncing(tab: Tab, mark: Mark) -> bool:
+    """Whether a loop that writes ran just before the action, and so is likely to run within the horizon again."""
+    page = Evidence(since=0, app_url=tab.url)
+    recent = (
+        r for r in tab.journal.ledger.writes.since(tab.main_frame.born) if r.at > mark.at - HORIZON - DELIVERY_LAG
+    )
+    return any(r.recurring and is_write(r, page) and is_own(r, None, page) for r in recent)
 
 
 async def ask_page(tab: Tab, job: int, terms: Terms, patience: float) -> list[PageReport | None]:

@@ -19,6 +19,9 @@ from .writes import fault_of
 HORIZON = 1.0
 """The longest link in a chain of work that is waited for, in seconds."""
 QUIET = 0.5
+"""The quiet after a navigation or a lazy script. The page follows what those lead to, so this need only see it begin."""
+# How long a request may take to show after the step that sent it, and a handler to run after its image has come.
+DELIVERY_LAG = 0.1
 LONG_POLL = 2.0
 SLICE = 0.1
 # How long a navigation that the page asked for may take to start.
@@ -47,6 +50,8 @@ class PageReport(Struct, rename="camel", frozen=True):
     chunk: int = 0
     long_timers: tuple[float, ...] = ()
     since_escape_ms: float | None = None
+    since_step_ms: float | None = None
+    """Since work that holds the action last ran."""
     late: bool = False
     """The page loaded before we attached, so it may hold built-ins that we do not follow."""
     storage: tuple[dict[str, Any], ...] = ()
@@ -103,8 +108,17 @@ class Settling:
     busy_at: float
     retrying: bool = False
     met_at: float | None = None
-    escaped_at: float | None = None
+    quiet_until: float | None = None
+    """Set once the action's work has gone where it cannot be followed."""
+    stepped_at: float = 0
+    syncing: bool = False
+    """The page keeps sending writes by itself, and the next may carry something of the action's."""
     still_rounds: int = 0
+
+    @property
+    def adopts_until(self) -> float:
+        """A request that was not traced may be the action's if it began by now: a chain may run on past the cutoff."""
+        return max(self.cutoff, self.stepped_at + DELIVERY_LAG)
 
 
 def begin(
@@ -128,7 +142,7 @@ def terms(state: Settling, now: float, deadline: float, cue: str | None) -> Term
         cutoff_ms=(state.cutoff - now) * 1000,
         horizon_ms=HORIZON * 1000,
         retry_ms=(deadline - now) * 1000 if state.retrying else 0,
-        drain=state.drain,
+        drain=state.drain or state.syncing,
         frames=state.frames,
         cue=cue,
     )
@@ -142,12 +156,14 @@ def advance(told: Settling, look: Look) -> tuple[Settling, Pace]:
         told,
         met_at=_met_at(told, look),
         cutoff=_cutoff(told, look, writes),
+        stepped_at=_stepped_at(told, look),
         retrying=_may_be_retried(told.predicate, writes, evidence),
     )
-    state = replace(state, escaped_at=_escaped_at(state, look))
+    state = replace(state, quiet_until=_quiet_until(state, look))
     holding = _holding(state, look, writes)
     idle = all(report.idle for report in look.reports)
     busy = bool(holding) or (not idle and _page_is_busy(look, holding)) or _is_loading(state, look)
+    busy = busy or _awaits_asset(state, look)
     state = replace(
         state,
         busy_at=now if busy else state.busy_at,
@@ -157,11 +173,11 @@ def advance(told: Settling, look: Look) -> tuple[Settling, Pace]:
     sure = state.still_rounds >= min(2, len(look.reports)) and not _terms_were_stale(told, state, now)
     heard = [request.ended_at or request.at for request in in_window(evidence) if not request.asset]
     quiet_for = 0 if look.outrun else now - max([state.busy_at, *heard])
-    quiet_left = 0.0 if state.escaped_at is None else state.escaped_at + QUIET - now
+    quiet_left = 0.0 if state.quiet_until is None else state.quiet_until - now
     rest = min(SLICE, quiet_left) if quiet_left > 0 else SLICE / 2
     # A busy page has just spent a slice waiting, and an unsure round is to be confirmed at once.
     wait = rest if idle and (busy or sure) and not look.outrun else 0
-    return state, Pace(not busy and sure and quiet_left <= 0, state.escaped_at is not None, quiet_for, wait)
+    return state, Pace(not busy and sure and quiet_left <= 0, state.quiet_until is not None, quiet_for, wait)
 
 
 def _met_at(state: Settling, look: Look) -> float | None:
@@ -187,30 +203,51 @@ def _cutoff(state: Settling, look: Look, writes: list[Request]) -> float:
         successes = sum(other.ok and other.url == write.url and other.seq < write.seq for other in writes)
         return write.attribution is Attribution.RENEWING and successes >= 3
 
-    loads = [r for r in in_window(look.evidence) if r.resource_type in ("Script", "Document") and r.at < state.cutoff]
+    until = replace(state, stepped_at=_stepped_at(state, look)).adopts_until
+    loads = [r for r in in_window(look.evidence) if r.resource_type in ("Script", "Document") and r.at < until]
     # Each write extends the wait. Skip repeating ones, or a heartbeat would keep the action open for ever.
     extending = [*(write for write in writes if not is_heartbeat(write)), *loads]
     return max([state.cutoff, *((request.ended_at or look.now) + HORIZON for request in extending)])
 
 
-def _escaped_at(state: Settling, look: Look) -> float | None:
+def _stepped_at(state: Settling, look: Look) -> float:
+    """The page has a limit on the steps that it reports, so that nothing endless can keep moving this."""
+    if not look.evidence.acted:
+        return 0
+    ages = [report.since_step_ms for report in look.reports if report.since_step_ms is not None]
+    # A handler in the markup runs unseen when its image has come.
+    arrivals = [r.ended_at for r in in_window(look.evidence) if r.asset and r.ended_at and r.at < state.cutoff]
+    return max([state.stepped_at, *arrivals, *(look.now - age / 1000 for age in ages)])
+
+
+def _quiet_until(state: Settling, look: Look) -> float | None:
     """Where the cause has escaped, the quiet period runs from the last sign of life that may be the action's."""
-    evidence, cutoff = look.evidence, state.cutoff
+    evidence = look.evidence
     if not evidence.acted:
         return None
     ages = [report.since_escape_ms for report in look.reports if report.since_escape_ms is not None]
-    moments = [min(look.now - age / 1000, cutoff) for age in ages]
+    moments = [look.now - age / 1000 for age in ages]
     # A message to another site's frame, such as a payment form's, cannot be seen to leave.
     if (state.drain and look.foreign_frames) or any(report.late for report in look.reports):
         moments.append(state.input_ended)
+    quiet = HORIZON if moments else QUIET
     signs = [r for r in in_window(evidence) if not r.asset or r.resource_type == "Script"]
     if moments or any(
         r.resource_type in ("Script", "Document") or r.attribution is Attribution.UNLABELLED for r in signs
     ):
-        moments += [request.ended_at or request.at for request in signs if request.at < cutoff]
+        moments += [request.ended_at or request.at for request in signs if request.at < state.cutoff]
     if evidence.document_began > evidence.since and evidence.routes:
-        moments.append(evidence.routes[-1].at if evidence.routes[-1].at < cutoff else state.input_ended)
-    return max([state.escaped_at or 0, *moments]) if moments else state.escaped_at
+        moments.append(evidence.routes[-1].at if evidence.routes[-1].at < state.cutoff else state.input_ended)
+    return max(state.quiet_until or 0, max(moments) + quiet) if moments else state.quiet_until
+
+
+def _awaits_asset(state: Settling, look: Look) -> bool:
+    """An image, a font or a clip is a link like any other: whatever asked for it may go on when it has come."""
+    return look.evidence.acted and any(
+        look.now < min(request.at + HORIZON, request.ended_at or look.now) + DELIVERY_LAG
+        for request in in_window(look.evidence)
+        if request.asset and request.at < state.adopts_until
+    )
 
 
 def _holding(state: Settling, look: Look, writes: list[Request]) -> list[Request]:
@@ -218,9 +255,10 @@ def _holding(state: Settling, look: Look, writes: list[Request]) -> list[Request
     own = {write.seq for write in writes}
 
     def holds(request: Request) -> bool:
-        late = request.at > state.cutoff
+        renewing = request.attribution is Attribution.RENEWING
+        late = request.at > (state.cutoff if renewing else state.adopts_until)
         if request.seq in own and not request.streaming:
-            return not (late and request.attribution is Attribution.RENEWING)
+            return not (late and renewing)
         may_be_ours = request.seq in own or request.attribution is Attribution.ACTION
         if not may_be_ours and (late or request.attribution is Attribution.UNTRACED):
             return False

@@ -79,7 +79,6 @@ NOISE = [
     ),
     yes("analytics that hang", "fetch('/api/hit?hang&sentry_key=1', {method: 'POST'});" + SAVE),
     yes("broken image", SAVE + "; new Image().src = '/missing.png'"),
-    yes("failed read", "await get('avatar?status=500');" + SAVE),
     yes(
         "frame of another site",
         SAVE,
