@@ -88,7 +88,7 @@ class Readings:
         watched = await self._watch.take()
         now = dict(zip(self._of_dom, watched.now, strict=True))
         if watched.timer_ran:
-            # Stores and storage do not say who wrote to them, and now it may have been the timer.
+            # Storage does not say who wrote to it, and now it may have been the timer.
             passing = [{key: replace(fact, by=fact.by or "other") for key, fact in one.items()} for one in passing]
         # The kinds are sampled at different moments, so each sample is paired with the other kinds' latest.
         during = [dict(zip(self._of_dom, facts, strict=True)) | others for facts in watched.during]

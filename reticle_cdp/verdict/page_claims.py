@@ -111,7 +111,7 @@ def _author(claim: ReadClaim | CompareClaim, steps: list[Reading], evidence: Evi
     if told := {fact.by for fact in facts if fact and fact.by}:
         traced = told - {"other"}
         return traced.pop() if len(traced) == 1 else "other"
-    # A store does not say who wrote to it, so it is the action only if nothing else was heard from.
+    # Storage does not say who wrote to it, so it is the action only if nothing else was heard from.
     heard = [record for record in (*evidence.requests, *evidence.messages) if record.seq > evidence.since]
     alone = not evidence.escaped and all(record.attribution is Attribution.ACTION for record in heard)
     return "action" if alone else "other"

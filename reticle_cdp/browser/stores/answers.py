@@ -49,6 +49,7 @@ def facts_of(question: StateQuestion, moments: list[Answers], names: list[str]) 
 
 def _fact(store: str, answer: Json) -> Fact:
     if answer["fit"] == WHOLE_PATH:
-        return Fact(found=True, value=answer.get("value"), cut=answer["cut"])
+        return Fact(found=True, value=answer.get("value"), cut=answer["cut"], by=answer.get("by"))
     keys = listed(answer.get("keys", ()))
-    return Fact(seen=f"in {store}, the path ends at {f'the keys {keys}' if keys else 'a value with no keys'}")
+    seen = f"in {store}, the path ends at {f'the keys {keys}' if keys else 'a value with no keys'}"
+    return Fact(seen=seen, by=answer.get("by"))

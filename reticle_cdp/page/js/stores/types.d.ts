@@ -49,6 +49,8 @@ interface Answer {
   value?: unknown;
   cut?: boolean;
   keys?: string[];
+  /** In a sample, whose work made it so. */
+  by?: string;
 }
 
 /** What a framework knows of an element. */

@@ -75,7 +75,11 @@ class StoreWatch {
     const began = performance.now();
     const sample = this.read();
     const text = JSON.stringify(sample);
-    if (text !== this.lastSample) this.samples.push(sample);
+    if (text !== this.lastSample) {
+      const by = page[Symbol.for("reticle-cdp")]?.whoseWork();
+      for (const answer of sample.flatMap(Object.values)) answer.by = by;
+      this.samples.push(sample);
+    }
     this.lastSample = text;
     this.spentMs += performance.now() - began;
   }
