@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from ..browser import dom
-from ..browser.dom.overlays import Overlay, read_overlay
+from ..browser.dom.overlays import read_build_error
 from ..browser.storage import answer_storage
 from ..browser.stores import StoreWatch
 from ..browser.tab import Tab
@@ -30,8 +30,6 @@ class Taken:
     changed: bool
     build_error: str | None = None
     """What a development server's overlay says, while one covers a page that did not build."""
-    crashed: bool = False
-    """Such an overlay shows an exception that the app did not catch."""
 
 
 class Readings:
@@ -48,7 +46,7 @@ class Readings:
         self._stores = StoreWatch(tab, of_state, renders=self._counts_renders)
         self._watch: dom.Watch | None = None
         self._samples: list[Reading] = []
-        self._glance: tuple[int, float, asyncio.Task[Overlay]] | None = None
+        self._glance: tuple[int, float, asyncio.Task[str | None]] | None = None
         self.before: Reading | None = None
 
     @property
@@ -65,7 +63,7 @@ class Readings:
     def cue(self) -> str | None:
         """Called as the page is asked to settle, so that a reading can share that round trip."""
         if self._watch is None and not self._of_dom:
-            glance = asyncio.create_task(read_overlay(self._tab))
+            glance = asyncio.create_task(read_build_error(self._tab))
             glance.add_done_callback(lambda done: done.cancelled() or done.exception())  # It may never be awaited.
             self._glance = self._tab.journal.cursor, self._tab.journal.clock(), glance
         return self._watch.cue() if self._watch else None
@@ -83,8 +81,7 @@ class Readings:
         others = others | states[-1] | ({_RENDERS: self._stores.renders} if self._counts_renders else {})
         passing = [others | sample for sample in (*self._samples, *states) if sample]
         if self._watch is None:
-            overlay = await self._overlay()
-            return Taken(others, tuple(passing), True, overlay.build_error, overlay.crashed)
+            return Taken(others, tuple(passing), True, await self._build_error())
         watched = await self._watch.take()
         now = dict(zip(self._of_dom, watched.now, strict=True))
         if watched.timer_ran:
@@ -95,18 +92,18 @@ class Readings:
         during += [now | sample for sample in passing]
         moved = self.before is None or any(self.before.get(key, fact) != fact for key, fact in others.items())
         changed = watched.changed or moved or bool(self.state_diffs)
-        return Taken(now | others, tuple(during), changed, watched.overlay.build_error, watched.overlay.crashed)
+        return Taken(now | others, tuple(during), changed, watched.build_error)
 
     def stop(self) -> None:
         self._stores.stop()
         if self._watch:
             self._watch.stop()
 
-    async def _overlay(self) -> Overlay:
+    async def _build_error(self) -> str | None:
         journal = self._tab.journal
         if self._glance and self._glance[0] == journal.cursor and journal.clock() < self._glance[1] + OVERLAY_FRESH:
             return await self._glance[2]
-        return await read_overlay(self._tab)
+        return await read_build_error(self._tab)
 
     async def _answer(self, asked: Mapping[str, StorageQuestion | PerfQuestion]) -> Reading:
         if not asked:

@@ -27,19 +27,19 @@ def webpack(inner):
 
 VITE = shadowed("vite-error-overlay", "<p class=message-body>Bad token</p><p class=file>/src/App.jsx:7:3</p>")
 OVERLAYS = {
-    "vite": (VITE, "/src/App.jsx:7: Bad token", False),
-    "next": (next_dialog("Build Error"), "./app/[id]/page.js:7: Bad token", False),
-    "next, crashed": (next_dialog("Runtime TypeError"), None, True),
-    "next, a logged error": (next_dialog("Console Error"), None, False),
-    "next's badge": (shadowed("nextjs-portal", ""), None, False),
-    "webpack": (webpack("Compiled with problems:<p>ERROR in ./a.js 7:3</p>"), "./a.js:7: ERROR in ./a.js 7:3", False),
-    "webpack, a warning": (webpack("Compiled with problems:<p>WARNING in ./a.js</p>"), None, False),
-    "webpack, crashed": (webpack("Uncaught runtime errors:<p>ERROR</p>"), None, True),
+    "vite": (VITE, "/src/App.jsx:7: Bad token"),
+    "next": (next_dialog("Build Error"), "./app/[id]/page.js:7: Bad token"),
+    "next, crashed": (next_dialog("Runtime TypeError"), None),
+    "next, a logged error": (next_dialog("Console Error"), None),
+    "next's badge": (shadowed("nextjs-portal", ""), None),
+    "webpack": (webpack("Compiled with problems:<p>ERROR in ./a.js 7:3</p>"), "./a.js:7: ERROR in ./a.js 7:3"),
+    "webpack, a warning": (webpack("Compiled with problems:<p>WARNING in ./a.js</p>"), None),
+    "webpack, crashed": (webpack("Uncaught runtime errors:<p>ERROR</p>"), None),
 }
 
 
-@pytest.mark.parametrize(("html", "build_error", "crashed"), OVERLAYS.values(), ids=OVERLAYS)
-def test_an_overlay_meets_no_claim_and_is_reported(reticle, site, monkeypatch, html, build_error, crashed):
+@pytest.mark.parametrize(("html", "build_error"), OVERLAYS.values(), ids=OVERLAYS)
+def test_an_overlay_meets_no_claim_and_is_reported(reticle, site, monkeypatch, html, build_error):
     readings, take = [], Readings.take
 
     async def noted(self):
@@ -52,5 +52,5 @@ def test_an_overlay_meets_no_claim_and_is_reported(reticle, site, monkeypatch, h
     assert reticle.assert_(predicate=inside, timeout_ms=0)["verified"] != "yes"
     reticle.assert_(predicate=CLEAN, timeout_ms=0)
     assert not any(fact.found for taken in readings for fact in taken.now.values())
-    assert {(taken.build_error, taken.crashed) for taken in readings} == {(build_error, crashed)}
+    assert {taken.build_error for taken in readings} == {build_error}
     assert "Dismiss" in str(reticle.look())

@@ -15,7 +15,6 @@ from ..frame import Document
 from ..tab import Tab
 from .facts import Asking
 from .frames import VISIBLE, Reply, Sweep, sweep
-from .overlays import Overlay, overlay_in
 from .probe import has_new_roots, probe_of
 
 MOST_SAMPLES = 200
@@ -28,7 +27,7 @@ class Watched:
     """Each distinct reading so far, in order, from the first to `now`."""
     changed: bool
     """The DOM, a control's value or a scroll position has changed. Focus alone is no change."""
-    overlay: Overlay
+    build_error: str | None
     timer_ran: bool
     """A timer of over 1 s has run out."""
 
@@ -100,8 +99,9 @@ class Watch:
         now = self._asking.facts(swept)
         self._remember(now)
         readings = [reply.value for reply in swept.replies]
+        build_error = next((one["buildError"] for one in readings if one.get("buildError")), None)
         timer_ran = any(reading.get("timerRan") for reading in readings)
-        return Watched(now, list(self._during), self._changed, overlay_in(readings), timer_ran)
+        return Watched(now, list(self._during), self._changed, build_error, timer_ran)
 
     def _cued_sweep(self) -> Sweep | None:
         """A reading must be no older than the events that it is judged with."""

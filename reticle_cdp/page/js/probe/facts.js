@@ -13,7 +13,7 @@ function answerAll(questions, explain) {
       throw error;
     }
   });
-  return { answers, frames: childFrames(questions), ...overlayTrouble() };
+  return { answers, frames: childFrames(questions), buildError: buildError() };
 }
 
 /** @param {Question} question @param {Scope} scope @param {boolean} explain @returns {Answer} */

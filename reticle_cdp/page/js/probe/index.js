@@ -102,9 +102,9 @@ const api = {
   /** @param {string} id */
   stopWatch: (id) => watches.get(id)?.stop(),
 
-  overlay() {
+  buildError() {
     freshReading();
-    return overlayTrouble();
+    return buildError();
   },
   document: () => document,
   findRoots: () => void walkDocument(),

@@ -3,9 +3,7 @@
 const LONGEST_OVERLAY_MESSAGE = 400;
 const PLACE_IN_SOURCE = /([\w@.\/\\[\]()+$~-]+\.[a-z]{1,6})(?::| \(?)(\d+):\d+/i;
 
-/** @typedef {{buildError?: string, crashed?: boolean}} Trouble */
-
-/** By the tag or the id of the overlay's own element. @type {Record<string, (host: Element) => Trouble>} */
+/** By the tag or the id of the overlay's own element. Each gives the build's error, if there is one. @type {Record<string, (host: Element) => string | null>} */
 const OVERLAY_READERS = {
   "vite-error-overlay": readViteOverlay,
   "nextjs-portal": readNextOverlay,
@@ -37,9 +35,9 @@ function outsideOverlays(elements) {
   return elements.filter((element) => !isWithin(element));
 }
 
-/** @returns {Trouble} */
-function overlayTrouble() {
-  return Object.assign({}, ...[...once(findOverlays)].map(([host, read]) => read(host)));
+/** What an overlay says, while the app does not build. */
+function buildError() {
+  return [...once(findOverlays)].map(([host, read]) => read(host)).find(Boolean) ?? null;
 }
 
 /** @param {ParentNode | null | undefined} root @param {string} selector */
@@ -53,29 +51,29 @@ function overlayText(root, selector) {
 function notBuilt(message, whereabouts) {
   const words = clip(tidy(message.split(/^\s*>?\s*\d+ ?[|│]/m)[0]), LONGEST_OVERLAY_MESSAGE) || "The app did not build";
   const [, file, line] = PLACE_IN_SOURCE.exec(whereabouts.slice(0, 2000)) ?? [];
-  return { buildError: file && !words.includes(`${file}:${line}`) ? `${file}:${line}: ${words}` : words };
+  return file && !words.includes(`${file}:${line}`) ? `${file}:${line}: ${words}` : words;
 }
 
-/** @param {Element} host @returns {Trouble} */
+/** @param {Element} host */
 function readViteOverlay(host) {
   const root = shadowOf(host);
   return notBuilt(overlayText(root, ".message-body"), overlayText(root, ".file"));
 }
 
-/** The same element holds the badge that every page has, and the dialog for a mere `console.error`. @param {Element} host @returns {Trouble} */
+/** The same element holds the badge that every page has, and the dialog for errors at run time. @param {Element} host */
 function readNextOverlay(host) {
   const root = shadowOf(host);
   const label = overlayText(root, "#nextjs__container_errors_label, #nextjs__container_build_error_label");
-  if (!/^(Build Error|Failed to compile)/.test(label)) return /Runtime|Server Error/.test(label) ? { crashed: true } : {};
+  if (!/^(Build Error|Failed to compile)/.test(label)) return null;
   const output = overlayText(root, "[data-nextjs-codeframe], [data-nextjs-terminal]");
   return notBuilt(overlayText(root, "#nextjs__container_errors_desc") || output, output);
 }
 
-/** It lists warnings in the same way, and an app with only those has built. @param {Element} host @returns {Trouble} */
+/** It lists warnings in the same way, and an app with only those has built. @param {Element} host */
 function readWebpackOverlay(host) {
   const inner = host instanceof HTMLIFrameElement ? host.contentDocument : null;
   const text = overlayText(inner, "#webpack-dev-server-client-overlay-div");
-  if (text.startsWith("Uncaught runtime errors")) return { crashed: true };
+  if (text.startsWith("Uncaught runtime errors")) return null;
   const error = /^ERROR\b[^]*/m.exec(text)?.[0];
-  return error ? notBuilt(error, error) : {};
+  return error ? notBuilt(error, error) : null;
 }
