@@ -19,7 +19,7 @@ from .writes import fault_of
 HORIZON = 1.0
 """The longest link in a chain of work that is waited for, in seconds."""
 QUIET = 0.5
-"""The quiet after a navigation or a lazy script. The page follows what those lead to, so this need only see it begin."""
+"""The quiet after a navigation or a lazy script. The page follows what those lead to, once it has begun."""
 # How long a request may take to show after the step that sent it, and a handler to run after its image has come.
 DELIVERY_LAG = 0.1
 LONG_POLL = 2.0

@@ -30,6 +30,7 @@ HOSTILE = {
     "replaced statics": """for (const owner of [Array, Object, JSON, Math, Reflect, Number, Promise])
         for (const key of 'from isArray keys entries assign stringify max apply resolve all'.split(' '))
           owner[key] = () => { throw new window.Oops() }""",
+    "subclasses": "for (const name of ['WebSocket', 'EventSource', 'Animation']) window[name] = class extends window[name] {}",  # noqa: E501
     "old libraries": """Array.prototype.toJSON = () => '[]'; Array.prototype.reduce = function () { return this[0] };
         Array.prototype.entries = function () { return this }; Function.prototype.bind = () => () => {};
         Object.prototype.get = Object.prototype.has = Object.prototype.value = function () { throw new window.Oops() };

@@ -13,6 +13,8 @@ function trackerOf(other) {
 const originals = trackerOf(page.parent)?.originals ?? new WeakMap();
 /** The wrappers of this window's own functions, by name. @type {Map<string, Function>} */
 const windowWrappers = new Map();
+/** The constructors as they were before the app could put its own in their place. @type {Map<string, Function>} */
+const wrappedConstructors = new Map();
 
 /**
  * A proxy keeps the function's name, length and members.
@@ -92,6 +94,7 @@ function observeCalls(owner, name, after, part) {
  */
 function observeConstruction(name, after) {
   const original = page[name];
+  wrappedConstructors.set(name, original);
   replaceWithProxy(page, name, {
     construct(target, args, newTarget) {
       const instance = constructWith(target, args, newTarget === proxy ? target : newTarget);

@@ -61,7 +61,8 @@ function followPlatform(catalogue) {
   for (const { path, kind, names } of catalogue.members) {
     const root = platformInterface(path[0]);
     const owner = path[1] ? root?.prototype : root;
-    if (owner) FOLLOWERS[kind](owner, names, path[0]);
+    // This document may lack a member that the catalogue's had.
+    if (owner) FOLLOWERS[kind](owner, listOf(names).filter((name) => describeProperty(owner, name)), path[0]);
   }
   for (const [name, methods] of Object.entries(CALLBACK_METHODS)) {
     for (const method of words(methods)) observeCalls(platformInterface(name)?.prototype, method, () => noteEscape());
@@ -71,10 +72,13 @@ function followPlatform(catalogue) {
   return (platformIsFollowed = true);
 }
 
-/** Nothing, if the app has a global of its own by that name. @param {string} name */
+/** The browser's own, where the app has put a subclass in its place; nothing, where it has put something else. @param {string} name */
 function platformInterface(name) {
-  const value = describeProperty(page, name)?.value;
-  return value === page || interfaceOf(typeof value === "function" ? value.prototype : value) === name ? value : undefined;
+  if (name === "window") return page;
+  const isOwn = (/** @type {any} */ owner) => owner && describeProperty(owner, Symbol.toStringTag)?.value === name;
+  let value = wrappedConstructors.get(name) ?? describeProperty(page, name)?.value;
+  while (typeof value === "function" && !isOwn(value.prototype)) value = Object.getPrototypeOf(value);
+  return typeof value === "function" || (typeof value === "object" && isOwn(value)) ? value : undefined;
 }
 
 features.push({ api: { followPlatform } });
