@@ -134,3 +134,13 @@ def test_a_download_holds_only_once_it_has_finished(reticle, site):
 def test_a_download_finishes_in_a_lease(reticle, site):
     lease = reticle.lease(action="acquire", url=site.page(click=f"window.open('{exporting('a,b')}')"))
     assert reticle.click(until=DOWNLOADED, sessionId=lease["sessionId"], timeout_ms=PATIENT_MS)["verified"] == "yes"
+
+
+def test_a_write_that_streams_on_is_named_and_its_end_is_judged(reticle, site):
+    reply = streamed(SSE, "data: 1\n\n", HANG, "event: error\ndata: quota\n\n")
+    reticle.navigate(url=site.page(script=DRAIN, click=f"drain(await post('{reply}')); say('Saved')"))
+    result = reticle.click(until=SAVED, timeout_ms=PATIENT_MS)
+    assert result["verified"] == "yes" and "POST /api/save" in json.dumps(result["honesty"]["stillWorking"]), result
+    site.release()
+    [revision] = eventually(lambda: reticle.look().get("revised"), "the correction")
+    assert revision["now"] == "no"
