@@ -8,7 +8,7 @@ from ..measuring import scaled
 from ..programs.generator import ENDINGS, LINKS, LONGEST_MS, MOST_LINKS, NOISE
 from ..programs.running import OUTCOMES, run_programs
 
-PROGRAMS, LANES = 1000, 10
+PROGRAMS, LANES = 1000, 8
 METHOD = f"""Each program is a page made from a seed. Its button saves an order and says so at once. Then comes a chain
 of 1 to {MOST_LINKS} links, each through one of {len(LINKS)} browser APIs and set to take up to {LONGEST_MS} ms, which
 ends in a good write, a repeat of the order, or a write that gets 500. Up to two of {len(NOISE)} kinds of noise run

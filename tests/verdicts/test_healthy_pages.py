@@ -103,7 +103,7 @@ REPLIES = [
     yes("a nested error is data", reply("{job: {error: 'old'}, errors: {}, error: ''}")),
     yes(
         "undefined in a server action's row",
-        "await post('save?type=text/x-component&body=1:{\"error\":\"$undefined\"}%0A'); say('Saved')",
+        'await post(`save?type=text/x-component&body=0:{"a":"$@1"}%0A1:{"error":"$undefined"}%0A`); say("Saved")',
     ),
     yes("a file comes back", "await post('save?type=application/pdf&body=%25PDF'); say('Saved')"),
     yes("declared failing field", reply("{errors: [{code: 'TAKEN'}]}"), net(bodyMatches={"errors.0.code": "TAKEN"})),

@@ -9,6 +9,10 @@ let schedulerClaim = null;
 /** Who last posted, for messages that no action has claimed. @type {Cause | null} */
 let lastPoster = null;
 let claimRenewed = false;
+/** @type {WeakMap<MessagePort, MessagePort>} */
+const otherEnds = new WeakMap();
+/** @type {WeakSet<MessagePort>} */
+const startedPorts = new WeakSet();
 /** The job that last used each broadcast channel, by name. @type {Map<string, Job>} */
 const broadcastBy = new Map();
 
@@ -65,10 +69,17 @@ function noteEscape(peer) {
   if (name === "BroadcastChannel") broadcastBy.set(peer.name, job);
 }
 
-/** @param {unknown} message */
-function onPortMessage(message) {
-  // A scheduler posts a bare value; an object is a call to a worker.
-  if (typeof message === "object" && message !== null) noteEscape();
+/** Whether the other end listens in this document, as a scheduler's does, and not in a worker or a frame. @param {MessagePort} port */
+function staysHere(port) {
+  const other = otherEnds.get(port);
+  return other !== undefined && (Boolean(other.onmessage) || startedPorts.has(other));
+}
+
+/** @param {MessagePort} port @param {unknown} message */
+function onPortMessage(port, message) {
+  // Of a channel from before we attached we know only what it carries, and a scheduler posts a bare value.
+  const isSchedulers = attachedLate && !otherEnds.has(port) ? typeof message !== "object" || message === null : staysHere(port);
+  if (!isSchedulers) noteEscape();
   const poster = currentCause();
   const messages = (poster.messages ?? 0) + 1;
   lastPoster = { ...(messages % MESSAGES_PER_RENEWAL ? poster : renewed(poster, "message")), messages };
@@ -80,7 +91,9 @@ function onPortMessage(message) {
 
 features.push({
   install() {
-    observeCalls(MessagePort.prototype, "postMessage", (_, __, [message]) => onPortMessage(message));
+    observeCalls(MessagePort.prototype, "postMessage", (_, port, [message]) => onPortMessage(port, message));
+    observeCalls(MessagePort.prototype, "start", (_, port) => startedPorts.add(port));
+    observeConstruction("MessageChannel", ({ port1, port2 }) => otherEnds.set(port1, port2).set(port2, port1));
     for (const name of ["WebSocket", "Worker", "SharedWorker"]) observeConstruction(name, noteEscape);
     for (const name of ["back", "forward", "go"]) observeCalls(page.History?.prototype, name, () => noteEscape());
     // Not a wrapper on `postMessage`: the browser would take our frame for the sender.
