@@ -48,7 +48,10 @@ function wrap(owner, name, around) {
       // stopped by then, and the work is that window's anyway.
       if (owner === page && self && self !== page) return applyTo(trackerOf(self)?.windowWrappers.get(name) ?? original, self, args);
       if (page.closed === true) return applyTo(original, self, args);
-      let [called, returned, result] = [false, false, undefined];
+      let called = false;
+      let returned = false;
+      /** @type {unknown} */
+      let result;
       /** @this {unknown} @param {any[]} given */
       function call(...given) {
         called = true;

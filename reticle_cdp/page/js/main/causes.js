@@ -45,7 +45,7 @@ const MOVEMENT = /^(pointer|mouse)(over|enter|move|out)$/;
 const STARTS_INPUT = /^(pointerdown|keydown|beforeinput|drop)$/;
 // Native `await` drops the label, so it is kept for this many turns of the microtask queue.
 const MICROTASK_HOPS = 256;
-// Those turns cost as much as a timer does. In a flood of tasks there are fewer, and what runs later is adopted.
+// Those turns cost as much as a timer does. In a flood of tasks there are fewer, and what runs later is untraced.
 const FLOOD = { tasks: 200, withinMs: 100, hops: 16 };
 const FREE_RENEWALS = 3;
 const HORIZON_MS = 1000;
@@ -162,11 +162,14 @@ function currentCause() {
   return settling && !isUntouchedFeed(target) ? adoptedCause(event ? `${event.type} ${interfaceOf(target)}` : "") : rootCause(false, false);
 }
 
-/** Counts one more task. */
-function isFlooded() {
+function countTask() {
   const now = native.now();
   if (now - recentTasks.since > FLOOD.withinMs) recentTasks = { since: now, count: 0 };
-  return ++recentTasks.count > FLOOD.tasks;
+  recentTasks.count++;
+}
+
+function isFlooded() {
+  return recentTasks.count > FLOOD.tasks;
 }
 
 async function forgetCauseAfterTask() {
@@ -184,7 +187,8 @@ function enter(cause) {
   running = cause;
   noteStep(cause);
   const counting = hopsLeft > 0;
-  hopsLeft = Math.max(hopsLeft, !counting && isFlooded() ? FLOOD.hops : MICROTASK_HOPS);
+  if (!counting) countTask();
+  hopsLeft = Math.max(hopsLeft, isFlooded() ? FLOOD.hops : MICROTASK_HOPS);
   if (!counting) forgetCauseAfterTask();
 }
 

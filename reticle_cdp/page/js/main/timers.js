@@ -60,7 +60,10 @@ class Timer {
     } catch (error) {
       noteOwnError(error);
     }
-    return callLabelled(cause, this.callback, this.api.timed ? page : undefined, family === "frame" ? [pageTime(args[0])] : args);
+    const self = this.api.timed ? page : undefined;
+    if (family === "frame") args[0] = pageTime(args[0]);
+    // This label is for what the callback throws, and making it is slow. Requests and console calls get their own.
+    return isFlooded() ? applyTo(this.callback, self, args) : callLabelled(cause, this.callback, self, args);
   }
 
   cancel() {
