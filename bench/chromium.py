@@ -13,7 +13,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from reticle_cdp.cdp.launch import launch
 from reticle_cdp.dispatch import Dispatcher
-from reticle_cdp.model.settings import Settings
+from reticle_cdp.model.daemon.settings import Settings
 
 OFFLINE = ("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server")
 DEADLINE = 60

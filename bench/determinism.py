@@ -9,9 +9,9 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from reticle_cdp.model.settings import Settings
+from reticle_cdp.model.daemon.settings import Settings
 from reticle_cdp.serve.logs import log_to_stderr
-from tests.flows.making import BROKEN, HEALTHY, ONCE, PROOF, SAVED, click, contexts, flow, keep, statuses
+from tests.engine.flows.making import BROKEN, HEALTHY, ONCE, PROOF, SAVED, click, contexts, flow, keep, statuses
 from tests.support import Chromium, Person, Reticle, Site
 
 # A click handler, its claim, and the right verdict.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reticle_cdp.demo.journeys import CHECKOUT
 from reticle_cdp.demo.server import serving, shop_app
-from reticle_cdp.model.settings import Settings
+from reticle_cdp.model.daemon.settings import Settings
 from tests.support import Chromium, Person, Reticle
 from tests.support.watcher import watch
 

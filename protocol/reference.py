@@ -9,8 +9,8 @@ from msgspec import NODEFAULT, inspect
 
 from reticle_cdp.dispatch.openapi import READS
 from reticle_cdp.model.errors import Code, ReticleError
+from reticle_cdp.model.page.query import Query
 from reticle_cdp.model.predicates import Claim, Predicate
-from reticle_cdp.model.query import Query
 from reticle_cdp.tools import grammar
 from reticle_cdp.tools.discovery import spelling
 from reticle_cdp.tools.operation import PREFIX, Operation

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from reticle_cdp.model.settings import Settings
+from reticle_cdp.model.daemon.settings import Settings
 from tests.support import Chromium, Daemon, Person, Reticle, Site, free_port
 from tests.support.chromium import NotedBrowser
 from tests.support.echo import EchoServer

@@ -13,7 +13,7 @@ import psutil
 from reticle_cdp.browser.tab import Tab
 from reticle_cdp.demo.server import serving
 from reticle_cdp.dispatch import Dispatcher
-from reticle_cdp.model.settings import Settings
+from reticle_cdp.model.daemon.settings import Settings
 
 from ..app import bench_app, save_claim
 from ..chromium import DEADLINE, Cdp, chromium, connected

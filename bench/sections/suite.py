@@ -7,7 +7,7 @@ from functools import partial
 from reticle_cdp.demo.catalogue import SOUND
 from reticle_cdp.demo.journeys import SEARCH_ONCE
 from reticle_cdp.demo.server import serving, shop_app
-from reticle_cdp.model.settings import Settings
+from reticle_cdp.model.daemon.settings import Settings
 
 from ..chromium import chromium, connected
 from ..contenders import PlaywrightLibrary, Reticle, lined_up

@@ -16,11 +16,11 @@ from ..cdp import endpoint
 from ..cdp.connection import CdpError, Connection
 from ..cdp.launch import Launched, launch
 from ..cdp.versions import BrowserTooOld, supported_version
+from ..model.daemon.settings import Settings
 from ..model.errors import Code, ReticleError
-from ..model.settings import Settings
 from ..model.wire import Json
-from .downloads import accept_downloads, hear_downloads, on_download_event
 from .frame import Slots
+from .network.downloads import accept_downloads, hear_downloads, on_download_event
 from .origins import Origins
 from .shared_workers import SharedWorkers
 from .tab import Tab

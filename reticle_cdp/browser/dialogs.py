@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..cdp.connection import Session
-from ..model.actions import ActionArgs, Dialog
-from ..model.printing import clip
+from ..model.page.actions import ActionArgs, Dialog
+from ..model.support.printing import clip
 from ..model.wire import Json
 from .origins import Origins
 

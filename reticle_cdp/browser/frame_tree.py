@@ -2,8 +2,8 @@
 
 from ..capture.journal import Journal
 from ..cdp.connection import Session
-from ..model.events import Route
-from ..model.records import LOAD_JOB
+from ..model.proof.events import Route
+from ..model.proof.records import LOAD_JOB
 from ..model.wire import Json
 from .frame import Document, Frame
 from .origins import Origins

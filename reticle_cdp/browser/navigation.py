@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..cdp.connection import CdpError, NoReply, Session
 from ..model.errors import Code, ReticleError
-from ..model.records import LOAD_JOB
+from ..model.proof.records import LOAD_JOB
 from ..model.wire import Json
 from .tab import Tab
 

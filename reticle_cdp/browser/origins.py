@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from yarl import URL
 
+from ..model.daemon.settings import Settings
 from ..model.errors import Code, ReticleError, bad_arguments
-from ..model.hosts import is_loopback
-from ..model.settings import Settings
+from ..model.support.hosts import is_loopback
 from ..model.wire import Json
 
 

@@ -10,7 +10,7 @@ from ..capture.ledger import MOST_URL_CHARACTERS, new_request
 from ..capture.redact import Redactor
 from ..capture.stacks import parse_label
 from ..cdp.connection import Session, parse
-from ..model.events import Animation, Download, Ending, Message, Request, Signal
+from ..model.proof.events import Animation, Download, Ending, Message, Request, Signal
 from ..model.wire import Json
 from .frame import Frame
 from .frame_tree import FrameTree

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from ..model.events import Request
-from ..model.hosts import endpoint_of
-from ..model.records import LOAD_JOB, Attribution, Record
+from ..model.proof.events import Request
+from ..model.proof.records import LOAD_JOB, Attribution, Record
+from ..model.support.hosts import endpoint_of
 
 
 def attribute(record: Record, since: int, jobs: frozenset[int]) -> Attribution:

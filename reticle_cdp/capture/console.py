@@ -2,9 +2,9 @@
 
 import re
 
-from ..model.events import Log
 from ..model.predicates import Level
-from ..model.records import CallSite
+from ..model.proof.events import Log
+from ..model.proof.records import CallSite
 from ..model.wire import Json
 from .stacks import read_stack
 

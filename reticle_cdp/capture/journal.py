@@ -9,9 +9,9 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import Any
 
-from ..model.events import Animation, Download, Ending, Log, Message, Request, Route, Signal
-from ..model.evidence import Channel, Coverage
-from ..model.records import LOAD_JOB, Attribution, Record
+from ..model.proof.events import Animation, Download, Ending, Log, Message, Request, Route, Signal
+from ..model.proof.evidence import Channel, Coverage
+from ..model.proof.records import LOAD_JOB, Attribution, Record
 from ..protocols import identity
 from .attribution import attribute
 from .ledger import Ledger

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from .. import protocols
-from ..model.events import WRITE_METHODS, Ending, Request
-from ..model.recent import Recent
+from ..model.proof.events import WRITE_METHODS, Ending, Request
+from ..model.support.recent import Recent
 from ..model.wire import Json
 from .ring import Ring
 from .stacks import read_stack

@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from ..model.recent import Recent
-from ..model.records import LOAD_JOB, CallSite, Record
+from ..model.proof.records import LOAD_JOB, CallSite, Record
+from ..model.support.recent import Recent
 
 MOST_HABITS = 500
 SHORTEST_PERIOD = 0.015

@@ -5,8 +5,8 @@ import re
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from ..model.recent import Recent
-from ..model.secrets import REDACTED, SECRET_WORDS, is_secret_key, mask_strings
+from ..model.support.recent import Recent
+from ..model.support.secrets import REDACTED, SECRET_WORDS, is_secret_key, mask_strings
 from .secret_shapes import TOKEN_REQUEST_FIELDS, mask_shapes
 
 MOST_SECRETS = 200

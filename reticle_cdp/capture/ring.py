@@ -4,7 +4,7 @@ from collections import deque
 from itertools import takewhile
 from typing import Generic, TypeVar
 
-from ..model.records import Record
+from ..model.proof.records import Record
 
 R = TypeVar("R", bound=Record)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ..model.secrets import REDACTED, SECRET_WORDS
+from ..model.support.secrets import REDACTED, SECRET_WORDS
 
 TOKEN_REQUEST_FIELDS = frozenset({"grant_type", "grantType", "redirect_uri", "redirectUri", "code_verifier"})
 """Beside one of these, `code` is an OAuth code."""

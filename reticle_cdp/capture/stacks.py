@@ -2,7 +2,7 @@
 
 import re
 
-from ..model.records import CallSite, Cause
+from ..model.proof.records import CallSite, Cause
 from ..model.wire import Json
 
 OWN_SCRIPTS = "reticle-cdp://"

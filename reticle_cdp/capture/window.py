@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from ..model.events import Ending, Request
-from ..model.evidence import Channel, Evidence
-from ..model.hosts import endpoint_of
-from ..model.records import LOAD_JOB, Attribution, Record
+from ..model.proof.events import Ending, Request
+from ..model.proof.evidence import Channel, Evidence
+from ..model.proof.records import LOAD_JOB, Attribution, Record
+from ..model.support.hosts import endpoint_of
 from .attribution import attribute, polls_of_a_load
 from .journal import Journal
 

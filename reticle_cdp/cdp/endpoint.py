@@ -9,9 +9,9 @@ import aiohttp
 import msgspec
 from yarl import URL
 
+from ..model.daemon.state_dir import lasting_profile
 from ..model.errors import Code, ReticleError
-from ..model.hosts import is_loopback
-from ..model.state import lasting_profile
+from ..model.support.hosts import is_loopback
 from .installs import usual_profiles
 
 USUAL_ENDPOINT = "http://127.0.0.1:9222"

@@ -15,7 +15,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..model.errors import Code, ReticleError
-from ..model.processes import spawn_apart
+from ..model.support.processes import spawn_apart
 from . import reaper
 from .installs import usual_programs
 

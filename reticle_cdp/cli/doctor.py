@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 import typer
 
-from ..model.daemon import address_of
+from ..model.daemon.contract import address_of
+from ..model.daemon.settings import Settings
 from ..model.errors import Code, ReticleError
-from ..model.printing import printable
-from ..model.settings import Settings
+from ..model.support.printing import printable
 from . import options
 from .remote import ask_daemon
 
@@ -131,6 +131,6 @@ def _daemon(settings: Settings) -> str:
 
 
 def _state(settings: Settings) -> str:
-    from ..model.state import make_state_dir
+    from ..model.daemon.state_dir import make_state_dir
 
     return f"{make_state_dir()} is writable."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..model.errors import Code, ReticleError
-from ..model.printing import printable
+from ..model.support.printing import printable
 from . import options
 from .remote import print_json
 

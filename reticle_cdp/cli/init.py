@@ -11,9 +11,9 @@ from typing import Any
 import typer
 
 from .. import telemetry
-from ..model.editors import HOSTS, Editor, Host, names_us
+from ..model.daemon.editors import HOSTS, Editor, Host, names_us
 from ..model.errors import Code, ReticleError
-from ..model.files import write_whole
+from ..model.support.files import write_whole
 from . import jsonc, options
 
 NAME = "reticle"

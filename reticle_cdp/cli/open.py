@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 import typer
 
-from ..model.daemon import origin_of
+from ..model.daemon.contract import origin_of
 from ..model.errors import Code, ReticleError
-from ..model.hosts import host_of, is_loopback
+from ..model.support.hosts import host_of, is_loopback
 from . import options
 
 
@@ -22,7 +22,7 @@ def open_browser(
     """Open a visible browser with debugging on, on a profile of its own that keeps your logins."""
     import asyncio
 
-    from ..model.state import lasting_profile
+    from ..model.daemon.state_dir import lasting_profile
 
     url = options.web_url(url if "://" in url else f"http://{url}", "URL")
     socket = asyncio.run(_open(url, options.settings_from(launch=True, browser=browser).browser))
@@ -36,7 +36,7 @@ async def _open(url: str, browser: str | None) -> str:
     from ..cdp.connection import CdpError, Connection
     from ..cdp.endpoint import discover
     from ..cdp.launch import launch_lasting
-    from ..model.state import lasting_profile, make_state_dir
+    from ..model.daemon.state_dir import lasting_profile, make_state_dir
 
     make_state_dir()
     running = await discover([lasting_profile()])

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from ..model.daemon import address_of, origin_of
-from ..model.environment import chosen_port, chosen_token, whole_number
-from ..model.settings import Settings
+from ..model.daemon.contract import address_of, origin_of
+from ..model.daemon.environment import chosen_port, chosen_token, whole_number
+from ..model.daemon.settings import Settings
 
 Port = Annotated[
     int | None,

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 import typer
 
-from ..model.daemon import STOP_ROUTE
-from ..model.environment import chosen_port, chosen_token
+from ..model.daemon.contract import STOP_ROUTE
+from ..model.daemon.environment import chosen_port, chosen_token
 from ..model.errors import Code, ReticleError
-from ..model.printing import printable, printable_json
+from ..model.support.printing import printable, printable_json
 from . import options
 
 if TYPE_CHECKING:

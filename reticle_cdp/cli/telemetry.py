@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from .. import telemetry
-from ..model.daemon import origin_of
+from ..model.daemon.contract import origin_of
 from ..model.errors import Code, ReticleError
 from .remote import shown
 

@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..model.errors import Code, ReticleError
-from ..model.printing import printable
+from ..model.support.printing import printable
 from ..serve.logs import log_to_stderr
 from . import options
 from .remote import print_json
 
 if TYPE_CHECKING:
-    from ..browser.seeding import Seed
+    from ..browser.storage.seeding import Seed
     from ..dispatch import Dispatcher
     from ..engine.flows.suite import Host
-    from ..model.runs import FlowReport, Run
+    from ..model.flows.runs import FlowReport, Run
 
 _COLOURS = {"pass": "green", "fail": "red", "unverifiable": "yellow"}
 
@@ -72,7 +72,7 @@ def verify(
 
     from ..dispatch import Dispatcher
     from ..engine.flows.suite import Host
-    from ..model.runs import RunStatus
+    from ..model.flows.runs import RunStatus
     from ..workspace.reports.text import text_report
 
     url = options.web_url(url, "URL").strip()
@@ -114,7 +114,7 @@ def verify(
 
 
 def _page_check(expect: str) -> dict[str, Any]:
-    from ..model.flow_parsing import parse_flow
+    from ..model.flows.parsing import parse_flow
 
     try:
         flow = {"version": 3, "name": "expect", "steps": [], "success": json.loads(expect)}
@@ -126,7 +126,7 @@ def _page_check(expect: str) -> dict[str, Any]:
 
 
 def _seed(file: Path) -> "Seed":
-    from ..browser.seeding import read_storage_state
+    from ..browser.storage.seeding import read_storage_state
 
     try:
         return read_storage_state(file)

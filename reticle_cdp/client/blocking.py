@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from ..model.daemon import origin_of
-from ..model.environment import chosen_port, chosen_token
+from ..model.daemon.contract import origin_of
+from ..model.daemon.environment import chosen_port, chosen_token
 from ..model.errors import bad_arguments
 from .link import Link, local_url
 

@@ -14,10 +14,10 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 
-from ..model.daemon import HOST, MAX_BODY, SERVER_NAME, TOKEN_HEADER, not_a_daemon, too_large
+from ..model.daemon.contract import HOST, MAX_BODY, SERVER_NAME, TOKEN_HEADER, not_a_daemon, too_large
+from ..model.daemon.state_dir import kept_token
 from ..model.errors import Code, ErrorBody, ReticleError
-from ..model.hosts import host_of, is_loopback
-from ..model.state import kept_token
+from ..model.support.hosts import host_of, is_loopback
 
 PROBE_TIMEOUT = 10.0
 

@@ -11,8 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ..dispatch import Dispatcher
-from ..model.printing import printable
-from ..model.settings import Settings
+from ..model.daemon.settings import Settings
+from ..model.support.printing import printable
 from ..model.wire import Json
 from .catalogue import BUGS, SOUND
 from .journeys import CHECKOUT

@@ -12,13 +12,13 @@ from ..browser.browser import Browser
 from ..cdp.versions import BrowserTooOld
 from ..engine.call import Call, Services
 from ..engine.clients import Clients
-from ..model.daemon import address_of
+from ..model.daemon.contract import address_of
+from ..model.daemon.settings import Caller, Settings
 from ..model.errors import ReticleError
-from ..model.settings import Caller, Settings
 from ..model.wire import Json
 from ..tools.registry import registry
 from ..tools.schemas import input_schema
-from ..tools.sessions import describe_session
+from ..tools.sessions.listing import describe_session
 from ..workspace.project import Workspace
 from .pipeline import Pipeline
 from .tracing import Tracing

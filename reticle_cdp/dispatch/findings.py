@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ..model.runs import FlowStatus
-from ..model.verdicts import Judgement, Reason, Tier, Verified
+from ..model.flows.runs import FlowStatus
+from ..model.proof.verdicts import Judgement, Reason, Tier, Verified
 from ..model.wire import Json
-from ..tools.act import Sequence as Steps
-from ..tools.exploring import Crawled
-from ..tools.flows import Replayed
-from ..tools.runs import RunAnswer
-from ..tools.verdict_results import Asserted, Proved
-from ..tools.verify import Suite
+from ..tools.driving.act import Sequence as Steps
+from ..tools.driving.verdict_results import Asserted, Proved
+from ..tools.exploring.crawl import Crawled
+from ..tools.flows.runs import RunAnswer
+from ..tools.flows.saved import Replayed
+from ..tools.flows.verify import Suite
 
 
 class Defect(StrEnum):

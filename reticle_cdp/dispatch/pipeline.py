@@ -12,8 +12,8 @@ import structlog
 from ..browser.tab import Tab
 from ..cdp.connection import CdpError, NoReply
 from ..engine.call import Call, CallRecord, Halted, Observer, Reply, Services
-from ..engine.revising import take_revisions
-from ..engine.waking import awake
+from ..engine.proving.revising import take_revisions
+from ..engine.proving.waking import awake
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.wire import Json, check_nesting, decode
 from ..tools.discovery import RUN, RunArgs

@@ -15,9 +15,9 @@ from msgspec import NODEFAULT, Struct, structs
 
 from ..browser.tab import Tab
 from ..engine.call import CallRecord, Observer, Services
-from ..model.actions import Gesture
-from ..model.shims import Shims
-from ..model.verdicts import Judgement, Verified
+from ..model.daemon.shims import Shims
+from ..model.page.actions import Gesture
+from ..model.proof.verdicts import Judgement, Verified
 from ..model.wire import Json
 from ..telemetry import events
 from ..telemetry.crashes import crash_of
@@ -27,7 +27,7 @@ from ..telemetry.profile import is_initialized, profile_of
 from ..telemetry.reporting import Reporter
 from ..telemetry.session import Session
 from ..telemetry.vocabulary import OTHER, Brand, CrashOrigin, member
-from ..tools.feedback import FeedbackArgs
+from ..tools.sessions.feedback import FeedbackArgs
 from .findings import Finding, Verdict, corrections_in, findings_in, judged_in_step, verdict_in
 
 PROGRESS_SECONDS = 300.0

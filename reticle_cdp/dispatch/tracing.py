@@ -11,8 +11,8 @@ import msgspec
 from ..browser.tab import Tab
 from ..engine.call import CallRecord, Observer, Services
 from ..model.errors import Code, ReticleError
-from ..model.printing import clip
-from ..model.traces import TracedVerdict
+from ..model.proof.traces import TracedVerdict
+from ..model.support.printing import clip
 from ..model.wire import Json
 
 MOST_CHARACTERS = 4000

@@ -10,14 +10,14 @@ from ..browser.browser import Browser
 from ..browser.frame import Slots
 from ..browser.tab import Tab
 from ..capture.redact import Redactor
+from ..model.daemon.settings import Caller, Settings
 from ..model.errors import ReticleError
-from ..model.settings import Caller, Settings
 from ..model.wire import Json
 from ..workspace.project import Workspace
 from .clients import Clients
 
 if TYPE_CHECKING:
-    from .proof import Proof
+    from .proving.proof import Proof
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from ..browser.seeding import Seed, plant
+from ..browser.storage.seeding import Seed, plant
 from ..browser.tab import Tab
 from ..model.errors import Code, ReticleError
 from .call import Call, CallRecord, Observer, Services

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PIL import Image, ImageChops, ImageDraw, UnidentifiedImageError
 
-from ..browser.screenshots import MOST_PIXELS
-from ..model.geometry import Region
+from ..browser.pictures.screenshots import MOST_PIXELS
+from ..model.page.geometry import Region
 
 LONGEST_SHOWN_SIDE = 2000
 MOST_SHOWN_BYTES = 1_000_000

@@ -3,16 +3,16 @@
 import asyncio
 from collections.abc import Awaitable, Sequence
 
+from ..browser.development.element_sources import Clues, clues_of, element_source
+from ..browser.development.frameworks import has_framework
 from ..browser.dom.refs import lookup
-from ..browser.element_sources import Clues, clues_of, element_source
-from ..browser.frameworks import has_framework
 from ..browser.sourcemaps import source_of
 from ..cdp.connection import CdpError
-from ..model.query import Element
-from ..model.records import Record
-from ..model.verdicts import Reason, Verified
+from ..model.page.query import Element
+from ..model.proof.records import Record
+from ..model.proof.verdicts import Reason, Verified
 from .call import Call
-from .proof import Deed, Observation
+from .proving.proof import Deed, Observation
 
 SOURCE_SECONDS = 5.0
 MOST_SOURCED = 100

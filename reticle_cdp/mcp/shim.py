@@ -11,8 +11,8 @@ from contextlib import suppress
 from typing import NoReturn
 
 from .. import telemetry
+from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError
-from ..model.settings import Settings
 from .loading import load_sdk
 from .starter import ensure_listening
 

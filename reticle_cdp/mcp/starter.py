@@ -10,11 +10,11 @@ from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
-from ..model.daemon import HOST
+from ..model.daemon.contract import HOST
+from ..model.daemon.settings import Settings
+from ..model.daemon.state_dir import daemon_log, make_state_dir
 from ..model.errors import Code, ReticleError
-from ..model.processes import spawn_apart
-from ..model.settings import Settings
-from ..model.state import daemon_log, make_state_dir
+from ..model.support.processes import spawn_apart
 
 START_TIMEOUT = 30.0
 

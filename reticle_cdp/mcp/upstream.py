@@ -13,7 +13,7 @@ import msgspec
 
 from .. import telemetry
 from ..client.link import PROBE_TIMEOUT, Link, local_url, tool_route
-from ..model.daemon import (
+from ..model.daemon.contract import (
     CLIENT_HEADER,
     HOLD_ROUTE,
     IMAGES_HEADER,
@@ -23,9 +23,9 @@ from ..model.daemon import (
     Reach,
     not_a_daemon,
 )
+from ..model.daemon.settings import Settings
+from ..model.daemon.shims import Outage
 from ..model.errors import Code, ReticleError
-from ..model.settings import Settings
-from ..model.shims import Outage
 from .starter import did_not_start, ensure_listening
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from .printing import printable
+from .support.printing import printable
 
 
 class Code(StrEnum):

@@ -5,9 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import UNSET, Meta, field, structs
 
-from .facts import ElementState, Metric, StorageArea
 from .matchers import check_count, check_matcher, check_pattern
-from .query import Query
+from .page.query import Query
+from .proof.facts import ElementState, Metric, StorageArea
 from .wire import Json, Wire
 
 MAX_PARTS = 100

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from ..model.recent import Recent
+from ..model.support.recent import Recent
 from ..model.wire import Json
 from .bridge import Bridge
 

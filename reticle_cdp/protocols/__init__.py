@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..model.events import Ending, Request
+from ..model.proof.events import Ending, Request
 from . import event_stream, forms, graphql, grpc, json_rpc, multipart, ndjson, plain, server_actions, trpc, turbo_stream
 from .memo import Memo
 from .reader import UNREAD, Call, Part, Reader, Received, Reply, Sent

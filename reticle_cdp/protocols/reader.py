@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl
 
 from msgspec import Struct
 
-from ..model.hosts import endpoint_of
+from ..model.support.hosts import endpoint_of
 from .text import MISSING, parse_json
 
 

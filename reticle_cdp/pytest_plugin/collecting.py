@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from ..model.daemon import address_of, origin_of
+from ..model.daemon.contract import address_of, origin_of
+from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError
-from ..model.runs import FlowStatus
-from ..model.settings import Settings
+from ..model.flows.runs import FlowStatus
 from ..workspace.flows import FOLDER, SUFFIX, entry_for, flow_names
 from ..workspace.project import Workspace
 from ..workspace.reports.text import details

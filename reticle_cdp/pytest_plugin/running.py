@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from ..browser.seeding import read_storage_state
+from ..browser.storage.seeding import read_storage_state
 from ..dispatch import Dispatcher
 from ..engine.flows.suite import Host
+from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError
-from ..model.runs import Run
-from ..model.settings import Settings
+from ..model.flows.runs import Run
 from ..model.wire import Json
 
 T = TypeVar("T")

@@ -14,10 +14,10 @@ from typing import Any
 import structlog
 
 from ..dispatch import Dispatcher
-from ..model.daemon import HOST
-from ..model.settings import Settings
-from ..model.shims import Shims
-from ..model.state import forget_token, generate_token, token_file
+from ..model.daemon.contract import HOST
+from ..model.daemon.settings import Settings
+from ..model.daemon.shims import Shims
+from ..model.daemon.state_dir import forget_token, generate_token, token_file
 from ..model.version import VERSION
 from .lifetime import Lifetime
 from .server import serving

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..model.shims import Shims
+from ..model.daemon.shims import Shims
 
 FIRST_USE_GRACE = 20.0
 

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import MutableMapping
 from typing import Any
 
-from ..model.printing import printable
+from ..model.support.printing import printable
 
 
 def log_to_stderr(level: str = "info") -> None:

@@ -12,7 +12,7 @@ import msgspec
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from ..model.daemon import (
+from ..model.daemon.contract import (
     CLIENT_HEADER,
     IMAGES_HEADER,
     MAX_BODY,
@@ -22,8 +22,8 @@ from ..model.daemon import (
     SERVER_NAME,
     too_large,
 )
+from ..model.daemon.settings import Caller
 from ..model.errors import Code, ReticleError, bad_arguments
-from ..model.settings import Caller
 from ..model.wire import MAX_NESTING
 
 MAX_CLIENT_NAME = 200

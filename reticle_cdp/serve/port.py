@@ -4,7 +4,7 @@ import errno
 import os
 import socket
 
-from ..model.daemon import HOST
+from ..model.daemon.contract import HOST
 from ..model.errors import Code, ReticleError
 
 

@@ -5,7 +5,7 @@ import signal
 import sys
 from typing import Any
 
-from ..model.settings import Settings
+from ..model.daemon.settings import Settings
 from .logs import log_to_stderr
 from .port import claim_port
 

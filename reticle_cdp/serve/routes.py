@@ -10,9 +10,9 @@ import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from ..model.daemon import HOLD_ROUTE, MAX_BODY, STOP_ROUTE, DaemonFacts, Reach
+from ..model.daemon.contract import HOLD_ROUTE, MAX_BODY, STOP_ROUTE, DaemonFacts, Reach
+from ..model.daemon.settings import Caller, Settings
 from ..model.errors import Code, ReticleError
-from ..model.settings import Caller, Settings
 from ..model.version import VERSION
 from ..model.wire import Json
 from .guards import Guard

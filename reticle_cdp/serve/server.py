@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from ..model.settings import Settings
+from ..model.daemon.settings import Settings
 from .lifetime import Lifetime
 from .routes import Dispatch, Routes
 

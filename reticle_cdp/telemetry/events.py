@@ -7,11 +7,11 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from ..model.editors import Editor
+from ..model.daemon.editors import Editor
+from ..model.daemon.shims import Outage
 from ..model.errors import Code
-from ..model.evidence import Coverage
-from ..model.shims import Outage
-from ..model.verdicts import Reason, Tier, Verified
+from ..model.proof.evidence import Coverage
+from ..model.proof.verdicts import Reason, Tier, Verified
 from ..model.wire import Json
 from .vocabulary import Brand, CrashOrigin, FeedbackKind, Library, Platform
 

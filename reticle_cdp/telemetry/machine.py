@@ -7,8 +7,8 @@ from uuid import UUID, uuid4
 import msgspec
 from filelock import FileLock
 
+from ..model.daemon.state_dir import make_state_dir
 from ..model.errors import ReticleError
-from ..model.state import make_state_dir
 from ..model.version import VERSION
 from .events import Event, ReticleInstalled, VersionChanged
 from .vocabulary import OTHER, Platform, member

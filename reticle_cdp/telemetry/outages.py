@@ -1,6 +1,6 @@
 """A shim tells of an outage at most twice: that it had one at all, and that it could not recover."""
 
-from ..model.shims import Outage
+from ..model.daemon.shims import Outage
 from .events import McpConnectionLost
 from .reporting import Reporter
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from ..model.editors import HOSTS, names_us
+from ..model.daemon.editors import HOSTS, names_us
 from .events import ProjectProfiled
 from .vocabulary import Library, member
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from ..model.verdicts import Verified
+from ..model.proof.verdicts import Verified
 from ..model.wire import Json
 from .events import BugFound, DaemonStarted, DaemonStopped, SessionProgress, ToolTiming, VerificationCompleted, block
 

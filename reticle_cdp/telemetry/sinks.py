@@ -5,7 +5,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 import msgspec
 
-from ..model.hosts import host_of, is_loopback
+from ..model.support.hosts import host_of, is_loopback
 from ..model.version import VERSION
 from ..model.wire import Json
 from . import Destination

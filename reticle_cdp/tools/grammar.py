@@ -4,9 +4,9 @@ from typing import get_args
 
 from msgspec import inspect, structs
 
-from ..model.actions import Gesture
+from ..model.page.actions import Gesture
+from ..model.page.query import Query
 from ..model.predicates import Predicate
-from ..model.query import Query
 from .operation import Operation
 
 QUERY = (

@@ -1,6 +1,6 @@
 """The one list of operations. The ten tools, the thirty, retired names and the reference are views of it.
 
-A module of this package may define `OPERATIONS`, `TOOLS` and `OBSERVERS`.
+A module of this package, or of a folder in it, may define `OPERATIONS`, `TOOLS` and `OBSERVERS`.
 """
 
 import difflib
@@ -105,7 +105,6 @@ def _with_grammar(entry: Entry) -> Entry:
 
 @cache
 def registry() -> Registry:
-    package = import_module(__package__)
-    return Registry(
-        [import_module(f"{__package__}.{module.name}") for module in pkgutil.iter_modules(package.__path__)]
-    )
+    found = pkgutil.walk_packages(import_module(__package__).__path__, f"{__package__}.")
+    names = sorted((module.name for module in found), key=lambda name: name.rpartition(".")[2])
+    return Registry(list(map(import_module, names)))

@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from .. import protocols
-from ..model.events import Request
-from ..model.evidence import Evidence
 from ..model.matchers import ANYTHING
 from ..model.predicates import NetClaim, Predicate, TextClaim, signed_leaves
+from ..model.proof.events import Request
+from ..model.proof.evidence import Evidence
 from ..protocols.envelopes import ERROR_FIELDS, MESSAGE_FIELDS
 from ..protocols.reader import Failure
 from .containing import strings_in

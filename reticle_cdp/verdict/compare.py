@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from .. import protocols
-from ..model.evidence import Channel, Coverage, Evidence
-from ..model.facts import Reading
 from ..model.predicates import AnySide, CompareClaim, NetSide, SignalSide, StateSide, TextSide
-from ..model.verdicts import Reason
+from ..model.proof.evidence import Channel, Coverage, Evidence
+from ..model.proof.facts import Reading
+from ..model.proof.verdicts import Reason
 from .amounts import agree, amounts_in, has_numerals, without_format
 from .net_claims import channels_for
 from .outcome import Outcome, gap_in, undecided

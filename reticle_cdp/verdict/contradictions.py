@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..model.events import Request
-from ..model.evidence import Evidence
-from ..model.facts import Fact
-from ..model.hosts import endpoint_of
 from ..model.predicates import Predicate
-from ..model.records import OWN_WORK
-from ..model.verdicts import Contradiction, Tier
-from ..model.verdicts import ContradictionKind as Kind
+from ..model.proof.events import Request
+from ..model.proof.evidence import Evidence
+from ..model.proof.facts import Fact
+from ..model.proof.records import OWN_WORK
+from ..model.proof.verdicts import Contradiction, Tier
+from ..model.proof.verdicts import ContradictionKind as Kind
+from ..model.support.hosts import endpoint_of
 from .event_claims import describe_log
 from .health import health_findings
 from .outcome import Outcome

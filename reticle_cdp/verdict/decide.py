@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from ..model.events import Request
-from ..model.evidence import Channel, Coverage, Evidence
-from ..model.facts import Fact, PerfQuestion, Reading
 from ..model.predicates import Predicate, leaves
-from ..model.records import Attribution
-from ..model.verdicts import Grade, Judgement, Reason, Tier
+from ..model.proof.events import Request
+from ..model.proof.evidence import Channel, Coverage, Evidence
+from ..model.proof.facts import Fact, PerfQuestion, Reading
+from ..model.proof.records import Attribution
+from ..model.proof.verdicts import Grade, Judgement, Reason, Tier
 from .contradictions import as_contradiction, find_contradictions, had_effect, predates_edit
 from .evaluate import evaluate
 from .outcome import Outcome, gap_in, undecided

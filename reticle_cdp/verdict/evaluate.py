@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import assert_never
 
 from ..model import predicates as p
-from ..model.evidence import Evidence
-from ..model.facts import Reading
-from ..model.verdicts import Reason
+from ..model.proof.evidence import Evidence
+from ..model.proof.facts import Reading
+from ..model.proof.verdicts import Reason
 from . import event_claims
 from .compare import judge_compare
 from .net_claims import judge_net

@@ -6,9 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 from urllib.parse import unquote
 
-from ..model.events import Animation, Log, Message, Signal
-from ..model.evidence import Channel, Coverage, Evidence
-from ..model.hosts import endpoint_of, host_of, path_of
 from ..model.predicates import (
     AnimationClaim,
     ConsoleClaim,
@@ -18,9 +15,12 @@ from ..model.predicates import (
     SignalClaim,
     StreamClaim,
 )
-from ..model.printing import clip
-from ..model.records import Record
-from ..model.verdicts import Reason
+from ..model.proof.events import Animation, Log, Message, Signal
+from ..model.proof.evidence import Channel, Coverage, Evidence
+from ..model.proof.records import Record
+from ..model.proof.verdicts import Reason
+from ..model.support.hosts import endpoint_of, host_of, path_of
+from ..model.support.printing import clip
 from .net_claims import with_doubtful
 from .outcome import Outcome, gap_in, once_settled, undecided
 from .requests import addresses

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ..model import predicates as p
-from ..model.events import Log, Request
-from ..model.evidence import Evidence
-from ..model.hosts import endpoint_of, host_of, path_of, site_of
-from ..model.printing import clip
-from ..model.records import OWN_WORK, Attribution
-from ..model.verdicts import ContradictionKind as Kind
+from ..model.proof.events import Log, Request
+from ..model.proof.evidence import Evidence
+from ..model.proof.records import OWN_WORK, Attribution
+from ..model.proof.verdicts import ContradictionKind as Kind
+from ..model.support.hosts import endpoint_of, host_of, path_of, site_of
+from ..model.support.printing import clip
 from .evaluate import evaluate
 from .event_claims import describe_log
 from .net_claims import judge_reply

@@ -1,8 +1,8 @@
 """Requests that are not the app's work: analytics, error reports and the development server's own."""
 
-from ..model.events import Request
-from ..model.evidence import Evidence
-from ..model.hosts import endpoint_of, host_of, is_within, path_of
+from ..model.proof.events import Request
+from ..model.proof.evidence import Evidence
+from ..model.support.hosts import endpoint_of, host_of, is_within, path_of
 
 # Each with its subdomains, and with the start of the path where only a part of the host is meant.
 THIRD_PARTIES = (

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from .. import protocols
-from ..model.events import WRITE_METHODS, Ending, Request
-from ..model.evidence import Channel, Evidence
 from ..model.predicates import NetClaim
-from ..model.printing import clip
-from ..model.records import Attribution, Record
-from ..model.verdicts import Reason
+from ..model.proof.events import WRITE_METHODS, Ending, Request
+from ..model.proof.evidence import Channel, Evidence
+from ..model.proof.records import Attribution, Record
+from ..model.proof.verdicts import Reason
+from ..model.support.printing import clip
 from .containing import contains, mismatch_in
 from .outcome import Outcome, gap_in, once_settled, undecided
 from .requests import addresses, describe, in_window, is_write, picked_by, retries

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from ..model.evidence import Channel, Coverage, Evidence
-from ..model.verdicts import Reason
+from ..model.proof.evidence import Channel, Coverage, Evidence
+from ..model.proof.verdicts import Reason
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,6 @@ from typing import Any
 
 import msgspec
 
-from ..model.evidence import Coverage, Evidence
-from ..model.facts import Author, Fact, Problem, Reading, key_of
 from ..model.matchers import is_number
 from ..model.predicates import (
     AnySide,
@@ -21,9 +19,11 @@ from ..model.predicates import (
     StorageClaim,
     TextClaim,
 )
-from ..model.records import Attribution
-from ..model.secrets import REDACTED
-from ..model.verdicts import Reason
+from ..model.proof.evidence import Coverage, Evidence
+from ..model.proof.facts import Author, Fact, Problem, Reading, key_of
+from ..model.proof.records import Attribution
+from ..model.proof.verdicts import Reason
+from ..model.support.secrets import REDACTED
 from .outcome import Outcome, once_settled, undecided
 from .questions import questions_of
 from .values import MISSING, Text, count_fits, exceeds, is_capped, matches, same, show

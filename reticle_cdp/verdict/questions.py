@@ -1,18 +1,6 @@
 """What must be read from the page and the network before a claim can be judged."""
 
 from .. import protocols
-from ..model.events import Request
-from ..model.evidence import Evidence
-from ..model.facts import (
-    ContentQuestion,
-    ElementQuestion,
-    PerfQuestion,
-    Question,
-    StateQuestion,
-    StorageQuestion,
-    TextQuestion,
-    key_of,
-)
 from ..model.predicates import (
     AnySide,
     CompareClaim,
@@ -31,7 +19,19 @@ from ..model.predicates import (
     leaves,
     signed_leaves,
 )
-from ..model.records import OWN_WORK, Attribution
+from ..model.proof.events import Request
+from ..model.proof.evidence import Evidence
+from ..model.proof.facts import (
+    ContentQuestion,
+    ElementQuestion,
+    PerfQuestion,
+    Question,
+    StateQuestion,
+    StorageQuestion,
+    TextQuestion,
+    key_of,
+)
+from ..model.proof.records import OWN_WORK, Attribution
 from .net_claims import needs_body
 from .requests import addresses, own_writes
 from .values import is_capped

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from .. import protocols
-from ..model.events import Ending, Request
-from ..model.evidence import Evidence
-from ..model.hosts import endpoint_of, host_of, is_loopback, short_url, site_of
 from ..model.predicates import CompareClaim, NetClaim, NetSide, Predicate, leaves
-from ..model.printing import clip
-from ..model.records import OWN_WORK, Attribution
+from ..model.proof.events import Ending, Request
+from ..model.proof.evidence import Evidence
+from ..model.proof.records import OWN_WORK, Attribution
+from ..model.support.hosts import endpoint_of, host_of, is_loopback, short_url, site_of
+from ..model.support.printing import clip
 from .ignoring import is_listed, singles_out
 
 

@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from ..model.events import Log, Request, Signal
-from ..model.evidence import Channel, Coverage, Evidence
 from ..model.predicates import NetClaim, Predicate, leaves
-from ..model.records import Attribution, Record
-from ..model.verdicts import Judgement, Reason, Verified
+from ..model.proof.events import Log, Request, Signal
+from ..model.proof.evidence import Channel, Coverage, Evidence
+from ..model.proof.records import Attribution, Record
+from ..model.proof.verdicts import Judgement, Reason, Verified
 from ..protocols import identity
 from .decide import decide
 from .net_claims import selects

@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..model.events import Request
-from ..model.evidence import Evidence
 from ..model.predicates import Predicate
-from ..model.records import Attribution
+from ..model.proof.events import Request
+from ..model.proof.evidence import Evidence
+from ..model.proof.records import Attribution
 from .health import failed_reads
 from .requests import awaited_reads, failed, in_window, own_writes
 from .writes import fault_of

@@ -7,9 +7,9 @@ import msgspec
 from msgspec.structs import replace
 
 from ..model import predicates as p
-from ..model.printing import clip
-from ..model.secrets import REDACTED, mask_under
-from ..model.verdicts import Grade
+from ..model.proof.verdicts import Grade
+from ..model.support.printing import clip
+from ..model.support.secrets import REDACTED, mask_under
 from .page_claims import is_closed
 from .questions import questions_of
 from .values import MISSING, count_fits, is_capped

@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from ..model.matchers import ANYTHING, is_number, is_operators
-from ..model.printing import clip
-from ..model.secrets import mask_under
+from ..model.support.printing import clip
+from ..model.support.secrets import mask_under
 from ..protocols.text import MISSING as MISSING
 from ..protocols.text import Text as Text
 from ..protocols.text import parse_json as parse_json

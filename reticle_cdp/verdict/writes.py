@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from .. import protocols
-from ..model.events import Ending, Request
-from ..model.evidence import Evidence
 from ..model.predicates import NetClaim, Predicate, SettledClaim, SignalClaim, leaves, signed_leaves
-from ..model.verdicts import ContradictionKind as Kind
+from ..model.proof.events import Ending, Request
+from ..model.proof.evidence import Evidence
+from ..model.proof.verdicts import ContradictionKind as Kind
 from .asserting import claims_on as claims_on
 from .asserting import is_asserted
 from .requests import describe, failed, own_writes, reports_failure, retries, succeeded

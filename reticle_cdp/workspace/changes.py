@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.errors import Code, ReticleError, bad_arguments
-from ..model.runs import FlowStatus
+from ..model.flows.runs import FlowStatus
 from .flows import FOLDER, SUFFIX, Entry
 from .project import Workspace
 from .runs import latest_results

@@ -16,7 +16,7 @@ from typing import Any
 
 import structlog
 
-from ..model.sources import is_code
+from ..model.support.sources import is_code
 
 MOST_FOLDERS = 4000
 MOST_FILES = 40_000

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.errors import Code, ReticleError
-from ..model.flow_parsing import parse_flow
-from ..model.flows import Flow
+from ..model.flows.flow import Flow
+from ..model.flows.parsing import parse_flow
 from ..model.wire import Json
 from .project import Workspace
 

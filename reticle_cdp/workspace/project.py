@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 
 from ..model.errors import Code, ReticleError, bad_arguments
-from ..model.evidence import ProjectConfig
-from ..model.files import write_whole
+from ..model.proof.evidence import ProjectConfig
+from ..model.support.files import write_whole
 
 MOST_FILE_BYTES = 5_000_000
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,100}(?:/[A-Za-z0-9_-]{1,100}){0,7}")

@@ -4,8 +4,8 @@ import pytest
 
 from reticle_cdp.capture.attribution import attribute
 from reticle_cdp.capture.journal import Journal
-from reticle_cdp.model.events import Request
-from reticle_cdp.model.records import LOAD_JOB, Attribution, Cause, Record
+from reticle_cdp.model.proof.events import Request
+from reticle_cdp.model.proof.records import LOAD_JOB, Attribution, Cause, Record
 
 SINCE, JOB = 10, 7
 

@@ -2,7 +2,7 @@
 
 import json
 
-from reticle_cdp.model.traces import verdicts_in
+from reticle_cdp.model.proof.traces import verdicts_in
 from reticle_cdp.verdict.decide import decide
 from tests.support import eventually
 from tests.support.claims import ONCE, SAVED, all_of

@@ -4,10 +4,10 @@ import pytest
 
 from reticle_cdp.model.errors import ReticleError
 from reticle_cdp.page.bundles import BUILTINS
+from tests.engine.proving.pages import PATIENT_MS, SAVE, Page, name_of
 from tests.support import eventually
 from tests.support.bundling import bundled
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, text
-from tests.verdicts.pages import PATIENT_MS, SAVE, Page, name_of
 
 PROOF = all_of(ONCE, SAVED, CLEAN)
 # It passes through a timer, a frame, a promise of the platform's, an animation, storage and a signal.

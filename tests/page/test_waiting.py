@@ -7,10 +7,10 @@ import pytest
 from bench.programs.generator import LINKS
 from bench.programs.running import run_programs
 from reticle_cdp.dispatch import Dispatcher
-from reticle_cdp.model.settings import Settings
+from reticle_cdp.model.daemon.settings import Settings
+from tests.engine.proving.pages import PATIENT_MS, SAVE, Page
 from tests.support.bundling import bundled
 from tests.support.claims import SAVED
-from tests.verdicts.pages import PATIENT_MS, SAVE, Page
 
 LANES = 6
 

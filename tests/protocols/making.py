@@ -3,7 +3,7 @@
 import json
 from itertools import count
 
-from reticle_cdp.model.events import Ending, Request
+from reticle_cdp.model.proof.events import Ending, Request
 
 NOW = 1_800_000_000
 JSON = "application/json"

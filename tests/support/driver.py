@@ -6,7 +6,7 @@ from functools import partial
 
 import msgspec
 
-from reticle_cdp.model.settings import Caller
+from reticle_cdp.model.daemon.settings import Caller
 
 from .waiting import LoopThread
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from reticle_cdp.model.events import Ending, Log, Route
-from reticle_cdp.model.facts import Fact
-from reticle_cdp.model.records import Attribution, CallSite
+from reticle_cdp.model.proof.events import Ending, Log, Route
+from reticle_cdp.model.proof.facts import Fact
+from reticle_cdp.model.proof.records import Attribution, CallSite
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, net, not_, text
 from tests.support.evidence import APP, NO, OPEN, YES, judge, sent
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reticle_cdp.model.records import Attribution
+from reticle_cdp.model.proof.records import Attribution
 from reticle_cdp.verdict.decide import decide
 from reticle_cdp.verdict.revision import Sequel, judge_again
 from tests.support.claims import ONCE, SAVED

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reticle_cdp.model.records import Attribution
+from reticle_cdp.model.proof.records import Attribution
 from reticle_cdp.verdict.settling import Look, PageReport, advance, begin, terms
 from tests.support.claims import SAVED
 from tests.support.evidence import APP, OPEN, sent, window

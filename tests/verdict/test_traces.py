@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from reticle_cdp.model.traces import verdicts_in
+from reticle_cdp.model.proof.traces import verdicts_in
 from reticle_cdp.verdict.decide import decide
 
 TRACES = sorted((Path(__file__).parent.parent / "fixtures" / "traces").glob("*.jsonl"))

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ...model.query import Query
+from ...model.page.query import Query
 from ..tab import Tab
 from .frames import Scope, sweep
 from .refs import Located

@@ -7,7 +7,7 @@ from itertools import takewhile
 import msgspec
 
 from ...model.errors import ReticleError
-from ...model.facts import ContentQuestion, DomQuestion, ElementQuestion, Fact, Problem
+from ...model.proof.facts import ContentQuestion, DomQuestion, ElementQuestion, Fact, Problem
 from ...model.wire import Json
 from ..tab import Tab
 from .frames import VISIBLE, Scope, Sweep

@@ -8,8 +8,8 @@ from typing import Any
 from ...cdp.connection import CdpError, Detached, Rejected
 from ...model.errors import bad_arguments
 from ...model.wire import Json
+from ..development.frameworks import stores_bundle
 from ..frame import Document, Frame
-from ..frameworks import stores_bundle
 from ..tab import Tab
 from .probe import has_new_roots, informed_probe
 from .refs import Located, is_ref, lookup, stale

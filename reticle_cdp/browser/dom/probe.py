@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from ...cdp.connection import CdpError, Rejected
-from ...model.secrets import SECRET_WORDS
+from ...model.support.secrets import SECRET_WORDS
 from ...model.wire import Json
 from ...page.bridge import Bridge, Handle
+from ..development.frameworks import COMPONENT_EVENT
 from ..frame import Document, Frame
-from ..frameworks import COMPONENT_EVENT
 from ..recorder import BINDING
 
 PANEL = "reticle-cdp-panel"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from ...model.errors import bad_arguments
-from ...model.query import Element, Query
+from ...model.page.query import Element, Query
 from ...model.wire import Json
 from ..tab import Tab
 from .frames import VISIBLE, Scope, sweep

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...cdp.connection import Detached, Rejected
 from ...model.errors import Code, ReticleError
-from ...model.query import Element
+from ...model.page.query import Element
 from ...model.wire import Json
 from ...page.bridge import Bridge, Handle
 from ..frame import Document, Frame

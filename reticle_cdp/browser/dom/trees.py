@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 from ...model.errors import Code, ReticleError
-from ...model.query import Element
+from ...model.page.query import Element
 from ...model.wire import Json
 from ..tab import Tab
 from .frames import HIDDEN, Reply, Scope, Sweep, sweep

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from ...cdp.connection import Session, parse
-from ...model.facts import Author, DomQuestion, Fact
+from ...model.proof.facts import Author, DomQuestion, Fact
 from ...model.wire import Json
 from ...page.bridge import Bridge
 from ..frame import Document

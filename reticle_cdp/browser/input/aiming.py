@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 
 from ...cdp.connection import CdpError, Detached, Rejected
-from ...model.actions import Action, Gesture
 from ...model.errors import Code, ReticleError
-from ...model.printing import clip
-from ...model.query import Element, Query
+from ...model.page.actions import Action, Gesture
+from ...model.page.query import Element, Query
+from ...model.support.printing import clip
 from ...model.wire import Json
 from ..dom.anchors import anchor_of
 from ..dom.frames import Scope, sweep

@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from ...model.actions import Action
+from ...model.page.actions import Action
 from ...model.wire import Json
-from ..panel import panel_of
+from ..panel.link import panel_of
 from ..tab import Tab
 from .aiming import Spot, stand_down
 from .keys import DELETE, chord_for, keys_down

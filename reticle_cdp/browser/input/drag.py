@@ -3,7 +3,7 @@
 import asyncio
 
 from ...cdp.connection import Session
-from ...model.actions import Effect
+from ...model.page.actions import Effect
 from ...model.wire import Json
 from ..dom.refs import Located
 from ..tab import Tab

@@ -1,8 +1,8 @@
 """Actions on form controls, each followed by reading the control back."""
 
 from ...cdp.connection import CdpError
-from ...model.actions import Action, Effect
 from ...model.errors import bad_arguments
+from ...model.page.actions import Action, Effect
 from ..tab import Tab
 from .aiming import Spot, not_actionable, stand_down
 from .keys import DELETE, chord_for, send_chord

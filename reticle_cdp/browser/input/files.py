@@ -4,8 +4,8 @@ import mimetypes
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...model.actions import ActionArgs
 from ...model.errors import Code, ReticleError, bad_arguments
+from ...model.page.actions import ActionArgs
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from ...cdp.connection import CdpError, Detached, Rejected
-from ...model.actions import Action
+from ...model.page.actions import Action
 from ...model.wire import Json
 from ..dom.probe import probe_of
 from ..frame import Document

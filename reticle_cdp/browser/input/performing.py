@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from ...cdp.connection import CdpError, Rejected
-from ...model.actions import Action, Effect
+from ...model.page.actions import Action, Effect
 from ..dom.probe import probe_of
 from ..tab import Tab
 from . import fields, mouse

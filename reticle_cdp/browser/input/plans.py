@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ...model.actions import Action, ActionArgs, Gesture
 from ...model.errors import bad_arguments
+from ...model.page.actions import Action, ActionArgs, Gesture
 from ...model.wire import Json
 from .files import Upload, upload_from
 from .keys import Chord, modifier_bits, parse_chord

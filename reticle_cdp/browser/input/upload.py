@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from ...cdp.connection import Session
-from ...model.actions import Effect
+from ...model.page.actions import Effect
 from ...model.wire import Json
 from ...page.bridge import Bridge, Handle
 from ..dom.probe import probe_of, resolve

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from ...capture.ledger import new_request
 from ...cdp.connection import Session
-from ...model.events import Request
-from ...model.recent import Recent
+from ...model.proof.events import Request
+from ...model.support.recent import Recent
 from ...model.wire import Json
 from ..tab import Tab
 from .desired import Sent, desired, is_worker

@@ -1,6 +1,6 @@
 """Fetches a script or its map from the app's own server."""
 
-from ...model.hosts import is_loopback
+from ...model.support.hosts import is_loopback
 from ..origins import Origins
 
 MOST_MAP_BYTES = 30_000_000

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ...capture.stacks import MOST_FRAMES
-from ...model.records import CallSite
+from ...model.proof.records import CallSite
 from ..tab import Tab
 from . import files
 from .decoding import SourceMap

@@ -12,7 +12,7 @@ from hashlib import sha256
 from urllib.parse import unquote_to_bytes, urljoin
 
 from ...cdp.connection import CdpError, Session
-from ...model.records import CallSite
+from ...model.proof.records import CallSite
 from ...model.wire import Json
 from ..frame import Slots
 from ..origins import Origins

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...model.facts import Fact, Problem, StateQuestion
+from ...model.proof.facts import Fact, Problem, StateQuestion
 from ...model.wire import Json
 
 Answers = dict[str, Json]

@@ -8,8 +8,8 @@ from itertools import count
 from ...cdp.connection import Detached, Rejected
 from ...model.wire import Json
 from ...page.bridge import Bridge, Handle
+from ..development.frameworks import has_framework, stores_bundle
 from ..frame import Document
-from ..frameworks import has_framework, stores_bundle
 from ..tab import Tab
 
 MOST_ROUNDS = 3

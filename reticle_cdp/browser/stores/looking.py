@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from ...model.wire import Json
 from ...page.bridge import Bridge
+from ..development.frameworks import stores_bundle
 from ..dom import Located
 from ..frame import Document
-from ..frameworks import stores_bundle
 from ..tab import Tab
 from ..worlds import in_main_world
 from .answers import Answers

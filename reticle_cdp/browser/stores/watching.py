@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from itertools import count
 
-from ...model.facts import Fact, Problem, Reading, StateQuestion
+from ...model.proof.facts import Fact, Problem, Reading, StateQuestion
 from ...model.wire import Json
 from ...page.bridge import Bridge
+from ..development.frameworks import has_framework
 from ..frame import Document
-from ..frameworks import has_framework
 from ..tab import Tab
 from .answers import Answers, facts_of
 from .asking import ask_frames, name_in_frame

@@ -4,11 +4,11 @@ import time
 from collections import Counter, deque
 from enum import StrEnum
 
-from ...browser.panel import Panel
+from ...browser.panel.link import Panel
 from ...browser.tab import Tab
-from ...model.printing import clip
-from ...model.recent import Recent
-from ...model.verdicts import Verified
+from ...model.proof.verdicts import Verified
+from ...model.support.printing import clip
+from ...model.support.recent import Recent
 from ...model.wire import Json
 from ..call import Services
 from .marks import Marks

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from ...browser import panel_marks
+from ...browser.development.element_sources import clues_of, element_source
 from ...browser.dom.anchors import anchor_of
-from ...browser.element_sources import clues_of, element_source
-from ...browser.panel import panel_of
+from ...browser.panel import marks as panel_marks
+from ...browser.panel.link import panel_of
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
-from ...model.anchors import Source
 from ...model.errors import Code, ReticleError
-from ...model.printing import clip
-from ...model.query import Query
+from ...model.flows.anchors import Source
+from ...model.page.query import Query
+from ...model.support.printing import clip
 from ...model.wire import Json, Wire
 from ..clients import Listing
 

@@ -5,8 +5,8 @@ from functools import partial
 
 from ...browser.tab import Tab
 from ...model.errors import Code
-from ...model.printing import clip
-from ...model.verdicts import Verified
+from ...model.proof.verdicts import Verified
+from ...model.support.printing import clip
 from ...model.wire import Json
 from ..call import Call, CallRecord, Halted, Observer, Services
 from .desk import Desk, State

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from ...model.actions import Action
-from ...model.hosts import path_of
-from ...model.printing import clip
-from ...model.secrets import REDACTED
+from ...model.page.actions import Action
+from ...model.support.hosts import path_of
+from ...model.support.printing import clip
+from ...model.support.secrets import REDACTED
 from ..call import CallRecord
-from ..proof import Deed
+from ..proving.proof import Deed
 
 LONGEST_VALUE = 60
 _VERBS = {Action.DBLCLICK: "Double-click", Action.SCROLL_INTO_VIEW: "Scroll to", Action.TYPE: "Type in"}

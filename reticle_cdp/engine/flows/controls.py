@@ -11,9 +11,9 @@ from ...browser.dom.frames import HIDDEN, Scope, sweep
 from ...browser.dom.refs import Located
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
-from ...model.actions import Action
-from ...model.anchors import ElementAnchor, anchor_for, label_of, query_for
 from ...model.errors import Code, ReticleError
+from ...model.flows.anchors import ElementAnchor, anchor_for, label_of, query_for
+from ...model.page.actions import Action
 
 MOST_CONTROLS = 1000
 MOST_CANDIDATES = 3

@@ -7,7 +7,7 @@ from ...browser.sourcemaps import files_that_ran
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError, Session
 from ...model.errors import ReticleError
-from ...model.flows import Flow
+from ...model.flows.flow import Flow
 from ...model.wire import Json
 from ...workspace.flows import amend_flow
 from ...workspace.project import Workspace

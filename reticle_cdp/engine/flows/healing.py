@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from ...browser.seeding import Seed
-from ...model.anchors import Anchor, ElementAnchor
-from ...model.flow_parsing import written_steps
-from ...model.flows import Flow
-from ...model.runs import ReplayStatus
-from ...model.verdicts import Verified
+from ...browser.storage.seeding import Seed
+from ...model.flows.anchors import Anchor, ElementAnchor
+from ...model.flows.flow import Flow
+from ...model.flows.parsing import written_steps
+from ...model.flows.runs import ReplayStatus
+from ...model.proof.verdicts import Verified
 from ...model.wire import Json
 from ...workspace.flows import amend_flow
 from ..call import Call

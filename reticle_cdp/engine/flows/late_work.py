@@ -8,18 +8,19 @@ from ...browser.tab import Tab
 from ...capture.attribution import chain_of
 from ...capture.window import Window
 from ...cdp.connection import Detached, Rejected
-from ...model.events import Request
-from ...model.evidence import Evidence
-from ...model.records import Attribution
+from ...model.proof.events import Request
+from ...model.proof.evidence import Evidence
+from ...model.proof.records import Attribution
 from ...protocols import operation_of
 from ...verdict.requests import is_own, is_write
 from ...verdict.revision import overturns
 from ...verdict.settling import LONG_POLL, SLICE
-from .. import gathering, sources
+from .. import sources
 from ..call import Call
-from ..proof import Observation
-from ..proving import check
-from ..revising import Pass, review, sequel_of
+from ..proving import gathering
+from ..proving.actions import check
+from ..proving.proof import Observation
+from ..proving.revising import Pass, review, sequel_of
 from .outcome import Played
 
 LONGEST_TIMER_MS = 5000

@@ -3,7 +3,7 @@
 from ...model.errors import Code, ReticleError
 from ...model.wire import Json
 from ..call import Call
-from ..proving import check
+from ..proving.actions import check
 
 LOAD_MS = 30_000
 SETTLE_MS = 3000

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ...browser.overrides import Fulfil, Rule, intercepting
-from ...browser.seeding import Seed
-from ...model.events import Request
-from ...model.flows import Flow
-from ...model.hosts import endpoint_of, short_url
-from ...model.runs import ReplayStatus
-from ...model.verdicts import Reason
+from ...browser.storage.seeding import Seed
+from ...model.flows.flow import Flow
+from ...model.flows.runs import ReplayStatus
+from ...model.proof.events import Request
+from ...model.proof.verdicts import Reason
+from ...model.support.hosts import endpoint_of, short_url
 from ...verdict.requests import is_write, own_writes
 from ..call import Call
 from ..leases import fresh_tab

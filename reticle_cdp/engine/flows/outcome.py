@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from ...model.anchors import ElementAnchor
-from ...model.events import Log, Request
-from ...model.evidence import Evidence
-from ...model.flows import Flow
+from ...model.flows.anchors import ElementAnchor
+from ...model.flows.flow import Flow
+from ...model.flows.runs import ReplayStatus
 from ...model.predicates import Predicate
-from ...model.runs import ReplayStatus
-from ...model.verdicts import Judgement, Verified
+from ...model.proof.events import Log, Request
+from ...model.proof.evidence import Evidence
+from ...model.proof.verdicts import Judgement, Verified
 
 
 @dataclass(eq=False)

@@ -13,18 +13,18 @@ from ...browser import dom
 from ...browser.origins import origin_of
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
-from ...model import flows
-from ...model.actions import Action
-from ...model.anchors import Source, anchor_for
 from ...model.errors import Code, ReticleError
-from ...model.flows import PLACEHOLDER
-from ...model.hosts import path_of
+from ...model.flows import flow as flows
+from ...model.flows.anchors import Source, anchor_for
+from ...model.flows.flow import PLACEHOLDER
+from ...model.page.actions import Action
+from ...model.page.query import Query
 from ...model.predicates import Predicate, leaves
-from ...model.query import Query
-from ...model.verdicts import Verified
+from ...model.proof.verdicts import Verified
+from ...model.support.hosts import path_of
 from ...model.wire import Json
 from ..call import Call, CallRecord, Observer, Services
-from ..proof import Anchoring, Deed, Proof
+from ..proving.proof import Anchoring, Deed, Proof
 from .secrets import TYPED, anchor_to_save, claim_to_save, holds_secret, query_to_save, url_to_save
 
 MOST_RECORDINGS = 50

@@ -9,24 +9,24 @@ from urllib.parse import urljoin
 
 import msgspec
 
-from ...browser.screenshots import capture
+from ...browser.pictures.screenshots import capture
 from ...browser.tab import Tab
 from ...capture.window import Window
 from ...cdp.connection import CdpError
-from ...model import flows
-from ...model.anchors import SignalAnchor
 from ...model.errors import Code, ReticleError, bad_arguments
-from ...model.flows import Flow, Step
+from ...model.flows import flow as flows
+from ...model.flows.anchors import SignalAnchor
+from ...model.flows.flow import Flow, Step
 from ...model.predicates import AllOf, Predicate, SignalClaim, leaves
-from ...model.verdicts import ContradictionKind as Kind
-from ...model.verdicts import Reason, Verified
+from ...model.proof.verdicts import ContradictionKind as Kind
+from ...model.proof.verdicts import Reason, Verified
 from ...model.wire import Json
 from ...verdict.decide import decide
 from ...verdict.revision import only_advised
 from ...verdict.shape import holds_only_absences, reads_page
 from ..call import Call, Halted, Reply
 from ..control.desks import Desks
-from ..proving import check
+from ..proving.actions import check
 from .controls import candidates_for
 from .late_work import finish_late_work
 from .loading import load

@@ -8,16 +8,16 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from ...capture.redact import Redactor
-from ...model import runs
-from ...model.anchors import Source
 from ...model.errors import Code
-from ...model.events import Ending, Request
-from ...model.flows import describe_step
-from ...model.hosts import short_url
+from ...model.flows import runs
+from ...model.flows.anchors import Source
+from ...model.flows.flow import describe_step
+from ...model.flows.runs import Confidence, FlowReport, FlowStatus, Profile, ReplayStatus, Run, RunStatus
 from ...model.predicates import CompareClaim, StateClaim, StateSide, StorageClaim, leaves
-from ...model.printing import clip
-from ...model.runs import Confidence, FlowReport, FlowStatus, Profile, ReplayStatus, Run, RunStatus
-from ...model.verdicts import ContradictionKind, Grade, Verified
+from ...model.proof.events import Ending, Request
+from ...model.proof.verdicts import ContradictionKind, Grade, Verified
+from ...model.support.hosts import short_url
+from ...model.support.printing import clip
 from ...verdict.shape import in_words
 from ...workspace.flows import Entry
 from ...workspace.runs import new_run_id, screenshot_name

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...capture.redact import Redactor, is_common_word
-from ...model.anchors import Anchor, anchor_json
-from ...model.flows import PLACEHOLDER
+from ...model.flows.anchors import Anchor, anchor_json
+from ...model.flows.flow import PLACEHOLDER
 from ...model.matchers import ANYTHING, ORDERINGS, is_number
-from ...model.query import SELECTORS
-from ...model.secrets import REDACTED, is_secret_key
+from ...model.page.query import SELECTORS
+from ...model.support.secrets import REDACTED, is_secret_key
 from ...model.wire import Json
 from ...verdict.values import count_fits, is_capped
 

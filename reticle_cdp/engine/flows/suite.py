@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ...browser.origins import origin_of
-from ...browser.seeding import Seed, seed_from
+from ...browser.storage.seeding import Seed, seed_from
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
 from ...model.errors import ReticleError
-from ...model.flows import Flow
-from ...model.runs import Agent, FlowReport, Profile, Project, ReplayStatus, Run, Trigger
+from ...model.flows.flow import Flow
+from ...model.flows.runs import Agent, FlowReport, Profile, Project, ReplayStatus, Run, Trigger
 from ...workspace.flows import Entry
 from ...workspace.runs import save_run
 from ..call import Call

@@ -10,10 +10,10 @@ from msgspec.structs import asdict, replace
 
 from ...capture.redact import SHORTEST_SECRET, Redactor
 from ...model import predicates as p
-from ...model.anchors import label_of
-from ...model.flows import PLACEHOLDER, Flow, Step
+from ...model.flows.anchors import label_of
+from ...model.flows.flow import PLACEHOLDER, Flow, Step
 from ...model.matchers import ANYTHING
-from ...model.verdicts import Reason, Verified
+from ...model.proof.verdicts import Reason, Verified
 from ...model.wire import Json
 from ...verdict.decide import decide
 from .outcome import Replay

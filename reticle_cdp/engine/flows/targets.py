@@ -4,7 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ...browser import dom
-from ...model.anchors import ComponentAnchor, ElementAnchor, Source, query_for
+from ...model.flows.anchors import ComponentAnchor, ElementAnchor, Source, query_for
 from ...model.wire import Json
 from ...verdict.settling import SLICE
 from .. import sources

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...browser.origins import origin_of
-from ...model.query import Query
-from ...model.recent import Recent
-from ...model.verdicts import Verified
+from ...model.page.query import Query
+from ...model.proof.verdicts import Verified
+from ...model.support.recent import Recent
 from ...model.wire import Json
 from ..call import Call, CallRecord, Observer
-from ..proof import Proof
+from ..proving.proof import Proof
 from .chart import Chart, Control, Move, Place, screen_of
 from .shelves import route_of
 

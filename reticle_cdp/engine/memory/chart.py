@@ -4,8 +4,8 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 
-from ...model.query import Query
-from ...model.recent import Recent
+from ...model.page.query import Query
+from ...model.support.recent import Recent
 from ...model.wire import Wire
 from .shelves import control_name
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...model.actions import Gesture
-from ...model.recent import Recent
-from ...model.verdicts import Verified
+from ...model.page.actions import Gesture
+from ...model.proof.verdicts import Verified
+from ...model.support.recent import Recent
 from ...model.wire import Json, Wire
 from ...verdict.shape import in_words
 from ..call import Call, CallRecord, Observer

@@ -4,9 +4,9 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from ...model.actions import Gesture
-from ...model.printing import clip
-from ...model.query import Element
+from ...model.page.actions import Gesture
+from ...model.page.query import Element
+from ...model.support.printing import clip
 
 
 def route_of(url: str) -> str:

@@ -1,8 +1,8 @@
 """Which of a tab's controls have been used."""
 
-from ...model.actions import Action
-from ...model.hosts import endpoint_of
-from ...model.recent import Recent
+from ...model.page.actions import Action
+from ...model.support.hosts import endpoint_of
+from ...model.support.recent import Recent
 from ..call import CallRecord, Observer
 
 MOST_REMEMBERED = 5000

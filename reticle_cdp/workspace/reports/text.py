@@ -1,7 +1,7 @@
 """A run in plain text."""
 
-from ...model.printing import printable
-from ...model.runs import FlowReport, FlowStatus, Run
+from ...model.flows.runs import FlowReport, FlowStatus, Run
+from ...model.support.printing import printable
 
 MARKS = {FlowStatus.PASS: "✓", FlowStatus.HEALED: "✓", FlowStatus.FAIL: "✗", FlowStatus.UNVERIFIABLE: "?"}
 

@@ -1,0 +1,1 @@
+"""What a development server and a framework tell us."""

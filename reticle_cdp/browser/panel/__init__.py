@@ -1,0 +1,1 @@
+"""The panel through which a person watches and steers."""

@@ -1,0 +1,45 @@
+"""Between the panel and the probe: which element a person pointed at, and where its pin goes."""
+
+from ...model.page.query import Element, Query
+from ...model.wire import Json
+from ...page.bridge import Bridge
+from ..dom import Located, find
+from ..dom.probe import probe_of, resolve
+from ..dom.refs import element_from, lookup
+from ..dom.trees import survey
+from ..pictures.lens import node_of
+from ..tab import Tab
+
+
+async def pointed_at(tab: Tab, point: Json) -> tuple[Located, Element, str] | None:
+    """The element, and its tag. In a frame that is not the app's, it is the frame's own element."""
+    await survey(tab)
+    frame, found = tab.main_frame, None
+    while document := frame.document:
+        hit = await (await probe_of(document)).call("pointedAt", point)
+        if hit is None:
+            break
+        summary = hit["element"]
+        found = Located(frame, document, summary["id"]), element_from(frame, document, summary), hit["tag"]
+        if hit.get("frame") not in tab.frames:
+            break
+        frame, point = tab.frames[hit["frame"]], hit["inner"]
+    return found
+
+
+async def find_again(tab: Tab, ref: str | None, anchor: Query | None) -> Located | None:
+    """By its ref while that lasts, and then by its anchor."""
+    located = lookup(tab, ref) if ref else None
+    if located and await (await located.probe()).call("exists", located.id):
+        return located
+    found = await find(tab, anchor, 1) if anchor else None
+    return lookup(tab, found.elements[0].ref) if found and found.count == 1 else None
+
+
+async def attach_pin(panel: Bridge, mark_id: str, located: Located) -> None:
+    """The panel cannot hold an element of another frame, so such a pin stays where the click was."""
+    if located.frame.parent:
+        return
+    element = await resolve(panel, await node_of(located))
+    panel.notify("attachPin", mark_id, element)
+    panel.release(element)

@@ -1,0 +1,180 @@
+"""Presses each safe control of a page, in a fresh context, and notes what goes wrong."""
+
+import re
+from collections import Counter
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from urllib.parse import urljoin
+
+from .. import protocols
+from ..browser import dom
+from ..browser.overrides import Fail, Rule, intercepting
+from ..browser.sourcemaps import source_of
+from ..browser.storage.seeding import Seed
+from ..model.errors import Code, ReticleError
+from ..model.page.query import Query
+from ..model.proof.events import Ending
+from ..model.proof.evidence import Evidence
+from ..model.proof.records import Record
+from ..model.support.printing import clip
+from ..model.wire import Wire
+from ..verdict.requests import describe, in_window, is_ignored, is_own
+from .call import Call, Halted
+from .flows.controls import FIELDS, Control, controls
+from .flows.loading import load
+from .flows.replaying import OUT_OF_TIME
+from .leases import fresh_tab
+from .proving.proof import Proof
+
+PRESS_MS = 2000
+# Wider than what an agent must confirm, as nobody chose these presses. Signing out would end the session's login too.
+_UNSAFE = re.compile(
+    r"(?<![a-z])(delet|remov|revok|pay|buy|deploy|destroy|eras|purchas|wipe|purge|deactivat|unsubscrib|terminat"
+    r"|(log|sign)[\s_-]?(out|off)|(close|cancel)\s(my\s|your\s)?(account|subscription|plan|order)|place\sorder)",
+    re.IGNORECASE,
+)
+
+
+class AnomalyKind(StrEnum):
+    CONSOLE_ERROR = "console-error"
+    FAILED_REQUEST = "failed-request"
+    DEAD_CONTROL = "dead-control"
+
+
+class Anomaly(Wire):
+    kind: AnomalyKind
+    desc: str
+    source: str | None = None
+
+
+@dataclass
+class Crawl:
+    pressed: int = 0
+    anomalies: list[Anomaly] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    held_writes: int = 0
+    stopped: str | None = None
+
+
+async def crawl(
+    call: Call, url: str, seed: Seed | None, *, max_steps: int, scope: str | None, allow_writes: bool
+) -> Crawl:
+    rules = [] if allow_writes else [Rule(protocols.writes, Fail("BlockedByClient"))]
+    # The rule outlives the context, or a write that the page sends in between would get through.
+    async with AsyncExitStack() as holding, fresh_tab(call, seed) as tab:
+        await holding.enter_async_context(intercepting(tab, *rules))
+        crawler = _Crawler(replace(call, session=tab), url, scope)
+        try:
+            with tab.dialogs.answering():
+                await crawler.press_all(max_steps)
+        except Halted as halt:
+            crawler.result.stopped = f"{halt.why}."
+    crawler.result.held_writes = sum(rule.hits for rule in rules)
+    return crawler.result
+
+
+class _Crawler:
+    def __init__(self, call: Call, url: str, scope: str | None) -> None:
+        self._call, self._tab, self._url, self._scope = call, call.tab, url, scope
+        self.result = Crawl()
+
+    async def press_all(self, max_steps: int) -> None:
+        """Each control is pressed on the page as it loads, so that one press cannot make the next look dead."""
+        if (status := await load(self._call, {"url": self._url}) or 0) >= 400:
+            self.result.anomalies.append(Anomaly(AnomalyKind.FAILED_REQUEST, f"The page itself answered {status}."))
+        waiting, changed = list(await self._controls()), False
+        for position, key in enumerate(waiting):
+            if self.result.pressed >= max_steps or self._call.time_left < 2 * PRESS_MS / 1000:
+                why = "maxSteps was reached" if self.result.pressed >= max_steps else OUT_OF_TIME
+                self.result.stopped = f"{why}, with {len(waiting) - position} controls left; narrow it with `scope`."
+                return
+            if changed:
+                await load(self._call, {"url": self._url}, afresh=True)
+            control = (await self._controls()).get(key)
+            if control is None:
+                self.result.skipped.append(f"{key[0]}: gone")
+            changed = control is not None and await self._press(control)
+
+    async def _controls(self) -> dict[tuple[str, int], Control]:
+        seen, found = Counter[str](), {}
+        present, cut = await controls(self._tab, self._scope)
+        if cut:
+            self.result.stopped = f"Only the first {len(present)} controls were read; narrow it with `scope`."
+        for control in present:
+            if control.role not in FIELDS and not {"disabled", "invisible"} & set(control.states):
+                seen[str(control)] += 1
+                found[str(control), seen[str(control)]] = control
+        return found
+
+    async def _press(self, control: Control) -> bool:
+        """Whether the page may have changed."""
+        try:
+            if why := await self._reason_to_skip(control):
+                self.result.skipped.append(f"{control}: {why}")
+                return False
+            is_idle = await self._may_do_nothing(control)
+            gesture = {"ref": control.located.ref, "action": "click", "timeout_ms": PRESS_MS}
+            proof = (await self._call.invoke("reticle_act_and_wait", gesture)).proof
+        except ReticleError as error:
+            self.result.skipped.append(f"{control}: {'unsafe' if error.code is Code.NEEDS_CONFIRMATION else 'gone'}")
+            return True
+        assert proof is not None and proof.deed is not None
+        if not proof.deed.effect.dispatched:
+            self.result.skipped.append(f"{control}: cannot be used")
+            return False
+        self.result.pressed += 1
+        source = proof.deed.element.source if proof.deed.element else None
+        await self._note_faults(control, proof.evidence, source)
+        if _did_something(proof):
+            return True
+        if not is_idle:
+            self.result.anomalies.append(Anomaly(AnomalyKind.DEAD_CONTROL, f"{control} did nothing.", source))
+        return False
+
+    async def _reason_to_skip(self, control: Control) -> str | None:
+        itself = Query(scope=control.located.ref, itself=True)
+        found = (await dom.find(self._tab, itself, 1, ["href", "target", "formtarget", "type"])).elements
+        attrs = (found[0].attrs if found else None) or {}
+        href = attrs.get("href") or ""
+        if _UNSAFE.search(f"{control.name} {control.testid} {href}"):
+            return "unsafe"
+        if attrs.get("type") == "file" or "_blank" in (attrs.get("target"), attrs.get("formtarget")):
+            return "opens a window"
+        try:
+            stays = href.startswith("javascript:") or self._tab.browser.origins.allows(urljoin(self._url, href))
+        except ValueError:
+            stays = False
+        return None if stays else "leaves the app"
+
+    async def _may_do_nothing(self, control: Control) -> bool:
+        """What is chosen already, and the button of a form that the browser will not send."""
+        if "selected" in control.states or (control.role == "radio" and "checked" in control.states):
+            return True
+        css = "[aria-current], [aria-selected=true], [aria-pressed=true], form:invalid :is(button, input), [type=reset]"
+        return bool((await dom.find(self._tab, Query(scope=control.located.ref, itself=True, css=css), 1)).count)
+
+    async def _note_faults(self, control: Control, evidence: Evidence, source: str | None) -> None:
+        requests = [r for r in in_window(evidence) if not is_ignored(r, evidence) and "/favicon." not in r.url]
+        if any(request.mocked for request in requests):
+            return  # What follows a write that we held back is our doing.
+        faults: list[tuple[AnomalyKind, str, Record]] = [
+            (AnomalyKind.FAILED_REQUEST, describe(request, evidence), request)
+            for request in requests
+            if is_own(request, None, evidence) and (request.ending is Ending.FAILED or (request.status or 0) >= 400)
+        ]
+        errors = [log for log in evidence.logs if log.level == "error" and log.attribution.counts]
+        mask = self._call.services.redactor.text
+        faults += [(AnomalyKind.CONSOLE_ERROR, clip(mask(log.text).partition("\n")[0], 200), log) for log in errors]
+        for kind in AnomalyKind:
+            if first := next((fault for fault in faults if fault[0] is kind), None):
+                line = await source_of(self._tab, self._call.workspace.root, first[2].stack)
+                self.result.anomalies.append(Anomaly(kind, f"{control}: {first[1]}", line or source))
+
+
+def _did_something(proof: Proof) -> bool:
+    evidence = proof.evidence
+    records = (*evidence.requests, *evidence.logs, *evidence.routes, *evidence.signals, *evidence.messages)
+    heard = any(record.attribution.counts for record in (*records, *evidence.animations, *evidence.downloads))
+    unfinished = bool(proof.observation.long_timers) or not evidence.settled
+    return evidence.page_changed or heard or unfinished or evidence.loss is not None

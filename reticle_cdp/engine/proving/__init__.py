@@ -1,0 +1,1 @@
+"""From an action to its verdict, and to any later correction."""

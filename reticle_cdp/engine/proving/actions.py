@@ -1,0 +1,175 @@
+"""Act, and judge what follows; or judge what has already happened."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace as amended
+from functools import partial
+
+from msgspec.structs import replace
+
+from ...browser import input as inputs
+from ...browser import navigation
+from ...browser.tab import Tab
+from ...capture.journal import Mark
+from ...capture.window import Window
+from ...cdp.connection import CdpError, NoReply
+from ...model.errors import Code, ReticleError
+from ...model.page.actions import Action, ActionArgs, Dialog, Effect, Gesture
+from ...model.predicates import PageClaim, Predicate, leaves
+from ...model.proof.evidence import Evidence
+from ...model.proof.facts import Reading
+from ...model.proof.verdicts import Verified
+from ...verdict.decide import decide
+from ...verdict.questions import limits_requests, questions
+from ...verdict.shape import reads_page
+from .. import sources
+from ..call import Call
+from . import freshness
+from .preparing import prepare
+from .proof import Deed, Observation, Proof
+from .readings import Readings
+from .revising import watch_pass
+from .settling import begin_at
+from .waking import jobs
+from .watching import PATIENCE, Watcher
+
+SECONDS_A_KEY = 0.05
+RELOAD_SECONDS = 10.0
+# An assert that may not wait still gives a hot update this long to arrive.
+CATCH_UP_MS = 300
+# Their listeners run with a later frame, not with the input.
+_FRAME_BOUND = (Action.SCROLL, Action.SCROLL_INTO_VIEW, Action.DRAG, Action.TAP)
+
+
+async def prove(
+    call: Call, gesture: Gesture, predicate: Predicate | None, *, find_ms: float, wait_ms: float, durable: bool = False
+) -> Proof:
+    """A control that is there but cannot be used, and a page that does not answer, give a verdict; the rest raise."""
+    tab, url, job = call.tab, call.tab.url, next(jobs)
+    readings = Readings(tab, predicate)
+    call.workspace.config()
+    with tab.dialogs.answering(gesture.args) as dialogs:
+        try:
+            outdated = await freshness.catch_up(call, tab.journal.clock() + call.seconds(find_ms))
+            try:
+                aim, clues = await prepare(call, gesture, readings, job, find_ms)
+                mark, known_popups = tab.journal.mark(job), set(tab.popups)
+                tab.journal.acting = True
+                effect = await _perform(tab, aim, gesture.args or ActionArgs(), call.seconds(wait_ms))
+            except (ReticleError, NoReply) as error:
+                return _not_done(tab, gesture, predicate, job, error, outdated)
+
+            def amend(evidence: Evidence) -> Evidence:
+                opened = [tab.browser.tabs.get(target) for target in tab.popups if target not in known_popups]
+                changed = evidence.page_changed or bool(dialogs) or bool(opened)
+                popups = tuple(popup.id for popup in opened if popup)
+                return replace(evidence, popups=popups, page_changed=changed, outdated=outdated)
+
+            settling = begin_at(
+                tab, mark, predicate, drain=limits_requests(predicate), frames=gesture.action in _FRAME_BOUND
+            )
+            window = Window(mark.since, frozenset({job}))
+            watcher = Watcher(tab, mark, window, predicate, call.workspace.config(), readings, settling, amend)
+            observation = amended(await watcher.watch(call.seconds(wait_ms), wait_ms), state_diffs=readings.state_diffs)
+        finally:
+            tab.journal.acting = False
+            readings.stop()
+    effect = _reported(effect, dialogs, observation.evidence)
+    deed = Deed(job, gesture, effect, url, aim.element, aim.secret, aim.anchor, aim.drop_anchor, clues)
+    if deed.element and deed.anchor:
+        deed.element.source = await sources.of_control(call, deed)
+    if predicate is not None and observation.judgement.verified is Verified.YES:
+        if durable:
+            observation = await _after_reload(call, predicate, observation, wait_ms)
+        watch_pass(call, predicate, observation.evidence, frozenset({job}))
+    return Proof(predicate, observation, deed, await sources.of_failure(call, observation, deed))
+
+
+async def _perform(tab: Tab, aim: inputs.Aim, args: ActionArgs, seconds: float) -> Effect:
+    """A handler that is slow, or that closes the tab, leaves the input unanswered; watching finds out which."""
+    with suppress(CdpError, TimeoutError):
+        async with asyncio.timeout(seconds + PATIENCE + args.hold_ms / 1000 + len(args.text or "") * SECONDS_A_KEY):
+            return await inputs.perform(tab, aim)
+    return Effect(dispatched=True, note="the page did not acknowledge the input")
+
+
+def _reported(effect: Effect, dialogs: list[Dialog], evidence: Evidence) -> Effect:
+    return replace(effect, dialogs=dialogs or None, popups=list(evidence.popups) or None)
+
+
+def _not_done(
+    tab: Tab,
+    gesture: Gesture,
+    predicate: Predicate | None,
+    job: int,
+    error: ReticleError | NoReply,
+    outdated: str | None,
+) -> Proof:
+    if isinstance(error, ReticleError) and error.code is not Code.NOT_ACTIONABLE:
+        raise ReticleError(error.code, f"{error.error} {outdated}", error.recovery) if outdated else error
+    cause = error.error if isinstance(error, ReticleError) else "The page does not answer."
+    evidence = Evidence(since=tab.journal.cursor, obstacle=cause)
+    deed = Deed(job, gesture, Effect(dispatched=False, cause=cause), tab.url)
+    return Proof(predicate, Observation(decide(predicate, evidence), evidence), deed)
+
+
+async def _after_reload(call: Call, predicate: Predicate, first: Observation, wait_ms: float) -> Observation:
+    """Judge the same events again, with the page and state parts read from a fresh load."""
+    lasting = [
+        leaf for leaf in leaves(predicate) if reads_page(leaf) and isinstance(leaf, PageClaim) and not leaf.transient
+    ]
+    reread = {key for leaf in lasting for key in questions(leaf)}
+    if not reread:
+        return first
+
+    def kept(reading: Reading) -> Reading:
+        return {key: fact for key, fact in reading.items() if key not in reread}
+
+    def amend(fresh: Evidence) -> Evidence:
+        after = fresh.after | kept(first.evidence.after)
+        during = tuple(after | kept(reading) for reading in first.evidence.during)
+        return replace(first.evidence, after=after, during=during, loss=fresh.loss, build_error=fresh.build_error)
+
+    try:
+        await navigation.reload(call.tab, call.seconds(RELOAD_SECONDS * 1000))
+    except ReticleError as error:
+        evidence = replace(
+            first.evidence, obstacle=f"The claim held, but not the reload that was to confirm it. {error.error}"
+        )
+        return Observation(decide(predicate, evidence), evidence)
+    mark, readings = call.tab.journal.marks[-1], Readings(call.tab, predicate)
+    settling = begin_at(call.tab, mark, None, drain=False)
+    watcher = Watcher(
+        call.tab,
+        mark,
+        Window.starting_at(call.tab.journal, mark.since),
+        predicate,
+        first.evidence.config,
+        readings,
+        settling,
+        amend,
+    )
+    try:
+        second = await watcher.watch(call.seconds(wait_ms), wait_ms)
+    finally:
+        readings.stop()
+    because = f"After a reload: {second.judgement.because}"
+    return amended(first, judgement=replace(second.judgement, because=because), evidence=second.evidence)
+
+
+async def check(call: Call, predicate: Predicate | None, *, since: int | None, wait_ms: float) -> Proof:
+    """Judge the window that began at `since`, or at the last action or navigation."""
+    tab = call.tab
+    outdated = await freshness.catch_up(call, tab.journal.clock() + call.seconds(max(wait_ms, CATCH_UP_MS)))
+    latest: Mark = tab.journal.marks[-1]
+    window = Window.starting_at(tab.journal, latest.since if since is None else since)
+    readings = Readings(tab, predicate)
+    recent = tab.journal.clock() - latest.at < PATIENCE
+    settling = begin_at(tab, latest, predicate, drain=recent and window.acted and limits_requests(predicate))
+    try:
+        amend = partial(replace, outdated=outdated)
+        watcher = Watcher(tab, latest, window, predicate, call.workspace.config(), readings, settling, amend)
+        observation = await watcher.watch(call.seconds(wait_ms), wait_ms)
+    finally:
+        readings.stop()
+    return Proof(predicate, observation, source=await sources.of_failure(call, observation, None))

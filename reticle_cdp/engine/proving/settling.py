@@ -1,0 +1,67 @@
+"""Asks a tab for what the settling reducer needs to know. The rule itself is in `verdict/settling.py`."""
+
+import asyncio
+from dataclasses import replace
+
+import msgspec
+
+from ...browser.frame import Document
+from ...browser.tab import Tab
+from ...capture.journal import Mark
+from ...cdp.connection import Detached, Rejected
+from ...model.predicates import Predicate
+from ...model.proof.evidence import Evidence
+from ...page.bridge import NotInstalled
+from ...verdict.requests import is_own, is_write
+from ...verdict.settling import DELIVERY_LAG, HORIZON, Loading, PageReport, Settling, Terms, begin
+
+
+def begin_at(tab: Tab, mark: Mark, predicate: Predicate | None, *, drain: bool, frames: bool = False) -> Settling:
+    now = tab.journal.clock()
+    input_ended = now if tab.journal.acting else mark.at
+    state = begin(predicate, opened_at=mark.at, input_ended=input_ended, now=now, drain=drain, frames=frames)
+    return replace(state, syncing=tab.journal.acting and _is_syncing(tab, mark))
+
+
+def _is_syncing(tab: Tab, mark: Mark) -> bool:
+    """Whether a loop that writes ran just before the action, and so is likely to run within the horizon again."""
+    page = Evidence(since=0, app_url=tab.url)
+    recent = (
+        r for r in tab.journal.ledger.writes.since(tab.main_frame.born) if r.at > mark.at - HORIZON - DELIVERY_LAG
+    )
+    return any(r.recurring and is_write(r, page) and is_own(r, None, page) for r in recent)
+
+
+async def ask_page(tab: Tab, job: int, terms: Terms, patience: float) -> list[PageReport | None]:
+    """Waits, for one slice at most, until each document has nothing of the job's left to do.
+
+    An inner frame that went away as it was asked gives None.
+    """
+
+    async def ask(document: Document) -> PageReport:
+        report = await (await document.main()).call("settle", job, terms, timeout=patience)
+        return msgspec.convert(report, PageReport)
+
+    async def ask_child(document: Document) -> PageReport | None:
+        try:
+            return await ask(document)
+        except NotInstalled:
+            return PageReport(idle=True)
+        except (Rejected, Detached):
+            return None
+
+    top, *children = [frame.document for frame in await tab.documents() if frame.document]
+    return list(await asyncio.gather(ask(top), *map(ask_child, children))) if children else [await ask(top)]
+
+
+def loading_since(tab: Tab, mark: Mark) -> Loading:
+    frames = [frame for frame in tab.frames.values() if frame.allowed]
+    loading = [frame for frame in frames if frame.loading_since is not None and frame.loading_since >= mark.since]
+    popups = [target for target, seq in tab.popups.items() if seq > mark.since]
+    return Loading(
+        asked_at=max((f.asked_to_navigate for f in frames if f.asked_to_navigate >= mark.at), default=None),
+        document=any(frame.parent is None and frame.born <= (frame.loading_since or 0) for frame in loading),
+        resources=bool(loading),
+        popup_announced=not popups and tab.popup_announced > mark.since,
+        popup=any(map(tab.browser.is_loading_popup, popups)),
+    )

@@ -1,0 +1,1 @@
+"""What a daemon and its clients share."""

@@ -1,0 +1,65 @@
+"""The per-user state directory: what a daemon and its clients share outside any project."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from ..errors import Code, ReticleError
+from ..support.files import write_whole
+
+
+def state_dir() -> Path:
+    """The directory's path. Only writers create it, by `make_state_dir`."""
+    chosen = os.environ.get("RETICLE_STATE_DIR")
+    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_state_path("reticle-cdp", False)
+
+
+def make_state_dir() -> Path:
+    directory = state_dir()
+    try:
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=directory).close()
+    except OSError as error:
+        raise ReticleError(
+            Code.BAD_FILE,
+            f"The state directory {directory} cannot be written: {error.strerror}.",
+            "Set RETICLE_STATE_DIR to a directory that you own.",
+        ) from None
+    return directory
+
+
+def lasting_profile() -> Path:
+    """The browser profile of `reticle-cdp open`."""
+    return state_dir() / "profile"
+
+
+def daemon_log(port: int) -> Path:
+    """Where a daemon that a shim started writes its log."""
+    return state_dir() / f"daemon-{port}.log"
+
+
+def token_file(port: int) -> Path:
+    return state_dir() / f"daemon-{port}.token"
+
+
+def kept_token(port: int) -> str | None:
+    with suppress(OSError):
+        return token_file(port).read_text(encoding="utf-8").strip() or None
+    return None
+
+
+def generate_token(port: int) -> str:
+    """Make the token of the daemon that now holds `port`, and keep it where only its owner can read it."""
+    token = secrets.token_urlsafe(32)
+    make_state_dir()
+    write_whole(token_file(port), token.encode(), 0o600)
+    return token
+
+
+def forget_token(port: int) -> None:
+    with suppress(OSError):
+        token_file(port).unlink()

@@ -1,0 +1,1 @@
+"""Naming an element, and acting on it."""

@@ -1,0 +1,238 @@
+"""reticle_act, with and without steps, and reticle_act_and_wait."""
+
+from typing import Annotated, ClassVar, Literal
+
+import msgspec
+from msgspec import Meta, field
+
+from ...engine import sources
+from ...engine.call import Call, Halted
+from ...engine.proving.actions import prove
+from ...engine.proving.revising import MOST_PASSES, untold_revisions, watch_pass
+from ...model.errors import Code, ReticleError
+from ...model.page.actions import Action, Effect, Gesture
+from ...model.predicates import Predicate
+from ...model.proof.verdicts import Contradiction, Reason, Verified, combined
+from ...model.wire import Milliseconds, Wire
+from ...verdict.revision import only_advised
+from .. import grammar
+from ..operation import Needs, Operation, Tool
+from .verdict_results import Proved, proved
+
+MOST_STEPS = MOST_PASSES
+# With no claim to wait for, an action gets this long to settle.
+SETTLE_MS = 2000
+
+
+class ActArgs(Gesture, kw_only=True):
+    refuse_when_throttled: bool = False
+    timeout_ms: Milliseconds = field(default=4000, name="timeout_ms")
+
+
+class ActAndWaitArgs(ActArgs, kw_only=True):
+    aliases: ClassVar[dict[str, str]] = {"predicate": "until"}
+
+    until: Predicate | None = None
+    intent: Annotated[str, Meta(max_length=1000)] | None = None
+    durable: bool = False
+
+
+class Step(Gesture, kw_only=True):
+    aliases: ClassVar[dict[str, str]] = {"until": "expect"}
+
+    expect: Predicate | None = None
+
+
+class StepsArgs(Wire):
+    steps: Annotated[list[Step], Meta(min_length=1, max_length=MOST_STEPS)]
+    on_deviation: Literal["halt", "continue"] = "halt"
+    refuse_when_throttled: bool = False
+    timeout_ms: Milliseconds = field(default=8000, name="timeout_ms")
+
+
+class Outcome(Wire, kw_only=True):
+    ref: str | None = None
+    role: str | None = None
+    name: str | None = None
+    source: str | None = None
+    effect: Effect
+
+
+class Acted(Wire):
+    since: int
+    action_id: str
+    dispatched: bool
+    settled: bool
+    result: Outcome
+
+
+class StepResult(Wire):
+    action: Action
+    verified: Verified
+    verified_reason: Reason | None = None
+    because: str | None = None
+    action_id: str | None = None
+    effect: Effect | None = None
+    observed: str | None = None
+    contradictions: list[Contradiction] | None = None
+    source: str | None = None
+    code: Code | None = None
+    recovery: str | None = None
+
+
+class Sequence(Wire):
+    verified: Verified
+    verified_reason: Reason
+    because: str
+    since: int
+    completed: int
+    steps: list[StepResult]
+    stopped_at: int | None = field(default=None, name="stopped_at")
+    """The index of the step that deviated, or of the first that did not run."""
+
+
+def _gesture(args: Gesture) -> Gesture:
+    return Gesture(action=args.action, ref=args.ref, target=args.target, args=args.args)
+
+
+async def act(call: Call, args: ActArgs) -> Acted:
+    proof = await prove(call, _gesture(args), None, find_ms=args.timeout_ms, wait_ms=min(args.timeout_ms, SETTLE_MS))
+    deed = proof.deed
+    assert deed is not None
+    if deed.effect.cause:
+        raise ReticleError(
+            Code.NOT_ACTIONABLE,
+            deed.effect.cause,
+            "Deal with what the error names; reticle_look shows the page as it is.",
+        )
+    call.proof = proof
+    outcome = Outcome(effect=deed.effect)
+    if element := deed.element:
+        source = await sources.of_control(call, deed)
+        outcome = Outcome(ref=element.ref, role=element.role, name=element.name, source=source, effect=deed.effect)
+    return Acted(proof.evidence.since, deed.action_id, deed.effect.dispatched, proof.evidence.settled, outcome)
+
+
+async def act_and_wait(call: Call, args: ActAndWaitArgs) -> Proved:
+    timeout = args.timeout_ms
+    call.proof = await prove(call, _gesture(args), args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable)
+    return proved(call.proof)
+
+
+async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
+    since, completed, stopped_at = call.tab.journal.cursor, 0, None
+    results: list[StepResult] = []
+    by_action: dict[str, StepResult] = {}
+    for index, step in enumerate(args.steps):
+        try:
+            if call.time_left <= 0:
+                raise Halted("The call's time ran out", {})
+            result, may_go_on = await _step(call, step, args.timeout_ms, by_action)
+        except Halted as halt:
+            because = f"{halt.why}; {len(args.steps) - index} of {len(args.steps)} steps did not run."
+            results.append(StepResult(step.action, Verified.UNKNOWN, Reason.INCONCLUSIVE, because))
+            stopped_at = index
+            break
+        results.append(result)
+        completed += result.code is None and (result.effect is None or result.effect.dispatched)
+        if not may_go_on and args.on_deviation == "halt":
+            stopped_at = index
+            break
+    # An earlier step's work may have gone wrong during a later one.
+    for revision in await untold_revisions(call.tab, call.caller.client):
+        if late := by_action.get(revision.action_id):
+            late.verified, late.because, late.action_id = revision.now, revision.because, revision.action_id
+            late.verified_reason = Reason.CONTRADICTED if revision.now is Verified.NO else Reason.EVIDENCE_INCOMPLETE
+    verified = combined([result.verified for result in results])
+    matching = [(index, result) for index, result in enumerate(results) if result.verified is verified]
+    index, deciding = matching[-1 if verified is Verified.YES else 0]
+    because = (
+        f"Step {index}: {deciding.because}"
+        if deciding.because
+        else "Nothing went wrong, but no step declared an expect."
+    )
+    return Sequence(
+        verified, deciding.verified_reason or Reason.NOTHING_DECLARED, because, since, completed, results, stopped_at
+    )
+
+
+async def _step(call: Call, step: Step, timeout_ms: int, by_action: dict[str, StepResult]) -> tuple[StepResult, bool]:
+    arguments = msgspec.to_builtins(_gesture(step)) | {
+        "until": msgspec.to_builtins(step.expect),
+        "timeout_ms": timeout_ms,
+    }
+    try:
+        reply = await call.invoke("reticle_act_and_wait", arguments)
+    except ReticleError as error:
+        return StepResult(
+            step.action, Verified.UNKNOWN, Reason.INCONCLUSIVE, error.error, code=error.code, recovery=error.recovery
+        ), False
+    one: Proved = reply.result
+    assert reply.proof is not None
+    effect = None if one.effect == Effect(dispatched=True) else one.effect
+    if one.verified_reason is Reason.NOTHING_DECLARED:
+        # The sequence's pass rests on this step too.
+        assert reply.proof.deed is not None
+        watch_pass(call, None, reply.proof.evidence, frozenset({reply.proof.deed.job}))
+        by_action[one.action_id] = StepResult(step.action, one.verified, effect=effect)
+        return by_action[one.action_id], True
+    result = by_action[one.action_id] = StepResult(
+        step.action,
+        one.verified,
+        one.verified_reason,
+        one.because,
+        one.action_id,
+        effect,
+        one.verdict.observed,
+        one.contradictions,
+        one.source,
+    )
+    return result, one.verified in (Verified.YES, Verified.NO_FAULT) or only_advised(reply.proof.judgement)
+
+
+_ACT = f"Do one action on the element named by ref or target (a query). It proves nothing. {grammar.ACTION_ARGS}"
+_STEPS = (
+    "Give steps: [{ref|target,action,args,expect}] to do several in one call, such as a whole form; "
+    "each expect is a predicate, and they give one verdict."
+)
+_ACT_AND_WAIT = (
+    "Do one action (as reticle_act) and prove its consequence, `until`. Answers verified: yes (the only pass), no, "
+    "unknown or no-fault, with the evidence. A failed write gives no even if the page looks right. "
+    f"durable reloads and checks again. {grammar.PREDICATE}"
+)
+TOOLS = [Tool("act", f"{_ACT} {_STEPS}", among_ten=True), Tool("act_and_wait", _ACT_AND_WAIT, among_ten=True)]
+OPERATIONS = [
+    Operation(
+        tool="act",
+        default=True,
+        summary=_ACT,
+        args=ActArgs,
+        result=Acted,
+        handler=act,
+        drives=True,
+        needs=Needs.PAGE,
+        among_thirty=True,
+    ),
+    Operation(
+        tool="act",
+        selected_by="steps",
+        retired="act_sequence",
+        summary=_STEPS,
+        args=StepsArgs,
+        result=Sequence,
+        handler=act_in_steps,
+        drives=True,
+        needs=Needs.PAGE,
+        among_thirty=True,
+    ),
+    Operation(
+        tool="act_and_wait",
+        summary=_ACT_AND_WAIT,
+        args=ActAndWaitArgs,
+        result=Proved,
+        handler=act_and_wait,
+        drives=True,
+        needs=Needs.PAGE,
+        among_thirty=True,
+    ),
+]

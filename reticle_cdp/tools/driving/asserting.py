@@ -1,0 +1,64 @@
+"""reticle_assert."""
+
+from typing import ClassVar
+
+from msgspec import field
+
+from ...capture.window import Window
+from ...engine.call import Call
+from ...engine.proving.actions import check
+from ...engine.proving.revising import watch_pass
+from ...model.predicates import Cursor, Predicate
+from ...model.proof.verdicts import Verified
+from ...model.wire import Milliseconds, Wire
+from ..operation import Needs, Operation, Tool
+from .verdict_results import Asserted, asserted
+
+
+class NowArgs(Wire):
+    aliases: ClassVar[dict[str, str]] = {"until": "predicate"}
+
+    predicate: Predicate
+    since: Cursor | None = None
+    timeout_ms: Milliseconds = field(default=0, name="timeout_ms")
+
+
+class WaitArgs(NowArgs):
+    timeout_ms: Milliseconds = field(default=4000, name="timeout_ms")
+
+
+async def assert_(call: Call, args: NowArgs) -> Asserted:
+    call.proof = await check(call, args.predicate, since=args.since, wait_ms=args.timeout_ms)
+    if (evidence := call.proof.evidence).acted and call.proof.judgement.verified is Verified.YES:
+        watch_pass(call, args.predicate, evidence, Window.starting_at(call.tab.journal, evidence.since).jobs)
+    return asserted(call.proof)
+
+
+_WINDOW = "Events count from the last action or navigation, or from the cursor `since`."
+TOOLS = [Tool("assert", f"Judge a predicate (see reticle_act_and_wait) now, or wait for it. {_WINDOW}", among_ten=True)]
+OPERATIONS = [
+    Operation(
+        tool="assert",
+        action="now",
+        default=True,
+        summary=f"Judge a predicate now. {_WINDOW}",
+        args=NowArgs,
+        result=Asserted,
+        handler=assert_,
+        drives=False,
+        needs=Needs.PAGE,
+        among_thirty=True,
+    ),
+    Operation(
+        tool="assert",
+        action="wait",
+        retired="wait_for",
+        summary=f"Wait for a predicate to hold. {_WINDOW}",
+        args=WaitArgs,
+        result=Asserted,
+        handler=assert_,
+        drives=False,
+        needs=Needs.PAGE,
+        among_thirty=True,
+    ),
+]

@@ -1,0 +1,89 @@
+"""reticle_navigate."""
+
+from typing import Annotated
+from urllib.parse import urljoin, urlsplit
+
+from msgspec import Meta, field
+
+from ...browser import dom, navigation
+from ...browser.origins import origin_of
+from ...browser.tab import Tab
+from ...engine.call import Call
+from ...model.errors import ReticleError, bad_arguments
+from ...model.flows.flow import Destination
+from ...model.wire import Milliseconds, Wire
+from ..operation import Needs, Operation, Tool
+
+
+class NavigateArgs(Destination):
+    url: Annotated[str, Meta(max_length=8000)] | None = None
+    timeout_ms: Milliseconds = field(default=10_000, name="timeout_ms")
+
+
+class Navigated(Wire):
+    ok: bool
+    confirmed: bool
+    """The page finished loading."""
+    url: str
+    status: int | None
+    session_id: str
+    landed_on: str | None = None
+
+
+async def navigate(call: Call, args: NavigateArgs) -> Navigated:
+    url = _absolute(call, args.url) if args.url is not None else None
+    opened = call.session is None and url is not None
+    if opened:
+        call.session = await call.services.browser.open_tab()
+    tab = call.session = call.session or call.services.clients.implied(call.caller.client)
+    try:
+        landing = await _load(tab, url, args, call.seconds(args.timeout_ms))
+    except ReticleError:
+        if opened:
+            await call.services.browser.close_tab(tab)
+        raise
+    dom.warm_up(tab.main_frame)
+    if call.outer is None:
+        call.services.clients.use(call.caller.client, tab)
+    # Of a page that is not the app's, only the origin is told.
+    landed = tab.url if tab.main_frame.allowed else origin_of(tab.main_frame.url) or "a page that is not the app's"
+    elsewhere = landed.rstrip("/") != (url or tab.url).rstrip("/")
+    return Navigated(
+        True, landing.loaded and not tab.loss, url or tab.url, landing.status, tab.id, landed if elsewhere else None
+    )
+
+
+def _absolute(call: Call, url: str) -> str:
+    try:
+        if not urlsplit(url := url.strip()).scheme:
+            url = urljoin((call.session or call.services.clients.implied(call.caller.client)).url, url)
+    except ValueError as error:
+        raise bad_arguments(f"`url` is not a URL: {error}.") from None
+    call.services.browser.origins.require(url)
+    return url
+
+
+async def _load(tab: Tab, url: str | None, args: NavigateArgs, seconds: float) -> navigation.Landing:
+    if url is not None:
+        return await navigation.go_to(tab, url, seconds)
+    if args.history:
+        return await navigation.traverse(tab, args.history, seconds)
+    return await navigation.reload(tab, seconds, hard=args.hard)
+
+
+SUMMARY = (
+    "Load a URL (absolute or relative), reload, or go back or forward. With no session, an absolute URL opens a tab."
+)
+TOOLS = [Tool("navigate", SUMMARY, among_ten=True)]
+OPERATIONS = [
+    Operation(
+        tool="navigate",
+        summary=SUMMARY,
+        args=NavigateArgs,
+        result=Navigated,
+        handler=navigate,
+        drives=True,
+        needs=Needs.MAYBE_TAB,
+        among_thirty=True,
+    )
+]

@@ -1,0 +1,1 @@
+"""Tools about what has been seen and tried so far."""

@@ -1,0 +1,1 @@
+"""Tools that record, replay and look after flows."""

@@ -1,0 +1,143 @@
+"""POST /verify, and reticle_run_export."""
+
+import asyncio
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, field
+from msgspec.structs import replace
+
+from ...engine.call import Call
+from ...engine.flows.replaying import Terms
+from ...engine.flows.suite import Host, Plan, run_suite, seed_for, with_labels
+from ...model.errors import Code, ReticleError, bad_arguments
+from ...model.flows.parsing import parse_flow
+from ...model.flows.runs import Agent, Profile, Project, Run, Trigger
+from ...model.wire import Wire
+from ...workspace.flows import Entry, entries
+from ...workspace.project import Workspace
+from ...workspace.runs import FOLDER, load_run, load_screenshots
+from ..operation import Needs, Operation
+
+MOST_INLINE_BYTES = 16_000
+Names = Annotated[list[str], Meta(max_length=5000)]
+
+
+class VerifyBody(Wire):
+    names: Names | None = None
+    project: Project = field(default_factory=Project)
+    agent: Agent = "unknown"
+    trigger: Trigger = field(default_factory=Trigger)
+    profile: Profile = Profile.PROD_PREVIEW
+    flows: Annotated[list[dict[str, Any]], Meta(max_length=1000)] | None = None
+    confirm_dangerous: bool = False
+
+
+class RunAnswer(Wire):
+    run: Run
+    warning: str | None = None
+
+
+class ExportArgs(Wire):
+    run_id: Annotated[str, Meta(max_length=1000)] | None = None
+    format: Literal["json", "report", "html", "junit"] = "json"
+
+
+class Exported(Wire):
+    run_id: str
+    path: str
+    run: Run | None = None
+    report: str | None = None
+    content: str | None = None
+    """The file at `path`, if it is short."""
+
+
+async def export(call: Call, args: ExportArgs) -> Exported:
+    return await asyncio.to_thread(_export, call.workspace, args)
+
+
+def _export(workspace: Workspace, args: ExportArgs) -> Exported:
+    from ...workspace.reports import html, junit, text
+
+    run = load_run(workspace, args.run_id)
+    path = workspace.path(FOLDER, run.run_id, {"html": ".html", "junit": ".xml"}.get(args.format, ".json"))
+    exported = Exported(run.run_id, workspace.shown(path))
+    if args.format == "json":
+        return replace(exported, run=run)
+    if args.format == "report":
+        return replace(exported, report=text.text_report(run))
+    is_html = args.format == "html"
+    content = html.html_report(run, load_screenshots(workspace, run)) if is_html else junit.junit_report(run)
+    workspace.write(path, content)
+    return replace(exported, content=content.decode() if len(content) <= MOST_INLINE_BYTES else None)
+
+
+async def verify(call: Call, body: VerifyBody) -> RunAnswer:
+    host = call.services.state(Host)
+    app_url = body.project.preview_url or call.services.settings.drive or await _session_url(call)
+    call.services.browser.origins.require(app_url)
+    if body.flows is None:
+        chosen = await asyncio.to_thread(entries, call.workspace, body.names)
+    else:
+        chosen = _given(body.flows, body.names)
+    if chosen:
+        await call.services.browser.connect(may_launch=True)
+        call.services.browser.origins.require(app_url)  # The debugging port is known only now.
+    plan = Plan(
+        entries=with_labels(chosen, host.labels),
+        terms=Terms(app_url=app_url, confirm_dangerous=body.confirm_dangerous, timeout_ms=host.timeout_ms),
+        seed=await seed_for(call, app_url),
+        named=bool(body.names),
+        profile=body.profile,
+        project=replace(body.project, name=body.project.name or call.workspace.root.name, preview_url=app_url),
+        agent=body.agent,
+        trigger=replace(body.trigger, kind=body.trigger.kind or "manual"),
+    )
+    return RunAnswer(*await run_suite(call, plan))
+
+
+async def _session_url(call: Call) -> str:
+    await call.services.browser.connect(may_launch=False)
+    call.services.clients.forget_closed(call.caller.client)
+    try:
+        return call.services.clients.implied(call.caller.client).url
+    except ReticleError as error:
+        raise ReticleError(error.code, error.error, "Say where the app is, in project.previewUrl.") from None
+
+
+def _given(flows: list[dict[str, Any]], names: list[str] | None) -> list[Entry]:
+    found: dict[str, Entry] = {}
+    for index, raw in enumerate(flows):
+        try:
+            flow = parse_flow({"name": f"flow-{index}"} | raw)
+        except ValueError as error:
+            raise bad_arguments(f"`flows[{index}]` is not valid: {error}.", "Mend the flow at that place.") from None
+        name = flow.name
+        while name in found:
+            name += f"-{index}"
+        found[name] = Entry(name, flow, saved=False)
+    absent = ReticleError(Code.NOT_FOUND, "No flow in the request has this name.", "Name only the flows that it holds.")
+    return [found.get(name) or Entry(name, fault=absent) for name in dict.fromkeys(names or found)]
+
+
+OPERATIONS = [
+    Operation(
+        tool="verify",
+        route="/verify",
+        summary="Replay the saved flows, or those in the body, each in a fresh context. The run is also saved.",
+        args=VerifyBody,
+        result=RunAnswer,
+        handler=verify,
+        drives=True,
+        needs=Needs.NOTHING,
+        bounded=False,
+    ),
+    Operation(
+        tool="run_export",
+        summary="Give a saved run, the latest by default, as json, a text report, html or junit.",
+        args=ExportArgs,
+        result=Exported,
+        handler=export,
+        drives=False,
+        needs=Needs.NOTHING,
+    ),
+]

@@ -1,0 +1,258 @@
+"""reticle_record, reticle_flow_save, reticle_flow and reticle_flow_replay."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated, Any, ClassVar
+
+import msgspec
+from msgspec import Meta
+
+from ...engine.call import Call
+from ...engine.flows import recording as recordings
+from ...engine.flows.replaying import Terms, replay
+from ...engine.flows.reporting import step_reports
+from ...engine.flows.supply import RESTATE, Supply
+from ...model.errors import Code, ReticleError, bad_arguments
+from ...model.flows.flow import Flow
+from ...model.flows.parsing import parse_flow
+from ...model.flows.runs import FlowStatus, ReplayStatus, StepReport
+from ...model.predicates import Predicate
+from ...model.proof.verdicts import Verified
+from ...model.wire import Json, Wire
+from ...verdict.shape import cannot_fail, declares_nothing
+from ...workspace import flows as files
+from ...workspace.project import Workspace
+from ...workspace.runs import latest_results
+from ..operation import Needs, NoArguments, Operation, Tool
+
+UNNAMED = "default"
+Name = Annotated[str, Meta(max_length=1000)]
+_VERIFIED = {ReplayStatus.OK: Verified.YES, ReplayStatus.UNVERIFIABLE: Verified.UNKNOWN}
+
+
+class RecordArgs(Wire):
+    recording_name: Name | None = None
+
+
+class Recorded(Wire):
+    recording_name: str
+    recording: bool
+    step_count: int
+    warning: str | None = None
+
+
+class FlowArgs(Wire):
+    aliases: ClassVar[dict[str, str]] = {"flow": "flowName"}
+
+    flow_name: Name
+
+
+class SaveArgs(FlowArgs):
+    success: Predicate | None = None
+    recording_name: Name | None = None
+
+
+class Saved(Wire):
+    path: str
+    step_count: int
+    warning: str | None = None
+
+
+class Listed(Wire):
+    name: str
+    step_count: int | None = None
+    intent: str | None = None
+    labels: list[str] | None = None
+    status: str = "active"
+    last_run: FlowStatus | None = None
+    error: str | None = None
+
+
+class Flows(Wire):
+    flows: list[Listed]
+
+
+class Loaded(Wire):
+    flow: dict[str, Any]
+
+
+class Deleted(Wire):
+    flow_name: str
+    deleted: bool
+
+
+class ReplayArgs(FlowArgs):
+    confirm_dangerous: bool = False
+
+
+class Decision(Wire, kw_only=True):
+    what_changed: str
+    where_in_source: str | None = None
+    next_action: str
+
+
+class Replayed(Wire):
+    status: ReplayStatus
+    verified: Verified
+    steps: list[StepReport]
+    decision: Decision | None = None
+    mocked: bool = False
+    """A reply came from one of the session's mocks."""
+
+
+async def start(call: Call, args: RecordArgs) -> Recorded:
+    return Recorded(recordings.start(call, args.recording_name or UNNAMED).name, True, 0)
+
+
+async def stop(call: Call, args: RecordArgs) -> Recorded:
+    recording = recordings.find(call, args.recording_name)
+    recording.stop()
+    return Recorded(recording.name, False, len(recording.steps), " ".join(recording.warnings) or None)
+
+
+async def save(call: Call, args: SaveArgs) -> Saved:
+    files.flow_path(call.workspace, args.flow_name)
+    recording = _recording_for(call, args)
+    success = None
+    if args.success:
+        if recording.tab and not recording.tab.loss:
+            await recordings.learn_selectors(recording, recording.tab, msgspec.to_builtins(args.success))
+        try:
+            success = recordings.lasting_claim(recording, args.success, call.services)
+        except KeyError:
+            raise bad_arguments("`success` names a stale ref.", "Give CSS as its scope.") from None
+    if not (recording.steps or success):
+        raise bad_arguments(
+            "The recording has no steps.", "Act between reticle_record's start and stop, or give `success`."
+        )
+    recording.stop()
+    recorded = recordings.as_file(recording, args.flow_name, success, call.services)
+    flow, path = await asyncio.to_thread(_write, call.workspace, args.flow_name, recorded)
+    warnings, supply = list(recording.warnings), Supply(flow, call.services.redactor)
+    if supply.unchecked:
+        warnings.insert(0, f"This flow can never pass. {supply.unchecked} {RESTATE}")
+    elif all(declares_nothing(claim) or cannot_fail(claim) for claim in supply.flow.claims):
+        warnings.insert(0, "This flow proves nothing, so it can never pass: give an action an `until`, or `success`.")
+    if missing := ", ".join(supply.missing):
+        warnings.append(f"Secrets are not saved: to replay it, start reticle-cdp with {missing} set.")
+    return Saved(path, len(flow.steps), " ".join(warnings) or None)
+
+
+def _recording_for(call: Call, args: SaveArgs) -> recordings.Recording:
+    try:
+        return recordings.find(call, args.recording_name or args.flow_name)
+    except ReticleError:
+        if args.recording_name is None:
+            with suppress(ReticleError):
+                if (latest := recordings.find(call, None)).name == UNNAMED:
+                    return latest
+        raise
+
+
+def _write(workspace: Workspace, name: str, recorded: Json) -> tuple[Flow, str]:
+    """What a person added to an earlier recording stays; what that one covered is no longer known."""
+    kept: Json = {}
+    try:
+        old, raw = files.read_flow(workspace, name)
+    except ReticleError as error:
+        if error.code is not Code.NOT_FOUND:
+            raise ReticleError(error.code, error.error, f"{error.recovery} Then save the recording again.") from None
+    else:
+        kept = {key: value for key, value in raw.items() if key not in ("files", "mayRun", "success")}
+        kept |= {"success": msgspec.to_builtins(old.success)} if old.success else {}
+    raw = recorded | kept | recorded
+    try:
+        flow = parse_flow(raw, name)
+    except ValueError as error:
+        raise bad_arguments(f"The flow could not be read back: {error}.", "Record it with a simpler claim.") from None
+    return flow, workspace.shown(files.write_flow(workspace, name, raw | {"version": flow.version_needed}))
+
+
+async def list_flows(call: Call, args: NoArguments) -> Flows:
+    entries = await asyncio.to_thread(files.entries, call.workspace)
+    latest = await asyncio.to_thread(latest_results, call.workspace, {entry.name for entry in entries})
+
+    def listed(entry: files.Entry) -> Listed:
+        if (flow := entry.flow) is None:
+            return Listed(entry.name, error=entry.fault.error if entry.fault else None)
+        last = latest.get(entry.name)
+        status = last.status if last and last.digest == flow.digest else None
+        return Listed(entry.name, len(flow.steps), flow.intent, flow.labels or None, flow.status, status)
+
+    return Flows(list(map(listed, entries)))
+
+
+async def load(call: Call, args: FlowArgs) -> Loaded:
+    return Loaded((await asyncio.to_thread(files.read_flow, call.workspace, args.flow_name))[1])
+
+
+async def delete(call: Call, args: FlowArgs) -> Deleted:
+    await asyncio.to_thread(files.delete_flow, call.workspace, args.flow_name)
+    return Deleted(args.flow_name, True)
+
+
+async def saved_flow(call: Call, args: FlowArgs) -> Flow:
+    return (await asyncio.to_thread(files.read_flow, call.workspace, args.flow_name))[0]
+
+
+async def replay_flow(call: Call, args: ReplayArgs) -> Replayed:
+    flow = await saved_flow(call, args)
+    tab = call.session or call.services.clients.implied(call.caller.client)
+    result = await replay(call, tab, flow, Terms(app_url=tab.url, confirm_dangerous=args.confirm_dangerous))
+    replayed = Replayed(result.status, _VERIFIED.get(result.status, Verified.NO), step_reports(result))
+    replayed.mocked = any(request.mocked for request in result.requests)
+    if result.status is not ReplayStatus.OK:
+        source = result.deciding.source if result.deciding else None
+        replayed.decision = Decision(
+            what_changed=result.what_changed, where_in_source=source, next_action=result.next_action
+        )
+    return replayed
+
+
+def _read(tool: str, action: str, summary: str, args: type[Wire], result: type[Wire], handler: Any) -> Operation:
+    return Operation(
+        tool=tool,
+        action=action,
+        retired=f"{tool}_{action}",
+        default=action == "list",
+        summary=summary,
+        args=args,
+        result=result,
+        handler=handler,
+        drives=False,
+        needs=Needs.MAYBE_TAB if tool == "record" else Needs.NOTHING,
+    )
+
+
+OBSERVERS = [recordings.Recorder]
+TOOLS = [
+    Tool("record", "Record the actions between start and stop, for reticle_flow_save.", among_thirty=True),
+    Tool("flow", "List, load or delete the saved flows."),
+]
+OPERATIONS = [
+    _read("record", "start", "Begin recording; each `until` becomes its step's claim.", RecordArgs, Recorded, start),
+    _read("record", "stop", "End the recording, for reticle_flow_save.", RecordArgs, Recorded, stop),
+    _read("flow", "list", "List the saved flows.", NoArguments, Flows, list_flows),
+    _read("flow", "load", "Give a flow as its file has it.", FlowArgs, Loaded, load),
+    _read("flow", "delete", "Delete a flow's file.", FlowArgs, Deleted, delete),
+    Operation(
+        tool="flow_save",
+        summary="Save the recording of that name as a flow. `success` is a predicate that must hold at its end.",
+        args=SaveArgs,
+        result=Saved,
+        handler=save,
+        drives=False,
+        needs=Needs.NOTHING,
+        among_thirty=True,
+    ),
+    Operation(
+        tool="flow_replay",
+        summary="Replay a saved flow in the session's tab. Its status is ok, drift, error or unverifiable.",
+        args=ReplayArgs,
+        result=Replayed,
+        handler=replay_flow,
+        drives=True,
+        needs=Needs.MAYBE_TAB,
+        among_thirty=True,
+    ),
+]

@@ -1,0 +1,203 @@
+"""reticle_verify: suites of saved flows."""
+
+import asyncio
+from typing import Annotated, Literal
+
+from msgspec import Meta
+from msgspec.structs import asdict
+
+from ...engine.call import Call
+from ...engine.flows.replaying import Terms
+from ...engine.flows.suite import Plan, app_of, run_suite, seed_for, with_labels
+from ...model.flows.runs import FlowStatus, Project, ReplayStatus, Run, Trigger
+from ...model.proof.verdicts import Verified
+from ...model.wire import Wire
+from ...workspace.changes import Selection, changed_files, in_words, select
+from ...workspace.flows import Entry, entries
+from ..operation import Needs, Operation, Tool
+from .runs import Names
+
+MOST_FAILURES = 20
+Parallel = Annotated[int, Meta(ge=1, le=1000)] | None
+
+
+class FlowsArgs(Wire):
+    names: Names | None = None
+    labels: Names | None = None
+    parallel: Parallel = None
+    confirm_dangerous: bool = False
+
+
+class AffectedArgs(Wire):
+    files: Annotated[list[Annotated[str, Meta(max_length=4096)]], Meta(max_length=10_000)] | None = None
+    since: Annotated[str, Meta(max_length=500)] | None = None
+
+
+class ChangeArgs(AffectedArgs):
+    parallel: Parallel = None
+    confirm_dangerous: bool = False
+
+
+class Affected(Wire):
+    flows: list[str]
+    uncovered: list[str] | None = None
+    """Changed files that no flow is known to run, for which every flow is chosen."""
+
+
+class Failure(Wire, kw_only=True):
+    flow: str
+    verdict: ReplayStatus
+    what_changed: str
+    where_in_source: str | None = None
+    next_action: str
+
+
+class Suite(Wire, kw_only=True):
+    verified: Verified
+    status: Literal["pass", "fail", "unverifiable"]
+    total: int
+    passed: int
+    failed: int
+    summary: str
+    failures: list[Failure]
+    run_id: str | None = None
+    warning: str | None = None
+
+
+class Change(Suite, kw_only=True):
+    flows: list[str]
+    uncovered: list[str] | None = None
+
+
+def _selection(call: Call, args: AffectedArgs) -> Selection:
+    return select(entries(call.workspace), changed_files(call.workspace, args.files, args.since))
+
+
+async def affected(call: Call, args: AffectedArgs) -> Affected:
+    selection = await asyncio.to_thread(_selection, call, args)
+    return Affected([entry.name for entry in selection.entries], selection.uncovered or None)
+
+
+async def change(call: Call, args: ChangeArgs) -> Change:
+    selection = await asyncio.to_thread(_selection, call, args)
+    suite = await _suite(call, selection.entries, args, Trigger("edit", args.since))
+    # The run has just renewed what its flows cover, and a new file may be among it.
+    uncovered = select(await asyncio.to_thread(entries, call.workspace), selection.files).uncovered
+    result = Change(**asdict(suite), flows=[entry.name for entry in selection.entries], uncovered=uncovered or None)
+    if not selection.entries and not selection.files:
+        result.summary = "No file has changed, so nothing was replayed or proved."
+    if uncovered and result.verified is not Verified.NO:
+        result.verified, result.status = Verified.UNKNOWN, "unverifiable"
+        result.summary += f" No flow covers {in_words(uncovered)}."
+    return result
+
+
+async def run_flows(call: Call, args: FlowsArgs) -> Suite:
+    chosen = with_labels(await asyncio.to_thread(entries, call.workspace, args.names), args.labels)
+    return await _suite(call, chosen, args, Trigger("manual"), named=bool(args.names))
+
+
+async def _suite(
+    call: Call, chosen: list[Entry], args: FlowsArgs | ChangeArgs, trigger: Trigger, *, named: bool = False
+) -> Suite:
+    if not chosen:
+        summary = (
+            "There are no flows to run, so nothing was proved. Make one with reticle_record and reticle_flow_save."
+        )
+        return Suite(
+            verified=Verified.UNKNOWN, status="unverifiable", total=0, passed=0, failed=0, summary=summary, failures=[]
+        )
+    app_url = app_of(call)
+    plan = Plan(
+        entries=chosen,
+        terms=Terms(app_url=app_url, confirm_dangerous=args.confirm_dangerous),
+        seed=await seed_for(call, app_url),
+        named=named,
+        parallel=args.parallel,
+        project=Project(name=call.workspace.root.name, preview_url=app_url),
+        trigger=trigger,
+    )
+    run, warning = await run_suite(call, plan)
+    verified = run.verdict.status.verified
+    failures = _failures(run)
+    more = f" The first {MOST_FAILURES} are listed; reticle_run_export has all." if failures[MOST_FAILURES:] else ""
+    return Suite(
+        verified=verified,
+        status="pass" if verified is Verified.YES else "fail" if verified is Verified.NO else "unverifiable",
+        total=len(run.flows) - run.count(FlowStatus.SKIPPED),
+        passed=run.count(FlowStatus.PASS),
+        failed=run.count(FlowStatus.FAIL),
+        summary=f"{run.summary}.{more}",
+        failures=failures[:MOST_FAILURES],
+        run_id=run.run_id,
+        warning=warning,
+    )
+
+
+def _failures(run: Run) -> list[Failure]:
+    found = []
+    for status, verdict in (
+        (FlowStatus.FAIL, ReplayStatus.ERROR),
+        (FlowStatus.UNVERIFIABLE, ReplayStatus.UNVERIFIABLE),
+    ):
+        for flow in (flow for flow in run.flows if flow.status is status):
+            packet = run.packet_of(flow)
+            found.append(
+                Failure(
+                    flow=flow.name,
+                    verdict=ReplayStatus.DRIFT if flow.drift else verdict,
+                    what_changed=flow.failure_reason or "",
+                    where_in_source=str(packet.source_location) if packet and packet.source_location else None,
+                    next_action=flow.next_action or "",
+                )
+            )
+    return found
+
+
+TOOLS = [
+    Tool(
+        "verify",
+        "Check saved flows with no model. flows {names,labels}: replay them in fresh contexts. affected, change "
+        "{files|since}: list, or replay, those that cover the edits. heal {flowName,apply}: rebind a renamed control. "
+        "mutate {flowName}: would it notice its write failing? crawl: press each safe control and report faults. "
+        "coverage: controls not yet used.",
+        among_ten=True,
+        among_thirty=True,
+    )
+]
+OPERATIONS = [
+    Operation(
+        tool="verify",
+        action="flows",
+        default=True,
+        retired="flow_verify",
+        summary="Replay saved flows in fresh contexts. Passes are only counted.",
+        args=FlowsArgs,
+        result=Suite,
+        handler=run_flows,
+        drives=True,
+        needs=Needs.MAYBE_TAB,
+    ),
+    Operation(
+        tool="verify",
+        action="affected",
+        retired="affected",
+        summary="Name the flows that cover the files, or the changes since a git ref.",
+        args=AffectedArgs,
+        result=Affected,
+        handler=affected,
+        drives=False,
+        needs=Needs.NOTHING,
+    ),
+    Operation(
+        tool="verify",
+        action="change",
+        retired="verify_change",
+        summary="Replay the affected flows. A changed file that no flow covers is never a yes.",
+        args=ChangeArgs,
+        result=Change,
+        handler=change,
+        drives=True,
+        needs=Needs.MAYBE_TAB,
+    ),
+]

@@ -1,0 +1,79 @@
+"""reticle_storage."""
+
+from typing import Annotated, get_args
+
+from msgspec import Meta
+
+from ...browser.storage.reading import stored_items
+from ...engine.call import Call
+from ...model.proof.facts import StorageArea
+from ...model.support.printing import clip
+from ...model.support.secrets import REDACTED, is_secret_key
+from ...model.wire import Wire
+from ..operation import Needs, Operation
+
+MOST_KEYS = 200
+LISTED_CHARACTERS, MOST_CHARACTERS = 500, 15_000
+
+
+class StorageArgs(Wire):
+    area: StorageArea | None = None
+    key: Annotated[str, Meta(max_length=2000)] | None = None
+
+
+class Stored(Wire, kw_only=True):
+    local: dict[str, str] | None = None
+    session: dict[str, str] | None = None
+    cookies: dict[str, str] | None = None
+    found: bool | None = None
+    area: StorageArea | None = None
+    value: str | None = None
+    note: str | None = None
+
+
+async def storage(call: Call, args: StorageArgs) -> Stored:
+    def shown(area: StorageArea, key: str, value: str, longest: int) -> str:
+        if area == "cookies" or (value and is_secret_key(key)):
+            return REDACTED
+        # A known secret is masked before the cut, which could leave half of it unrecognisable.
+        text = call.services.redactor.text(value[: longest + 1000])
+        return text if len(text) <= longest and len(value) <= longest + 1000 else text[:longest] + "…"
+
+    areas: tuple[StorageArea, ...] = (args.area,) if args.area else get_args(StorageArea)
+    held = {area: await stored_items(call.tab, area) for area in areas}
+    notes = [f"This page may not use {area} storage." for area, items in held.items() if items is None]
+    if args.key is not None:
+        for area, items in held.items():
+            if items and args.key in items:
+                note = f"The value was cut from {len(items[args.key]):,} characters."
+                value = shown(area, args.key, items[args.key], MOST_CHARACTERS)
+                return Stored(found=True, area=area, value=value, note=note if len(value) > MOST_CHARACTERS else None)
+        return Stored(found=False, note=" ".join(notes) or None)
+    maps = {
+        area: {clip(key, 200): shown(area, key, items[key], LISTED_CHARACTERS) for key in sorted(items)[:MOST_KEYS]}
+        for area, items in held.items()
+        if items is not None
+    }
+    if any(len(items or ()) > MOST_KEYS for items in held.values()):
+        notes.append(f"Only the first {MOST_KEYS} keys of an area are listed; ask for another by key.")
+    if any(len(value) > LISTED_CHARACTERS for items in maps.values() for value in items.values()):
+        notes.append("A value that ends in … was cut; ask for it by key.")
+    return Stored(
+        local=maps.get("local"), session=maps.get("session"), cookies=maps.get("cookies"), note=" ".join(notes) or None
+    )
+
+
+OPERATIONS = [
+    Operation(
+        tool="storage",
+        summary="Read local storage, session storage and cookies, or one `key`. "
+        "HttpOnly cookies are listed too. Cookie values and secrets are masked; a storage predicate can match them.",
+        args=StorageArgs,
+        result=Stored,
+        handler=storage,
+        drives=False,
+        needs=Needs.PAGE,
+        among_thirty=True,
+        costed=True,
+    )
+]

@@ -1,0 +1,1 @@
+"""Tools about sessions, and the person who watches them."""

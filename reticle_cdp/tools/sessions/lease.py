@@ -1,0 +1,66 @@
+"""reticle_lease."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from ...engine import leases
+from ...engine.call import Call
+from ...engine.flows.suite import Host
+from ...model.wire import Wire
+from ..operation import Needs, NoArguments, Operation, Tool
+
+
+class AcquireArgs(Wire):
+    url: Annotated[str, Meta(max_length=8000)]
+    ttl_ms: Annotated[int, Meta(ge=100, le=3_600_000)] = 300_000
+
+
+class Acquired(Wire):
+    session_id: str
+    url: str
+    ttl_ms: int
+
+
+class Released(Wire):
+    session_id: str
+    released: bool
+
+
+async def acquire(call: Call, args: AcquireArgs) -> Acquired:
+    tab = await leases.acquire(call, args.url.strip(), args.ttl_ms / 1000, call.services.state(Host).seed)
+    return Acquired(tab.id, tab.url, args.ttl_ms)
+
+
+async def release(call: Call, args: NoArguments) -> Released:
+    await leases.release(call.services, call.tab)
+    return Released(call.tab.id, True)
+
+
+_ACQUIRE = "Open url in an isolated context, as a session that ends once unused for ttlMs. Above the cap it queues."
+OBSERVERS = [leases.LeaseKeeper]
+TOOLS = [Tool("lease", "Acquire or release a session with cookies and storage of its own, for work in parallel.")]
+OPERATIONS = [
+    Operation(
+        tool="lease",
+        action="acquire",
+        retired="lease_acquire",
+        summary=_ACQUIRE,
+        args=AcquireArgs,
+        result=Acquired,
+        handler=acquire,
+        drives=True,
+        needs=Needs.NOTHING,
+    ),
+    Operation(
+        tool="lease",
+        action="release",
+        retired="lease_release",
+        summary="Close the lease named by sessionId.",
+        args=NoArguments,
+        result=Released,
+        handler=release,
+        drives=True,
+        needs=Needs.TAB,
+    ),
+]

@@ -1,0 +1,85 @@
+"""reticle_session: the list."""
+
+import asyncio
+from typing import Any
+
+from ...browser.tab import Tab
+from ...engine.call import Call
+from ...engine.clients import OPEN_THE_APP, Listing
+from ...model.errors import ReticleError
+from ...model.support.printing import clip
+from ...model.wire import Wire
+from ..operation import Needs, NoArguments, Operation, Tool
+
+ATTACH_PATIENCE = 0.5
+
+
+class Session(Wire):
+    session_id: str
+    url: str
+    title: str
+    hidden: bool
+    throttled: bool
+    leased: bool
+    pending_marks: int
+    away: str | None = None
+    """Why it cannot be read or driven just now."""
+    overrides: dict[str, Any] | None = None
+
+
+class Sessions(Wire):
+    sessions: list[Session]
+    why: str | None = None
+    next: str | None = None
+
+
+def describe_session(tab: Tab) -> Session:
+    listing, hidden = tab.state(Listing), tab.hidden
+    facts = tab.id, clip(tab.url, 500), clip(tab.title, 200), hidden, hidden, tab.leased
+    return Session(*facts, listing.pending_marks, tab.loss, listing.overrides or None)
+
+
+async def list_sessions(call: Call, args: NoArguments) -> Sessions:
+    browser = call.services.browser
+    call.services.clients.forget_closed(call.caller.client)
+    try:
+        await browser.connect(may_launch=False)
+    except ReticleError as error:
+        return Sessions([], error.error, error.recovery)
+    await browser.refresh()
+    # Whether a tab is hidden is known once it is attached; one that is asleep is not waited for.
+    if attaching := [task for tab in browser.sessions() if tab.attached and not (task := tab.start_attaching()).done()]:
+        await asyncio.wait(attaching, timeout=ATTACH_PATIENCE)
+    if sessions := list(map(describe_session, browser.sessions())):
+        return Sessions(sessions)
+    why = (
+        "No tab is open on an allowed origin." if browser.connected else "No browser with remote debugging is running."
+    )
+    return Sessions([], why, OPEN_THE_APP)
+
+
+TOOLS = [
+    Tool(
+        "session",
+        "List the tabs, or work with the person watching. messages, narrate {text}, yield {mode,note}, "
+        "review {resolve} the bugs they flagged, resume after a pause, end {summary}. "
+        "feedback {kind,text} is kept locally, and goes to the user's telemetry if that is on.",
+        among_ten=True,
+        among_thirty=True,
+    )
+]
+OPERATIONS = [
+    Operation(
+        tool="session",
+        action="list",
+        default=True,
+        retired="sessions",
+        summary="List the tabs that are sessions.",
+        args=NoArguments,
+        result=Sessions,
+        handler=list_sessions,
+        drives=False,
+        needs=Needs.NOTHING,
+        among_thirty=True,
+    )
+]
