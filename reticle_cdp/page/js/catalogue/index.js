@@ -33,9 +33,11 @@ function describeInstances(owner) {
     else if (value && value === owner[Symbol.asyncIterator]) found.iterators.push(name);
     else if (typeof value === "function" || get) (!set && rejects(value ?? get) ? found.promises : value || set ? found.calls : []).push(name);
   }
-  // Any call on a source of events may be what starts them. Of the nodes, only those that load or play are such sources.
-  const isSource = owner instanceof HTMLElement ? found.promises.length > 0 : owner instanceof EventTarget && !(owner instanceof Node);
-  return { ...found, calls: isSource && owner !== page && owner !== Node.prototype ? found.calls : [] };
+  // Any call on a source of events may be what starts them. An element's setters mostly change an attribute, which is
+  // seen anyway, so they are left out unless it loads or plays.
+  const isSource = owner instanceof HTMLElement || (owner instanceof EventTarget && !(owner instanceof Node) && owner !== page && owner !== Node.prototype);
+  const methodsOnly = owner instanceof HTMLElement && !found.promises.length;
+  return { ...found, calls: found.calls.filter((name) => isSource && !(methodsOnly && Object.getOwnPropertyDescriptor(owner, name)?.set)) };
 }
 
 /** One that takes no arguments cannot be tried without doing its work, so it is assumed to return a promise. @param {any} owner */

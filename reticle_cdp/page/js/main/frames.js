@@ -84,14 +84,22 @@ function afterFrame(task) {
   native.requestAnimationFrame(once);
 }
 
-/** @param {unknown} ending Newer browsers give a promise, which settles when a smooth scroll has ended. */
-function onScrollAsked(ending) {
+/** @param {unknown} ending Newer browsers' methods give a promise, which settles when a smooth scroll has ended. @param {any} target */
+function onScrollAsked(ending, target) {
   const cause = currentCause();
+  if (!latestJob.id || !isAwaited(cause)) return;
   holdForFrames(cause);
-  if (!isPlainPromise(ending) || !latestJob.id || !isAwaited(cause)) return;
-  const entry = hold("task", cause);
+  if (!isPlainPromise(ending) && !isHeardSmoothScroll(target)) return;
+  const entry = hold("task", cause, isPlainPromise(ending) ? LONGEST_TASK_MS : LINK_MS);
   const ended = guarded(() => (holdForFrames(cause), release(entry)));
-  applyTo(native.then, ending, [ended, ended]);
+  if (isPlainPromise(ending)) applyTo(native.then, ending, [ended, ended]);
+  else onFirst(target === document.scrollingElement ? page : target, ["scrollend"], ended);
+}
+
+/** @param {any} target */
+function isHeardSmoothScroll(target) {
+  const element = target === page ? document.documentElement : target;
+  return isHeardFrom(element, SCROLL_EVENT) && page.getComputedStyle(element).scrollBehavior === "smooth";
 }
 
 features.push({
@@ -99,6 +107,10 @@ features.push({
     listenOnWindow(["scroll"], () => holdForFrames(currentCause()));
     for (const owner of [page, Element.prototype]) {
       for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView"]) observeCalls(owner, name, onScrollAsked);
+    }
+    // These are set as the page loads, before `followPlatform` has run.
+    for (const owner of [page, Document.prototype, page.HTMLElement?.prototype]) {
+      for (const name of ["onscroll", "onscrollend"]) observeCalls(owner, name, (_, target) => watchGeometry(target, "scroll"), "set");
     }
     for (const name of ["scrollTop", "scrollLeft"]) observeCalls(Element.prototype, name, onScrollAsked, "set");
     observeCalls(page.ResizeObserver?.prototype, "observe", (_, __, [element]) => {
