@@ -3,11 +3,16 @@
 import asyncio
 from collections.abc import Awaitable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, ParamSpec, TypeVar, get_args
+
+import msgspec
 
 from ..cdp.connection import CdpError, Session
 from ..model.wire import Json
 from .bundles import bundle
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 PAGE_DEADLINE = 5.0
 _INVOKE = "function (method, ...args) { return this[method](...args) }"
@@ -72,6 +77,37 @@ class Bridge:
             "awaitPromise": True,
         }
         return self.session.send("Runtime.callFunctionOn", params, timeout=timeout)
+
+
+class PageCall(Generic[P, R]):
+    """A function of a bundle's `api`, with the types of its arguments and of its result.
+
+    Declare it as `SCROLL = PageCall[[int, float], Scrolled | None]("scroll")`, and call it as
+    `await SCROLL(bridge, 7, 0.5)`. A result declared as `Handle | None` stays in the page.
+    """
+
+    __orig_class__: Any
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    async def __call__(self, bridge: Bridge, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return await self.within(PAGE_DEADLINE, bridge, *args, **kwargs)
+
+    async def within(self, seconds: float, bridge: Bridge, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        declared = get_args(self.__orig_class__)[1]
+        by_value = Handle not in get_args(declared)
+        remote = await _result(bridge._send(self.name, args, by_value, seconds))
+        handle = {"object_id": remote["objectId"]} if "objectId" in remote else None
+        try:
+            result: R = msgspec.convert(remote.get("value") if by_value else handle, declared)
+        except msgspec.ValidationError as error:
+            raise ScriptError(f"{self.name} gave what it does not declare: {error}") from None
+        return result
+
+    def notify(self, bridge: Bridge, /, *args: P.args, **kwargs: P.kwargs) -> None:
+        """Call without waiting, where nothing turns on the outcome."""
+        bridge._send(self.name, args, True, PAGE_DEADLINE)
 
 
 def _arguments(args: tuple[Any, ...]) -> list[Json]:
