@@ -16,13 +16,20 @@ define need
     || { echo "$(2)" >&2; exit 1; }; }
 endef
 
-.PHONY: demo test lint bench soak browser
+.PHONY: demo test quick quick-tests lint bench soak browser
 
 demo: .venv/.installed browser
 	$(BIN)/reticle-cdp demo
 
 test: .venv/.installed-dev node_modules/.installed $(TEST_PACKAGES) browser
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+# No browser can be started here, so a test that needs one and does not say so fails.
+quick: .venv/.installed-dev node_modules/.installed
+	$(MAKE) --no-print-directory -j 2 lint quick-tests
+
+quick-tests:
+	RETICLE_BROWSER=none $(BIN)/pytest -q -m 'not slow'
 
 lint: .venv/.installed-dev node_modules/.installed
 	$(BIN)/ruff check .

@@ -11,6 +11,12 @@ from tests.support.chromium import NotedBrowser
 from tests.support.echo import EchoServer
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"shared_chromium", "make_chromium", "noted_browser"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):
     """No test sees the developer's settings, state, proxy, daemon or browser."""

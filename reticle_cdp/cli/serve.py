@@ -50,6 +50,6 @@ def serve_or_shim(
         from ..mcp.shim import run_shim
 
         run_shim(settings)
-    from ..serve.process import serve
+    from ..serve.daemon import serve
 
     serve(settings, exit_when_idle=exit_when_idle)

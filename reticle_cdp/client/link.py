@@ -1,6 +1,6 @@
 """Kept-alive HTTP connections to one daemon. Replies stay as JSON bytes, and every failure is a `ReticleError`.
 
-It stands on `http.client`: aiohttp would add 13 MB and a tenth of a second to each shim and each command.
+It stands on `http.client`: it must work inside a running event loop, and aiohttp would slow each command's start.
 """
 
 import os

@@ -1,7 +1,6 @@
-"""The shim's process: start the daemon first, load only the server side of the SDK, and leave with the host."""
+"""The shim's process: start the daemon, serve MCP through it, and leave with the host."""
 
 import asyncio
-import gc
 import os
 import signal
 import sys
@@ -13,7 +12,6 @@ from typing import NoReturn
 from .. import telemetry
 from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError
-from .loading import load_sdk
 from .starter import ensure_listening
 
 
@@ -21,19 +19,15 @@ def run_shim(settings: Settings) -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: _leave())
     threading.Thread(target=_leave_with_host, args=[os.getppid()], daemon=True).start()
-    # The daemon loads while we load the SDK.
+    # The daemon starts while `_serve` imports the SDK, which takes about a second.
     threading.Thread(target=_start_daemon, args=[settings], daemon=True).start()
     asyncio.run(_serve(settings))
 
 
 async def _serve(settings: Settings) -> NoReturn:
-    gc.disable()  # Loading the SDK makes a great many objects and next to no garbage.
-    load_sdk()
     from .server import serve_stdio
     from .upstream import Upstream
 
-    gc.freeze()
-    gc.enable()
     upstream = Upstream(settings)
 
     async def connect_early() -> None:

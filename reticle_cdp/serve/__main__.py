@@ -1,10 +1,10 @@
-"""The daemon that a shim starts. It loads no command line, and its settings come where no other user sees them."""
+"""The daemon that a shim starts. Its settings come on standard input, where no other user can see the token."""
 
 import pickle
 import sys
 
 from ..model.errors import ReticleError
-from .process import serve
+from .daemon import serve
 
 if __name__ == "__main__":
     try:

@@ -1,6 +1,7 @@
 """Run the daemon from its first request to its exit."""
 
 import asyncio
+import errno
 import gc
 import os
 import signal
@@ -18,8 +19,10 @@ from ..model.daemon.contract import HOST
 from ..model.daemon.settings import Settings
 from ..model.daemon.shims import Shims
 from ..model.daemon.state_dir import forget_token, generate_token, token_file
+from ..model.errors import Code, ReticleError
 from ..model.version import VERSION
 from .lifetime import Lifetime
+from .logs import log_to_stderr
 from .server import serving
 
 EXIT_DEADLINE = 4.5
@@ -29,6 +32,24 @@ IDLE_WITH_PRIVATE_BROWSER = 3.0
 IDLE = 60.0
 
 log = structlog.get_logger()
+
+
+def serve(settings: Settings, *, exit_when_idle: bool) -> None:
+    assert settings.port
+    with _claim_port(settings.port) as listener:
+        log_to_stderr()
+        asyncio.run(run_daemon(settings, listener, exit_when_idle=exit_when_idle))
+
+
+def _claim_port(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port), backlog=128)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            recovery = f"Choose another with --port, or end a daemon there with `reticle-cdp stop --port {port}`."
+            raise ReticleError(Code.PORT_TAKEN, f"Port {port} is already in use.", recovery) from None
+        fault = f"Port {port} cannot be used: {os.strerror(error.errno or 0)}."
+        raise ReticleError(Code.PORT_TAKEN, fault, "Choose another with --port.") from None
 
 
 async def run_daemon(settings: Settings, listener: socket.socket, *, exit_when_idle: bool) -> None:

@@ -18,18 +18,6 @@ from tests.support.echo import EchoServer
 from tests.support.host import Host
 from tests.support.stranger import Stranger
 
-NOTE_IMPORTS = """
-import os, sys
-role = next((word for word in ("mcp", "reticle_cdp.serve") if word in sys.orig_argv), "other")
-notes = open(os.path.join(os.path.dirname(__file__), role), "a", buffering=1)
-
-class Noting:
-    def find_spec(name, *rest):
-        print(name.partition(".")[0], file=notes)
-
-sys.meta_path.insert(0, Noting)
-"""
-
 
 @pytest.fixture
 def make_host(project):
@@ -107,15 +95,6 @@ def test_a_killed_daemon_comes_back_and_no_action_is_repeated(make_host, chromiu
     os.kill(pid := daemon_on(port)["pid"], signal.SIGKILL)
     eventually(lambda: not is_running(pid))
     assert not host.call("reticle_session")["isError"] and site.count("save") == 1
-
-
-def test_the_shim_and_its_daemon_load_only_what_they_use(make_host, chromium, port, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(NOTE_IMPORTS)
-    host = make_host("--cdp", chromium.url, "--port", port, env={"PYTHONPATH": str(tmp_path)}).greet()
-    assert not host.call("reticle_session")["isError"]
-    shim, daemon = (set((tmp_path / name).read_text().split()) for name in ("mcp", "reticle_cdp.serve"))
-    assert "mcp_types" in shim and not shim & {"aiohttp", "uvicorn", "starlette", "httpx2", "jsonschema"}
-    assert "aiohttp" in daemon and not daemon & {"typer", "pydantic", "rich", "mcp"}
 
 
 def test_two_shims_at_once_share_one_daemon(make_host, chromium, port, state_dir):
