@@ -115,7 +115,7 @@ def _unusable(where: str) -> ReticleError:
 
 
 def _daemon(settings: Settings) -> str:
-    from ..serve.port import claim_port
+    from ..serve.daemon import claim_port
 
     assert settings.port
     try:

@@ -36,12 +36,12 @@ log = structlog.get_logger()
 
 def serve(settings: Settings, *, exit_when_idle: bool) -> None:
     assert settings.port
-    with _claim_port(settings.port) as listener:
+    with claim_port(settings.port) as listener:
         log_to_stderr()
         asyncio.run(run_daemon(settings, listener, exit_when_idle=exit_when_idle))
 
 
-def _claim_port(port: int) -> socket.socket:
+def claim_port(port: int) -> socket.socket:
     try:
         return socket.create_server((HOST, port), backlog=128)
     except OSError as error:

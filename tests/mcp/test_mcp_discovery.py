@@ -3,10 +3,10 @@
 from contextlib import AsyncExitStack, closing
 
 import pytest
-from reticle_cdp.serve.port import claim_port
 
 from reticle_cdp.cdp import endpoint
 from reticle_cdp.model.daemon.settings import Settings
+from reticle_cdp.serve.daemon import claim_port
 from reticle_cdp.serve.lifetime import Lifetime
 from reticle_cdp.serve.server import serving
 from tests.support import TOKEN, Reticle, eventually

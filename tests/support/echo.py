@@ -3,10 +3,9 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-from reticle_cdp.serve.port import claim_port
-
 from reticle_cdp.model.daemon.settings import Settings
 from reticle_cdp.model.errors import Code, ReticleError
+from reticle_cdp.serve.daemon import claim_port
 from reticle_cdp.serve.lifetime import Lifetime
 from reticle_cdp.serve.server import serving
 
