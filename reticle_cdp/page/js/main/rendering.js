@@ -14,6 +14,8 @@ const knownAnimations = new WeakSet();
 /** @type {{job: Job | null, count: number, elements: Map<number, WeakRef<Element>>}} */
 const animated = { job: null, count: 0, elements: new Map() };
 let animationSerial = 0;
+/** @type {unknown} */
+let lookedInFrame = null;
 /** @type {Record<string, {at: number, value: number}[]>} */
 const perfEntries = { "layout-shift": listOf(), longtask: listOf() };
 /** @type {PerformanceObserver | undefined} */
@@ -90,7 +92,12 @@ function reportAnimation(name, element, completed) {
 function onAnimationEvent(event) {
   const element = /** @type {Element} */ (event.target);
   if (!event.isTrusted || element.localName === "reticle-cdp-panel") return;
-  reportAnimation(event.animationName ?? event.propertyName, element, event.type.endsWith("end"));
+  reportAnimation(event.animationName ?? event.propertyName, element, /end$/.test(event.type));
+  // On a busy machine a short one may be over before the next look, with its last event still to come.
+  if (latestJob.id && isSettling(latestJob) && lookedInFrame !== document.timeline.currentTime) {
+    lookedInFrame = document.timeline.currentTime;
+    noteAnimations(true);
+  }
 }
 
 /**
