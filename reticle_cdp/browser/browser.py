@@ -9,11 +9,12 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 import structlog
+from msgspec import Raw
 from websockets.exceptions import WebSocketException
 
 from ..capture.redact import Redactor
 from ..cdp import endpoint
-from ..cdp.connection import CdpError, Connection
+from ..cdp.connection import CdpError, Connection, Session, parse
 from ..cdp.launch import Launched, launch
 from ..cdp.versions import BrowserTooOld, supported_version
 from ..model.daemon.settings import Settings
@@ -138,7 +139,8 @@ class Browser:
         self._most_eager = MOST_TABS_WATCHED
         self.product, self.headless = version["product"], "Headless" in version["userAgent"]
 
-    def _on_event(self, method: str, params: Json) -> None:
+    def _on_event(self, session: Session, method: str, raw: Raw) -> None:
+        params = parse(raw)
         if method in ("Target.targetCreated", "Target.targetInfoChanged"):
             self._note(params["targetInfo"], is_new=method == "Target.targetCreated")
         elif method == "Target.targetDestroyed":

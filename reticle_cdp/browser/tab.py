@@ -2,13 +2,17 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, overload
+
+import structlog
+from msgspec import Raw
 
 from ..capture.journal import Journal
-from ..cdp.connection import CdpError, NoReply, Session
+from ..cdp.connection import CdpError, NoReply, Session, parse
+from ..cdp.events import E, Listeners, Subscription
 from ..model.errors import Code, ReticleError
 from ..model.wire import Json
 from ..page.bundles import bundle
@@ -52,6 +56,7 @@ class Tab:
         self.journal = Journal(asyncio.get_running_loop().time)
         self.dialogs = Dialogs(browser.origins)
         self.listeners: list[EventListener] = []
+        self._listeners = Listeners(lambda method: structlog.get_logger().exception("cdp_event_failed", method=method))
         self.on_session: list[Callable[[Session], None]] = []
         """Called for each new cross-site frame or worker, before it runs."""
         self.on_detach: list[Callable[[], Awaitable[None]]] = []
@@ -142,13 +147,18 @@ class Tab:
             if not waiter.done():
                 waiter.set_result(None)
 
-    @contextmanager
-    def listen(self, listener: EventListener) -> Iterator[None]:
+    @overload
+    def listen(self, listener: Callable[[Session, E], object]) -> Subscription: ...
+
+    @overload  # TEMPORARY
+    def listen(self, listener: EventListener) -> Subscription: ...
+
+    def listen(self, listener: Any) -> Subscription:
+        """Call `listener(session, event)` for each event of the type that its `event` parameter is annotated with."""
+        if "event" in listener.__annotations__:
+            return self._listeners.add(listener)
         self.listeners.append(listener)
-        try:
-            yield
-        finally:
-            self.listeners.remove(listener)
+        return Subscription(lambda: self.listeners.remove(listener))
 
     def start_attaching(self) -> "asyncio.Task[None]":
         if self._attaching is None or not self.attached:
@@ -188,7 +198,7 @@ class Tab:
     def _enable(self, session: Session, is_page: bool) -> "list[asyncio.Future[Json]]":
         """Written together and not awaited one by one: a paused target answers nothing until it is resumed."""
         self.sessions.append(session)
-        session.listener = partial(self._on_event, session)
+        session.listener = self._on_event
         send = partial(session.send, timeout=ATTACH_SECONDS)
         replies = []
         if is_page:
@@ -211,10 +221,12 @@ class Tab:
             ]
         return replies
 
-    def _on_event(self, session: Session, method: str, params: Json) -> None:
+    def _on_event(self, session: Session, method: str, raw: Raw) -> None:
+        params = parse(raw)
         self.recorder.on_event(session, method, params)
         if not method.startswith(("Network.", "Runtime.console")):
             self._on_lifecycle(session, method, params)
+        self._listeners.dispatch(session, method, raw)
         for listener in self.listeners:
             listener(session, method, params)
         if self._waiters:

@@ -3,20 +3,24 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
+from functools import cache
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, overload
 
 import msgspec
 import structlog
+from msgspec import Raw
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.asyncio.server import broadcast
 from websockets.exceptions import ConnectionClosed
 
+from ..devtools import Target
+from ..devtools.base import Command
+from ..model.errors import InternalError
 from ..model.wire import Json
 
 DEADLINE = 10.0
-Listener = Callable[[str, Json], None]
-OnReply = Callable[[Json], object]
+R = TypeVar("R")
 
 log = structlog.get_logger()
 
@@ -37,29 +41,64 @@ class NoReply(CdpError):
     """The deadline passed."""
 
 
+class Undecodable(InternalError):
+    """A message from the browser lacks a field that we read, or has it in another type."""
+
+
+class _Refusal(msgspec.Struct):
+    message: str
+
+
+class _Message(msgspec.Struct, rename="camel", gc=False):
+    """A reply or an event. Its content stays undecoded until someone wants it."""
+
+    id: int | None = None
+    result: Raw = Raw(b"{}")
+    error: _Refusal | None = None
+    method: str = ""
+    params: Raw = Raw(b"{}")
+    session_id: str | None = None
+
+
 class Session:
     """One target. Its listener runs in the reader, so it must never wait."""
 
     def __init__(self, connection: "Connection", session_id: str | None) -> None:
         self.connection, self.id = connection, session_id
-        self.listener: Listener = lambda method, params: None
+        self.listener: Callable[[Session, str, Raw], None] = lambda session, method, params: None
         self.open = True
 
+    @overload
     def send(
-        self, method: str, params: Json | None = None, *, timeout: float = DEADLINE, on_reply: OnReply | None = None
-    ) -> "asyncio.Future[Json]":
+        self, command: Command[R], *, timeout: float = DEADLINE, on_reply: Callable[[R], object] | None = None
+    ) -> "asyncio.Future[R]": ...
+
+    @overload  # TEMPORARY
+    def send(
+        self,
+        command: str,
+        params: Json | None = None,
+        *,
+        timeout: float = DEADLINE,
+        on_reply: Callable[[Json], object] | None = None,
+    ) -> "asyncio.Future[Json]": ...
+
+    def send(self, command: Any, params: Any = None, *, timeout: float = DEADLINE, on_reply: Any = None) -> Any:
         """Write the command at once, so that commands go out in the order of these calls, awaited or not.
 
         `on_reply` runs in the reader, ahead of the events that follow the reply.
         """
-        return self.connection.send(self, method, params, timeout, on_reply)
+        if isinstance(command, str):  # TEMPORARY
+            return self.connection.send(self, command, params or {}, Any, timeout, on_reply)
+        return self.connection.send(self, command.METHOD, command, command.RESULT, timeout, on_reply)
 
 
 class _Pending(NamedTuple):
     session: Session
-    reply: "asyncio.Future[Json]"
+    result_type: Any
+    reply: "asyncio.Future[Any]"
     timer: asyncio.TimerHandle
-    on_reply: OnReply | None
+    on_reply: Callable[[Any], object] | None
 
 
 class Connection:
@@ -87,17 +126,23 @@ class Connection:
         return self._sessions.get(session_id) or Session(self, session_id)
 
     def send(
-        self, session: Session, method: str, params: Json | None, timeout: float, on_reply: OnReply | None
-    ) -> "asyncio.Future[Json]":
+        self,
+        session: Session,
+        method: str,
+        params: Any,
+        result_type: Any,
+        timeout: float,
+        on_reply: Callable[[Any], object] | None,
+    ) -> "asyncio.Future[Any]":
         loop = asyncio.get_running_loop()
-        reply: asyncio.Future[Json] = loop.create_future()
+        reply: asyncio.Future[Any] = loop.create_future()
         # A sender may choose not to wait, and then its failure is no news.
         reply.add_done_callback(lambda done: done.cancelled() or done.exception())
         if not session.open or session.id not in self._sessions:
             reply.set_exception(Detached(method))
             return reply
         number = next(self._ids)
-        message: Json = {"id": number, "method": method, "params": params or {}}
+        message: Json = {"id": number, "method": method, "params": params}
         if session.id:
             message["sessionId"] = session.id
         # Unlike `send`, this writes at once, with no task in between.
@@ -105,7 +150,7 @@ class Connection:
         if self.tap:
             self.tap("sent", parse(text))
         timer = loop.call_later(timeout, self._finish, number, NoReply(method))
-        self._pending[number] = _Pending(session, reply, timer, on_reply)
+        self._pending[number] = _Pending(session, result_type, reply, timer, on_reply)
         return reply
 
     def fail_pending(self, session: Session) -> None:
@@ -117,7 +162,7 @@ class Connection:
         await self._socket.close()
         await asyncio.wait([self._reader])
 
-    def _finish(self, number: int, outcome: Json | CdpError) -> None:
+    def _finish(self, number: int, outcome: Raw | CdpError) -> None:
         if (entry := self._pending.pop(number, None)) is None:
             return
         entry.timer.cancel()
@@ -126,19 +171,24 @@ class Connection:
         if isinstance(outcome, CdpError):
             entry.reply.set_exception(outcome)
             return
-        entry.reply.set_result(outcome)
+        try:
+            result = entry.result_type and decode(outcome, entry.result_type)
+        except Undecodable as error:
+            entry.reply.set_exception(error)
+            raise
+        entry.reply.set_result(result)
         if entry.on_reply:
-            entry.on_reply(outcome)
+            entry.on_reply(result)
 
     async def _read(self) -> None:
         try:
             while True:
                 frame = await self._socket.recv(decode=False)
                 try:
-                    self._route(message := parse(frame))
+                    self._route(decode(frame, _Message))
                     # After the listeners, which may have learned a secret from this very message.
                     if self.tap:
-                        self.tap("received", message)
+                        self.tap("received", parse(frame))
                 except Exception:
                     log.exception("cdp_event_failed")
         except ConnectionClosed:
@@ -148,18 +198,17 @@ class Connection:
                 self._drop(session_id)
             self.on_close()
 
-    def _route(self, message: Json) -> None:
-        if "id" in message:
-            error = message.get("error")
-            self._finish(message["id"], Rejected(error["message"]) if error else message["result"])
+    def _route(self, message: _Message) -> None:
+        if message.id is not None:
+            self._finish(message.id, Rejected(message.error.message) if message.error else message.result)
             return
-        method, params = message["method"], message.get("params", {})
-        if method == "Target.attachedToTarget":
-            self._sessions[params["sessionId"]] = Session(self, params["sessionId"])
-        elif method == "Target.detachedFromTarget":
-            self._drop(params["sessionId"])
-        if session := self._sessions.get(message.get("sessionId")):
-            session.listener(method, params)
+        if message.method == Target.AttachedToTarget.METHOD:
+            session_id = decode(message.params, Target.AttachedToTarget).session_id
+            self._sessions[session_id] = Session(self, session_id)
+        elif message.method == Target.DetachedFromTarget.METHOD:
+            self._drop(decode(message.params, Target.DetachedFromTarget).session_id)
+        if session := self._sessions.get(message.session_id):
+            session.listener(session, message.method, message.params)
 
     def _drop(self, session_id: str | None) -> None:
         if session := self._sessions.pop(session_id, None):
@@ -176,9 +225,24 @@ async def all_of(*work: Awaitable[Any]) -> list[Any]:
     return results
 
 
-def parse(text: bytes | str) -> Any:
+def decode(text: bytes | str | Raw, kind: type[R]) -> R:
     """Decode JSON from the browser. Page text may hold half a surrogate pair, which becomes `?`."""
+    decoder: msgspec.json.Decoder[R] = _decoder(kind)  # type: ignore[arg-type]
     try:
-        return msgspec.json.decode(text)
-    except msgspec.DecodeError:
-        return json.loads(json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace"))
+        try:
+            return decoder.decode(text)
+        except (msgspec.DecodeError, UnicodeError):
+            value = json.loads(bytes(text) if isinstance(text, Raw) else text)
+            return decoder.decode(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    except (msgspec.DecodeError, ValueError) as error:
+        raise Undecodable(f"{kind}: {error}") from None
+
+
+def parse(text: bytes | str | Raw) -> Any:
+    return decode(text, object)
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+    # Not strict, since the browser may write a whole number as `1.0` or `1e3`.
+    return msgspec.json.Decoder(kind, strict=False)

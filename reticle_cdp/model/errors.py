@@ -88,6 +88,10 @@ class ReticleError(Exception):
         return ErrorBody(self.error, self.code, self.recovery)
 
 
+class InternalError(Exception):
+    """A bug of ours. Never catch it to carry on as if the page were quiet or gone."""
+
+
 def bad_arguments(
     error: str, recovery: str = "Correct the call. reticle_tools {names} lists each argument."
 ) -> ReticleError:

@@ -8,6 +8,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, get_args
 import msgspec
 
 from ..cdp.connection import CdpError, Session
+from ..model.errors import InternalError
 from ..model.wire import Json
 from .bundles import bundle
 
@@ -18,7 +19,7 @@ PAGE_DEADLINE = 5.0
 _INVOKE = "function (method, ...args) { return this[method](...args) }"
 
 
-class ScriptError(Exception):
+class ScriptError(InternalError):
     """A page script of ours threw. It is no `CdpError`, so that nothing takes it for a page that is gone or quiet."""
 
 
