@@ -33,11 +33,11 @@ class Terms(Struct, rename="camel"):
 
     slice_ms: float
     cutoff_ms: float
-    horizon_ms: float
-    retry_ms: float
-    drain: bool
-    frames: bool
-    cue: str | None
+    horizon_ms: float = HORIZON * 1000
+    retry_ms: float = 0
+    drain: bool = False
+    frames: bool = False
+    cue: str | None = None
 
 
 class PageReport(Struct, rename="camel", frozen=True):
@@ -140,7 +140,6 @@ def terms(state: Settling, now: float, deadline: float, cue: str | None) -> Term
     return Terms(
         slice_ms=max(0, min(SLICE, deadline - now)) * 1000,
         cutoff_ms=(state.cutoff - now) * 1000,
-        horizon_ms=HORIZON * 1000,
         retry_ms=(deadline - now) * 1000 if state.retrying else 0,
         drain=state.drain or state.syncing,
         frames=state.frames,
@@ -152,13 +151,9 @@ def advance(told: Settling, look: Look) -> tuple[Settling, Pace]:
     """`told` is the state whose terms the page was given for this look."""
     now, evidence = look.now, look.evidence
     writes = own_writes(told.predicate, evidence) if evidence.acted else []
-    state = replace(
-        told,
-        met_at=_met_at(told, look),
-        cutoff=_cutoff(told, look, writes),
-        stepped_at=_stepped_at(told, look),
-        retrying=_may_be_retried(told.predicate, writes, evidence),
-    )
+    state = replace(told, met_at=_met_at(told, look), stepped_at=_stepped_at(told, look))
+    retrying = _may_be_retried(told.predicate, writes, evidence)
+    state = replace(state, cutoff=_cutoff(state, look, writes), retrying=retrying)
     state = replace(state, quiet_until=_quiet_until(state, look))
     holding = _holding(state, look, writes)
     idle = all(report.idle for report in look.reports)
@@ -183,7 +178,7 @@ def advance(told: Settling, look: Look) -> tuple[Settling, Pace]:
 def _met_at(state: Settling, look: Look) -> float | None:
     if not look.claim_met:
         return None
-    # For all that an assert knows, what it finds true at once has been so since the window opened.
+    # An assert has no earlier reading, so what it finds true at once counts as true since the window opened.
     looking_back = look.evidence.before is None and look.asked_at - state.began < SLICE / 2
     return state.met_at or (state.opened_at if looking_back else look.now)
 
@@ -203,8 +198,8 @@ def _cutoff(state: Settling, look: Look, writes: list[Request]) -> float:
         successes = sum(other.ok and other.url == write.url and other.seq < write.seq for other in writes)
         return write.attribution is Attribution.RENEWING and successes >= 3
 
-    until = replace(state, stepped_at=_stepped_at(state, look)).adopts_until
-    loads = [r for r in in_window(look.evidence) if r.resource_type in ("Script", "Document") and r.at < until]
+    recent = [request for request in in_window(look.evidence) if request.at < state.adopts_until]
+    loads = [request for request in recent if request.resource_type in ("Script", "Document")]
     # Each write extends the wait. Skip repeating ones, or a heartbeat would keep the action open for ever.
     extending = [*(write for write in writes if not is_heartbeat(write)), *loads]
     return max([state.cutoff, *((request.ended_at or look.now) + HORIZON for request in extending)])
@@ -221,7 +216,7 @@ def _stepped_at(state: Settling, look: Look) -> float:
 
 
 def _quiet_until(state: Settling, look: Look) -> float | None:
-    """Where the cause has escaped, the quiet period runs from the last sign of life that may be the action's."""
+    """Once work has gone where we cannot follow it, wait for quiet after the last activity that may be its."""
     evidence = look.evidence
     if not evidence.acted:
         return None

@@ -3,17 +3,18 @@
 import asyncio
 from dataclasses import replace
 
-import msgspec
-
 from ...browser.frame import Document
 from ...browser.tab import Tab
 from ...capture.journal import Mark
 from ...cdp.connection import Detached, Rejected
 from ...model.predicates import Predicate
 from ...model.proof.evidence import Evidence
-from ...page.bridge import NotInstalled
+from ...page.bridge import NotInstalled, PageCall
 from ...verdict.requests import is_own, is_write
 from ...verdict.settling import DELIVERY_LAG, HORIZON, Loading, PageReport, Settling, Terms, begin
+
+ARM = PageCall[[int], None]("arm")
+SETTLE = PageCall[[int, Terms], PageReport]("settle")
 
 
 def begin_at(tab: Tab, mark: Mark, predicate: Predicate | None, *, drain: bool, frames: bool = False) -> Settling:
@@ -39,8 +40,7 @@ async def ask_page(tab: Tab, job: int, terms: Terms, patience: float) -> list[Pa
     """
 
     async def ask(document: Document) -> PageReport:
-        report = await (await document.main()).call("settle", job, terms, timeout=patience)
-        return msgspec.convert(report, PageReport)
+        return await SETTLE.within(patience, await document.main(), job, terms)
 
     async def ask_child(document: Document) -> PageReport | None:
         try:

@@ -1,4 +1,4 @@
-"""A hidden tab fires no frames and slows its timers, so it is woken for the length of a drive."""
+"""A hidden tab fires no frames and slows its timers, so it is woken while we act on it."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -7,9 +7,11 @@ from itertools import count
 
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
+from ...verdict.settling import Terms
+from .settling import ARM, SETTLE
 
 WAKING_SECONDS = 1.0
-_TERMS = {"sliceMs": WAKING_SECONDS * 1000, "cutoffMs": 0, "horizonMs": 100, "drain": False, "frames": True}
+_TERMS = Terms(slice_ms=WAKING_SECONDS * 1000, cutoff_ms=0, horizon_ms=100, frames=True)
 jobs = count(1)
 
 
@@ -25,10 +27,10 @@ async def awake(tab: Tab) -> AsyncIterator[None]:
                 document = tab.main_frame.document
                 main = await document.main() if document else None
                 if main:
-                    await main.call("arm", job := next(jobs))
+                    await ARM(main, job := next(jobs))
                 await tab.session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
                 if main:
-                    await main.call("settle", job, _TERMS)
+                    await SETTLE(main, job, _TERMS)
         yield
     finally:
         tab.session.send("Emulation.setFocusEmulationEnabled", {"enabled": False})

@@ -19,6 +19,7 @@ from ...model.proof.events import Request
 from ...model.proof.evidence import Evidence, ProjectConfig
 from ...model.proof.records import Attribution
 from ...model.proof.verdicts import Reason
+from ...page.bridge import PageCall
 from ...verdict import settling
 from ...verdict.decide import claim_is_met, decide
 from ...verdict.questions import bodies_needed
@@ -33,8 +34,9 @@ from .settling import ask_page, loading_since
 PATIENCE = 2.0
 # A claim that is met at the deadline, or in an assert that may not wait, still gets this long to settle.
 SETTLING_GRACE = 1.5
-# Verdicts that the passing of time may yet turn, though the action has settled.
+# Verdicts that may still change with time, though the action has settled.
 _MAY_YET_HAPPEN = (Reason.ASSERTION_FAILED, Reason.CAPABILITY_ABSENT, Reason.WINDOW_CLOSED_EARLY, Reason.UNSETTLED)
+_IS_BLANK = PageCall[[], bool]("isBlank")
 
 
 @dataclass
@@ -65,7 +67,7 @@ class Watcher:
                 continue
             judgement = last.judgement
             due = pace.settled and met and judgement.reason not in _MAY_YET_HAPPEN
-            # What came true after the action had settled is new work, whose own tail one look cannot have seen.
+            # A claim that came true after the action had settled means new work, so look once more for its end.
             if judgement.final or (due and not waited):
                 return await self._finish(last)
             waited = pace.settled and not due
@@ -135,8 +137,8 @@ class Watcher:
     async def _finish(self, observation: Observation) -> Observation:
         evidence = observation.evidence
         if evidence.routes and evidence.acted and (document := self.tab.main_frame.document):
-            with suppress(CdpError):  # Only an advisory rests on it.
-                if await (await document.main()).call("isBlank"):
+            with suppress(CdpError):  # The page may have gone, and only an advisory needs the answer.
+                if await _IS_BLANK(await document.main()):
                     return self._amended(observation, page_blank=True)
         return observation
 

@@ -43,7 +43,7 @@ function report(fact) {
 /** @param {unknown} error */
 function noteOwnError(error) {
   ownError ??= error;
-  wakeSleepers();
+  wakeWaiters();
 }
 
 /**
@@ -77,7 +77,7 @@ function announce(type) {
 
 /** @type {(() => void)[]} */
 const listenSteps = listOf();
-const ROLL_CALL = "reticle-cdp-roll-call";
+const LISTENER_CHECK = "reticle-cdp-listener-check";
 let answered = false;
 let listenersWereErased = false;
 
@@ -93,12 +93,12 @@ function listenOnWindow(types, listener) {
   undoSteps.push(() => all.forEach((type) => applyTo(native.unlisten, page, [type, safe, true])));
 }
 
-features.push({ install: () => listenOnWindow([ROLL_CALL], () => (answered = true)) });
+features.push({ install: () => listenOnWindow([LISTENER_CHECK], () => (answered = true)) });
 
 /** `document.open()` erases the window's listeners. Ours come back, though behind any that the app has added since. */
 function restoreListeners() {
   answered = false;
-  announce(ROLL_CALL);
+  announce(LISTENER_CHECK);
   if (answered) return;
   listenersWereErased = true;
   for (const listen of listenSteps) listen();

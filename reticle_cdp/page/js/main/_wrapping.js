@@ -112,6 +112,21 @@ function observeConstruction(name, after) {
   undoSteps.push(() => (original.prototype.constructor = original));
 }
 
+/**
+ * Calls `after` when the app first sets a global.
+ * @param {string} name
+ * @param {(value: any) => void} after
+ */
+function observeAssignment(name, after) {
+  if (name in page) return;
+  const set = (/** @type {unknown} */ value) => {
+    Object.defineProperty(page, name, { value, configurable: true, writable: true, enumerable: true });
+    guarded(after)(value);
+  };
+  Object.defineProperty(page, name, { configurable: true, set });
+  undoSteps.push(() => describeProperty(page, name)?.set === set && delete page[name]);
+}
+
 features.push({
   install() {
     // A proxy's own text lacks the name, by which Sentry and others know a native function.

@@ -5,7 +5,7 @@
  * @property {number} id
  * @property {number} began
  * @property {boolean} takingInput
- * @property {number} waiters
+ * @property {number} openCalls How many calls of `settle` are waiting on it.
  * @property {number} settlingUntil When the daemon must have asked again, if it is still waiting.
  * @property {number} cutoff When chains that renew themselves, and untraced work, stop holding it.
  * @property {number} steppedAt When work that holds it last ran.
@@ -23,8 +23,8 @@
  * @property {number} renewedAt
  * @property {Record<string, number>} links How many links of each kind its chain has.
  * @property {number} depth The most of any one kind: how many times the chain has renewed itself.
- * @property {number} chain
- * @property {boolean} idle
+ * @property {number} chain The number that all the work of one chain of timers shares.
+ * @property {boolean} idle No input came between the setting of its timer and the firing.
  * @property {boolean} [expired] It runs because a timer of over 1 s ran out, with no request since.
  * @property {string} [lastRead]
  * @property {number} [reads]
@@ -43,7 +43,7 @@ const INPUT_EVENTS = words(`pointerover pointerenter pointermove pointerdown poi
 const MOVEMENT = /^(pointer|mouse)(over|enter|move|out)$/;
 // One of these begins each click, key or paste. Script can bring about a trusted `focus` or `submit`, but none of these.
 const STARTS_INPUT = /^(pointerdown|keydown|beforeinput|drop)$/;
-// Native `await` drops the label, so it is kept for this many turns of the microtask queue.
+// Nothing can hook `await`, so a task's cause stays current for this many turns of the microtask queue.
 const MICROTASK_HOPS = 256;
 // Those turns cost as much as a timer does. In a flood of tasks there are fewer, and what runs later is untraced.
 const FLOOD = { tasks: 200, withinMs: 100, hops: 16 };
@@ -59,9 +59,9 @@ const SAME_LINK_MS = 20;
 const pending = new Set();
 /** Causes that are read back through `window.event`. @type {WeakMap<object, Cause>} */
 const causeByTarget = new WeakMap();
-/** @type {Set<() => void>} */
-const sleepers = new Set();
-/** The entry that the sleepers are waiting for. No other's end can wake them. @type {Pending | null} */
+/** Each is called when pending work may have ended. @type {Set<() => void>} */
+const waiters = new Set();
+/** The entry that the waiters expect to end last. No other's end can wake them. @type {Pending | null} */
 let blocker = null;
 let latestJob = newJob(0);
 /** Counts actions and a person's own inputs. */
@@ -80,7 +80,7 @@ let inputCause = null;
 function newJob(id) {
   const began = id ? native.now() : 0;
   const times = { began, settlingUntil: 0, cutoff: began + HORIZON_MS, steppedAt: began, escapedAt: -Infinity };
-  return { id, takingInput: false, waiters: 0, activity: 0, ownSteps: 0, lateLinks: new Map(), touched: new WeakSet(), ...times };
+  return { id, takingInput: false, openCalls: 0, activity: 0, ownSteps: 0, lateLinks: new Map(), touched: new WeakSet(), ...times };
 }
 
 /** @param {boolean} caused @param {boolean} adopted @returns {Cause} */
@@ -135,8 +135,8 @@ function beginJob(id) {
   inputCount++;
 }
 
-/** A new daemon numbers its actions afresh, so an earlier one's work must not pass for theirs. */
-function disownJobs() {
+/** A new daemon numbers its actions from 1 again. Reset the old numbers, or old work would pass for a new action's. */
+function resetJobIds() {
   expectInput(0);
   if (!latestJob.id) return;
   for (const { cause } of pending) cause.job.id = 0;
@@ -146,7 +146,12 @@ function disownJobs() {
 
 /** Whether the daemon is waiting on the job, or is between two of its questions. @param {Job} job */
 function isSettling(job) {
-  return job.takingInput || job.waiters > 0 || native.now() < job.settlingUntil;
+  return job.takingInput || job.openCalls > 0 || native.now() < job.settlingUntil;
+}
+
+/** Whether the daemon is waiting on an action, and not only on the document's load. */
+function isActionOpen() {
+  return latestJob.id > 0 && isSettling(latestJob);
 }
 
 /** @returns {Cause} */
@@ -213,7 +218,7 @@ function labelOf({ job, chain, caused, adopted, idle, depth }) {
 }
 
 /**
- * Calls through a function named after the cause. The name shows in CDP's stack traces, which joins the two views.
+ * Calls through a function named after the cause. The daemon reads that name in the stack trace of a request or a log.
  * @param {Cause} cause
  * @param {Function} callee
  * @param {any} self
@@ -233,12 +238,17 @@ function hold(kind, cause, limit = kind === "task" ? LONGEST_TASK_MS : Infinity)
 
 /** @param {Pending} entry */
 function release(entry) {
-  if (pending.delete(entry) && (!blocker || entry === blocker)) wakeSleepers();
+  if (pending.delete(entry) && (!blocker || entry === blocker)) wakeWaiters();
 }
 
-function wakeSleepers() {
+/** Makes the callback for when held work comes back: it restores the cause and ends the hold. @param {Pending} entry */
+function resuming(entry) {
+  return guarded(() => (enter(entry.cause), release(entry)));
+}
+
+function wakeWaiters() {
   blocker = null;
-  for (const wake of sleepers) wake();
+  for (const wake of waiters) wake();
 }
 
 /** @param {Event} event */

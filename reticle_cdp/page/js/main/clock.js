@@ -1,6 +1,6 @@
 // A clock that the daemon can stop and run forward. Until it first does, nothing here touches the page.
 
-// The daemon renews its hold every few seconds; a page that outlives it gets its time back.
+// The daemon renews the freeze every few seconds. If it stops doing so, the clock runs again.
 const CLOCK_LEASE_MS = 10_000;
 const CLOCK_GRACE_MS = 1000;
 const FRAME_MS = 16;
@@ -93,7 +93,7 @@ function holdClock(date) {
     const at = Math.ceil(pageTime(real));
     frozenTime = { at, epoch: (date ?? nativeDateNow()) - at };
     for (const timer of clockTimers()) timer.due = frozenDue(timer.family, Math.ceil(Math.max(0, timer.since + timer.delay - real)));
-    wakeSleepers();
+    wakeWaiters();
   }
   native.clearTimeout(clockLease);
   // After a dialog or a breakpoint, the expiry runs ahead of the renewals that queued behind it.
@@ -135,9 +135,9 @@ async function workEnded(since, patience, deadline) {
     const left = Math.min(deadline, Math.max(...open.map((entry) => entry.since + patience))) - native.now();
     if (left <= 0) return !open.length;
     await new Promise((next) => {
-      const wake = () => (sleepers.delete(wake), native.clearTimeout(limit), next(null));
+      const wake = () => (waiters.delete(wake), native.clearTimeout(limit), next(null));
       const limit = native.setTimeout(wake, left);
-      sleepers.add(wake);
+      waiters.add(wake);
       blocker = null;
     });
   }

@@ -22,20 +22,9 @@ function lookForFramework() {
   lookForReact();
 }
 
-/** @param {string} name */
-function noteWhenSet(name) {
-  if (name in page) return;
-  const set = (/** @type {unknown} */ value) => {
-    Object.defineProperty(page, name, { value, configurable: true, writable: true, enumerable: true });
-    noteFramework();
-  };
-  Object.defineProperty(page, name, { configurable: true, set });
-  undoSteps.push(() => describeProperty(page, name)?.set === set && delete page[name]);
-}
-
 features.push({
   install() {
-    FRAMEWORK_GLOBALS.forEach(noteWhenSet);
+    for (const name of FRAMEWORK_GLOBALS) observeAssignment(name, noteFramework);
     observeCalls(MessagePort.prototype, "postMessage", lookForReact);
     listenOnWindow(["DOMContentLoaded", "pageshow"], lookForFramework);
   },

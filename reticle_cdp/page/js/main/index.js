@@ -39,7 +39,7 @@ function start() {
     listenOnWindow(["visibilitychange"], reportVisibility);
     const connect = (/** @type {typeof binding} */ emit) => {
       binding = emit;
-      disownJobs();
+      resetJobIds();
       reportVisibility();
     };
     const methods = Object.assign({ connect, standDown }, ...features.map((feature) => feature.api));

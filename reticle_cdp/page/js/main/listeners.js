@@ -106,7 +106,7 @@ function isHeardFrom(node, pattern) {
 function noteListener(target, type) {
   if (SCROLL_EVENT.test(type)) watchGeometry(target, "scroll");
   if (ANIMATION_EVENT.test(type) && target instanceof Node) noteShadowRoot(target.getRootNode());
-  if (latestJob.id && isSettling(latestJob)) awaitEvent(target, type);
+  if (isActionOpen()) awaitEvent(target, type);
 }
 
 /** @param {any} target @param {any[]} args */
@@ -127,7 +127,7 @@ function noteUse(target) {
 
 /** @param {any} target */
 function awaitHeardEvents(target) {
-  if (!latestJob.id || !isSettling(latestJob) || FOLLOWED_SOURCES.has(interfaceOf(target))) return;
+  if (!isActionOpen() || FOLLOWED_SOURCES.has(interfaceOf(target))) return;
   for (const type of heardTypes(target)) awaitEvent(target, type);
 }
 

@@ -1,4 +1,4 @@
-// Messages: a framework's scheduler carries the cause on; a worker or a socket lets it escape.
+// Messages. The cause follows those of a framework's scheduler, but cannot follow one into a worker or a socket.
 
 const DEV_SERVER_SOCKET = /vite-hmr|vite-ping|\bhmr\b|sockjs-node|livereload/;
 const FEED = /^(EventSource|WebSocket|Worker)$/;
@@ -49,7 +49,7 @@ function causeOfDelivery(target) {
   return interfaceOf(target) === "IDBRequest" && target.transaction ? causeByTarget.get(target.transaction) : null;
 }
 
-/** A feed speaks of its own accord, unless the action has spoken to it. @param {any} target */
+/** A socket or worker that the action has not used sends messages for reasons of its own. @param {any} target */
 function isUntouchedFeed(target) {
   if (!target || latestJob.touched.has(target)) return false;
   const name = interfaceOf(target);
@@ -84,7 +84,7 @@ function onPortMessage(port, message) {
   const messages = (poster.messages ?? 0) + 1;
   lastPoster = { ...(messages % MESSAGES_PER_RENEWAL ? poster : renewed(poster, "message")), messages };
   const { job, caused, adopted } = lastPoster;
-  if (job === latestJob && (caused || adopted) && (job.waiters > 0 || (caused && lastPoster.depth <= FREE_RENEWALS))) {
+  if (job === latestJob && (caused || adopted) && (job.openCalls > 0 || (caused && lastPoster.depth <= FREE_RENEWALS))) {
     claimScheduler(lastPoster);
   }
 }

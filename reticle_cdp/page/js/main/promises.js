@@ -47,9 +47,8 @@ function isPlainPromise(value) {
 function follow(promise, kind, cause, limit) {
   if (!isPlainPromise(promise)) return promise;
   const entry = hold(kind, cause, limit);
-  const resume = guarded(() => (enter(entry.cause), release(entry)));
-  applyTo(native.then, promise, [resume, resume]);
-  // This rejects in the promise's stead, unless the app turns out to handle that.
+  applyTo(native.then, promise, [resuming(entry), resuming(entry)]);
+  // Our handler has marked the promise as handled. This copy reports the rejection instead, unless the app handles it.
   const standIn = applyTo(native.then, promise, []);
   whenAwaited(promise, () => {
     applyTo(native.then, standIn, [undefined, () => {}]);
@@ -64,8 +63,7 @@ function followState(promise) {
   if (!isPlainPromise(promise)) return;
   whenAwaited(promise, () => {
     const entry = hold("task", nextLink(currentCause(), "state"), LINK_MS);
-    const resume = guarded(() => (enter(entry.cause), release(entry)));
-    applyTo(native.then, promise, [resume, resume]);
+    applyTo(native.then, promise, [resuming(entry), resuming(entry)]);
   });
 }
 

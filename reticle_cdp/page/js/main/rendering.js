@@ -72,7 +72,7 @@ function noteAnimations(await_) {
 
 /** One that script starts may be on no element, or may have run before. @param {Animation} animation */
 function onAnimationDriven(animation) {
-  if (!latestJob.id || !isSettling(latestJob)) return;
+  if (!isActionOpen()) return;
   knownAnimations.add(animation);
   awaitAnimation(animation, nextLink(currentCause(), "animation"));
 }
@@ -94,7 +94,7 @@ function onAnimationEvent(event) {
   if (!event.isTrusted || element.localName === "reticle-cdp-panel") return;
   reportAnimation(event.animationName ?? event.propertyName, element, /end$/.test(event.type));
   // On a busy machine a short one may be over before the next look, with its last event still to come.
-  if (latestJob.id && isSettling(latestJob) && lookedInFrame !== document.timeline.currentTime) {
+  if (isActionOpen() && lookedInFrame !== document.timeline.currentTime) {
     lookedInFrame = document.timeline.currentTime;
     noteAnimations(true);
   }
@@ -152,7 +152,7 @@ features.push({
       // Animation events stop at a shadow boundary.
       for (const type of ANIMATION_EVENTS) applyTo(native.listen, root, [type, onShadowAnimation, true]);
       noteShadowRoot(root);
-      if (latestJob.id && isSettling(latestJob)) watchAttributes([root]);
+      if (isActionOpen()) watchAttributes([root]);
       if (root.mode === "closed") report({ type: "closed-root" });
     });
     perfObserver = new PerformanceObserver(guarded((list) => keepPerf(list.getEntries())));

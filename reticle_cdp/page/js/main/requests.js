@@ -4,7 +4,7 @@ const PAGES_PER_RENEWAL = 8;
 const BODY_READERS = ["arrayBuffer", "blob", "bytes", "formData", "json", "text"];
 
 /**
- * A loop of reads of one URL renews itself, as a loop of timers does. Paging through an endpoint does so far more slowly.
+ * Reading one URL again counts as a renewal, so that a poll is let go. Paging through an endpoint counts only every few pages.
  * @param {any} resource
  */
 function causeOfRequest(resource) {
@@ -18,7 +18,7 @@ function causeOfRequest(resource) {
 }
 
 /**
- * Holds the cause until the target fires one of the events, and lends it to the target's listeners.
+ * Holds the cause until the target fires one of the events. The target's listeners run under that cause.
  * @param {EventTarget} target
  * @param {string[]} endings
  * @param {Pending["kind"]} kind
@@ -76,8 +76,7 @@ function wrapShortTasks() {
   observeCalls(page.IDBDatabase?.prototype, "transaction", (transaction) => followTarget(transaction, ["complete", "abort"], "task", currentCause()));
   wrap(page.HTMLCanvasElement?.prototype, "toBlob", (toBlob, canvas, [callback, ...rest]) => {
     if (typeof callback !== "function") return applyTo(toBlob, canvas, [callback, ...rest]);
-    const entry = hold("task", currentCause());
-    const resume = guarded(() => (enter(entry.cause), release(entry)));
+    const resume = resuming(hold("task", currentCause()));
     return applyTo(toBlob, canvas, [(/** @type {Blob} */ blob) => (resume(), callback(blob)), ...rest]);
   });
 }

@@ -54,7 +54,7 @@ function mayRetry({ family, since, delay }, { retryMs = 0 }) {
  * @param {Terms} terms
  * @param {number} servedUntil
  */
-function census(terms, servedUntil) {
+function countPending(terms, servedUntil) {
   const counts = { timer: 0, request: 0, chunk: 0, task: 0 };
   /** @type {number[]} */
   const longTimers = listOf();
@@ -79,7 +79,7 @@ function census(terms, servedUntil) {
   return { counts, longTimers, last: last.entry };
 }
 
-/** One of the background's timers may drain a queue that the action filled; or it may be awaiting a recent request. */
+/** A background loop may send what the action queued, so wait for each due timer and each recent request once. */
 function beginDraining() {
   const limit = native.now() + HORIZON_MS;
   const due = listOf(pending).filter(isTimer).filter((timer) => timer.cause.job !== latestJob && timer.since + timer.delay <= limit);
@@ -103,7 +103,7 @@ function settle(id, terms) {
     if (job.takingInput && terms.frames && inputCause) holdForFrames(inputCause);
     job.takingInput = false;
   }
-  job.waiters++;
+  job.openCalls++;
   const began = native.now();
   job.cutoff = began + terms.cutoffMs;
   let servedUntil = -Infinity;
@@ -112,8 +112,8 @@ function settle(id, terms) {
 
   // Counting again at every release would take quadratic time. The clock's waits must hear of each one, though.
   const isBusy = () => {
-    const { last } = census(terms, servedUntil);
-    blocker = sleepers.size > 1 ? null : last;
+    const { last } = countPending(terms, servedUntil);
+    blocker = waiters.size > 1 ? null : last;
     return last !== null;
   };
   /** Work that no call announces. */
@@ -125,7 +125,7 @@ function settle(id, terms) {
     scannedAt = job.activity;
     // Any step of the action's may be the one that fills the queue.
     if (!terms.drain || (draining.job === job && draining.ownSteps === job.ownSteps)) return;
-    const { timer, task } = census(terms, servedUntil).counts;
+    const { timer, task } = countPending(terms, servedUntil).counts;
     if (!timer && !task) beginDraining();
   };
 
@@ -141,22 +141,22 @@ function settle(id, terms) {
       }
     };
     const stopWaiting = () => {
-      if (!sleepers.delete(check)) return;
+      if (!waiters.delete(check)) return;
       native.clearTimeout(slice);
       blocker = null;
-      job.waiters--;
+      job.openCalls--;
     };
     const finish = (/** @type {boolean} */ idle) => {
       stopWaiting();
       const now = native.now();
       job.settlingUntil = now + (idle && now > job.escapedAt + HORIZON_MS ? STILL_SETTLING_MS : STILL_BUSY_MS);
       const times = { sinceEscapeMs: job.escapedAt < 0 ? null : now - job.escapedAt, sinceStepMs: now - job.steppedAt };
-      const { counts, longTimers } = census(terms, servedUntil);
+      const { counts, longTimers } = countPending(terms, servedUntil);
       resolve({ ...counts, ...times, longTimers, idle, late: attachedLate, storage: storageChanges() });
       if (idle && terms.cue) announce(terms.cue);
     };
     /** @param {() => void} step */
-    const ifStillWaiting = (step) => afterTwoTasks(rejecting(() => sleepers.has(check) && step()));
+    const ifStillWaiting = (step) => afterTwoTasks(rejecting(() => waiters.has(check) && step()));
     const check = rejecting(() => {
       if (checking) return;
       // Whatever ended may have begun an animation, or moved something.
@@ -174,7 +174,7 @@ function settle(id, terms) {
       servedUntil = began;
       ifStillWaiting(() => (lookForMore(), finish(false)));
     }, terms.sliceMs);
-    sleepers.add(check);
+    waiters.add(check);
     check();
   });
 }

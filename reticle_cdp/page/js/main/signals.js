@@ -20,7 +20,7 @@ function reportSignal(name, data) {
 }
 
 /** @param {any} instance */
-function overhear(instance) {
+function observeSignals(instance) {
   observeCalls(instance, "signal", (_, __, [name, data]) => reportSignal(name, data));
 }
 
@@ -32,14 +32,7 @@ features.push({
       undoSteps.push(() => page.__reticle?.signal === signal && delete page.__reticle);
     }
     // Reticle's SDK may load before or after us.
-    if (page.__reticleInstance) return overhear(page.__reticleInstance);
-    Object.defineProperty(page, "__reticleInstance", {
-      configurable: true,
-      set(value) {
-        Object.defineProperty(page, "__reticleInstance", { value, configurable: true, writable: true, enumerable: true });
-        overhear(value);
-      },
-    });
-    undoSteps.push(() => page.__reticleInstance === undefined && delete page.__reticleInstance);
+    if (page.__reticleInstance) observeSignals(page.__reticleInstance);
+    else observeAssignment("__reticleInstance", observeSignals);
   },
 });

@@ -10,7 +10,7 @@
  */
 
 const OVERDUE_MS = 200;
-const NUDGE_MS = 30;
+const IDLE_RETRY_MS = 30;
 
 /** By the id that the app holds. Timeouts and intervals share their ids. @type {Record<string, Map<unknown, Timer>>} */
 const timersById = { clock: new Map(), frame: new Map(), idle: new Map() };
@@ -101,10 +101,10 @@ function isLive(timer, servedUntil) {
  * After input, Chromium may begin no idle period until it has made another frame, which a person's mouse would bring.
  * @param {Timer} timer
  */
-function nudge(timer) {
+function forceIdlePeriod(timer) {
   native.setTimeout(() => {
-    if (pending.has(timer) && native.now() - timer.since < HORIZON_MS) native.requestAnimationFrame(() => nudge(timer));
-  }, NUDGE_MS);
+    if (pending.has(timer) && native.now() - timer.since < HORIZON_MS) native.requestAnimationFrame(() => forceIdlePeriod(timer));
+  }, IDLE_RETRY_MS);
 }
 
 /**
@@ -130,7 +130,7 @@ function wrapTimers(family, setName, clearName) {
     args[0] = timer.fire;
     byId.set((timer.id = applyTo(set, self, args)), timer);
     pending.add(timer);
-    if (family === "idle" && latestJob.id && isAwaited(timer.cause)) nudge(timer);
+    if (family === "idle" && latestJob.id && isAwaited(timer.cause)) forceIdlePeriod(timer);
     return timer.id;
   });
 
