@@ -102,8 +102,9 @@ function adoptedCause(origin) {
     const links = job.lateLinks.get(origin) ?? { count: 0, at: 0 };
     if (now - links.at > SAME_LINK_MS) job.lateLinks.set(origin, Object.assign(links, { count: links.count + 1, at: now }));
     if (links.count > FREE_RENEWALS) return cause;
-    cause.rootAt = job.began;
   }
+  // Each call of `settle` gives the cutoff anew, a little earlier or later. What is adopted now must stay so.
+  cause.rootAt = job.began;
   job.steppedAt = now;
   return cause;
 }
