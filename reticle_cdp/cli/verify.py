@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -20,7 +20,7 @@ from .remote import print_json
 if TYPE_CHECKING:
     from ..browser.storage.seeding import Seed
     from ..dispatch import Dispatcher
-    from ..engine.flows.suite import Host
+    from ..engine.flows.suite import SuiteOptions, SuiteRun
     from ..model.flows.runs import FlowReport, Run
 
 _COLOURS = {"pass": "green", "fail": "red", "unverifiable": "yellow"}
@@ -71,7 +71,7 @@ def verify(
     import msgspec
 
     from ..dispatch import Dispatcher
-    from ..engine.flows.suite import Host
+    from ..engine.flows.suite import SuiteOptions
     from ..model.flows.runs import RunStatus
     from ..workspace.reports.text import text_report
 
@@ -98,13 +98,14 @@ def verify(
         "confirmDangerous": confirm_dangerous,
     } | ({} if expect is None else {"flows": [_page_check(expect)]})
     log_to_stderr("warning")
-    dispatcher = Dispatcher(settings)
-    host = dispatcher.services.state(Host)
-    host.seed, host.labels, host.timeout_ms = _seed(storage_state) if storage_state else None, select, timeout
+    login = _seed(storage_state) if storage_state else None
     # As for Ctrl+C, so that a cancelled CI job leaves no browser or context behind.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    with _progress(host) as live:
-        run, screenshots = asyncio.run(_run(dispatcher, host, body))
+    live, asked = sys.stderr.isatty(), SuiteOptions(labels=select, timeout_ms=timeout)
+    with _with_progress(asked) if live else nullcontext(asked) as suite_options:
+        run, screenshots, warning = asyncio.run(_run(Dispatcher(settings), body, suite_options, login))
+    if warning:
+        print(printable(warning), file=sys.stderr)
     if as_json:
         print_json({"run": msgspec.to_builtins(run)})
     else:
@@ -134,21 +135,16 @@ def _seed(file: Path) -> "Seed":
         raise typer.BadParameter(str(error), param_hint="--storage-state") from None
 
 
-async def _run(dispatcher: "Dispatcher", host: "Host", body: dict[str, Any]) -> "tuple[Run, dict[int, bytes]]":
-    finished = []
-    host.on_run = lambda *outcome: finished.append(outcome)
+async def _run(
+    dispatcher: "Dispatcher", body: dict[str, Any], asked: "SuiteOptions", login: "Seed | None"
+) -> "SuiteRun":
     async with dispatcher:
-        if warning := (await dispatcher.verify(body)).get("warning"):
-            print(printable(warning), file=sys.stderr)
-    return finished[0]
+        return await dispatcher.run_suite(body, asked, login)
 
 
 @contextmanager
-def _progress(host: "Host") -> Iterator[bool]:
-    """On a terminal, a bar and each flow as it ends. Gives whether there is one."""
-    if not sys.stderr.isatty():
-        yield False
-        return
+def _with_progress(asked: "SuiteOptions") -> "Iterator[SuiteOptions]":
+    """The same options, with callbacks that draw a bar and print each flow as it ends."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TimeElapsedColumn
     from rich.text import Text
@@ -163,8 +159,7 @@ def _progress(host: "Host") -> Iterator[bool]:
             progress.console.print(Text(flow_line(flow), style=_COLOURS.get(flow.status, "dim")))
             progress.advance(task)
 
-        host.on_plan, host.on_flow = lambda total: progress.update(task, total=total), ended
-        yield True
+        yield replace(asked, on_start=lambda total: progress.update(task, total=total), on_flow=ended)
 
 
 def _write_reports(run: "Run", screenshots: dict[int, bytes], junit: Path | None, html: Path | None) -> None:

@@ -1,6 +1,7 @@
 """The daemon's life, and the way in for every call."""
 
 import asyncio
+from dataclasses import replace
 from typing import Any, Self
 
 import msgspec
@@ -9,13 +10,17 @@ from yarl import URL
 
 from .. import telemetry
 from ..browser.browser import Browser
+from ..browser.storage.seeding import Seed
 from ..cdp.versions import BrowserTooOld
+from ..engine.arguments import NavigateArgs
 from ..engine.call import Call, Services
 from ..engine.clients import Clients
+from ..engine.flows.suite import SuiteOptions, SuiteRun
 from ..model.daemon.contract import address_of
 from ..model.daemon.settings import Caller, Settings
 from ..model.errors import ReticleError
 from ..model.wire import Json
+from ..tools.flows.runs import RunAnswer, VerifyBody, run_requested
 from ..tools.registry import registry
 from ..tools.schemas import input_schema
 from ..tools.sessions.listing import describe_session
@@ -35,9 +40,9 @@ class Dispatcher:
         self.services = Services(settings, browser, Clients(browser))
         self._observers = [observer(self.services) for observer in registry().observers]
         if reporter := telemetry.reporter():
-            from .recording import Recording
+            from .reporting import TelemetryObserver
 
-            self._observers.append(Recording(self.services, reporter))
+            self._observers.append(TelemetryObserver(self.services, reporter))
         if settings.trace:
             self._observers.append(Tracing(self.services, settings.trace))
         self._pipeline = Pipeline(self.services, self._observers)
@@ -59,13 +64,26 @@ class Dispatcher:
         finally:
             await self.services.browser.close()
 
-    async def call(self, name: str, args: Any, caller: Caller = ANONYMOUS) -> Json:
+    async def call(self, name: str, args: Any, caller: Caller = ANONYMOUS, login: Seed | None = None) -> Json:
         await self._driven.wait()
-        return await self._pipeline.outer(self._new_call(caller), name, args)
+        return await self._pipeline.outer(self._new_call(caller, login), name, args)
 
     async def verify(self, body: Any, caller: Caller = ANONYMOUS) -> Json:
         await self._driven.wait()
         return await self._pipeline.outer(self._new_call(caller), registry().routes["/verify"], body)
+
+    async def run_suite(self, body: Json, options: SuiteOptions, login: Seed | None = None) -> SuiteRun:
+        """`POST /verify` for a command in this process, which can give more than JSON and gets the screenshots."""
+        runs = []
+
+        async def handler(call: Call, args: VerifyBody) -> RunAnswer:
+            runs.append(await run_requested(call, args, options))
+            return RunAnswer(runs[0].run, runs[0].warning)
+
+        await self._driven.wait()
+        operation = replace(registry().routes["/verify"], handler=handler)
+        await self._pipeline.outer(self._new_call(ANONYMOUS, login), operation, body)
+        return runs[0]
 
     def tools(self) -> list[Json]:
         entries = registry().advertised(self.services.settings.advertise_all)
@@ -91,13 +109,13 @@ class Dispatcher:
 
         return openapi()
 
-    def _new_call(self, caller: Caller) -> Call:
+    def _new_call(self, caller: Caller, login: Seed | None = None) -> Call:
         workspace = Workspace(caller.project or self.services.settings.project)
         deadline = asyncio.get_running_loop().time() + caller.seconds
-        return Call(self.services, caller, workspace, deadline, self._pipeline.inner)
+        return Call(self.services, caller, workspace, deadline, self._pipeline.step, login)
 
     async def _keep_connected(self) -> None:
-        """Tabs are watched from the start, not from the first call, and again when a named browser comes back."""
+        """Connects at once, so that tabs are watched before the first call. A browser named by --cdp is reconnected."""
         settings, browser = self.services.settings, self.services.browser
         try:
             if settings.drive:
@@ -125,8 +143,7 @@ class Dispatcher:
         browser = self.services.browser
         await browser.connect(may_launch=True)
         if not any(tab.url.rstrip("/") == url.rstrip("/") for tab in browser.sessions()):
-            call = self._new_call(ANONYMOUS)
-            await call.invoke("reticle_navigate", {"url": url})
+            await self._new_call(ANONYMOUS).navigate(NavigateArgs(url=url))
 
 
 def _address(browser: Browser) -> str | None:

@@ -2,7 +2,8 @@
 
 import asyncio
 import math
-from contextlib import AsyncExitStack
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -11,17 +12,19 @@ import structlog
 
 from ..browser.tab import Tab
 from ..cdp.connection import CdpError, NoReply
-from ..engine.call import Call, CallRecord, Halted, Observer, Reply, Services
+from ..engine.arguments import ActArgs, StepArgs
+from ..engine.call import Call, CallRecord, Halted, Observer, Services
 from ..engine.proving.revising import take_revisions
 from ..engine.proving.waking import awake
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.wire import Json, check_nesting, decode
 from ..tools.discovery import RUN, RunArgs
+from ..tools.driving.act import StepsArgs
 from ..tools.operation import PREFIX, USUAL_LIMIT, Needs, Operation
 from ..tools.registry import Entry, registry
 from .sizing import cost, fit
 
-# A handler stops by itself at the call's deadline; this much later it is stopped.
+# A handler should stop by itself at the call's deadline. If it has not, it is cancelled this much later.
 OVERRUN_SECONDS = 8.0
 HIDDEN = "The tab is hidden, so the browser slows it between actions."
 
@@ -35,7 +38,9 @@ class Pipeline:
     async def outer(self, call: Call, target: str | Operation, raw: Any) -> Json:
         record, redactor = CallRecord(call), self._services.redactor
         try:
-            entry, operation = await self._run(record, target, raw)
+            with self._recording(record):
+                entry, operation, session_id = self._decode(record, target, raw)
+                await self._run(record, operation, session_id)
         except ReticleError as error:
             raise ReticleError(error.code, redactor.text(error.error), error.recovery) from None
         result: Json = msgspec.to_builtins(record.result, enc_hook=str)
@@ -47,36 +52,48 @@ class Pipeline:
         result = fit(result) if operation.bounded and not raised else result
         return result | ({"cost": cost(result)} if operation.costed else {}) | ({"image": image} if image else {})
 
-    async def inner(self, outer: Call, tool: str, args: Json, tab: Tab | None) -> Reply:
-        record = CallRecord(replace(outer, outer=outer, session=tab, proof=None))
-        await self._run(record, tool, args)
-        return Reply(record.result, record.call.proof)
+    async def step(self, outer: Call, args: StepArgs) -> CallRecord:
+        """A call that another makes. Its result is neither decorated nor masked."""
+        operation = registry().taking(args)
+        call = replace(outer, outer=outer, proof=None)
+        record = CallRecord(call, PREFIX + operation.tool, operation.action, operation.drives, args)
+        with self._recording(record):
+            await self._run(record, operation, None)
+        return record
 
-    async def _run(self, record: CallRecord, target: str | Operation, raw: Any) -> tuple[Entry | None, Operation]:
-        loop, call = asyncio.get_running_loop(), record.call
+    async def _run(self, record: CallRecord, operation: Operation, session_id: str | None) -> None:
+        call = record.call
+        try:
+            async with asyncio.timeout_at(None if math.isinf(call.deadline) else call.deadline + OVERRUN_SECONDS):
+                await self._find_session(call, operation, session_id)
+                record.result = await self._execute(record, operation)
+        except Halted as halt:
+            record.halted, record.result = True, halt.result
+            if call.outer:
+                raise
+
+    @contextmanager
+    def _recording(self, record: CallRecord) -> Iterator[None]:
+        """Turns any failure into a `ReticleError`, and tells the observers how the call ended."""
+        loop = asyncio.get_running_loop()
         began = loop.time()
         try:
-            entry, operation, session_id = self._decode(record, target, raw)
-            try:
-                async with asyncio.timeout_at(None if math.isinf(call.deadline) else call.deadline + OVERRUN_SECONDS):
-                    await self._find_session(call, operation, session_id)
-                    record.result = await self._execute(record, operation)
-            except Halted as halt:
-                record.halted, record.result = True, halt.result
-                if call.outer:
-                    raise
-            return entry, operation
+            yield
         except Halted:
             raise
         except Exception as error:
-            record.error = _as_refusal(error, call.session)
+            record.error = _as_refusal(error, record.call.session)
             if record.error.code is Code.INTERNAL and record.error is not error:
                 record.crash = error
                 log.exception("call_failed", tool=record.tool)
             raise record.error from None
         finally:
             record.seconds = loop.time() - began
-            self._record(record)
+            for observer in self._observers:
+                try:
+                    observer.called(record)
+                except Exception:
+                    log.exception("observer_failed", observer=type(observer).__name__)
 
     def _decode(
         self, record: CallRecord, target: str | Operation, raw: Any
@@ -125,24 +142,17 @@ class Pipeline:
             for observer in self._observers:
                 await observer.admit(record)
             if tab and takes_lock:
-                if tab.hidden and getattr(record.args, "refuse_when_throttled", False):
+                if tab.hidden and isinstance(record.args, ActArgs | StepsArgs) and record.args.refuse_when_throttled:
                     raise ReticleError(
                         Code.THROTTLED, "The tab is hidden.", "Bring it to the front, or leave out refuseWhenThrottled."
                     )
                 stack.enter_context(tab.dialogs.answering())
                 await stack.enter_async_context(awake(tab))
-            # The journal of a page that failed to load is where the reason is.
+            # A page that failed to load can still be observed, since its journal holds the reason.
             if tab and operation.needs is Needs.PAGE and not (tab.tree.failed_url and operation.tool == "observe"):
                 tab.require_present()
             assert operation.handler is not None
             return await operation.handler(call, record.args)
-
-    def _record(self, record: CallRecord) -> None:
-        for observer in self._observers:
-            try:
-                observer.called(record)
-            except Exception:
-                log.exception("observer_failed", observer=type(observer).__name__)
 
     async def _decorate(self, record: CallRecord, entry: Entry | None, operation: Operation, result: Json) -> None:
         if entry and entry.retired and not (self._services.settings.advertise_all and operation.among_thirty):
@@ -151,8 +161,9 @@ class Pipeline:
             )
         if (tab := record.call.session) and not tab.closed and tab.hidden:
             result["warning"] = " ".join(filter(None, [result.get("warning"), HIDDEN]))
-        if revised := await take_revisions(record.call):
-            result["revised"] = msgspec.to_builtins(revised)
+        record.revisions = await take_revisions(record.call)
+        if record.revisions:
+            result["revised"] = msgspec.to_builtins(record.revisions)
         for observer in self._observers:
             await observer.decorate(record, result)
 

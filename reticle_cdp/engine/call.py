@@ -1,23 +1,27 @@
 """What a handler is given, and what the dispatch tells its observers."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any
 
 from msgspec import Struct
 
 from ..browser.browser import Browser
 from ..browser.frame import Slots
+from ..browser.storage.seeding import Seed
 from ..browser.tab import Tab
 from ..capture.redact import Redactor
 from ..model.daemon.settings import Caller, Settings
 from ..model.errors import ReticleError
+from ..model.proof.verdicts import Revision
 from ..model.wire import Json
 from ..workspace.project import Workspace
+from .arguments import ActAndWaitArgs, NavigateArgs, Navigated, StepArgs, WaitArgs
 from .clients import Clients
+from .proving.proof import Proof
 
-if TYPE_CHECKING:
-    from .proving.proof import Proof
+OUT_OF_TIME = "The call's time ran out"
 
 
 @dataclass
@@ -34,16 +38,6 @@ class Services:
         return self.browser.redactor
 
 
-@dataclass(frozen=True)
-class Reply:
-    result: Any
-    proof: "Proof | None"
-
-
-class Invoke(Protocol):
-    async def __call__(self, outer: "Call", tool: str, args: Json, tab: Tab | None) -> Reply: ...
-
-
 @dataclass
 class Call:
     services: Services
@@ -51,14 +45,19 @@ class Call:
     workspace: Workspace
     deadline: float
     """On the event loop's clock. Work stops between steps once it has passed."""
-    dispatch: Invoke
+    run_step: Callable[["Call", StepArgs], Awaitable["CallRecord"]]
+    """The dispatch. A step is locked, paused, recorded and traced like any other call."""
+    login: Seed | None = None
+    """The cookies and storage that the caller wants each fresh context to start with."""
     outer: "Call | None" = None
     session: Tab | None = None
     locked: frozenset[Tab] = frozenset()
-    proof: "Proof | None" = None
+    proof: Proof | None = None
     """The action or assert behind the result, if there was one."""
+    flow_status: str | None = None
+    """How the replay, heal or suite behind the result ended, if there was one."""
     shared: Slots = field(default_factory=Slots)
-    """State that lasts as long as the outer call, and is the same for all its copies and inner calls."""
+    """State that lasts as long as the outer call, and is the same for all its copies and steps."""
 
     @property
     def tab(self) -> Tab:
@@ -73,12 +72,25 @@ class Call:
     def seconds(self, timeout_ms: float) -> float:
         return max(0, min(timeout_ms / 1000, self.time_left))
 
-    async def invoke(self, tool: str, args: Json, tab: Tab | None = None) -> Reply:
-        """Call an operation through the dispatch, in this call's session unless given another.
+    def implied_tab(self) -> Tab:
+        """For an operation that can do without a session. Raises `ReticleError` if none is named or implied."""
+        return self.session or self.services.clients.implied(self.caller.client)
 
-        The result is the handler's struct, unmasked. Raises `ReticleError`, or `Halted`.
-        """
-        return await self.dispatch(self, tool, args, tab or self.session)
+    def app_url(self) -> str:
+        """The session's URL, or with no session, the one given to `--drive`."""
+        drive = self.services.settings.drive
+        return drive if drive and self.session is None else self.implied_tab().url
+
+    async def prove(self, args: ActAndWaitArgs | WaitArgs) -> Proof:
+        """Act or assert, as a step in this call's session. Raises `ReticleError`, or `Halted`."""
+        proof = (await self.run_step(self, args)).call.proof
+        assert proof is not None
+        return proof
+
+    async def navigate(self, args: NavigateArgs) -> Navigated:
+        """Navigate, as a step in this call's session. Raises `ReticleError`, or `Halted`."""
+        navigated: Navigated = (await self.run_step(self, args)).result
+        return navigated
 
 
 class Halted(Exception):
@@ -104,10 +116,12 @@ class CallRecord:
     """The fault of our own behind an `internal` error."""
     halted: bool = False
     seconds: float = 0
+    revisions: list[Revision] = field(default_factory=list)
+    """Earlier passes that this result takes back. Set for an outer call, just before `decorate`."""
 
 
 class Observer:
-    """A feature that follows every call, inner ones too, from the one place where all of them pass."""
+    """A feature that the dispatch tells of every call, steps included."""
 
     def __init__(self, services: Services) -> None:
         self.services = services

@@ -11,8 +11,9 @@ from .. import protocols
 from ..browser import dom
 from ..browser.overrides import Fail, Rule, intercepting
 from ..browser.sourcemaps import source_of
-from ..browser.storage.seeding import Seed
 from ..model.errors import Code, ReticleError
+from ..model.flows.flow import Destination
+from ..model.page.actions import Action
 from ..model.page.query import Query
 from ..model.proof.events import Ending
 from ..model.proof.evidence import Evidence
@@ -20,15 +21,15 @@ from ..model.proof.records import Record
 from ..model.support.printing import clip
 from ..model.wire import Wire
 from ..verdict.requests import describe, in_window, is_ignored, is_own
-from .call import Call, Halted
-from .flows.controls import FIELDS, Control, controls
-from .flows.loading import load
-from .flows.replaying import OUT_OF_TIME
-from .leases import fresh_tab
+from .arguments import ActAndWaitArgs
+from .call import OUT_OF_TIME, Call, Halted
+from .controls import FIELDS, Control, controls
+from .leases import fresh_tab, login_for
+from .loading import load
 from .proving.proof import Proof
 
 PRESS_MS = 2000
-# Wider than what an agent must confirm, as nobody chose these presses. Signing out would end the session's login too.
+# Nobody chose these presses, so more is skipped than an agent must confirm. Signing out would end the user's login.
 _UNSAFE = re.compile(
     r"(?<![a-z])(delet|remov|revok|pay|buy|deploy|destroy|eras|purchas|wipe|purge|deactivat|unsubscrib|terminat"
     r"|(log|sign)[\s_-]?(out|off)|(close|cancel)\s(my\s|your\s)?(account|subscription|plan|order)|place\sorder)",
@@ -57,12 +58,10 @@ class Crawl:
     stopped: str | None = None
 
 
-async def crawl(
-    call: Call, url: str, seed: Seed | None, *, max_steps: int, scope: str | None, allow_writes: bool
-) -> Crawl:
+async def crawl(call: Call, url: str, *, max_steps: int, scope: str | None, allow_writes: bool) -> Crawl:
     rules = [] if allow_writes else [Rule(protocols.writes, Fail("BlockedByClient"))]
     # The rule outlives the context, or a write that the page sends in between would get through.
-    async with AsyncExitStack() as holding, fresh_tab(call, seed) as tab:
+    async with AsyncExitStack() as holding, fresh_tab(call, await login_for(call, url)) as tab:
         await holding.enter_async_context(intercepting(tab, *rules))
         crawler = _Crawler(replace(call, session=tab), url, scope)
         try:
@@ -81,7 +80,7 @@ class _Crawler:
 
     async def press_all(self, max_steps: int) -> None:
         """Each control is pressed on the page as it loads, so that one press cannot make the next look dead."""
-        if (status := await load(self._call, {"url": self._url}) or 0) >= 400:
+        if (status := await load(self._call, Destination(self._url)) or 0) >= 400:
             self.result.anomalies.append(Anomaly(AnomalyKind.FAILED_REQUEST, f"The page itself answered {status}."))
         waiting, changed = list(await self._controls()), False
         for position, key in enumerate(waiting):
@@ -90,7 +89,7 @@ class _Crawler:
                 self.result.stopped = f"{why}, with {len(waiting) - position} controls left; narrow it with `scope`."
                 return
             if changed:
-                await load(self._call, {"url": self._url}, afresh=True)
+                await load(self._call, Destination(self._url), afresh=True)
             control = (await self._controls()).get(key)
             if control is None:
                 self.result.skipped.append(f"{key[0]}: gone")
@@ -114,17 +113,17 @@ class _Crawler:
                 self.result.skipped.append(f"{control}: {why}")
                 return False
             is_idle = await self._may_do_nothing(control)
-            gesture = {"ref": control.located.ref, "action": "click", "timeout_ms": PRESS_MS}
-            proof = (await self._call.invoke("reticle_act_and_wait", gesture)).proof
+            click = ActAndWaitArgs(action=Action.CLICK, ref=control.located.ref, timeout_ms=PRESS_MS)
+            proof = await self._call.prove(click)
         except ReticleError as error:
             self.result.skipped.append(f"{control}: {'unsafe' if error.code is Code.NEEDS_CONFIRMATION else 'gone'}")
             return True
-        assert proof is not None and proof.deed is not None
-        if not proof.deed.effect.dispatched:
+        assert proof.action is not None
+        if not proof.action.effect.dispatched:
             self.result.skipped.append(f"{control}: cannot be used")
             return False
         self.result.pressed += 1
-        source = proof.deed.element.source if proof.deed.element else None
+        source = proof.action.element.source if proof.action.element else None
         await self._note_faults(control, proof.evidence, source)
         if _did_something(proof):
             return True
@@ -148,7 +147,7 @@ class _Crawler:
         return None if stays else "leaves the app"
 
     async def _may_do_nothing(self, control: Control) -> bool:
-        """What is chosen already, and the button of a form that the browser will not send."""
+        """True of a control that is selected already, and of the button of a form that is not valid yet."""
         if "selected" in control.states or (control.role == "radio" and "checked" in control.states):
             return True
         css = "[aria-current], [aria-selected=true], [aria-pressed=true], form:invalid :is(button, input), [type=reset]"
@@ -157,7 +156,7 @@ class _Crawler:
     async def _note_faults(self, control: Control, evidence: Evidence, source: str | None) -> None:
         requests = [r for r in in_window(evidence) if not is_ignored(r, evidence) and "/favicon." not in r.url]
         if any(request.mocked for request in requests):
-            return  # What follows a write that we held back is our doing.
+            return  # We blocked a write, so any errors that follow are not the app's.
         faults: list[tuple[AnomalyKind, str, Record]] = [
             (AnomalyKind.FAILED_REQUEST, describe(request, evidence), request)
             for request in requests

@@ -4,11 +4,13 @@ import asyncio
 import math
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..browser.storage.seeding import Seed, plant
+from ..browser.origins import origin_of
+from ..browser.storage.seeding import Seed, plant, seed_from
 from ..browser.tab import Tab
 from ..model.errors import Code, ReticleError
+from .arguments import NavigateArgs
 from .call import Call, CallRecord, Observer, Services
 
 MOST_OPENINGS = 3
@@ -57,7 +59,7 @@ async def fresh_tab(call: Call, seed: Seed | None = None, *, listed: bool = Fals
     try:
         tab = await _open_tab(services, await asyncio.shield(opening), listed)
         if not listed:
-            # Its window may lie behind another, where frames stop and timers crawl.
+            # Its window may lie behind another, where frames stop and timers are throttled.
             tab.session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
         if seed:
             await plant(tab, seed)
@@ -79,13 +81,34 @@ async def _open_tab(services: Services, context_id: str, listed: bool) -> Tab:
     raise ReticleError(Code.PAGE_UNRESPONSIVE, "A new tab did not answer in time.", recovery)
 
 
-async def acquire(call: Call, url: str, seconds: float, seed: Seed | None) -> Tab:
+async def login_for(call: Call, app_url: str) -> Seed | None:
+    """The caller's own login, or else that of the session which shows the app.
+
+    A session that cannot be read raises an error, because a healthy app would fail its flows when signed out.
+    """
+    if call.login:
+        return call.login
+    tab = _session_on(call, app_url)
+    return await seed_from(tab) if tab and not tab.loss else None
+
+
+def _session_on(call: Call, app_url: str) -> Tab | None:
+    """The caller's session if it shows that app, or else the only one that does and is nobody's lease."""
+    showing = [tab for tab in call.services.browser.sessions() if origin_of(tab.url) == origin_of(app_url)]
+    with suppress(ReticleError):
+        if showing and (tab := call.implied_tab()) in showing:
+            return tab
+    unleased = [tab for tab in showing if not tab.leased]
+    return unleased[0] if len(unleased) == 1 else None
+
+
+async def acquire(call: Call, url: str, seconds: float) -> Tab:
     """A session that lasts until it is released, its tab closes, or no call has used it for `seconds`."""
     call.services.browser.origins.require(url)
     async with AsyncExitStack() as stack:
-        tab = await stack.enter_async_context(fresh_tab(call, seed, listed=True))
+        tab = await stack.enter_async_context(fresh_tab(call, call.login, listed=True))
         tab.leased = True
-        await call.invoke("reticle_navigate", {"url": url}, tab)
+        await replace(call, session=tab).navigate(NavigateArgs(url=url))
         lease = call.services.state(_Pool).leases[tab] = _Lease(seconds, tab.journal.clock())
         lease.keeper = asyncio.create_task(_keep(call.services, tab, lease, stack.pop_all()))
     return tab

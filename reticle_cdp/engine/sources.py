@@ -12,7 +12,7 @@ from ..model.page.query import Element
 from ..model.proof.records import Record
 from ..model.proof.verdicts import Reason, Verified
 from .call import Call
-from .proving.proof import Deed, Observation
+from .proving.proof import ActionRecord, Observation
 
 SOURCE_SECONDS = 5.0
 MOST_SOURCED = 100
@@ -63,13 +63,13 @@ async def add_to_elements(call: Call, elements: Sequence[Element]) -> None:
         await _in_time(call, search())
 
 
-async def of_control(call: Call, deed: Deed) -> str | None:
-    if deed.element and deed.element.source:
-        return deed.element.source
-    return await of_clues(call, deed.clues) if deed.clues else None
+async def of_control(call: Call, action: ActionRecord) -> str | None:
+    if action.element and action.element.source:
+        return action.element.source
+    return await of_clues(call, action.clues) if action.clues else None
 
 
-async def of_failure(call: Call, observation: Observation, deed: Deed | None) -> str | None:
+async def of_failure(call: Call, observation: Observation, action: ActionRecord | None) -> str | None:
     """The code behind the deciding request or error; failing that, for a `no`, the control that was used."""
     judgement, evidence = observation.judgement, observation.evidence
     if judgement.verified in (Verified.YES, Verified.NO_FAULT) or judgement.reason in _BLAMELESS:
@@ -80,8 +80,8 @@ async def of_failure(call: Call, observation: Observation, deed: Deed | None) ->
     culprits.sort(key=lambda record: not getattr(record, "uncaught", False))
     if source := next(filter(None, await of_records(call, culprits[:MOST_CULPRITS])), None):
         return source
-    if judgement.verified is not Verified.NO or deed is None or deed.element is None:
+    if judgement.verified is not Verified.NO or action is None or action.element is None:
         return None
-    if not (deed.clues or deed.element.source) and (located := lookup(call.tab, deed.element.ref)):
+    if not (action.clues or action.element.source) and (located := lookup(call.tab, action.element.ref)):
         return await of_clues(call, await clues_of(located))
-    return await of_control(call, deed)
+    return await of_control(call, action)

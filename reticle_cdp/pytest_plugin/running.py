@@ -13,7 +13,7 @@ import msgspec
 
 from ..browser.storage.seeding import read_storage_state
 from ..dispatch import Dispatcher
-from ..engine.flows.suite import Host
+from ..engine.flows.suite import SuiteOptions
 from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError
 from ..model.flows.runs import Run
@@ -26,14 +26,12 @@ FIXTURE_MS = 3_600_000
 
 class Runner:
     def __init__(self, settings: Settings, url: str, storage_state: Path | None) -> None:
-        seed = read_storage_state(storage_state) if storage_state else None
-        self._url, self._runs = url, list[Run]()
+        self._login = read_storage_state(storage_state) if storage_state else None
+        self._url = url
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="reticle-cdp", daemon=True)
         self._thread.start()
         self._dispatcher = Dispatcher(settings)
-        host = self._dispatcher.services.state(Host)
-        host.seed, host.on_run = seed, lambda run, screenshots: self._runs.append(run)
         self._wait(self._dispatcher.__aenter__())
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:
@@ -45,12 +43,13 @@ class Runner:
 
     def call(self, tool: str, args: Json) -> Json:
         sent = json.loads(msgspec.json.encode(args, enc_hook=os.fspath))
-        return msgspec.json.decode(msgspec.json.encode(self._wait(self._dispatcher.call(tool, sent))), type=Json)
+        result = self._wait(self._dispatcher.call(tool, sent, login=self._login))
+        return msgspec.json.decode(msgspec.json.encode(result), type=Json)
 
     def verify(self, name: str, confirm_dangerous: bool) -> Run:
         body = {"names": [name], "project": {"previewUrl": self._url}, "profile": "dev", "trigger": {"kind": "pytest"}}
-        self._wait(self._dispatcher.verify(body | {"confirmDangerous": confirm_dangerous}))
-        return self._runs.pop()
+        suite = self._dispatcher.run_suite(body | {"confirmDangerous": confirm_dangerous}, SuiteOptions(), self._login)
+        return self._wait(suite).run
 
     @contextmanager
     def session(self) -> "Iterator[Session]":

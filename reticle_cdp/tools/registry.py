@@ -10,6 +10,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from ..engine.arguments import StepArgs
 from ..engine.call import Observer
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.wire import Json
@@ -73,6 +74,9 @@ class Registry:
             f"There is no tool {name!r:.60}." + "".join(f" Nearest: {one}." for one in near),
             "Call reticle_tools for the list.",
         )
+
+    def taking(self, args: StepArgs) -> Operation:
+        return next(operation for operation in self.operations if operation.args is type(args))
 
     def advertised(self, thirty: bool) -> list[Entry]:
         if not thirty:

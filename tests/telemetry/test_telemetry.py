@@ -64,13 +64,13 @@ def test_while_it_is_off_nothing_is_loaded_or_written(state_dir, project):
 import sys
 from reticle_cdp.cli import main
 from reticle_cdp.dispatch import Dispatcher
-from reticle_cdp.model.settings import Settings
+from reticle_cdp.model.daemon.settings import Settings
 import reticle_cdp.mcp.upstream, reticle_cdp.serve.daemon
 Dispatcher(Settings())
 try:
     main()
 finally:
-    print([name for name in sys.modules if ".telemetry." in name or name.endswith("dispatch.recording")])
+    print([name for name in sys.modules if ".telemetry." in name or name.endswith("dispatch.reporting")])
 """
     done = subprocess.run([sys.executable, "-c", script, "telemetry"], cwd=project, capture_output=True, text=True)
     assert done.stdout.startswith("Telemetry is off") and done.stdout.endswith("\n[]\n"), done.stderr
@@ -183,7 +183,7 @@ def test_a_signal_waits_for_the_last_summary_but_not_for_ever(make_daemon, site,
 
 @pytest.mark.parametrize(("name", "sent"), [(None, False), ("events.jsonl", True), ("", False), ("no/such", False)])
 def test_feedback_is_kept_whatever_the_sink(make_reticle, project, tmp_path, monkeypatch, name, sent):
-    monkeypatch.setattr("reticle_cdp.dispatch.recording.RECEIPT_SECONDS", 30)
+    monkeypatch.setattr("reticle_cdp.dispatch.reporting.RECEIPT_SECONDS", 30)
     if name is not None:
         monkeypatch.setenv("RETICLE_TELEMETRY_FILE", str(tmp_path / name))
     reticle = make_reticle()

@@ -9,7 +9,7 @@ import pytest
 from msgspec import structs
 
 import reticle_cdp
-from reticle_cdp.dispatch.findings import Defect, Finding, findings_in, verdict_in
+from reticle_cdp.dispatch.defects import Defect, DefectKind, defects_in, verdict_in
 from reticle_cdp.engine.crawling import Anomaly, AnomalyKind
 from reticle_cdp.model.daemon.shims import Outage
 from reticle_cdp.model.errors import ReticleError
@@ -66,11 +66,11 @@ def test_every_contradiction_is_a_documented_finding(kind):
     found = (Contradiction(kind, "", "", ""),)
     judgement = Judgement(reason=Reason.CONTRADICTED, because="", held=True, contradictions=found)
     result = Asserted(Verified.NO, Reason.CONTRADICTED, "", True, [])
-    assert list(findings_in(result, [judgement])) == [(kind, kind.tier)] and kind in DOCUMENTED
+    assert list(defects_in(result, [judgement])) == [(kind, kind.tier)] and kind in DOCUMENTED
 
 
 def test_other_kinds_of_finding_are_documented():
-    assert {*Defect, *AnomalyKind} - DOCUMENTED == set()
+    assert {*DefectKind, *AnomalyKind} - DOCUMENTED == set()
 
 
 @pytest.mark.parametrize("operation", registry().operations, ids=lambda op: f"{op.tool}-{op.action or op.selected_by}")
@@ -79,13 +79,13 @@ def test_a_result_that_holds_a_verdict_or_findings_is_read(operation):
     values = {"verified": Verified.NO, "failed": 1, "anomalies": [Anomaly(AnomalyKind.DEAD_CONTROL, "")]}
     result = operation.result(**{name: values.get(name) for name in names})
     assert (verdict_in(result) is not None) == ("verified" in names)
-    assert "anomalies" not in names or list(findings_in(result, [])) == [("dead-control", None)]
+    assert "anomalies" not in names or list(defects_in(result, [])) == [("dead-control", None)]
     never = next(row for row in PAGE.splitlines() if row.startswith("| Never"))
     assert "verified" not in names or f"`reticle_{operation.tool}`" not in never
 
 
 def test_a_finding_cannot_know_that_it_is_a_repeat():
-    assert "repeat" not in Finding._fields
+    assert "repeat" not in Defect._fields
 
 
 def test_every_classifier_can_say_other():

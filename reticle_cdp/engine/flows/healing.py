@@ -15,7 +15,7 @@ from ...model.wire import Json
 from ...workspace.flows import amend_flow
 from ..call import Call
 from .outcome import Replay
-from .replaying import Terms
+from .replaying import ReplayOptions
 from .secrets import anchor_to_save
 from .suite import replay_afresh
 
@@ -32,9 +32,9 @@ class Healing:
     why_not: str | None = None
 
 
-async def heal(call: Call, flow: Flow, terms: Terms, seed: Seed | None, *, apply: bool) -> Healing:
+async def heal(call: Call, flow: Flow, options: ReplayOptions, seed: Seed | None, *, apply: bool) -> Healing:
     """Without `apply` no candidate is tried, since a trial presses it."""
-    first = await replay_afresh(call, flow, terms, seed)
+    first = await replay_afresh(call, flow, options, seed)
     trials = _rebindings(flow, {}, first)
     proposal = Healing(first, trials[0] if trials else {})
     if not apply or not trials:
@@ -44,7 +44,7 @@ async def heal(call: Call, flow: Flow, terms: Terms, seed: Seed | None, *, apply
             break
         anchors = trials.pop(0)
         steps = [replace(step, anchor=anchors.get(index, step.anchor)) for index, step in enumerate(flow.steps)]
-        result = await replay_afresh(call, replace(flow, steps=steps), terms, seed)
+        result = await replay_afresh(call, replace(flow, steps=steps), options, seed)
         if result.status is ReplayStatus.OK:
             return await _write(call, flow, Healing(result, anchors))
         if number == 0 or result.halted or len(anchors) > len(proposal.anchors):
@@ -69,7 +69,7 @@ async def _write(call: Call, flow: Flow, healing: Healing) -> Healing:
             steps[index][1]["anchor"] = anchor_to_save(anchor, call.services.redactor)
 
     last = max(healing.anchors)
-    if not any(step.verified is Verified.YES for step in healing.replay.played[last:]):
+    if not any(step.verified is Verified.YES for step in healing.replay.outcomes[last:]):
         healing.why_not = f"No claim at or after step {last} shows that the new control does the old one's job."
     elif await asyncio.to_thread(amend_flow, call.workspace, flow, rebind):
         healing.applied = True

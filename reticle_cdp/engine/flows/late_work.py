@@ -21,7 +21,7 @@ from ..proving import gathering
 from ..proving.actions import check
 from ..proving.proof import Observation
 from ..proving.revising import Pass, review, sequel_of
-from .outcome import Played
+from .outcome import StepOutcome
 
 LONGEST_TIMER_MS = 5000
 MOST_ROUNDS = 40
@@ -29,9 +29,9 @@ MOST_ROUNDS = 40
 MOST_WRITE_BEATS, MOST_READ_BEATS = 3, 12
 
 
-async def finish_late_work(call: Call, played: list[Played], wait_ms: int, *, contradictions: bool) -> None:
+async def finish_late_work(call: Call, outcomes: list[StepOutcome], wait_ms: int, *, contradictions: bool) -> None:
     """Runs the steps' pending work to its end, and revises each step that it breaks."""
-    tab, acts = call.tab, [step.evidence for step in played if step.acted and step.evidence]
+    tab, acts = call.tab, [step.evidence for step in outcomes if step.acted and step.evidence]
     if not acts:
         return
     first, clock, skips = acts[0], tab.journal.clock, []
@@ -49,7 +49,7 @@ async def finish_late_work(call: Call, played: list[Played], wait_ms: int, *, co
     if tab.closed or tab.crashed:
         tab.require_present()
     await _await_replies(tab, first, deadline)
-    for step in played:
+    for step in outcomes:
         await _revise(call, step, tuple(skips), contradictions=contradictions and step.acted)
 
 
@@ -96,7 +96,7 @@ async def _await_replies(tab: Tab, first: Evidence, deadline: float) -> bool:
     return waited
 
 
-async def _revise(call: Call, step: Played, skips: tuple[int, ...], *, contradictions: bool) -> None:
+async def _revise(call: Call, step: StepOutcome, skips: tuple[int, ...], *, contradictions: bool) -> None:
     if step.evidence is None or not step.jobs:
         return
     one = Pass(step.claim, step.evidence, step.jobs, call.tab.journal.clock())

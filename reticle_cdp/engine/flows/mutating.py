@@ -14,8 +14,8 @@ from ...model.support.hosts import endpoint_of, short_url
 from ...verdict.requests import is_write, own_writes
 from ..call import Call
 from ..leases import fresh_tab
-from .outcome import Played
-from .replaying import Terms, replay
+from .outcome import StepOutcome
+from .replaying import ReplayOptions, replay
 from .suite import replay_afresh
 
 FAULT = Fulfil(500, b'{"error":"reticle-cdp failed this write on purpose"}')
@@ -38,16 +38,16 @@ class Mutant:
     write: str | None = None
 
 
-async def mutate(call: Call, flow: Flow, terms: Terms, seed: Seed | None) -> list[Mutant]:
+async def mutate(call: Call, flow: Flow, options: ReplayOptions, seed: Seed | None) -> list[Mutant]:
     """A flow that fails anyway would seem to notice anything, so it is first replayed as it is."""
-    healthy = await replay_afresh(call, flow, terms, seed)
+    healthy = await replay_afresh(call, flow, options, seed)
     if healthy.status is not ReplayStatus.OK:
         return [Mutant(Fate.INCONCLUSIVE, f"The flow does not pass as it is. {healthy.what_changed}")]
     mutants = []
-    for step in healthy.played:
+    for step in healthy.outcomes:
         writes = own_writes(step.claim, step.evidence) if step.acted and step.evidence else []
         if succeeded := [write for write in writes if write.ok]:
-            mutants.append(await _fail(call, flow, terms, seed, step, succeeded))
+            mutants.append(await _fail(call, flow, options, seed, step, succeeded))
     return mutants or [Mutant(Fate.INCONCLUSIVE, "The flow sends no successful write of its own.")]
 
 
@@ -56,7 +56,9 @@ def _shape(request: Request) -> tuple[str, str]:
     return request.method, _ID.sub("/:id", endpoint_of(request.url))
 
 
-async def _fail(call: Call, flow: Flow, terms: Terms, seed: Seed | None, step: Played, writes: list[Request]) -> Mutant:
+async def _fail(
+    call: Call, flow: Flow, options: ReplayOptions, seed: Seed | None, step: StepOutcome, writes: list[Request]
+) -> Mutant:
     shapes, armed, evidence = set(map(_shape, writes)), False, step.evidence
     assert evidence is not None
 
@@ -66,8 +68,8 @@ async def _fail(call: Call, flow: Flow, terms: Terms, seed: Seed | None, step: P
 
     rule = Rule(lambda request: armed and _shape(request) in shapes and is_write(request, evidence), FAULT)
     async with fresh_tab(call, seed) as tab, intercepting(tab, rule):
-        result = await replay(call, tab, flow, replace(terms, contradictions=False, before_step=before_step))
-    write = f"{writes[0].method} {short_url(endpoint_of(writes[0].url), terms.app_url):.120}"
+        result = await replay(call, tab, flow, replace(options, contradictions=False, before_step=before_step))
+    write = f"{writes[0].method} {short_url(endpoint_of(writes[0].url), options.app_url):.120}"
     deciding = result.deciding
     if not rule.hits:
         return Mutant(Fate.INCONCLUSIVE, f"This time the write was not sent. {result.what_changed}", step.index, write)

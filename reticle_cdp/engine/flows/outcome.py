@@ -12,7 +12,7 @@ from ...model.proof.verdicts import Judgement, Verified
 
 
 @dataclass(eq=False)
-class Played:
+class StepOutcome:
     """One step, or after the last, the flow's `success`."""
 
     index: int
@@ -40,7 +40,7 @@ class Played:
 @dataclass(eq=False)
 class Replay:
     flow: Flow
-    played: list[Played] = field(default_factory=list)
+    outcomes: list[StepOutcome] = field(default_factory=list)
     obstacle: tuple[str, str] | None = None
     """What, apart from any step, stands in the way of a pass; and what to do about it."""
     halted: bool = False
@@ -52,10 +52,10 @@ class Replay:
     screenshot: bytes | None = None
 
     @property
-    def deciding(self) -> Played | None:
+    def deciding(self) -> StepOutcome | None:
         """The step that kept it from passing."""
         for verdict in (Verified.NO, Verified.UNKNOWN):
-            if found := [step for step in self.played if step.verified is verdict]:
+            if found := [step for step in self.outcomes if step.verified is verdict]:
                 return found[0]
         return None
 
@@ -64,7 +64,7 @@ class Replay:
         step = self.deciding
         if step and step.verified is Verified.NO:
             return ReplayStatus.DRIFT if step.drift else ReplayStatus.ERROR
-        proved = any(step.verified is Verified.YES for step in self.played)
+        proved = any(step.verified is Verified.YES for step in self.outcomes)
         return ReplayStatus.OK if proved and not step and not self.obstacle else ReplayStatus.UNVERIFIABLE
 
     @property
@@ -76,7 +76,7 @@ class Replay:
             return self.obstacle[0]
         if self.status is ReplayStatus.OK:
             return "Nothing: every claim held."
-        idle = [step.because for step in self.played if step.claim]
+        idle = [step.because for step in self.outcomes if step.claim]
         return f"The flow proves nothing. {idle[0]}" if idle else "The flow claims nothing, so it proves nothing."
 
     @property

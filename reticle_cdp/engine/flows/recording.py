@@ -19,16 +19,17 @@ from ...model.flows.anchors import Source, anchor_for
 from ...model.flows.flow import PLACEHOLDER
 from ...model.page.actions import Action
 from ...model.page.query import Query
-from ...model.predicates import Predicate, leaves
+from ...model.predicates import Predicate
 from ...model.proof.verdicts import Verified
 from ...model.support.hosts import path_of
 from ...model.wire import Json
+from ...verdict.questions import earliest_cursor
+from ..arguments import ActAndWaitArgs, ActArgs, NavigateArgs, Navigated, NowArgs
 from ..call import Call, CallRecord, Observer, Services
-from ..proving.proof import Anchoring, Deed, Proof
+from ..proving.proof import ActionRecord, Anchoring, Proof
 from .secrets import TYPED, anchor_to_save, claim_to_save, holds_secret, query_to_save, url_to_save
 
 MOST_RECORDINGS = 50
-_ACTS = ("reticle_act", "reticle_act_and_wait")
 _DEFAULT_TIMEOUTS = (0, 4000, 8000)
 _REF_FIELDS = ("scope", "target")
 
@@ -94,7 +95,7 @@ def find(call: Call, name: str | None) -> Recording:
 
 
 async def learn_selectors(recording: Recording, tab: Tab, claim: Any) -> None:
-    """Refs are never stored, so each that a claim's JSON names is traded for CSS while its element lives."""
+    """A ref does not outlive its page, so find CSS for each ref in a claim's JSON while its element exists."""
     for key, value in claim.items() if isinstance(claim, dict) else enumerate(claim):
         if isinstance(value, dict | list | tuple):
             await learn_selectors(recording, tab, value)
@@ -144,90 +145,91 @@ def as_file(recording: Recording, name: str, success: Json | None, services: Ser
 class Recorder(Observer):
     def _following(self, record: CallRecord) -> list[Recording]:
         tab, call = record.call.session, record.call
-        if tab is None or not tab.listed or record.tool not in (*_ACTS, flows.ASSERT, flows.NAVIGATE):
+        if tab is None or not tab.listed or not isinstance(record.args, ActArgs | NowArgs | NavigateArgs):
             return []
         active = [one for one in self.services.state(_Recordings).values() if one.active]
         for recording in [one for one in active if one.client == call.caller.client and one.tab is not tab]:
             if recording.tab is None or (recording.tab.closed and not recording.steps):
                 recording.follow(tab)
-            elif record.tool in _ACTS:
+            elif isinstance(record.args, ActArgs):
                 recording.warn("Actions in other tabs were left out: a flow runs in one tab.")
         return [one for one in active if one.tab is tab]
 
     async def admit(self, record: CallRecord) -> None:
+        args = record.args
+        claim = (
+            args.until if isinstance(args, ActAndWaitArgs) else args.predicate if isinstance(args, NowArgs) else None
+        )
         for recording in self._following(record):
-            if claim := getattr(record.args, "until", None) or getattr(record.args, "predicate", None):
+            if claim:
                 await learn_selectors(recording, record.call.tab, msgspec.to_builtins(claim))
 
     def called(self, record: CallRecord) -> None:
         if record.error or record.halted or record.result is None:
             return
         for recording in self._following(record):
-            if record.tool == flows.NAVIGATE:
-                self._navigated(recording, record)
-            elif proof := record.call.proof:
-                self._proved(recording, record, proof)
+            if isinstance(record.args, NavigateArgs):
+                self._navigated(recording, record.call.tab, record.args, record.result)
+            elif isinstance(record.args, ActArgs | NowArgs) and record.call.proof:
+                self._proved(recording, record.call.tab, record.args, record.call.proof)
 
-    def _navigated(self, recording: Recording, record: CallRecord) -> None:
-        where = msgspec.to_builtins(record.args)
+    def _navigated(self, recording: Recording, tab: Tab, args: NavigateArgs, result: Navigated) -> None:
+        url, where = result.url, msgspec.to_builtins(args)
         where.pop("timeout_ms", None)
-        url: str = record.result.url
         if not recording.steps:
             recording.start_url = url
             return
         if "url" in where:
             same_app = origin_of(url) == origin_of(recording.start_url or url)
             where = {"url": url_to_save(path_of(url) if same_app else url, self.services.redactor)}
-        _append(recording, {"tool": flows.NAVIGATE, "args": where}, record.call.tab.journal.marks[-1].since)
+        _append(recording, {"tool": flows.NAVIGATE, "args": where}, tab.journal.marks[-1].since)
 
-    def _proved(self, recording: Recording, record: CallRecord, proof: Proof) -> None:
-        deed, since = proof.deed, proof.evidence.since
-        # An assert that did not hold was the agent looking around; an action was done whatever came of it.
-        if not (deed.effect.dispatched if deed else proof.judgement.verified is Verified.YES):
+    def _proved(self, recording: Recording, tab: Tab, args: ActArgs | NowArgs, proof: Proof) -> None:
+        action, since = proof.action, proof.evidence.since
+        # A failed assert was only the agent looking around. An action is recorded whatever its verdict.
+        if not (action.effect.dispatched if action else proof.judgement.verified is Verified.YES):
             return
-        step: Json = self._action(recording, deed) if deed else {"tool": flows.ASSERT}
+        step: Json = self._action(recording, action) if action else {"tool": flows.ASSERT}
         if proof.predicate:
             try:
                 step["expect"] = lasting_claim(recording, proof.predicate, self.services)
             except KeyError:
                 recording.warn("A claim that names a stale ref was left out.")
-                if not deed:
+                if not action:
                     return
-        since = min(
-            [since, *(s for leaf in leaves(proof.predicate) if (s := getattr(leaf, "since", None)) is not None)]
-        )
-        if not deed and since < record.call.tab.journal.marks[-1].since and recording.steps:
+        since = earliest_cursor(proof.predicate, since)
+        if not action and since < tab.journal.marks[-1].since and recording.steps:
             step["sinceStep"] = next((n for n, at in enumerate(recording.cursors) if at >= since), len(recording.steps))
-        if (timeout_ms := getattr(record.args, "timeout_ms", 0)) not in _DEFAULT_TIMEOUTS:
-            step["timeoutMs"] = timeout_ms
-        if getattr(record.args, "durable", False):
+        if args.timeout_ms not in _DEFAULT_TIMEOUTS:
+            step["timeoutMs"] = args.timeout_ms
+        if isinstance(args, ActAndWaitArgs) and args.durable:
             step["durable"] = True
-        if deed and deed.element and deed.element.source:
-            step["source"] = msgspec.to_builtins(Source.parse(deed.element.source))
-        if intent := getattr(record.args, "intent", None):
-            recording.intent = self.services.redactor.text(intent)
-        recording.start_url = recording.start_url or (deed.url if deed else record.call.tab.url)
+        if action and action.element and action.element.source:
+            step["source"] = msgspec.to_builtins(Source.parse(action.element.source))
+        if isinstance(args, ActAndWaitArgs) and args.intent:
+            recording.intent = self.services.redactor.text(args.intent)
+        recording.start_url = recording.start_url or (action.url if action else tab.url)
         _append(recording, step, proof.evidence.since)
 
-    def _action(self, recording: Recording, deed: Deed) -> Json:
-        gesture = deed.gesture
+    def _action(self, recording: Recording, action: ActionRecord) -> Json:
+        gesture = action.gesture
         args: Json = msgspec.to_builtins(gesture.args) or {}
         if args.pop("confirmDangerous", False):
             recording.warn("Consent is not saved: a step that needed confirmDangerous needs it at replay too.")
-        if deed.drop_anchor:
+        if action.drop_anchor:
             args.pop("toRef", None)
-            args["target"] = msgspec.to_builtins(deed.drop_anchor)
+            args["target"] = msgspec.to_builtins(action.drop_anchor)
         if "target" in args:
             args["target"] = query_to_save(args["target"], self.services.redactor)
         for key in args.keys() & TYPED:
             text = str(args[key])
             typed_in = (
-                deed.secret and key in ("value", "text") and (gesture.action is not Action.PRESS or len(text) == 1)
+                action.secret and key in ("value", "text") and (gesture.action is not Action.PRESS or len(text) == 1)
             )
             if text and (typed_in or holds_secret(text, self.services.redactor)):
                 recording.typed.add(text)
                 args[key] = PLACEHOLDER
-        anchor = deed.anchor and anchor_to_save(anchor_for(deed.anchor), self.services.redactor)
+        anchor = action.anchor and anchor_to_save(anchor_for(action.anchor), self.services.redactor)
         step = {"tool": flows.ACT, "anchor": anchor, "action": str(gesture.action), "args": args}
         return {key: value for key, value in step.items() if value}
 

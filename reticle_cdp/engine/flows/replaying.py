@@ -7,48 +7,47 @@ from dataclasses import dataclass, replace
 from io import BytesIO
 from urllib.parse import urljoin
 
-import msgspec
-
 from ...browser.pictures.screenshots import capture
 from ...browser.tab import Tab
 from ...capture.window import Window
 from ...cdp.connection import CdpError
 from ...model.errors import Code, ReticleError, bad_arguments
 from ...model.flows import flow as flows
-from ...model.flows.anchors import SignalAnchor
-from ...model.flows.flow import Flow, Step
+from ...model.flows.anchors import ComponentAnchor, SignalAnchor
+from ...model.flows.flow import Destination, Flow, Step
+from ...model.page.actions import ActionArgs
 from ...model.predicates import AllOf, Predicate, SignalClaim, leaves
 from ...model.proof.verdicts import ContradictionKind as Kind
 from ...model.proof.verdicts import Reason, Verified
-from ...model.wire import Json
+from ...model.wire import decode
 from ...verdict.decide import decide
 from ...verdict.revision import only_advised
 from ...verdict.shape import holds_only_absences, reads_page
-from ..call import Call, Halted, Reply
+from ..arguments import ActAndWaitArgs, WaitArgs
+from ..call import OUT_OF_TIME, Call, Halted
 from ..control.desks import Desks
+from ..loading import load
 from ..proving.actions import check
-from .controls import candidates_for
+from ..proving.proof import Proof
 from .late_work import finish_late_work
-from .loading import load
-from .outcome import Played, Replay
-from .supply import Supply
-from .targets import target_of
+from .outcome import Replay, StepOutcome
+from .resolving import ResolvedFlow
+from .targets import aimed_at, candidates_for
 
 STEP_MS = 8000
 SCREENSHOT_MS = 15_000
-OUT_OF_TIME = "The call's time ran out"
 RUN_LONGER = "Run fewer flows in one call, or use POST /verify or `reticle-cdp verify`, which have no time limit."
 _CONFIRM = "If the flow may press it, replay with confirmDangerous, or put args.confirmDangerous in the step."
 _HEAL = 'If the control was renamed, call reticle_verify {action: "heal", flowName, apply: true}; if not, restore it.'
-# These are about the claim itself, so no step's own verdict has weighed them.
+# Contradictions about `success` itself. No step's own verdict has taken these into account.
 _ABOUT_THE_CLAIM = (
     Kind.ANSWERED_BY_FORM, Kind.REVERTED, Kind.NO_EFFECT, Kind.PREDATES_EDIT, Kind.BUILD_ERROR, Kind.ARRIVED_BROKEN,
     Kind.LOAD_FAILED,
 )  # fmt: skip
 
 
-@dataclass(frozen=True, kw_only=True)
-class Terms:
+@dataclass(frozen=True)
+class ReplayOptions:
     app_url: str
     confirm_dangerous: bool = False
     timeout_ms: int | None = None
@@ -58,11 +57,11 @@ class Terms:
     before_step: Callable[[int], None] | None = None
 
 
-async def replay(call: Call, tab: Tab, flow: Flow, terms: Terms) -> Replay:
-    result = Replay(flow, began=tab.journal.clock(), app_url=terms.app_url)
-    supply, since = Supply(flow, call.services.redactor), tab.journal.cursor
-    if supply.missing:
-        names = ", ".join(supply.missing)
+async def replay(call: Call, tab: Tab, flow: Flow, options: ReplayOptions) -> Replay:
+    result = Replay(flow, began=tab.journal.clock(), app_url=options.app_url)
+    resolved, since = ResolvedFlow(flow, call.services.redactor), tab.journal.cursor
+    if resolved.missing:
+        names = ", ".join(resolved.missing)
         result.obstacle = (
             f"The flow reads a secret from {names}, which is not set.",
             "Set it where reticle-cdp is started.",
@@ -70,18 +69,18 @@ async def replay(call: Call, tab: Tab, flow: Flow, terms: Terms) -> Replay:
         return result
     try:
         with tab.dialogs.answering():  # Those that open between steps, too.
-            await _Player(replace(call, session=tab), supply.flow, terms, result).play()
+            await _Player(replace(call, session=tab), resolved.flow, options, result).play()
     except Halted as halt:
         result.obstacle, result.halted = (f"{halt.why}, so the flow did not finish.", "Run it again later."), True
     except ReticleError as error:
         result.obstacle = error.error, error.recovery
     except CdpError:
         result.obstacle = f"{tab.loss or 'The page does not answer'}.", "Run the flow again."
-    supply.qualify(result, contradictions=terms.contradictions)
+    resolved.qualify(result, contradictions=options.contradictions)
     result.seconds = tab.journal.clock() - result.began
     result.requests = [request for request in tab.journal.ledger.since(since) if not (request.asset and request.ok)]
     result.errors = tab.journal.errors.since(since)
-    if terms.screenshot and result.deciding and not tab.loss:
+    if options.screenshot and result.deciding and not tab.loss:
         with suppress(CdpError, ReticleError, TimeoutError):  # The verdict stands without its picture.
             async with asyncio.timeout(call.seconds(SCREENSHOT_MS)):
                 shot = await capture(tab, full_page=False, ref=None, clip=None)
@@ -97,52 +96,52 @@ def _as_jpeg(png: bytes) -> bytes:
 
 
 class _Player:
-    def __init__(self, call: Call, flow: Flow, terms: Terms, result: Replay) -> None:
-        self._call, self._tab, self._flow, self._terms, self._result = call, call.tab, flow, terms, result
-        self._played = result.played
-        self._step_ms = STEP_MS if terms.timeout_ms is None else terms.timeout_ms
+    def __init__(self, call: Call, flow: Flow, options: ReplayOptions, result: Replay) -> None:
+        self._call, self._tab, self._flow, self._options, self._result = call, call.tab, flow, options, result
+        self._outcomes = result.outcomes
+        self._step_ms = STEP_MS if options.timeout_ms is None else options.timeout_ms
         self._cursors: list[int] = []
         """Where each step's window opens."""
         self._status: int | None = None
 
     async def play(self) -> None:
         flow = self._flow
-        await self._load({"url": flow.start_path or self._terms.app_url})
+        await self._load(Destination(flow.start_path or self._options.app_url))
         held_at_start = await self._success_holds_already()
         going = True
         for index, step in enumerate(flow.steps):
-            if self._terms.before_step:
-                self._terms.before_step(index)
+            if self._options.before_step:
+                self._options.before_step(index)
             if not (going := await self._play(index, flows.describe_step(step), step)):
                 break
         if going and flow.success:
             await self._play(len(flow.steps), "success", None)
-            *earlier, last = self._played
+            *earlier, last = self._outcomes
             alone = not any(step.verified is Verified.YES for step in earlier)
             if held_at_start and alone and last.verified is Verified.YES:
                 last.verified, last.because = Verified.NO_FAULT, "Its `success` held before the first step."
-        if self._result.halted or self._tab.loss or any(step.verified is Verified.NO for step in self._played):
+        if self._result.halted or self._tab.loss or any(step.verified is Verified.NO for step in self._outcomes):
             if self._tab.loss and not self._result.deciding:
                 self._result.obstacle = f"{self._tab.loss} before the steps' work had ended.", "Run the flow again."
             return
         wait_ms = max([self._step_ms, *(step.timeout_ms or 0 for step in flow.steps)])
-        await finish_late_work(self._call, self._played, wait_ms, contradictions=self._terms.contradictions)
+        await finish_late_work(self._call, self._outcomes, wait_ms, contradictions=self._options.contradictions)
         if self._call.time_left <= 0:
             self._result.obstacle = f"{OUT_OF_TIME} before the steps' work had ended.", RUN_LONGER
 
-    async def _load(self, where: Json) -> None:
-        if "url" in where:
+    async def _load(self, where: Destination) -> None:
+        if where.url is not None:
             try:
-                where = where | {"url": urljoin(self._terms.app_url, where["url"])}
+                where.url = urljoin(self._options.app_url, where.url)
             except ValueError as error:
                 raise bad_arguments(f"The flow goes to no valid URL: {error}.", "Mend the flow's file.") from None
-        self._status = await load(self._call, where, self._terms.timeout_ms, afresh=not self._cursors)
+        self._status = await load(self._call, where, self._options.timeout_ms, afresh=not self._cursors)
         if (self._status or 0) >= 400 and (claims := self._flow.claims) and all(map(holds_only_absences, claims)):
             fault = f"The page answered {self._status}, and the flow claims only absences, which an error page meets."
             raise ReticleError(Code.NAVIGATION_FAILED, fault, "Mend the page, or the flow's address for it.")
 
     async def _success_holds_already(self) -> bool:
-        """The steps' claims may prove nothing, and the pass would then rest on `success` alone."""
+        """If `success` is the only claim that passes, it proves nothing unless the steps made it true."""
         flow = self._flow
         if not any(step.acts for step in flow.steps) or not any(map(reads_page, leaves(flow.success))):
             return False
@@ -151,106 +150,104 @@ class _Player:
     async def _play(self, index: int, did: str, step: Step | None) -> bool:
         """Whether the flow may go on."""
         began = self._tab.journal.clock()
-        played = Played(index, did, Verified.NO_FAULT, "Nothing was declared.")
+        outcome = StepOutcome(index, did, Verified.NO_FAULT, "Nothing was declared.")
         self._cursors.append(self._tab.journal.cursor)
         try:
             if self._call.time_left > 0:
-                await (self._step(step, played) if step else self._success(played))
+                await (self._step(step, outcome) if step else self._success(outcome))
         except Halted as halt:
-            played.verified, played.because = Verified.UNKNOWN, f"{halt.why}, so it did not run."
-            played.advice, self._result.halted = "Run it again once the person lets you go on.", True
+            outcome.verified, outcome.because = Verified.UNKNOWN, f"{halt.why}, so it did not run."
+            outcome.advice, self._result.halted = "Run it again once the person lets you go on.", True
         except ReticleError as error:
-            await self._refused(error, step, played)
+            await self._refused(error, step, outcome)
         # A wait that the deadline cut short says nothing of the app.
-        if self._call.time_left <= 0 and played.verified is not Verified.YES:
-            played.verified, played.because, played.advice = Verified.UNKNOWN, f"{OUT_OF_TIME}.", RUN_LONGER
-            played.drift, played.judgement = False, None
-        if step and not played.source:
-            written = step.source or getattr(step.anchor, "source", None)
-            played.source = str(written) if written else None
-        played.seconds = self._tab.journal.clock() - began
-        self._played.append(played)
-        return played.verified in (Verified.YES, Verified.NO_FAULT) or _merely_advised(played)
+        if self._call.time_left <= 0 and outcome.verified is not Verified.YES:
+            outcome.verified, outcome.because, outcome.advice = Verified.UNKNOWN, f"{OUT_OF_TIME}.", RUN_LONGER
+            outcome.drift, outcome.judgement = False, None
+        if step and not outcome.source:
+            written = step.source or (step.anchor.source if isinstance(step.anchor, ComponentAnchor) else None)
+            outcome.source = str(written) if written else None
+        outcome.seconds = self._tab.journal.clock() - began
+        self._outcomes.append(outcome)
+        return outcome.verified in (Verified.YES, Verified.NO_FAULT) or _merely_advised(outcome)
 
-    async def _refused(self, error: ReticleError, step: Step | None, played: Played) -> None:
-        played.verified, played.because, played.advice = Verified.UNKNOWN, error.error, error.recovery
+    async def _refused(self, error: ReticleError, step: Step | None, outcome: StepOutcome) -> None:
+        outcome.verified, outcome.because, outcome.advice = Verified.UNKNOWN, error.error, error.recovery
         if error.code is Code.NEEDS_CONFIRMATION:
-            played.advice = _CONFIRM
+            outcome.advice = _CONFIRM
         if error.code not in (Code.NO_MATCH, Code.AMBIGUOUS_TARGET) or step is None:
             return
-        played.verified = Verified.NO
+        outcome.verified = Verified.NO
         if (self._status or 0) >= 400:
-            played.because = f"The page answered {self._status}, and lacks the control."
-            played.advice = "Mend the page, or the flow's startPath."
+            outcome.because = f"The page answered {self._status}, and lacks the control."
+            outcome.advice = "Mend the page, or the flow's startPath."
         elif step.anchor is None or isinstance(step.anchor, SignalAnchor):
-            played.drift = True
+            outcome.drift = True
         else:
-            played.candidates = await candidates_for(self._tab, step.anchor, step.action)
+            outcome.candidates = await candidates_for(self._tab, step.anchor, step.action)
             errors = [log for log in self._tab.journal.errors.since(self._tab.journal.document_began) if log.uncaught]
-            if errors and not played.candidates:
+            if errors and not outcome.candidates:
                 thrown = self._call.services.redactor.text(errors[-1].text).partition("\n")[0]
-                played.because = f"The control is missing, and the page threw: {thrown:.200}"
-                played.advice = "Mend that error first."
+                outcome.because = f"The control is missing, and the page threw: {thrown:.200}"
+                outcome.advice = "Mend that error first."
                 return
-            played.drift, played.advice = True, _HEAL
-            if error.code is Code.NO_MATCH and played.candidates:
-                lost, nearest = map(flows.describe_anchor, (step.anchor, played.candidates[0]))
-                played.because = f"Nothing matches {lost}. Nearest: {nearest}."
+            outcome.drift, outcome.advice = True, _HEAL
+            if error.code is Code.NO_MATCH and outcome.candidates:
+                lost, nearest = map(flows.describe_anchor, (step.anchor, outcome.candidates[0]))
+                outcome.because = f"Nothing matches {lost}. Nearest: {nearest}."
 
-    async def _step(self, step: Step, played: Played) -> None:
-        timeout_ms = self._step_ms if step.timeout_ms is None else step.timeout_ms
+    async def _step(self, step: Step, outcome: StepOutcome) -> None:
+        wait_ms = self._step_ms if step.timeout_ms is None else step.timeout_ms
         claim = step.expect
         if isinstance(step.anchor, SignalAnchor):
             signal = SignalClaim(name=step.anchor.name)
             claim = AllOf([signal, claim]) if claim else signal
         elif step.tool == flows.NAVIGATE:
-            await self._load(step.args)
+            await self._load(decode(step.args, Destination))
         elif step.acts:
-            args = step.args | ({"confirmDangerous": True} if self._terms.confirm_dangerous else {})
-            gesture = {"action": step.action, "args": args, "durable": step.durable, "timeout_ms": timeout_ms}
-            gesture |= await target_of(self._call, step.anchor, timeout_ms) if step.anchor else {}
-            reply = await self._call.invoke("reticle_act_and_wait", gesture | {"until": msgspec.to_builtins(claim)})
-            self._take(reply, played)
+            assert step.action is not None
+            args = decode(step.args, ActionArgs)
+            args.confirm_dangerous |= self._options.confirm_dangerous
+            act = ActAndWaitArgs(action=step.action, args=args, until=claim, durable=step.durable, timeout_ms=wait_ms)
+            act = await aimed_at(self._call, step.anchor, act) if step.anchor else act
+            self._take(await self._call.prove(act), outcome)
             return
         if claim:
             named = self._cursors[step.since_step :] if step.since_step is not None else []
-            await self._assert(claim, named[0] if named else None, timeout_ms, played)
+            await self._assert(claim, named[0] if named else None, wait_ms, outcome)
 
-    async def _success(self, played: Played) -> None:
-        """Its events count from the first step. The steps have answered for their own writes, which they may excuse."""
-        claim, acted = self._flow.success, any(step.acted for step in self._played)
+    async def _success(self, outcome: StepOutcome) -> None:
+        """Events count from the first step. Failed writes were judged with their step, whose claim may expect them."""
+        claim, acted = self._flow.success, any(step.acted for step in self._outcomes)
         assert claim is not None
-        await self._assert(claim, self._cursors[0] if acted else None, self._step_ms, played)
-        if not acted or not played.judgement or not played.evidence or played.verified is Verified.YES:
+        await self._assert(claim, self._cursors[0] if acted else None, self._step_ms, outcome)
+        if not acted or not outcome.judgement or not outcome.evidence or outcome.verified is Verified.YES:
             return
-        if not any(found.kind in _ABOUT_THE_CLAIM for found in played.judgement.contradictions):
-            played.take(decide(claim, played.evidence, contradictions=False), played.evidence)
-            self._overrule_advisory(played)
+        if not any(found.kind in _ABOUT_THE_CLAIM for found in outcome.judgement.contradictions):
+            outcome.take(decide(claim, outcome.evidence, contradictions=False), outcome.evidence)
+            self._overrule_advisory(outcome)
 
-    async def _assert(self, claim: Predicate, since: int | None, timeout_ms: int, played: Played) -> None:
+    async def _assert(self, claim: Predicate, since: int | None, timeout_ms: int, outcome: StepOutcome) -> None:
         # The dispatch lets an assert through a pause, but a replay stops before any step.
         if self._call.services.state(Desks).stopping(self._call):
             raise Halted("The person stopped the run", {})
-        args = {"action": "wait", "predicate": msgspec.to_builtins(claim), "since": since, "timeout_ms": timeout_ms}
-        self._take(await self._call.invoke("reticle_assert", args), played)
-        self._overrule_advisory(played)
+        self._take(await self._call.prove(WaitArgs(claim, since, timeout_ms)), outcome)
+        self._overrule_advisory(outcome)
 
-    def _overrule_advisory(self, played: Played) -> None:
-        """An action that declared nothing has its claim in what follows it, and an advisory overrules no claim."""
-        if played.verified is Verified.YES and self._played and _merely_advised(previous := self._played[-1]):
+    def _overrule_advisory(self, outcome: StepOutcome) -> None:
+        """If the step before had no claim and only an advisory, this step's pass clears that advisory."""
+        if outcome.verified is Verified.YES and self._outcomes and _merely_advised(previous := self._outcomes[-1]):
             previous.verified = Verified.NO_FAULT
 
-    def _take(self, reply: Reply, played: Played) -> None:
-        proof = reply.proof
-        assert proof is not None
-        judgement, evidence, deed = proof.judgement, proof.evidence, proof.deed
-        if not self._terms.contradictions and judgement.reason is not Reason.INCONCLUSIVE:
+    def _take(self, proof: Proof, outcome: StepOutcome) -> None:
+        judgement, evidence, action = proof.judgement, proof.evidence, proof.action
+        if not self._options.contradictions and judgement.reason is not Reason.INCONCLUSIVE:
             judgement = decide(proof.predicate, evidence, contradictions=False)
-        played.take(judgement, evidence)
-        played.claim, played.acted = proof.predicate, bool(deed and deed.effect.dispatched)
-        played.jobs = frozenset({deed.job}) if deed else Window.starting_at(self._tab.journal, evidence.since).jobs
-        played.source = reply.result.source or (deed.element.source if deed and deed.element else None)
+        outcome.take(judgement, evidence)
+        outcome.claim, outcome.acted = proof.predicate, bool(action and action.effect.dispatched)
+        outcome.jobs = frozenset({action.job}) if action else Window.starting_at(self._tab.journal, evidence.since).jobs
+        outcome.source = proof.source or (action.element.source if action and action.element else None)
 
 
-def _merely_advised(played: Played) -> bool:
-    return played.verified is Verified.UNKNOWN and played.judgement is not None and only_advised(played.judgement)
+def _merely_advised(outcome: StepOutcome) -> bool:
+    return outcome.verified is Verified.UNKNOWN and outcome.judgement is not None and only_advised(outcome.judgement)

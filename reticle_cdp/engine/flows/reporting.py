@@ -21,7 +21,7 @@ from ...model.support.printing import clip
 from ...verdict.shape import in_words
 from ...workspace.flows import Entry
 from ...workspace.runs import new_run_id, screenshot_name
-from .outcome import Played, Replay
+from .outcome import Replay, StepOutcome
 
 T = TypeVar("T")
 
@@ -69,7 +69,7 @@ class RunBuilder:
 
     def add(self, position: int, entry: Entry, replay: Replay) -> FlowReport:
         flow, dev = replay.flow, self._profile is Profile.DEV
-        for step in replay.played if not dev else ():
+        for step in replay.outcomes if not dev else ():
             _withhold(step)
         report = FlowReport(
             name=entry.name,
@@ -86,7 +86,7 @@ class RunBuilder:
         if replay.screenshot:
             self.screenshots[position] = replay.screenshot
             report.screenshot = screenshot_name(self._run_id, position)
-        checks = {step: check for step in replay.played if (check := _check(entry.name, step))}
+        checks = {step: check for step in replay.outcomes if (check := _check(entry.name, step))}
         errors = [
             runs.ConsoleError(
                 flow=entry.name,
@@ -174,7 +174,7 @@ def step_reports(replay: Replay) -> list[runs.StepReport]:
             because=step.because if step.claim or step.verified is not Verified.NO_FAULT else None,
             duration_ms=_ms(step.seconds),
         )
-        for step in replay.played
+        for step in replay.outcomes
     ]
 
 
@@ -189,7 +189,7 @@ def _error_of(request: Request) -> str | None:
     return str(request.ending or "still open") if unanswered_write else None
 
 
-def _reads_state(step: Played) -> bool:
+def _reads_state(step: StepOutcome) -> bool:
     return any(
         isinstance(leaf, StateClaim | StorageClaim)
         or (isinstance(leaf, CompareClaim) and StateSide in (type(leaf.left), type(leaf.right)))
@@ -197,7 +197,7 @@ def _reads_state(step: Played) -> bool:
     )
 
 
-def _withhold(step: Played) -> None:
+def _withhold(step: StepOutcome) -> None:
     step.source = None
     if _reads_state(step) and step.judgement:
         # The other contradictions tell of requests; a reverted claim quotes the value that it held.
@@ -207,7 +207,7 @@ def _withhold(step: Played) -> None:
         step.judgement = replace(step.judgement, evidence=())
 
 
-def _check(name: str, step: Played) -> runs.Check | None:
+def _check(name: str, step: StepOutcome) -> runs.Check | None:
     if step.claim is None or step.judgement is None:
         return None
     return runs.Check(

@@ -1,4 +1,4 @@
-"""Keeps secrets out of flow files. `supply` puts them back for a replay."""
+"""Keeps secrets out of flow files. `resolved` puts them back for a replay."""
 
 import re
 from collections.abc import Callable

@@ -3,15 +3,15 @@
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ...model.page.actions import Gesture
 from ...model.proof.verdicts import Verified
 from ...model.support.recent import Recent
 from ...model.wire import Json, Wire
 from ...verdict.shape import in_words
+from ..arguments import ActAndWaitArgs
 from ..call import Call, CallRecord, Observer
-from .shelves import in_brief, route_of
+from .labels import describe_action, route_of
 
 MOST_FINDINGS, MOST_INTENTS = 500, 200
 
@@ -42,7 +42,7 @@ class Intent:
 
 
 @dataclass
-class Aims:
+class ProjectIntents:
     """One project's intents, which all of its clients share."""
 
     intents: dict[str, Intent] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class Aims:
 @dataclass
 class _Memory:
     runs: Recent[tuple[Path, str], Recent[object, Finding]] = field(default_factory=Recent)
-    aims: Recent[Path, Aims] = field(default_factory=Recent)
+    projects: Recent[Path, ProjectIntents] = field(default_factory=Recent)
 
 
 def findings_of(call: Call) -> Recent[object, Finding]:
@@ -61,83 +61,68 @@ def findings_of(call: Call) -> Recent[object, Finding]:
     return call.services.state(_Memory).runs.touch(run, lambda: Recent(MOST_FINDINGS))
 
 
-def aims_of(call: Call) -> Aims:
-    return call.services.state(_Memory).aims.touch(call.workspace.root, Aims)
+def intents_of(call: Call) -> ProjectIntents:
+    return call.services.state(_Memory).projects.touch(call.workspace.root, ProjectIntents)
 
 
-class Historian(Observer):
+class VerdictHistory(Observer):
+    """Remembers the verdict of each action and assert."""
+
     def called(self, record: CallRecord) -> None:
         call = record.call
         if record.halted or (call.session and not call.session.listed):
             return
-        if record.tool in ("reticle_flow_replay", "reticle_verify") and record.result is not None:
-            self._note_flows(record)
-        elif finding := _finding_of(record):
+        if finding := _finding_of(record):
             # A later verdict on the same thing replaces the earlier, so a mended failure is not reported for ever.
             same = finding.intent, finding.at, _subject(record), finding.claim
             findings_of(call).put(same, finding)
-            for name, intent in aims_of(call).intents.items():
+            for name, intent in intents_of(call).intents.items():
                 if finding.intent in (name, intent.statement):
                     intent.latest = Dated(finding)
 
-    def _note_flows(self, record: CallRecord) -> None:
-        args: Any = record.args
-        result = record.result
-        if record.tool == "reticle_flow_replay":
-            because, did = result.decision and result.decision.what_changed, f"replay {args.flow_name}"
-            finding = Finding(verified=result.verified, did=did, because=because, mocked=result.mocked)
-            aims_of(record.call).replays.put(args.flow_name, Dated(finding))
-        elif record.action in ("flows", "change"):
-            chosen = [*(args.names or ()), *(args.labels or ())] if record.action == "flows" else []
-            did = " ".join(["verify", record.action, *chosen])[:200]
-            finding = Finding(verified=result.verified, did=did, because=result.summary)
-        else:
-            return
-        findings_of(record.call).put(finding.did, finding)
-
     async def decorate(self, record: CallRecord, result: Json) -> None:
-        """A late correction goes to whichever client calls next, but takes the pass from whoever made it."""
-        for revision in result.get("revised", ()):
+        """A late correction replaces the pass that it takes back."""
+        for revision in record.revisions:
             for run in self.services.state(_Memory).runs.values():
                 for finding in run.values():
-                    if finding.action_id == revision["actionId"]:
-                        finding.verified, finding.because = Verified(revision["now"]), revision["because"]
+                    if finding.action_id == revision.action_id:
+                        finding.verified, finding.because = revision.now, revision.because
 
 
 def _subject(record: CallRecord) -> str | None:
-    """A query names its control whether or not it was found; a ref changes with each load, so its element does."""
-    deed = record.call.proof.deed if record.call.proof else None
-    gesture = deed.gesture if deed else record.args
+    """What was acted on: the query if there was one, or else the element, since a ref changes with each load."""
+    action = record.call.proof.action if record.call.proof else None
+    gesture = action.gesture if action else record.args
     if not isinstance(gesture, Gesture):
         return None
-    return in_brief(gesture, deed.element if deed and not gesture.target else None)
+    return describe_action(gesture, action.element if action and not gesture.target else None)
 
 
 def _finding_of(record: CallRecord) -> Finding | None:
-    proof, tab, intent = record.call.proof, record.call.session, getattr(record.args, "intent", None)
+    proof, tab, args = record.call.proof, record.call.session, record.args
+    intent = args.intent if isinstance(args, ActAndWaitArgs) else None
     if tab is None:
         return None
     mask = record.call.services.redactor.text  # Before the cut: half a secret would not be recognised.
     if proof is None:
-        claim = getattr(record.args, "until", None)
-        if not (record.error and isinstance(record.args, Gesture) and (claim or intent)):
+        if not (record.error and isinstance(args, ActAndWaitArgs) and (args.until or intent)):
             return None
         return Finding(
             verified=Verified.UNKNOWN,
             intent=intent,
-            did=in_brief(record.args, None),
-            claim=claim and in_words(claim),
+            did=describe_action(args, None),
+            claim=in_words(args.until) if args.until else None,
             at=route_of(tab.url),
             because=mask(record.error.error)[:300],
         )
-    deed, judgement = proof.deed, proof.judgement
+    action, judgement = proof.action, proof.judgement
     return Finding(
         verified=judgement.verified,
         intent=intent,
-        did=in_brief(deed.gesture, deed.element) if deed else None,
+        did=describe_action(action.gesture, action.element) if action else None,
         claim=in_words(proof.predicate) if proof.predicate else None,
-        at=route_of(deed.url if deed else tab.url),
+        at=route_of(action.url if action else tab.url),
         because=None if judgement.verified is Verified.YES else mask(judgement.because)[:300],
-        action_id=deed.action_id if deed else None,
+        action_id=action.action_id if action else None,
         mocked=proof.evidence.mocked,
     )

@@ -18,8 +18,8 @@ class Used(Recent[object, None]):
 
 class UseCounter(Observer):
     def called(self, record: CallRecord) -> None:
-        deed = record.call.proof.deed if record.call.proof else None
-        if deed and deed.element and deed.effect.dispatched and deed.gesture.action not in _PASSING:
-            used, element = record.call.tab.state(Used), deed.element
+        action = record.call.proof.action if record.call.proof else None
+        if action and action.element and action.effect.dispatched and action.gesture.action not in _PASSING:
+            used, element = record.call.tab.state(Used), action.element
             used.put(element.ref, None)
-            used.put((endpoint_of(deed.url), element.role, element.name), None)
+            used.put((endpoint_of(action.url), element.role, element.name), None)

@@ -26,7 +26,7 @@ from .. import sources
 from ..call import Call
 from . import freshness
 from .preparing import prepare
-from .proof import Deed, Observation, Proof
+from .proof import ActionRecord, Observation, Proof
 from .readings import Readings
 from .revising import watch_pass
 from .settling import begin_at
@@ -75,14 +75,14 @@ async def prove(
             tab.journal.acting = False
             readings.stop()
     effect = _reported(effect, dialogs, observation.evidence)
-    deed = Deed(job, gesture, effect, url, aim.element, aim.secret, aim.anchor, aim.drop_anchor, clues)
-    if deed.element and deed.anchor:
-        deed.element.source = await sources.of_control(call, deed)
+    action = ActionRecord(job, gesture, effect, url, aim.element, aim.secret, aim.anchor, aim.drop_anchor, clues)
+    if action.element and action.anchor:
+        action.element.source = await sources.of_control(call, action)
     if predicate is not None and observation.judgement.verified is Verified.YES:
         if durable:
             observation = await _after_reload(call, predicate, observation, wait_ms)
         watch_pass(call, predicate, observation.evidence, frozenset({job}))
-    return Proof(predicate, observation, deed, await sources.of_failure(call, observation, deed))
+    return Proof(predicate, observation, action, await sources.of_failure(call, observation, action))
 
 
 async def _perform(tab: Tab, aim: inputs.Aim, args: ActionArgs, seconds: float) -> Effect:
@@ -109,8 +109,8 @@ def _not_done(
         raise ReticleError(error.code, f"{error.error} {outdated}", error.recovery) if outdated else error
     cause = error.error if isinstance(error, ReticleError) else "The page does not answer."
     evidence = Evidence(since=tab.journal.cursor, obstacle=cause)
-    deed = Deed(job, gesture, Effect(dispatched=False, cause=cause), tab.url)
-    return Proof(predicate, Observation(decide(predicate, evidence), evidence), deed)
+    action = ActionRecord(job, gesture, Effect(dispatched=False, cause=cause), tab.url)
+    return Proof(predicate, Observation(decide(predicate, evidence), evidence), action)
 
 
 async def _after_reload(call: Call, predicate: Predicate, first: Observation, wait_ms: float) -> Observation:

@@ -17,7 +17,7 @@ from ...model.support.hosts import endpoint_of, short_url
 from ...model.support.printing import clip
 from ...workspace.edits import Edit, ProjectWatcher
 from ..call import Call, CallRecord, Observer
-from .hot_edits import SHORT_WAIT, Standing, standing
+from .hot_edits import SHORT_WAIT, Delivery, delivery_of
 
 MOST_PROJECTS = 8
 # The steps of a hot update follow one another within this. Updates for several files come further apart.
@@ -68,7 +68,7 @@ class ProjectWatching(Observer):
 
 
 @dataclass
-class _Account:
+class _EditLog:
     """What is known of the edits since one document began."""
 
     settled: set[Edit] = field(default_factory=set)
@@ -127,13 +127,13 @@ class _CatchingUp:
         if document is None:
             return _Behind("The page was still reloading after an edit.") if self.follows_edit else None
         if not self._code.page.seen_whole:
-            await self._survey(document)
+            await self._list_loaded_code(document)
         edited = await self._edit_not_taken(document) if _has_dev_server(self._tab) else None
         if edited and edited.worth_waiting:
             return edited
         return self._update_under_way() or edited or self._script_loading() or await self._not_yet_run(document)
 
-    async def _survey(self, document: Document) -> None:
+    async def _list_loaded_code(self, document: Document) -> None:
         """Of a page that loaded before we attached, we saw neither the scripts nor the channel's opening."""
         page = self._code.page
         urls = await (await document.main()).call("loadedCode", timeout=ANSWER_SECONDS)
@@ -145,40 +145,40 @@ class _CatchingUp:
             self._server.present, self._server.connected["unseen"] = True, 0
 
     async def _edit_not_taken(self, document: Document) -> _Behind | None:
-        page, account, root = self._code.page, document.state(_Account), self._call.workspace.root
+        page, known, root = self._code.page, document.state(_EditLog), self._call.workspace.root
         # The server may not yet have noticed an edit made just before it served the page.
         since = page.began - SHORT_WAIT
         if self._edits is None:
             self._edits = await self._call.services.state(_Watchers).edits(root, since)
-            account.settled.intersection_update(self._edits)
-        edits = [edit for edit in self._edits if edit.at > since and edit not in account.settled]
+            known.settled.intersection_update(self._edits)
+        edits = [edit for edit in self._edits if edit.at > since and edit not in known.settled]
         if not edits:
             return None
-        sources = {edit: account.sources[edit] for edit in edits if edit in account.sources}
+        sources = {edit: known.sources[edit] for edit in edits if edit in known.sources}
         if new := [edit for edit in edits if edit not in sources]:
             found = await how_built([e.file for e in new], page, document.state(Chunks), self._tab.browser.origins)
             sources |= zip(new, found, strict=True)
-        account.sources = sources
+        known.sources = sources
         relevant = [edit for edit in edits if sources[edit].built is not Built.NO]
         if relevant:
             several = len(relevant) > 1 and not page.vite_base
             self._quiet = max(self._quiet, QUIET_AFTER_SEVERAL if several else QUIET)
-        standings = {edit: self._standing(edit, account) for edit in relevant}
+        deliveries = {edit: self._delivery_of(edit, known) for edit in relevant}
         if not self._update_under_way():
-            account.settled.update(e for e in edits if standings.get(e, Standing.SETTLED) is Standing.SETTLED)
-        account.missed = {edit for edit in relevant if standings[edit] is Standing.MISSED}
+            known.settled.update(e for e in edits if deliveries.get(e, Delivery.SETTLED) is Delivery.SETTLED)
+        known.missed = {edit for edit in relevant if deliveries[edit] is Delivery.MISSED}
         for kind, reason in _REASONS.items():
-            if files := [edit.name for edit in relevant if standings[edit] is kind]:
-                return _Behind(reason.format(clip(files[-1])), kind is Standing.AWAITED)
+            if files := [edit.name for edit in relevant if deliveries[edit] is kind]:
+                return _Behind(reason.format(clip(files[-1])), kind is Delivery.AWAITED)
         return None
 
-    def _standing(self, edit: Edit, account: _Account) -> Standing:
-        page, (built, url) = self._code.page, account.sources[edit]
+    def _delivery_of(self, edit: Edit, known: _EditLog) -> Delivery:
+        page, (built, url) = self._code.page, known.sources[edit]
         fetched = page.files.get(url)
         # Vite sends only the edited module, so its update for another file does not make up for a missed one.
-        if edit in account.missed and fetched and fetched.at < edit.at:
-            return Standing.MISSED
-        return standing(edit, built, fetched, self._server, page.began, time.time())
+        if edit in known.missed and fetched and fetched.at < edit.at:
+            return Delivery.MISSED
+        return delivery_of(edit, built, fetched, self._server, page.began, time.time())
 
     def _update_under_way(self) -> _Behind | None:
         page, asked = self._code.page, self._code.next_document
@@ -222,7 +222,7 @@ class _CatchingUp:
 
 
 _REASONS = {
-    Standing.AWAITED: "The edit to {} had not reached the page yet, so it may have run older code.",
-    Standing.BROKEN: "The edit to {} did not build or could not be applied, so the page runs older code.",
-    Standing.MISSED: "No hot update brought the edit to {}, so the page runs older code. Reload it.",
+    Delivery.AWAITED: "The edit to {} had not reached the page yet, so it may have run older code.",
+    Delivery.BROKEN: "The edit to {} did not build or could not be applied, so the page runs older code.",
+    Delivery.MISSED: "No hot update brought the edit to {}, so the page runs older code. Reload it.",
 }

@@ -23,7 +23,7 @@ class Observation:
 
 
 @dataclass(frozen=True)
-class Deed:
+class ActionRecord:
     """What was done to the page."""
 
     job: int
@@ -48,10 +48,14 @@ class Deed:
 class Proof:
     predicate: Predicate | None
     observation: Observation
-    deed: Deed | None = None
+    action: ActionRecord | None = None
     """None for an assert."""
     source: str | None = None
     """The line to open, if it failed."""
+
+    @property
+    def deed(self) -> ActionRecord | None:  # TEMPORARY
+        return self.action
 
     @property
     def judgement(self) -> Judgement:
@@ -67,6 +71,9 @@ class Anchoring:
     """While anything in a tab wants them, each action there also works out a lasting anchor for its element."""
 
     wanted_by: set[object] = field(default_factory=set)
+
+
+Deed = ActionRecord  # TEMPORARY
 
 
 def action_id(job: int) -> str:

@@ -2,11 +2,12 @@
 
 from typing import Annotated, ClassVar, Literal
 
-import msgspec
 from msgspec import Meta, field
+from msgspec.structs import asdict
 
 from ...engine import sources
-from ...engine.call import Call, Halted
+from ...engine.arguments import ActAndWaitArgs, ActArgs
+from ...engine.call import OUT_OF_TIME, Call, Halted
 from ...engine.proving.actions import prove
 from ...engine.proving.revising import MOST_PASSES, untold_revisions, watch_pass
 from ...model.errors import Code, ReticleError
@@ -22,19 +23,6 @@ from .verdict_results import Proved, proved
 MOST_STEPS = MOST_PASSES
 # With no claim to wait for, an action gets this long to settle.
 SETTLE_MS = 2000
-
-
-class ActArgs(Gesture, kw_only=True):
-    refuse_when_throttled: bool = False
-    timeout_ms: Milliseconds = field(default=4000, name="timeout_ms")
-
-
-class ActAndWaitArgs(ActArgs, kw_only=True):
-    aliases: ClassVar[dict[str, str]] = {"predicate": "until"}
-
-    until: Predicate | None = None
-    intent: Annotated[str, Meta(max_length=1000)] | None = None
-    durable: bool = False
 
 
 class Step(Gesture, kw_only=True):
@@ -97,20 +85,20 @@ def _gesture(args: Gesture) -> Gesture:
 
 async def act(call: Call, args: ActArgs) -> Acted:
     proof = await prove(call, _gesture(args), None, find_ms=args.timeout_ms, wait_ms=min(args.timeout_ms, SETTLE_MS))
-    deed = proof.deed
-    assert deed is not None
-    if deed.effect.cause:
+    action = proof.action
+    assert action is not None
+    if action.effect.cause:
         raise ReticleError(
             Code.NOT_ACTIONABLE,
-            deed.effect.cause,
+            action.effect.cause,
             "Deal with what the error names; reticle_look shows the page as it is.",
         )
     call.proof = proof
-    outcome = Outcome(effect=deed.effect)
-    if element := deed.element:
-        source = await sources.of_control(call, deed)
-        outcome = Outcome(ref=element.ref, role=element.role, name=element.name, source=source, effect=deed.effect)
-    return Acted(proof.evidence.since, deed.action_id, deed.effect.dispatched, proof.evidence.settled, outcome)
+    outcome = Outcome(effect=action.effect)
+    if element := action.element:
+        source = await sources.of_control(call, action)
+        outcome = Outcome(ref=element.ref, role=element.role, name=element.name, source=source, effect=action.effect)
+    return Acted(proof.evidence.since, action.action_id, action.effect.dispatched, proof.evidence.settled, outcome)
 
 
 async def act_and_wait(call: Call, args: ActAndWaitArgs) -> Proved:
@@ -126,7 +114,7 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
     for index, step in enumerate(args.steps):
         try:
             if call.time_left <= 0:
-                raise Halted("The call's time ran out", {})
+                raise Halted(OUT_OF_TIME, {})
             result, may_go_on = await _step(call, step, args.timeout_ms, by_action)
         except Halted as halt:
             because = f"{halt.why}; {len(args.steps) - index} of {len(args.steps)} steps did not run."
@@ -157,37 +145,25 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
 
 
 async def _step(call: Call, step: Step, timeout_ms: int, by_action: dict[str, StepResult]) -> tuple[StepResult, bool]:
-    arguments = msgspec.to_builtins(_gesture(step)) | {
-        "until": msgspec.to_builtins(step.expect),
-        "timeout_ms": timeout_ms,
-    }
+    args = ActAndWaitArgs(**asdict(_gesture(step)), until=step.expect, timeout_ms=timeout_ms)
     try:
-        reply = await call.invoke("reticle_act_and_wait", arguments)
+        proof = await call.prove(args)
     except ReticleError as error:
         return StepResult(
             step.action, Verified.UNKNOWN, Reason.INCONCLUSIVE, error.error, code=error.code, recovery=error.recovery
         ), False
-    one: Proved = reply.result
-    assert reply.proof is not None
-    effect = None if one.effect == Effect(dispatched=True) else one.effect
-    if one.verified_reason is Reason.NOTHING_DECLARED:
+    judgement, action = proof.judgement, proof.action
+    assert action is not None
+    effect = None if action.effect == Effect(dispatched=True) else action.effect
+    result = by_action[action.action_id] = StepResult(step.action, judgement.verified, effect=effect)
+    if judgement.reason is Reason.NOTHING_DECLARED:
         # The sequence's pass rests on this step too.
-        assert reply.proof.deed is not None
-        watch_pass(call, None, reply.proof.evidence, frozenset({reply.proof.deed.job}))
-        by_action[one.action_id] = StepResult(step.action, one.verified, effect=effect)
-        return by_action[one.action_id], True
-    result = by_action[one.action_id] = StepResult(
-        step.action,
-        one.verified,
-        one.verified_reason,
-        one.because,
-        one.action_id,
-        effect,
-        one.verdict.observed,
-        one.contradictions,
-        one.source,
-    )
-    return result, one.verified in (Verified.YES, Verified.NO_FAULT) or only_advised(reply.proof.judgement)
+        watch_pass(call, None, proof.evidence, frozenset({action.job}))
+        return result, True
+    result.verified_reason, result.because, result.observed = judgement.reason, judgement.because, judgement.observed
+    result.action_id, result.source = action.action_id, proof.source
+    result.contradictions = list(judgement.contradictions) or None
+    return result, judgement.verified in (Verified.YES, Verified.NO_FAULT) or only_advised(judgement)
 
 
 _ACT = f"Do one action on the element named by ref or target (a query). It proves nothing. {grammar.ACTION_ARGS}"

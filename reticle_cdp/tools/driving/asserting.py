@@ -1,30 +1,13 @@
 """reticle_assert."""
 
-from typing import ClassVar
-
-from msgspec import field
-
 from ...capture.window import Window
+from ...engine.arguments import NowArgs, WaitArgs
 from ...engine.call import Call
 from ...engine.proving.actions import check
 from ...engine.proving.revising import watch_pass
-from ...model.predicates import Cursor, Predicate
 from ...model.proof.verdicts import Verified
-from ...model.wire import Milliseconds, Wire
 from ..operation import Needs, Operation, Tool
 from .verdict_results import Asserted, asserted
-
-
-class NowArgs(Wire):
-    aliases: ClassVar[dict[str, str]] = {"until": "predicate"}
-
-    predicate: Predicate
-    since: Cursor | None = None
-    timeout_ms: Milliseconds = field(default=0, name="timeout_ms")
-
-
-class WaitArgs(NowArgs):
-    timeout_ms: Milliseconds = field(default=4000, name="timeout_ms")
 
 
 async def assert_(call: Call, args: NowArgs) -> Asserted:

@@ -1,33 +1,14 @@
 """reticle_navigate."""
 
-from typing import Annotated
 from urllib.parse import urljoin, urlsplit
-
-from msgspec import Meta, field
 
 from ...browser import dom, navigation
 from ...browser.origins import origin_of
 from ...browser.tab import Tab
+from ...engine.arguments import NavigateArgs, Navigated
 from ...engine.call import Call
 from ...model.errors import ReticleError, bad_arguments
-from ...model.flows.flow import Destination
-from ...model.wire import Milliseconds, Wire
 from ..operation import Needs, Operation, Tool
-
-
-class NavigateArgs(Destination):
-    url: Annotated[str, Meta(max_length=8000)] | None = None
-    timeout_ms: Milliseconds = field(default=10_000, name="timeout_ms")
-
-
-class Navigated(Wire):
-    ok: bool
-    confirmed: bool
-    """The page finished loading."""
-    url: str
-    status: int | None
-    session_id: str
-    landed_on: str | None = None
 
 
 async def navigate(call: Call, args: NavigateArgs) -> Navigated:
@@ -35,7 +16,7 @@ async def navigate(call: Call, args: NavigateArgs) -> Navigated:
     opened = call.session is None and url is not None
     if opened:
         call.session = await call.services.browser.open_tab()
-    tab = call.session = call.session or call.services.clients.implied(call.caller.client)
+    tab = call.session = call.implied_tab()
     try:
         landing = await _load(tab, url, args, call.seconds(args.timeout_ms))
     except ReticleError:
@@ -45,7 +26,7 @@ async def navigate(call: Call, args: NavigateArgs) -> Navigated:
     dom.warm_up(tab.main_frame)
     if call.outer is None:
         call.services.clients.use(call.caller.client, tab)
-    # Of a page that is not the app's, only the origin is told.
+    # For a page that is not the app's, only the origin is reported.
     landed = tab.url if tab.main_frame.allowed else origin_of(tab.main_frame.url) or "a page that is not the app's"
     elsewhere = landed.rstrip("/") != (url or tab.url).rstrip("/")
     return Navigated(
@@ -56,7 +37,7 @@ async def navigate(call: Call, args: NavigateArgs) -> Navigated:
 def _absolute(call: Call, url: str) -> str:
     try:
         if not urlsplit(url := url.strip()).scheme:
-            url = urljoin((call.session or call.services.clients.implied(call.caller.client)).url, url)
+            url = urljoin(call.implied_tab().url, url)
     except ValueError as error:
         raise bad_arguments(f"`url` is not a URL: {error}.") from None
     call.services.browser.origins.require(url)

@@ -78,15 +78,15 @@ class Asserted(Wire):
 
 
 def proved(proof: Proof) -> Proved:
-    judgement, deed = proof.judgement, proof.deed
-    assert deed is not None
+    judgement, action = proof.judgement, proof.action
+    assert action is not None
     result = Proved(
         judgement.verified,
         judgement.reason,
         judgement.because,
         proof.evidence.since,
-        deed.action_id,
-        deed.effect,
+        action.action_id,
+        action.effect,
         Verdict(judgement.held, list(judgement.evidence), judgement.expected, judgement.observed),
         _summary(proof),
         _honesty(proof),

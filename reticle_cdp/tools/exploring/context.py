@@ -7,8 +7,8 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from ...engine.call import Call
-from ...engine.memory.findings import MOST_INTENTS, Dated, Finding, Historian, Intent, aims_of, findings_of
+from ...engine.call import Call, CallRecord, Observer
+from ...engine.memory.findings import MOST_INTENTS, Dated, Finding, Intent, VerdictHistory, findings_of, intents_of
 from ...model.errors import Code, ReticleError, bad_arguments
 from ...model.flows.runs import FlowStatus
 from ...model.proof.verdicts import Verified
@@ -16,6 +16,8 @@ from ...model.wire import Wire
 from ...workspace.flows import entry_for, flow_path
 from ...workspace.project import Workspace
 from ...workspace.runs import latest_results
+from ..flows.saved import ReplayArgs, Replayed
+from ..flows.verify import FlowsArgs, Suite
 from ..operation import Needs, NoArguments, Operation, Tool
 
 MOST_LISTED = 20
@@ -65,8 +67,24 @@ class Context(Wire, kw_only=True):
     note: str | None = None
 
 
+class FlowHistory(Observer):
+    """Remembers the verdict of each replay and suite."""
+
+    def called(self, record: CallRecord) -> None:
+        call, args, result = record.call, record.args, record.result
+        if isinstance(args, ReplayArgs) and isinstance(result, Replayed):
+            because, did = result.decision.what_changed if result.decision else None, f"replay {args.flow_name}"
+            finding = Finding(verified=result.verified, did=did, because=because, mocked=result.mocked)
+            intents_of(call).replays.put(args.flow_name, Dated(finding))
+            findings_of(call).put(did, finding)
+        elif isinstance(result, Suite):
+            chosen = [*(args.names or ()), *(args.labels or ())] if isinstance(args, FlowsArgs) else []
+            did = " ".join([f"verify {record.action}", *chosen])[:200]
+            findings_of(call).put(did, Finding(verified=result.verified, did=did, because=result.summary))
+
+
 async def declare(call: Call, args: DeclareArgs) -> Intents:
-    intents = aims_of(call).intents
+    intents = intents_of(call).intents
     if len(intents.keys() | {one.id for one in args.intents}) > MOST_INTENTS:
         raise bad_arguments(f"A project holds at most {MOST_INTENTS} intents.", "Declare a new one under an old id.")
     for one in args.intents:
@@ -77,7 +95,7 @@ async def declare(call: Call, args: DeclareArgs) -> Intents:
 
 
 async def bind(call: Call, args: BindArgs) -> Intents:
-    intents = aims_of(call).intents
+    intents = intents_of(call).intents
     if args.id not in intents:
         declared = ", ".join(list(intents)[:MOST_LISTED]) or "none"
         raise ReticleError(
@@ -89,9 +107,9 @@ async def bind(call: Call, args: BindArgs) -> Intents:
 
 
 async def list_intents(call: Call, args: NoArguments) -> Intents:
-    aims = aims_of(call)
-    intents = dict(aims.intents)
-    replays = {one.binding: aims.replays.get(one.binding) for one in intents.values() if one.binding}
+    project = intents_of(call)
+    intents = dict(project.intents)
+    replays = {one.binding: project.replays.get(one.binding) for one in intents.values() if one.binding}
     by_flow = await asyncio.to_thread(_flow_verdicts, call.workspace, replays) if replays else {}
 
     def standing(name: str, intent: Intent) -> Standing:
@@ -149,7 +167,7 @@ _INTENT = (
     "bind {id, binding: a flow's name}. An intent takes the latest verdict of its flow, "
     "or of a reticle_act_and_wait whose `intent` is its id or statement."
 )
-OBSERVERS = [Historian]
+OBSERVERS = [VerdictHistory, FlowHistory]
 TOOLS = [Tool("intent", _INTENT, among_thirty=True)]
 OPERATIONS = [
     Operation(

@@ -7,9 +7,8 @@ from msgspec import Meta
 
 from ...browser.dom.refs import is_ref
 from ...engine.call import Call
+from ...engine.controls import controls
 from ...engine.crawling import Anomaly, crawl
-from ...engine.flows.controls import controls
-from ...engine.flows.suite import app_of, seed_for
 from ...engine.memory.uses import UseCounter, Used
 from ...model.errors import bad_arguments
 from ...model.support.hosts import endpoint_of
@@ -48,11 +47,10 @@ class Covered(Wire):
 
 
 async def crawl_page(call: Call, args: CrawlArgs) -> Crawled:
-    url, scope = app_of(call), args.scope
+    url, scope = call.app_url(), args.scope
     if scope and is_ref(scope):
         raise bad_arguments("A crawl runs in a fresh context, where a ref means nothing.", "Give `scope` as CSS.")
-    seed = await seed_for(call, url)
-    found = await crawl(call, url, seed, max_steps=args.max_steps, scope=scope, allow_writes=args.allow_writes)
+    found = await crawl(call, url, max_steps=args.max_steps, scope=scope, allow_writes=args.allow_writes)
     return Crawled(
         found.pressed, found.anomalies, found.skipped[:MOST_LISTED] or None, found.held_writes, found.stopped
     )

@@ -7,8 +7,7 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 
 from ...engine.call import Call
-from ...engine.flows.replaying import Terms
-from ...engine.flows.suite import Host, Plan, run_suite, seed_for, with_labels
+from ...engine.flows.suite import Plan, SuiteOptions, SuiteRun, run_suite, with_labels
 from ...model.errors import Code, ReticleError, bad_arguments
 from ...model.flows.parsing import parse_flow
 from ...model.flows.runs import Agent, Profile, Project, Run, Trigger
@@ -72,7 +71,11 @@ def _export(workspace: Workspace, args: ExportArgs) -> Exported:
 
 
 async def verify(call: Call, body: VerifyBody) -> RunAnswer:
-    host = call.services.state(Host)
+    finished = await run_requested(call, body, SuiteOptions())
+    return RunAnswer(finished.run, finished.warning)
+
+
+async def run_requested(call: Call, body: VerifyBody, options: SuiteOptions) -> SuiteRun:
     app_url = body.project.preview_url or call.services.settings.drive or await _session_url(call)
     call.services.browser.origins.require(app_url)
     if body.flows is None:
@@ -83,23 +86,24 @@ async def verify(call: Call, body: VerifyBody) -> RunAnswer:
         await call.services.browser.connect(may_launch=True)
         call.services.browser.origins.require(app_url)  # The debugging port is known only now.
     plan = Plan(
-        entries=with_labels(chosen, host.labels),
-        terms=Terms(app_url=app_url, confirm_dangerous=body.confirm_dangerous, timeout_ms=host.timeout_ms),
-        seed=await seed_for(call, app_url),
+        entries=with_labels(chosen, options.labels),
+        app_url=app_url,
+        confirm_dangerous=body.confirm_dangerous,
+        options=options,
         named=bool(body.names),
         profile=body.profile,
-        project=replace(body.project, name=body.project.name or call.workspace.root.name, preview_url=app_url),
+        project=body.project,
         agent=body.agent,
         trigger=replace(body.trigger, kind=body.trigger.kind or "manual"),
     )
-    return RunAnswer(*await run_suite(call, plan))
+    return await run_suite(call, plan)
 
 
 async def _session_url(call: Call) -> str:
     await call.services.browser.connect(may_launch=False)
     call.services.clients.forget_closed(call.caller.client)
     try:
-        return call.services.clients.implied(call.caller.client).url
+        return call.implied_tab().url
     except ReticleError as error:
         raise ReticleError(error.code, error.error, "Say where the app is, in project.previewUrl.") from None
 

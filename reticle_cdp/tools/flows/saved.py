@@ -2,16 +2,16 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Annotated, Any, ClassVar
+from typing import Any
 
 import msgspec
-from msgspec import Meta
 
+from ...engine.arguments import FlowArgs, Name
 from ...engine.call import Call
 from ...engine.flows import recording as recordings
-from ...engine.flows.replaying import Terms, replay
+from ...engine.flows.replaying import ReplayOptions, replay
 from ...engine.flows.reporting import step_reports
-from ...engine.flows.supply import RESTATE, Supply
+from ...engine.flows.resolving import RESTATE, ResolvedFlow
 from ...model.errors import Code, ReticleError, bad_arguments
 from ...model.flows.flow import Flow
 from ...model.flows.parsing import parse_flow
@@ -26,7 +26,6 @@ from ...workspace.runs import latest_results
 from ..operation import Needs, NoArguments, Operation, Tool
 
 UNNAMED = "default"
-Name = Annotated[str, Meta(max_length=1000)]
 _VERIFIED = {ReplayStatus.OK: Verified.YES, ReplayStatus.UNVERIFIABLE: Verified.UNKNOWN}
 
 
@@ -39,12 +38,6 @@ class Recorded(Wire):
     recording: bool
     step_count: int
     warning: str | None = None
-
-
-class FlowArgs(Wire):
-    aliases: ClassVar[dict[str, str]] = {"flow": "flowName"}
-
-    flow_name: Name
 
 
 class SaveArgs(FlowArgs):
@@ -128,12 +121,12 @@ async def save(call: Call, args: SaveArgs) -> Saved:
     recording.stop()
     recorded = recordings.as_file(recording, args.flow_name, success, call.services)
     flow, path = await asyncio.to_thread(_write, call.workspace, args.flow_name, recorded)
-    warnings, supply = list(recording.warnings), Supply(flow, call.services.redactor)
-    if supply.unchecked:
-        warnings.insert(0, f"This flow can never pass. {supply.unchecked} {RESTATE}")
-    elif all(declares_nothing(claim) or cannot_fail(claim) for claim in supply.flow.claims):
+    warnings, resolved = list(recording.warnings), ResolvedFlow(flow, call.services.redactor)
+    if resolved.unchecked:
+        warnings.insert(0, f"This flow can never pass. {resolved.unchecked} {RESTATE}")
+    elif all(declares_nothing(claim) or cannot_fail(claim) for claim in resolved.flow.claims):
         warnings.insert(0, "This flow proves nothing, so it can never pass: give an action an `until`, or `success`.")
-    if missing := ", ".join(supply.missing):
+    if missing := ", ".join(resolved.missing):
         warnings.append(f"Secrets are not saved: to replay it, start reticle-cdp with {missing} set.")
     return Saved(path, len(flow.steps), " ".join(warnings) or None)
 
@@ -197,8 +190,9 @@ async def saved_flow(call: Call, args: FlowArgs) -> Flow:
 
 async def replay_flow(call: Call, args: ReplayArgs) -> Replayed:
     flow = await saved_flow(call, args)
-    tab = call.session or call.services.clients.implied(call.caller.client)
-    result = await replay(call, tab, flow, Terms(app_url=tab.url, confirm_dangerous=args.confirm_dangerous))
+    tab = call.implied_tab()
+    result = await replay(call, tab, flow, ReplayOptions(tab.url, args.confirm_dangerous))
+    call.flow_status = result.status
     replayed = Replayed(result.status, _VERIFIED.get(result.status, Verified.NO), step_reports(result))
     replayed.mocked = any(request.mocked for request in result.requests)
     if result.status is not ReplayStatus.OK:

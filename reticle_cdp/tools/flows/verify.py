@@ -7,9 +7,8 @@ from msgspec import Meta
 from msgspec.structs import asdict
 
 from ...engine.call import Call
-from ...engine.flows.replaying import Terms
-from ...engine.flows.suite import Plan, app_of, run_suite, seed_for, with_labels
-from ...model.flows.runs import FlowStatus, Project, ReplayStatus, Run, Trigger
+from ...engine.flows.suite import Plan, run_suite, with_labels
+from ...model.flows.runs import FlowStatus, ReplayStatus, Run, Trigger
 from ...model.proof.verdicts import Verified
 from ...model.wire import Wire
 from ...workspace.changes import Selection, changed_files, in_words, select
@@ -89,12 +88,15 @@ async def change(call: Call, args: ChangeArgs) -> Change:
     if uncovered and result.verified is not Verified.NO:
         result.verified, result.status = Verified.UNKNOWN, "unverifiable"
         result.summary += f" No flow covers {in_words(uncovered)}."
+    call.flow_status = result.status
     return result
 
 
 async def run_flows(call: Call, args: FlowsArgs) -> Suite:
     chosen = with_labels(await asyncio.to_thread(entries, call.workspace, args.names), args.labels)
-    return await _suite(call, chosen, args, Trigger("manual"), named=bool(args.names))
+    suite = await _suite(call, chosen, args, Trigger("manual"), named=bool(args.names))
+    call.flow_status = suite.status
+    return suite
 
 
 async def _suite(
@@ -107,17 +109,15 @@ async def _suite(
         return Suite(
             verified=Verified.UNKNOWN, status="unverifiable", total=0, passed=0, failed=0, summary=summary, failures=[]
         )
-    app_url = app_of(call)
     plan = Plan(
         entries=chosen,
-        terms=Terms(app_url=app_url, confirm_dangerous=args.confirm_dangerous),
-        seed=await seed_for(call, app_url),
+        app_url=call.app_url(),
+        confirm_dangerous=args.confirm_dangerous,
         named=named,
         parallel=args.parallel,
-        project=Project(name=call.workspace.root.name, preview_url=app_url),
         trigger=trigger,
     )
-    run, warning = await run_suite(call, plan)
+    run, _, warning = await run_suite(call, plan)
     verified = run.verdict.status.verified
     failures = _failures(run)
     more = f" The first {MOST_FAILURES} are listed; reticle_run_export has all." if failures[MOST_FAILURES:] else ""

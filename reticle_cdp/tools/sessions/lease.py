@@ -6,7 +6,6 @@ from msgspec import Meta
 
 from ...engine import leases
 from ...engine.call import Call
-from ...engine.flows.suite import Host
 from ...model.wire import Wire
 from ..operation import Needs, NoArguments, Operation, Tool
 
@@ -28,7 +27,7 @@ class Released(Wire):
 
 
 async def acquire(call: Call, args: AcquireArgs) -> Acquired:
-    tab = await leases.acquire(call, args.url.strip(), args.ttl_ms / 1000, call.services.state(Host).seed)
+    tab = await leases.acquire(call, args.url.strip(), args.ttl_ms / 1000)
     return Acquired(tab.id, tab.url, args.ttl_ms)
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from reticle_cdp.capture.redact import Redactor
-from reticle_cdp.engine.flows.outcome import Played, Replay
+from reticle_cdp.engine.flows.outcome import Replay, StepOutcome
 from reticle_cdp.engine.flows.reporting import RunBuilder
 from reticle_cdp.model.errors import Code, ReticleError
 from reticle_cdp.model.flows.anchors import anchor_for, anchor_json, query_for
@@ -168,7 +168,7 @@ def test_only_our_own_folder_is_no_code():
 def test_a_preview_does_not_quote_a_state_that_was_undone():
     claim, balance = {"kind": "state", "path": "balance", "equals": {"$gt": 5}}, Fact(found=True, value=98765)
     judgement = judge(claim, during=[balance], after=Fact(found=True, value=0))
-    step = Played(0, "click", judgement.verified, judgement.because, claim=decode(claim, Predicate))
+    step = StepOutcome(0, "click", judgement.verified, judgement.because, claim=decode(claim, Predicate))
     step.judgement, written = judgement, parse_flow(flow("x", click(expect=claim)))
     builder = RunBuilder(Profile.PROD_PREVIEW, Redactor())
     builder.add(0, flows.Entry("x", written), Replay(written, [step]))

@@ -6,9 +6,9 @@ import msgspec
 import pytest
 
 from reticle_cdp.capture.redact import Redactor
-from reticle_cdp.engine.flows.outcome import Played, Replay
+from reticle_cdp.engine.flows.outcome import Replay, StepOutcome
+from reticle_cdp.engine.flows.resolving import ResolvedFlow, claim_to_judge
 from reticle_cdp.engine.flows.secrets import anchor_to_save, claim_to_save, query_to_save
-from reticle_cdp.engine.flows.supply import Supply, claim_to_judge
 from reticle_cdp.model.flows.anchors import anchor_for
 from reticle_cdp.model.flows.flow import PLACEHOLDER
 from reticle_cdp.model.flows.parsing import parse_flow
@@ -136,14 +136,14 @@ def test_a_claim_with_no_secret_is_saved_and_judged_as_it_is():
     ],
 )
 def test_a_bare_star_gives_neither_an_unchecked_pass_nor_a_guessed_failure(claim, shown, writes, status):
-    supply = Supply(parse_flow(flow("x", click(expect=all_of(ONCE, claim)))), Redactor())
-    judged = supply.flow.steps[0].expect
+    resolved = ResolvedFlow(parse_flow(flow("x", click(expect=all_of(ONCE, claim)))), Redactor())
+    judged = resolved.flow.steps[0].expect
     before, after = (dict.fromkeys(questions(judged), Fact(found=found)) for found in (False, shown))
     requests = tuple(sent(10 * n + 10) for n in range(writes))
     evidence = Evidence(coverage=WHOLE, acted=True, settled=True, requests=requests, before=before, after=after)
     judgement = decide(judged, evidence)
-    result = Replay(supply.flow, [Played(0, "", judgement.verified, "", judgement=judgement, evidence=evidence)])
-    supply.qualify(result, contradictions=True)
+    result = Replay(resolved.flow, [StepOutcome(0, "", judgement.verified, "", judgement=judgement, evidence=evidence)])
+    resolved.qualify(result, contradictions=True)
     assert result.status == status
 
 
@@ -153,7 +153,7 @@ def test_a_secret_in_a_test_id_or_a_drop_target_is_supplied(monkeypatch):
     assert anchor["value"] == target["name"] == PLACEHOLDER
     monkeypatch.setenv("RETICLE_SECRET_TARGET_0", "row-a")
     monkeypatch.setenv("RETICLE_SECRET_DROP_0", "Key a")
-    [step] = Supply(
+    [step] = ResolvedFlow(
         parse_flow(flow("x", click(anchor=anchor, action="drag", args={"target": target}))), knowing()
     ).flow.steps
     assert (step.anchor.value, step.args["target"]) == ("row-a", {"role": "listitem", "name": "Key a"})

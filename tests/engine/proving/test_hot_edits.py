@@ -6,7 +6,7 @@ import pytest
 
 from reticle_cdp.browser.development.built_sources import Built
 from reticle_cdp.browser.development.dev_servers import HotUpdates
-from reticle_cdp.engine.proving.hot_edits import Standing, standing
+from reticle_cdp.engine.proving.hot_edits import Delivery, delivery_of
 from reticle_cdp.workspace.edits import Edit
 
 LOADED, SAVED = 10, 100
@@ -15,14 +15,14 @@ BUILT = '{"type":"built","hash":"1","errors":[],"warnings":[]}'
 FAILED = '{"type":"built","hash":"6","errors":[{"message":"Expected"}]}'
 REFRESH = '{"type":"serverComponentChanges","hmrVersion":"1"}'
 PAGE, SERVER, PERHAPS = Built.INTO_PAGE, Built.ON_SERVER, Built.PERHAPS
-SETTLED, AWAITED, MISSED, BROKEN = Standing
+SETTLED, AWAITED, MISSED, BROKEN = Delivery
 
 
 def after(seconds, built, said=(), connected=LOADED, changed=True):
     server = HotUpdates(connected={"socket": connected} if connected else {})
     for message in said:
         server.hear(message, SAVED + 0.05)
-    return standing(Edit(Path("a.js"), "a.js", SAVED, SAVED * changed), built, None, server, LOADED, SAVED + seconds)
+    return delivery_of(Edit(Path("a.js"), "a.js", SAVED, SAVED * changed), built, None, server, LOADED, SAVED + seconds)
 
 
 @pytest.mark.parametrize(

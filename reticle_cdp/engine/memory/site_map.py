@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ...model.page.query import Query
 from ...model.support.recent import Recent
 from ...model.wire import Wire
-from .shelves import control_name
+from .labels import control_name
 
 MOST_SCREENS, MOST_CONTROLS = 200, 200
 _RECORD_ID = re.compile(r"(?<=/)(?:\d+|(?=[a-f-]*\d)[0-9a-f-]{16,})(?=[/#]|$)", re.IGNORECASE)
@@ -35,7 +35,7 @@ class Control:
 
 
 @dataclass
-class Place:
+class Screen:
     route: str
     """As it was last seen."""
     looked_at: bool = False
@@ -46,13 +46,13 @@ class Place:
 
 
 @dataclass
-class Chart:
-    screens: Recent[str, Place] = field(default_factory=lambda: Recent(MOST_SCREENS))
+class SiteMap:
+    screens: Recent[str, Screen] = field(default_factory=lambda: Recent(MOST_SCREENS))
 
-    def visit(self, route: str) -> Place:
-        place = self.screens.touch(screen_of(route), lambda: Place(route))
-        place.route = route
-        return place
+    def visit(self, route: str) -> Screen:
+        screen = self.screens.touch(screen_of(route), lambda: Screen(route))
+        screen.route = route
+        return screen
 
     def path(self, start: str, goal: str) -> list[Move] | None:
         """The fewest moves that have been seen to lead there."""

@@ -1,14 +1,15 @@
-"""What a finished call says of the app: its verdict and its defects. Pure, and blind to what came before."""
+"""What a finished call says of the app: its verdict and its defects. Pure: earlier calls play no part."""
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from ..engine.arguments import NowArgs
 from ..model.flows.runs import FlowStatus
-from ..model.proof.verdicts import Judgement, Reason, Tier, Verified
-from ..model.wire import Json
+from ..model.proof.verdicts import Judgement, Reason, Revision, Tier, Verified
 from ..tools.driving.act import Sequence as Steps
 from ..tools.driving.verdict_results import Asserted, Proved
 from ..tools.exploring.crawl import Crawled
@@ -17,15 +18,15 @@ from ..tools.flows.saved import Replayed
 from ..tools.flows.verify import Suite
 
 
-class Defect(StrEnum):
-    """The kinds of finding that are neither a contradiction nor a crawl's anomaly."""
+class DefectKind(StrEnum):
+    """The kinds of defect that are neither a contradiction nor a crawl's anomaly."""
 
     ASSERTION_FAILED = "assertion-failed"
     FLOW_FAILED = "flow-failed"
     PASS_REVISED = "pass-revised"
 
 
-class Finding(NamedTuple):
+class Defect(NamedTuple):
     kind: str
     tier: Tier | None = None
 
@@ -33,7 +34,7 @@ class Finding(NamedTuple):
 class Verdict(NamedTuple):
     verified: Verified
     reason: Reason | None = None
-    """A suite has no one clause behind it."""
+    """None for a replay or a suite, which has many verdicts."""
     failed_flows: int = 0
 
 
@@ -50,30 +51,29 @@ def verdict_in(result: Any) -> Verdict | None:
     return None
 
 
-def judged_in_step(judgement: Judgement, args: Any) -> list[Judgement]:
-    """A flow's `success` looks back over its steps, which have answered for their own writes: only its claim counts."""
-    if getattr(args, "since", None) is None:
+def judged_in_step(judgement: Judgement, args: Struct | None) -> list[Judgement]:
+    """A flow's `success` covers steps whose contradictions were counted already, so only its own claim counts."""
+    if not isinstance(args, NowArgs) or args.since is None:
         return [judgement]
     return [replace(judgement, contradictions=())] if judgement.reason is Reason.ASSERTION_FAILED else []
 
 
-def findings_in(result: Any, judgements: Sequence[Judgement]) -> Iterator[Finding]:
+def defects_in(result: Any, judgements: Sequence[Judgement]) -> Iterator[Defect]:
     """`judgements` are the call's own, or those of its steps."""
     if isinstance(result, Crawled):
-        yield from (Finding(anomaly.kind) for anomaly in result.anomalies)
+        yield from (Defect(anomaly.kind) for anomaly in result.anomalies)
     if (verdict := verdict_in(result)) is None:
         return
     for judgement in judgements:
-        found = [Finding(one.kind, one.kind.tier) for one in judgement.contradictions]
+        found = [Defect(one.kind, one.kind.tier) for one in judgement.contradictions]
         yield from found
         # A claim that fails because a write did is one defect.
         if judgement.reason is Reason.ASSERTION_FAILED and all(one.tier is not Tier.NO for one in found):
-            yield Finding(Defect.ASSERTION_FAILED, Tier.NO)
+            yield Defect(DefectKind.ASSERTION_FAILED, Tier.NO)
     # A flow ends at its first `no`, so the rest failed for a cause that no step's verdict shows.
     explained = sum(judgement.verified is Verified.NO for judgement in judgements)
-    yield from [Finding(Defect.FLOW_FAILED, Tier.NO)] * (verdict.failed_flows - explained)
+    yield from [Defect(DefectKind.FLOW_FAILED, Tier.NO)] * (verdict.failed_flows - explained)
 
 
-def corrections_in(result: Json) -> list[Finding]:
-    tiers = (Tier.NO if one["now"] == Verified.NO else Tier.UNKNOWN for one in result.get("revised", ()))
-    return [Finding(Defect.PASS_REVISED, tier) for tier in tiers]
+def corrections_in(revisions: Sequence[Revision]) -> list[Defect]:
+    return [Defect(DefectKind.PASS_REVISED, Tier.NO if one.now is Verified.NO else Tier.UNKNOWN) for one in revisions]

@@ -28,7 +28,7 @@ from ..telemetry.reporting import Reporter
 from ..telemetry.session import Session
 from ..telemetry.vocabulary import OTHER, Brand, CrashOrigin, member
 from ..tools.sessions.feedback import FeedbackArgs
-from .findings import Finding, Verdict, corrections_in, findings_in, judged_in_step, verdict_in
+from .defects import Defect, Verdict, corrections_in, defects_in, judged_in_step, verdict_in
 
 PROGRESS_SECONDS = 300.0
 RECEIPT_SECONDS = 1.0
@@ -39,12 +39,12 @@ class _Steps(list[list[Judgement]]):
     """What counts of each judged step of an outer call."""
 
 
-class Recording(Observer):
+class TelemetryObserver(Observer):
     def __init__(self, services: Services, reporter: Reporter) -> None:
         super().__init__(services)
         self._reporter, self._session, self._id = reporter, Session(), str(uuid4())
         self._began, self._shims = time.monotonic(), services.state(Shims)
-        # A one-off run, such as `verify`, has verdicts and work to report, but is no session.
+        # A one-off run, such as `verify`, has verdicts and work to report, but is not counted as a session.
         self._is_daemon = services.settings.port is not None
         self._initialized = self._has_app = self._failed = False
         self._crashes = 0
@@ -94,12 +94,12 @@ class Recording(Observer):
         if verdict:
             session.unproved_actions = 0
             self._emit(self._verification(record, verdict, judged))
-        elif call.proof and call.proof.deed:
+        elif call.proof and call.proof.action:
             session.unproved_actions += 1
-        self._found(tool, findings_in(record.result, judged))
+        self._found(tool, defects_in(record.result, judged))
 
     async def decorate(self, record: CallRecord, result: Json) -> None:
-        self._found(record.tool or OTHER, corrections_in(result))
+        self._found(record.tool or OTHER, corrections_in(record.revisions))
         if isinstance(args := record.args, FeedbackArgs):
             text = self.services.redactor.text(args.text)
             arrived = self._emit(feedback_event("agent", args.kind, text, record.call.workspace.root))
@@ -127,8 +127,8 @@ class Recording(Observer):
             unclean_loss=deciding.unclean_loss if deciding else None,
         )
 
-    def _found(self, tool: str, findings: Iterable[Finding]) -> None:
-        for kind, tier in findings:
+    def _found(self, tool: str, defects: Iterable[Defect]) -> None:
+        for kind, tier in defects:
             self._emit(events.BugFound(kind, self._session.is_repeat(kind), tool, tier))
 
     def _await_app(self, tab: Tab) -> None:

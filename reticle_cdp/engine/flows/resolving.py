@@ -90,7 +90,7 @@ def _leaf_to_judge(claim: p.Leaf, secrets: list[str], positive: bool) -> Checkab
     return Checkable(variants[0], None if affirms else variants[0])
 
 
-class Supply:
+class ResolvedFlow:
     """A flow with its secrets read from the environment. `missing` names the variables that are not set."""
 
     def __init__(self, flow: Flow, redactor: Redactor) -> None:
@@ -114,7 +114,7 @@ class Supply:
 
     def qualify(self, result: Replay, *, contradictions: bool) -> None:
         """No pass on a claim that was left out, and no blame for one that was guessed at."""
-        for step in result.played:
+        for step in result.outcomes:
             checkable, judgement = self._claims[step.index], step.judgement
             failed = judgement and judgement.reason is Reason.ASSERTION_FAILED
             if failed and step.evidence and checkable.sure != checkable.claim:

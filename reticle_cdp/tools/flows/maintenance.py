@@ -1,4 +1,4 @@
-"""reticle_verify: heal and mutate, which look after one flow."""
+"""reticle_verify: heal and mutate, which repair one flow and test its claims."""
 
 from typing import Any, Literal
 
@@ -7,8 +7,8 @@ from msgspec import field
 from ...engine.call import Call
 from ...engine.flows.healing import Healing, heal
 from ...engine.flows.mutating import Fate, mutate
-from ...engine.flows.replaying import Terms
-from ...engine.flows.suite import app_of, seed_for
+from ...engine.flows.replaying import ReplayOptions
+from ...engine.leases import login_for
 from ...model.flows.anchors import anchor_json
 from ...model.flows.runs import ReplayStatus
 from ...model.wire import Wire
@@ -50,14 +50,15 @@ class Mutated(Wire):
 
 async def heal_flow(call: Call, args: HealArgs) -> Healed:
     flow = await saved_flow(call, args)
-    terms = Terms(app_url=app_of(call), confirm_dangerous=args.confirm_dangerous)
-    healing = await heal(call, flow, terms, await seed_for(call, terms.app_url), apply=args.apply)
+    options = ReplayOptions(call.app_url(), args.confirm_dangerous)
+    healing = await heal(call, flow, options, await login_for(call, options.app_url), apply=args.apply)
     proposals = [
         Proposal(index, anchor_json(old), anchor_json(new))
         for index, new in sorted(healing.anchors.items())
         if (old := flow.steps[index].anchor)
     ]
     status, because = _explained(healing)
+    call.flow_status = status
     return Healed(status, healing.applied, proposals, because)
 
 
@@ -76,8 +77,8 @@ def _explained(healing: Healing) -> tuple[HealStatus, str]:
 
 async def mutate_flow(call: Call, args: ReplayArgs) -> Mutated:
     flow = await saved_flow(call, args)
-    terms = Terms(app_url=app_of(call), confirm_dangerous=args.confirm_dangerous)
-    mutants = await mutate(call, flow, terms, await seed_for(call, terms.app_url))
+    options = ReplayOptions(call.app_url(), args.confirm_dangerous)
+    mutants = await mutate(call, flow, options, await login_for(call, options.app_url))
     worst = min(mutants, key=lambda mutant: list(Fate).index(mutant.fate))
     advice = "Add a net claim with the write's status to that step." if worst.fate is Fate.SURVIVED else None
     mutations = [Mutation(one.step, one.write, one.fate) for one in mutants if one.step is not None and one.write]

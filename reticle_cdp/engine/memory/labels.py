@@ -20,7 +20,7 @@ def control_name(role: str, name: str) -> str:
     return f'{role} "{clip(name, 80)}"' if name else role
 
 
-def in_brief(gesture: Gesture, element: Element | None) -> str:
+def describe_action(gesture: Gesture, element: Element | None) -> str:
     """Never what was typed."""
     target = clip(msgspec.json.encode(gesture.target).decode(), 120) if gesture.target else gesture.ref
     return f"{gesture.action} {control_name(element.role, element.name) if element else target or ''}".strip()

@@ -1,0 +1,62 @@
+"""The arguments of the calls that the engine itself makes or follows. Their tools take these same structs."""
+
+from typing import Annotated, ClassVar
+
+from msgspec import Meta, field
+
+from ..model.flows.flow import Destination
+from ..model.page.actions import Gesture
+from ..model.predicates import Cursor, Predicate
+from ..model.wire import Milliseconds, Wire
+
+Name = Annotated[str, Meta(max_length=1000)]
+
+
+class ActArgs(Gesture, kw_only=True):
+    refuse_when_throttled: bool = False
+    timeout_ms: Milliseconds = field(default=4000, name="timeout_ms")
+
+
+class ActAndWaitArgs(ActArgs, kw_only=True):
+    aliases: ClassVar[dict[str, str]] = {"predicate": "until"}
+
+    until: Predicate | None = None
+    intent: Annotated[str, Meta(max_length=1000)] | None = None
+    durable: bool = False
+
+
+class NowArgs(Wire):
+    aliases: ClassVar[dict[str, str]] = {"until": "predicate"}
+
+    predicate: Predicate
+    since: Cursor | None = None
+    timeout_ms: Milliseconds = field(default=0, name="timeout_ms")
+
+
+class WaitArgs(NowArgs):
+    timeout_ms: Milliseconds = field(default=4000, name="timeout_ms")
+
+
+class NavigateArgs(Destination):
+    url: Annotated[str, Meta(max_length=8000)] | None = None
+    timeout_ms: Milliseconds = field(default=10_000, name="timeout_ms")
+
+
+class Navigated(Wire):
+    ok: bool
+    confirmed: bool
+    """The page finished loading."""
+    url: str
+    status: int | None
+    session_id: str
+    landed_on: str | None = None
+
+
+class FlowArgs(Wire):
+    aliases: ClassVar[dict[str, str]] = {"flow": "flowName"}
+
+    flow_name: Name
+
+
+StepArgs = ActAndWaitArgs | WaitArgs | NavigateArgs
+"""What one step of a sequence, a replay or a crawl can be."""
