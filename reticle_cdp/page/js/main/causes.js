@@ -7,6 +7,7 @@
  * @property {boolean} takingInput
  * @property {number} openCalls How many calls of `settle` are waiting on it.
  * @property {number} settlingUntil When the daemon must have asked again, if it is still waiting.
+ * @property {number} verdictBy When the verdict has most likely been given, if the latest answer was the last.
  * @property {number} cutoff When chains that renew themselves, and untraced work, stop holding it.
  * @property {number} steppedAt When work that holds it last ran.
  * @property {Map<string, {count: number, at: number}>} lateLinks Untraced work since the cutoff, by what began it.
@@ -25,6 +26,7 @@
  * @property {number} depth The most of any one kind: how many times the chain has renewed itself.
  * @property {number} chain The number that all the work of one chain of timers shares.
  * @property {boolean} idle No input came between the setting of its timer and the firing.
+ * @property {boolean} [tentative] Adopted when the verdict may have been given. It is awaited if the daemon asks again, but not labelled.
  * @property {boolean} [expired] It runs because a timer of over 1 s ran out, with no request since.
  * @property {string} [lastRead]
  * @property {number} [reads]
@@ -79,7 +81,7 @@ let inputCause = null;
 /** @param {number} id @returns {Job} */
 function newJob(id) {
   const began = id ? native.now() : 0;
-  const times = { began, settlingUntil: 0, cutoff: began + HORIZON_MS, steppedAt: began, escapedAt: -Infinity };
+  const times = { began, settlingUntil: 0, verdictBy: 0, cutoff: began + HORIZON_MS, steppedAt: began, escapedAt: -Infinity };
   return { id, takingInput: false, openCalls: 0, activity: 0, ownSteps: 0, lateLinks: new Map(), touched: new WeakSet(), ...times };
 }
 
@@ -98,6 +100,7 @@ function adoptedCause(origin) {
   const [job, cause] = [latestJob, rootCause(false, true)];
   const now = cause.rootAt;
   if (!job.id) return cause;
+  cause.tentative = !job.takingInput && !job.openCalls && now > job.verdictBy;
   if (now >= job.cutoff) {
     const links = job.lateLinks.get(origin) ?? { count: 0, at: 0 };
     if (now - links.at > SAME_LINK_MS) job.lateLinks.set(origin, Object.assign(links, { count: links.count + 1, at: now }));
@@ -214,8 +217,8 @@ function noteStep(cause) {
 }
 
 /** @param {Cause} cause */
-function labelOf({ job, chain, caused, adopted, idle, depth }) {
-  return `reticle$${job.id}$${chain}$${caused ? "c" : ""}${adopted ? "a" : ""}${idle ? "i" : ""}${depth > FREE_RENEWALS ? "d" : ""}`;
+function labelOf({ job, chain, caused, adopted, tentative, idle, depth }) {
+  return `reticle$${job.id}$${chain}$${caused ? "c" : ""}${adopted && !tentative ? "a" : ""}${idle ? "i" : ""}${depth > FREE_RENEWALS ? "d" : ""}`;
 }
 
 /**

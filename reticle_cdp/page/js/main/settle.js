@@ -11,9 +11,9 @@
  * @property {string | null} [cue] An event to fire once the job is idle, on which the probe reads the page.
  */
 
-// How long the daemon may take to ask again, after an answer that may be its last and after one that cannot be.
-const STILL_SETTLING_MS = 250;
-const STILL_BUSY_MS = 2000;
+// How long the daemon takes to ask again: as a rule, and at worst.
+const USUAL_GAP_MS = 250;
+const LONGEST_GAP_MS = 2000;
 
 /** @type {{job: Job | null, ownSteps: number, until: number, timers: Map<Timer, Cause>, requests: Pending[]}} */
 let draining = { job: null, ownSteps: 0, until: 0, timers: new Map(), requests: listOf() };
@@ -149,7 +149,8 @@ function settle(id, terms) {
     const finish = (/** @type {boolean} */ idle) => {
       stopWaiting();
       const now = native.now();
-      job.settlingUntil = now + (idle && now > job.escapedAt + HORIZON_MS ? STILL_SETTLING_MS : STILL_BUSY_MS);
+      job.settlingUntil = now + LONGEST_GAP_MS;
+      job.verdictBy = idle && now > job.escapedAt + HORIZON_MS ? now + USUAL_GAP_MS : job.settlingUntil;
       const times = { sinceEscapeMs: job.escapedAt < 0 ? null : now - job.escapedAt, sinceStepMs: now - job.steppedAt };
       const { counts, longTimers } = countPending(terms, servedUntil);
       resolve({ ...counts, ...times, longTimers, idle, late: attachedLate, storage: storageChanges() });
