@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 
 from reticle_cdp.dispatch.openapi import openapi, request_schemas
-from reticle_cdp.model.flows.flow import Flow
-from reticle_cdp.model.flows.runs import Run
-from reticle_cdp.model.predicates import Predicate
 from reticle_cdp.model.proof.evidence import ProjectConfig
 from reticle_cdp.model.wire import Json
+from reticle_cdp.predicates import Predicate
 from reticle_cdp.telemetry.events import json_schema as telemetry_schema
+from reticle_cdp.workspace.formats.flow import Flow
+from reticle_cdp.workspace.formats.runs import Run
 
 from .reference import reference
 

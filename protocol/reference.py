@@ -1,16 +1,18 @@
 """docs/tools.md: the registry, as Markdown."""
 
 import json
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any, get_args
+from typing import Any
 
 from msgspec import NODEFAULT, inspect
 
+from reticle_cdp.claims.claim import Claim
 from reticle_cdp.dispatch.openapi import READS
 from reticle_cdp.model.errors import Code, ReticleError
 from reticle_cdp.model.page.query import Query
-from reticle_cdp.model.predicates import Claim, Predicate
+from reticle_cdp.predicates import KINDS
 from reticle_cdp.tools import grammar
 from reticle_cdp.tools.discovery import spelling
 from reticle_cdp.tools.operation import PREFIX, Operation
@@ -117,12 +119,18 @@ def _tools(title: str, opening: str, entries: list[Entry]) -> Iterator[str]:
         yield from (_operation(operation, len(entry.operations) == 1) for operation in entry.operations)
 
 
+def _meaning(kind: type[Claim]) -> str:
+    """The first line of its module's docstring."""
+    combined = {"allOf": "Every part holds.", "anyOf": "A part holds.", "not": "The part does not hold."}
+    return combined.get(kind.__struct_config__.tag) or (sys.modules[kind.__module__].__doc__ or "").partition("\n")[0]
+
+
 def _grammar() -> Iterator[str]:
     yield "## Queries, action arguments and predicates"
     yield grammar.QUERY
     yield f"An action's {grammar.ACTION_ARGS}".replace("|", " or ")
-    kinds = [(f"`{kind.__struct_config__.tag}`", _fields(kind, choices=True)) for kind in get_args(Predicate)]
-    yield _table(("Predicate `kind`", "Fields"), kinds)
+    kinds = [(f"`{kind.__struct_config__.tag}`", _meaning(kind), _fields(kind, choices=True)) for kind in KINDS]
+    yield _table(("Predicate `kind`", "Holds when", "Fields"), kinds)
     yield grammar.MATCHERS.replace('"*"', '`"*"`').replace("$gt", "`$gt", 1).replace("$length", "$length`")
 
 

@@ -6,7 +6,7 @@ from msgspec import inspect, structs
 
 from ..model.page.actions import Gesture
 from ..model.page.query import Query
-from ..model.predicates import Predicate
+from ..predicates import KINDS
 from .operation import Operation
 
 QUERY = (
@@ -19,12 +19,9 @@ ACTION_ARGS = (
     "scroll {x,y}; any: dialog:'accept', promptText, confirmDangerous (for delete, pay and the like)."
 )
 
+_COMMON_KINDS = "; ".join(f"{kind.__struct_config__.tag} {kind.grammar}" for kind in KINDS if kind.grammar)
 PREDICATE = (
-    "A predicate is {kind,...}: "
-    "net {method,urlContains,status,ok,count (exact),bodyContains,bodyMatches,requestBodyMatches:{'a.b':1}}; "
-    "text {contains,scope,absent}; element {query,state:visible|hidden|enabled|disabled|checked|usable,absent,count}; "
-    "console {level,contains,absent}; route {pathname|contains}; "
-    "state {path,store,equals|satisfies:{property:changed|increased|...}}; storage {area,key,equals}; signal {name}; "
+    f"A predicate is {{kind,...}}: {_COMMON_KINDS}; "
     "allOf|anyOf {predicates}; not {predicate}. Add transient:true for a brief toast or spinner. "
     "reticle_tools {names} has more kinds. Example: "
     '{"kind":"allOf","predicates":[{"kind":"net","method":"POST","urlContains":"/api/save","count":1},'
@@ -39,7 +36,7 @@ MATCHERS = (
 
 def takes_predicate(operation: Operation) -> bool:
     fields = structs.fields(operation.args)
-    return any(field.name == "steps" or get_args(Predicate)[0] in get_args(field.type) for field in fields)
+    return any(field.name == "steps" or KINDS[0] in get_args(field.type) for field in fields)
 
 
 def takes_gesture(operation: Operation) -> bool:
@@ -57,7 +54,7 @@ def needed_by(operation: Operation) -> list[str]:
 
 
 def predicate_kinds() -> dict[str, str]:
-    return {kind.__struct_config__.tag: _fields(inspect.type_info(kind)) for kind in get_args(Predicate)}
+    return {str(kind.__struct_config__.tag): _fields(inspect.type_info(kind)) for kind in KINDS}
 
 
 def _fields(shape: inspect.Type) -> str:

@@ -4,16 +4,17 @@ import re
 from typing import Any
 
 from .. import protocols
+from ..claims.claim import signed_leaves
+from ..claims.containing import strings_in
+from ..claims.values import at_path, matches, show
 from ..model.matchers import ANYTHING
-from ..model.predicates import NetClaim, Predicate, TextClaim, signed_leaves
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
+from ..predicates import Predicate
+from ..predicates.net import NetClaim, judge_reply, selects
+from ..predicates.text import TextClaim
 from ..protocols.envelopes import ERROR_FIELDS, MESSAGE_FIELDS
 from ..protocols.reader import Failure
-from .containing import strings_in
-from .evaluate import evaluate
-from .net_claims import judge_reply, selects
-from .values import at_path, matches, show
 
 # A part of a message that holds one of these tells of the failure, however long the rest is.
 _TELLING = re.compile(
@@ -61,7 +62,7 @@ def _shown_texts(predicate: Predicate | None, evidence: Evidence) -> list[TextCl
     return [
         leaf
         for leaf, positive in signed_leaves(predicate)
-        if isinstance(leaf, TextClaim) and positive and not leaf.absent and evaluate(leaf, evidence).truth
+        if isinstance(leaf, TextClaim) and positive and not leaf.absent and leaf.judge(evidence).truth
     ]
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..model.predicates import Predicate
+from ..claims.outcome import Outcome
+from ..claims.requests import describe, failed, in_window, is_write
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.facts import Fact
@@ -11,12 +12,11 @@ from ..model.proof.records import OWN_WORK
 from ..model.proof.verdicts import Contradiction, Tier
 from ..model.proof.verdicts import ContradictionKind as Kind
 from ..model.support.hosts import endpoint_of
-from .event_claims import describe_log
-from .health import health_findings
-from .outcome import Outcome
-from .requests import describe, failed, in_window, is_write
+from ..predicates import Predicate
+from ..predicates.console import describe_log
+from .health import health_objections
 from .shape import holds_only_absences
-from .writes import Finding, write_findings
+from .writes import Objection, write_objections
 
 _DECLARE = "If a rejection is the point, declare it with a net part that gives the status, or ok: false."
 # What each kind puts in doubt, and the next step.
@@ -69,39 +69,41 @@ _WORDING = {
 }
 
 
-def as_contradiction(finding: Finding) -> Contradiction:
-    claim, detail = _WORDING[finding.kind]
-    return Contradiction(finding.kind, claim, finding.counter, detail, finding.kind.tier is Tier.ADVISORY)
+def as_contradiction(objection: Objection) -> Contradiction:
+    claim, detail = _WORDING[objection.kind]
+    return Contradiction(objection.kind, claim, objection.counter, detail, objection.kind.tier is Tier.ADVISORY)
 
 
 def find_contradictions(
     predicate: Predicate | None, outcome: Outcome, writes: list[Request], evidence: Evidence
-) -> list[Finding]:
-    findings = [*write_findings(writes, predicate, evidence)]
+) -> list[Objection]:
+    objections = [*write_objections(writes, predicate, evidence)]
     if evidence.before is None:
-        findings = _aged(findings, outcome, evidence)
-    findings += health_findings(predicate, evidence)
+        objections = _aged(objections, outcome, evidence)
+    objections += health_objections(predicate, evidence)
     if outcome.truth and outcome.reverted:
-        findings.append(Finding(Kind.REVERTED, f"for a moment {outcome.reverted[0]}, and then it was undone"))
+        objections.append(Objection(Kind.REVERTED, f"for a moment {outcome.reverted[0]}, and then it was undone"))
     if evidence.before is not None and evidence.acted and not had_effect(evidence) and holds_only_absences(predicate):
-        findings.append(Finding(Kind.NO_EFFECT, "nothing but focus changed"))
-    return findings + list(_advisories(outcome, writes, evidence))
+        objections.append(Objection(Kind.NO_EFFECT, "nothing but focus changed"))
+    return objections + list(_advisories(outcome, writes, evidence))
 
 
 def predates_edit(seqs: tuple[int, ...], evidence: Evidence) -> bool:
     return evidence.before is None and any(seq < evidence.edited for seq in seqs)
 
 
-def _aged(findings: list[Finding], outcome: Outcome, evidence: Evidence) -> list[Finding]:
+def _aged(objections: list[Objection], outcome: Outcome, evidence: Evidence) -> list[Objection]:
     """An assert looks back, and what it finds there may be of other code or another page."""
-    current = [finding for finding in findings if not predates_edit((finding.seq or evidence.edited,), evidence)]
-    if len(current) < len(findings) or predates_edit(outcome.witnesses, evidence):
-        return [Finding(Kind.PREDATES_EDIT, "the events came before the last hot update"), *current]
+    current = [
+        objection for objection in objections if not predates_edit((objection.seq or evidence.edited,), evidence)
+    ]
+    if len(current) < len(objections) or predates_edit(outcome.witnesses, evidence):
+        return [Objection(Kind.PREDATES_EDIT, "the events came before the last hot update"), *current]
     # The request that brought the current document is part of it.
     documents = [r.seq for r in evidence.requests if r.resource_type == "Document" and r.seq < evidence.document_began]
     if outcome.truth and any(seq < evidence.document_began and seq not in documents[-1:] for seq in outcome.witnesses):
-        return [Finding(Kind.SUPERSEDED, "the events came from a document that has been replaced"), *findings]
-    return findings
+        return [Objection(Kind.SUPERSEDED, "the events came from a document that has been replaced"), *objections]
+    return objections
 
 
 def _differs(was: Fact, now: Fact) -> bool:
@@ -124,15 +126,15 @@ def had_effect(evidence: Evidence) -> bool:
     return _page_moved(evidence) or spoke or any(not request.asset for request in in_window(evidence))
 
 
-def _advisories(outcome: Outcome, writes: list[Request], evidence: Evidence) -> Iterator[Finding]:
+def _advisories(outcome: Outcome, writes: list[Request], evidence: Evidence) -> Iterator[Objection]:
     for log in evidence.logs:
         if log.uncaught and log.seq > evidence.since and log.attribution in OWN_WORK:
-            yield Finding(Kind.UNCAUGHT_EXCEPTION, describe_log(log), log.seq)
+            yield Objection(Kind.UNCAUGHT_EXCEPTION, describe_log(log), log.seq)
             break
     requests, own = in_window(evidence), {write.seq for write in writes}
     for request in requests:
         if request.seq not in own and failed(request) and is_write(request, evidence):
-            yield Finding(Kind.THIRD_PARTY_FAILED, describe(request, evidence), request.seq)
+            yield Objection(Kind.THIRD_PARTY_FAILED, describe(request, evidence), request.seq)
             break
     reads = sorted(
         (r for r in requests if r.method == "GET" and r.ok and not r.asset), key=lambda r: (endpoint_of(r.url), r.seq)
@@ -140,13 +142,13 @@ def _advisories(outcome: Outcome, writes: list[Request], evidence: Evidence) -> 
     for first, second in pairwise(reads):
         same_endpoint = endpoint_of(first.url) == endpoint_of(second.url) and first.url != second.url
         if same_endpoint and (first.answered_seq or 0) > (second.answered_seq or 0):
-            yield Finding(Kind.STALE_RESPONSE, f"{describe(first, evidence)} landed after a newer read", first.seq)
+            yield Objection(Kind.STALE_RESPONSE, f"{describe(first, evidence)} landed after a newer read", first.seq)
             break
     # A claim that held has shown all that its author wanted of the reply, wherever the result went.
     proved = outcome.truth and outcome.said
     if not proved and not _page_moved(evidence) and (done := [write for write in writes if write.ok]):
-        yield Finding(Kind.RESPONSE_IGNORED, f"{describe(done[0], evidence)}, and nothing moved", done[0].seq)
+        yield Objection(Kind.RESPONSE_IGNORED, f"{describe(done[0], evidence)}, and nothing moved", done[0].seq)
     if evidence.page_blank and evidence.routes:
-        yield Finding(Kind.RENDERED_NOTHING, "the route changed to a blank view")
+        yield Objection(Kind.RENDERED_NOTHING, "the route changed to a blank view")
     if evidence.popups and not proved:
-        yield Finding(Kind.ELSEWHERE, f"session {evidence.popups[0]} opened")
+        yield Objection(Kind.ELSEWHERE, f"session {evidence.popups[0]} opened")

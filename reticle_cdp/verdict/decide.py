@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from ..model.predicates import Predicate, leaves
+from ..claims.claim import leaves
+from ..claims.outcome import Outcome, gap_in, undecided
+from ..claims.requests import awaited_reads, describe, in_window, is_unread, own_writes
 from ..model.proof.events import Request
 from ..model.proof.evidence import Channel, Coverage, Evidence
-from ..model.proof.facts import Fact, PerfQuestion, Reading
+from ..model.proof.facts import Reading
 from ..model.proof.records import Attribution
 from ..model.proof.verdicts import Grade, Judgement, Reason, Tier
+from ..predicates import Predicate
 from .contradictions import as_contradiction, find_contradictions, had_effect, predates_edit
-from .evaluate import evaluate
-from .outcome import Outcome, gap_in, undecided
 from .questions import questions
-from .requests import awaited_reads, describe, in_window, is_unread, own_writes
-from .shape import cannot_fail, declares_nothing, grade_of, in_words, reads_page
-from .writes import Finding, claims_on, fault_of, judged_writes
+from .shape import cannot_fail, declares_nothing, reads_page
+from .writes import Objection, claims_on, fault_of, judged_writes
 
 MOST_CONTRADICTIONS = 6
 _WHOLE = dict.fromkeys(Channel, Coverage.OBSERVED)
@@ -47,17 +47,17 @@ class _Case:
     evidence: Evidence
     outcome: Outcome
     writes: list[Request]
-    findings: list[Finding]
+    objections: list[Objection]
 
 
 def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: bool = True) -> Judgement:
     """The verdict if the window closed now."""
     writes = judged_writes(predicate, evidence) if contradictions else []
     outcome = _outcome(predicate, writes, evidence)
-    findings = find_contradictions(predicate, outcome, writes, evidence) if contradictions else []
-    reason, why, finding = next(_clauses(_Case(predicate, evidence, outcome, writes, findings)))
-    grade, passed = grade_of(predicate), reason is Reason.PROVED
-    found = tuple(dict.fromkeys((finding.kind, finding.counter) for finding in findings))[:MOST_CONTRADICTIONS]
+    objections = find_contradictions(predicate, outcome, writes, evidence) if contradictions else []
+    reason, why, objection = next(_clauses(_Case(predicate, evidence, outcome, writes, objections)))
+    grade, passed = predicate.overall_grade() if predicate else Grade.NONE, reason is Reason.PROVED
+    found = tuple(dict.fromkeys((objection.kind, objection.counter) for objection in objections))[:MOST_CONTRADICTIONS]
     gap = gap_in(evidence, (Channel.WRITES,))
     blamed = reason is Reason.ASSERTION_FAILED
     return Judgement(
@@ -67,16 +67,16 @@ def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: b
         and predicate is not None
         and reason not in (Reason.INCONCLUSIVE, Reason.OBSERVATION_LOST),
         evidence=outcome.said[:10],
-        expected=None if passed or predicate is None else in_words(predicate),
+        expected=None if passed or predicate is None else predicate.in_words(),
         observed="; ".join(outcome.said[:3]) if outcome.truth is False else None,
-        contradictions=tuple(as_contradiction(Finding(*pair)) for pair in found),
+        contradictions=tuple(as_contradiction(Objection(*pair)) for pair in found),
         grade=grade,
         causal=not evidence.escaped and all(request.asset for request in in_window(evidence, *_NOT_TRACED)),
         unclean_loss=(outcome.loss or (gap and gap.loss) or Coverage.OTHER)
         if reason is Reason.UNCLEAN_CAPTURE
         else None,
-        advice=(_PRESENCE_ADVICE if grade is Grade.PRESENCE else None) if passed else _advice(reason, finding),
-        culprits=(*(outcome.witnesses if blamed else ()), *(f.seq for f in (finding, *findings) if f and f.seq)),
+        advice=(_PRESENCE_ADVICE if grade is Grade.PRESENCE else None) if passed else _advice(reason, objection),
+        culprits=(*(outcome.witnesses if blamed else ()), *(f.seq for f in (objection, *objections) if f and f.seq)),
         final=(blamed and outcome.firm) or evidence.loss is not None or _unanswerable(outcome, evidence),
     )
 
@@ -85,14 +85,14 @@ def _unanswerable(outcome: Outcome, evidence: Evidence) -> bool:
     return evidence.obstacle is not None or (evidence.settled and Reason.INCONCLUSIVE in outcome.doubts)
 
 
-def _advice(reason: Reason, finding: Finding | None) -> str:
-    return as_contradiction(finding).detail if finding else _NEXT_STEP[reason]
+def _advice(reason: Reason, objection: Objection | None) -> str:
+    return as_contradiction(objection).detail if objection else _NEXT_STEP[reason]
 
 
 def _outcome(predicate: Predicate | None, writes: list[Request], evidence: Evidence) -> Outcome:
     if predicate is None:
         return Outcome(True, ())
-    outcome = evaluate(predicate, evidence)
+    outcome = predicate.judge(evidence)
     if outcome.truth is not False or outcome.doubts:
         return outcome
     if outcome.witnesses and all(predates_edit((seq,), evidence) for seq in outcome.witnesses):
@@ -109,16 +109,16 @@ def _outcome(predicate: Predicate | None, writes: list[Request], evidence: Evide
     return outcome
 
 
-def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Finding | None]]:
+def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Objection | None]]:
     predicate, evidence, outcome = case.predicate, case.evidence, case.outcome
 
     def doubt(reason: Reason) -> Iterator[tuple[Reason, str, None]]:
         if reason in outcome.doubts:
             yield reason, f"Could not tell: {outcome.doubts[reason]}", None
 
-    def contradiction(tier: Tier, reason: Reason) -> Iterator[tuple[Reason, str, Finding]]:
+    def contradiction(tier: Tier, reason: Reason) -> Iterator[tuple[Reason, str, Objection]]:
         lead = "The claim held, but" if outcome.truth and outcome.said else "In the window,"
-        return ((reason, f"{lead} {f.counter}", f) for f in case.findings if f.kind.tier is tier)
+        return ((reason, f"{lead} {f.counter}", f) for f in case.objections if f.kind.tier is tier)
 
     # A page that is gone or was never driven leaves every question unanswered, which says nothing of the claim.
     if evidence.obstacle:
@@ -132,7 +132,7 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Finding | None]]:
         yield Reason.EVIDENCE_INCOMPLETE, evidence.outdated, None
     yield from doubt(Reason.CAPABILITY_ABSENT)
     yield from doubt(Reason.INCONCLUSIVE)
-    hard = [finding.counter for finding in case.findings if finding.kind.tier is Tier.NO]
+    hard = [objection.counter for objection in case.objections if objection.kind.tier is Tier.NO]
     if evidence.cut_short and not hard and not (outcome.truth is False and outcome.firm):
         yield Reason.WINDOW_CLOSED_EARLY, evidence.cut_short, None
     if outcome.truth is False:
@@ -177,9 +177,9 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Finding | None]]:
 def _doubtful_failures(case: _Case) -> Iterator[tuple[Reason, str, None]]:
     doubtful = own_writes(case.predicate, case.evidence, Attribution.DOUBTFUL)
     for write in doubtful:
-        finding = fault_of(write, case.writes + doubtful, case.predicate, case.evidence)
-        if finding or (write.open and case.evidence.acted and not case.evidence.settled):
-            counter = finding.counter if finding else describe(write, case.evidence)
+        objection = fault_of(write, case.writes + doubtful, case.predicate, case.evidence)
+        if objection or (write.open and case.evidence.acted and not case.evidence.settled):
+            counter = objection.counter if objection else describe(write, case.evidence)
             yield Reason.EVIDENCE_INCOMPLETE, f"{counter}, sent by work that began before the action", None
 
 
@@ -187,13 +187,11 @@ def _already_true(predicate: Predicate, evidence: Evidence) -> bool:
     if evidence.before is None or not any(map(reads_page, leaves(predicate))):
         return False
     # What we could not see beforehand must not make the action look like the cause.
-    idle = {key: Fact(True, 0) for key, question in questions(predicate).items() if isinstance(question, PerfQuestion)}
-    seen = _sighted(evidence.before) | idle
+    idle = {key: question.when_idle for key, question in questions(predicate).items() if question.when_idle}
+    seen = _without_blind_spots(evidence.before) | idle
     # That a value stayed as it was is news once the action has done something; with no `before`, it cannot hold.
     before = None if had_effect(evidence) else seen
-    outcome = evaluate(
-        predicate, Evidence(coverage=_WHOLE, settled=True, quiet_ms=float("inf"), before=before, after=seen)
-    )
+    outcome = predicate.judge(Evidence(coverage=_WHOLE, settled=True, quiet_ms=float("inf"), before=before, after=seen))
     return outcome.truth is True or Reason.UNCLEAN_CAPTURE in outcome.doubts
 
 
@@ -208,10 +206,10 @@ def claim_is_met(predicate: Predicate | None, evidence: Evidence) -> bool:
         coverage=_WHOLE,
         requests=tuple(request for request in evidence.requests if request.attribution.counts),
         logs=tuple(log for log in evidence.logs if log.attribution.counts),
-        after=_sighted(evidence.after),
+        after=_without_blind_spots(evidence.after),
     )
-    return evaluate(predicate, plain).truth is True
+    return predicate.judge(plain).truth is True
 
 
-def _sighted(reading: Reading) -> Reading:
+def _without_blind_spots(reading: Reading) -> Reading:
     return {key: replace(fact, blind=False) for key, fact in reading.items()}

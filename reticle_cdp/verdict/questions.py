@@ -1,63 +1,20 @@
 """What must be read from the page and the network before a claim can be judged."""
 
 from .. import protocols
-from ..model.predicates import (
-    AnySide,
-    CompareClaim,
-    ElementClaim,
-    EventClaim,
-    Leaf,
-    NetClaim,
-    NetSide,
-    PerfClaim,
-    Predicate,
-    StateClaim,
-    StateSide,
-    StorageClaim,
-    TextClaim,
-    TextSide,
-    leaves,
-    signed_leaves,
-)
+from ..claims.claim import leaves, signed_leaves
+from ..claims.events import EventClaim
+from ..claims.requests import addresses, own_writes
+from ..claims.values import is_capped
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
-from ..model.proof.facts import (
-    ContentQuestion,
-    ElementQuestion,
-    PerfQuestion,
-    Question,
-    StateQuestion,
-    StorageQuestion,
-    TextQuestion,
-    key_of,
-)
+from ..model.proof.facts import Question, key_of
 from ..model.proof.records import OWN_WORK, Attribution
-from .net_claims import needs_body
-from .requests import addresses, own_writes
-from .values import is_capped
-
-
-def questions_of(part: Leaf | AnySide) -> list[Question]:
-    match part:
-        case ElementClaim():
-            return [ElementQuestion(part.query, part.state)]
-        case TextClaim():
-            return [TextQuestion(part.contains, part.scope, part.visible, part.ignore_case)]
-        case StateClaim() | StateSide():
-            return [StateQuestion(part.path, part.store)]
-        case StorageClaim():
-            return [StorageQuestion(part.area, part.key)]
-        case PerfClaim():
-            return [PerfQuestion(part.metric)]
-        case TextSide():
-            return [ContentQuestion(part.scope)]
-        case CompareClaim():
-            return questions_of(part.left) + questions_of(part.right)
-    return []
+from ..predicates import Predicate
+from ..predicates.net import NetClaim
 
 
 def questions(predicate: Predicate | None) -> dict[str, Question]:
-    return {key_of(question): question for leaf in leaves(predicate) for question in questions_of(leaf)}
+    return {key_of(question): question for leaf in leaves(predicate) for question in leaf.questions()}
 
 
 def earliest_cursor(predicate: Predicate | None, since: int) -> int:
@@ -73,13 +30,7 @@ def limits_requests(predicate: Predicate | None) -> bool:
 
 
 def bodies_needed(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
-    named = [
-        (leaf.method, leaf.url_contains)
-        for leaf in leaves(predicate)
-        if isinstance(leaf, NetClaim) and needs_body(leaf)
-    ]
-    sides = [side for leaf in leaves(predicate) if isinstance(leaf, CompareClaim) for side in (leaf.left, leaf.right)]
-    named += [(side.method, side.url_contains) for side in sides if isinstance(side, NetSide)]
+    named = [address for leaf in leaves(predicate) for address in leaf.bodies()]
     writes = own_writes(predicate, evidence, *OWN_WORK, Attribution.DOUBTFUL)
     wanted = {request.seq for request in writes if protocols.has_telling_body(request)}
     return [

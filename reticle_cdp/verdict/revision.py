@@ -6,15 +6,16 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from ..model.predicates import NetClaim, Predicate, leaves
+from ..claims.claim import leaves
+from ..claims.requests import is_own, is_write, succeeded
 from ..model.proof.events import Log, Request, Signal
 from ..model.proof.evidence import Channel, Coverage, Evidence
 from ..model.proof.records import Attribution, Record
 from ..model.proof.verdicts import Judgement, Reason, Verified
+from ..predicates import Predicate
+from ..predicates.net import NetClaim, selects
 from ..protocols import identity
 from .decide import decide
-from .net_claims import selects
-from .requests import is_own, is_write, succeeded
 
 R = TypeVar("R", bound=Record)
 

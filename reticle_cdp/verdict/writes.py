@@ -6,14 +6,18 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from .. import protocols
-from ..model.predicates import NetClaim, Predicate, SettledClaim, SignalClaim, leaves, signed_leaves
+from ..claims.claim import leaves, signed_leaves
+from ..claims.requests import describe, failed, own_writes, reports_failure, retries, succeeded
+from ..claims.values import show
 from ..model.proof.events import Ending, Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.verdicts import ContradictionKind as Kind
+from ..predicates import Predicate
+from ..predicates.net import NetClaim
+from ..predicates.settled import SettledClaim
+from ..predicates.signal import SignalClaim
 from .asserting import claims_on as claims_on
 from .asserting import is_asserted
-from .requests import describe, failed, own_writes, reports_failure, retries, succeeded
-from .values import show
 
 _FORM_SIGNS = re.compile(
     r"""<input\b[^<>]*\btype\s*=\s*["']?password|<[a-z][^<>]*\baria-invalid\s*=\s*["']?true""", re.I
@@ -21,7 +25,9 @@ _FORM_SIGNS = re.compile(
 
 
 @dataclass(frozen=True)
-class Finding:
+class Objection:
+    """A contradiction before it is worded: `counter` is what was seen, and `seq` the record that shows it."""
+
     kind: Kind
     counter: str
     seq: int | None = None
@@ -40,24 +46,24 @@ def judged_writes(predicate: Predicate | None, evidence: Evidence) -> list[Reque
     return [write for write in writes if write.url in urls]
 
 
-def write_findings(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Finding]:
+def write_objections(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
     claimed_signals = {
         leaf.name for leaf, positive in signed_leaves(predicate) if positive and isinstance(leaf, SignalClaim)
     }
     fired = [s.name for s in evidence.signals if s.seq > evidence.since and claimed_signals & {None, s.name}]
     only_net = all(isinstance(leaf, NetClaim | SettledClaim) for leaf in leaves(predicate))
     for write in writes:
-        finding = fault_of(write, writes, predicate, evidence)
-        if finding:
-            yield finding
-            if fired and finding.kind in (Kind.REQUEST_FAILED, Kind.FAILURE_IN_OK_RESPONSE):
-                yield Finding(
-                    Kind.SIGNAL_CONTRADICTED, f"signal {show(fired[0])} fired, but {finding.counter}", write.seq
+        objection = fault_of(write, writes, predicate, evidence)
+        if objection:
+            yield objection
+            if fired and objection.kind in (Kind.REQUEST_FAILED, Kind.FAILURE_IN_OK_RESPONSE):
+                yield Objection(
+                    Kind.SIGNAL_CONTRADICTED, f"signal {show(fired[0])} fired, but {objection.counter}", write.seq
                 )
         elif write.open and not (write.streaming and write.status is not None):
-            yield Finding(Kind.NEVER_SETTLED, f"{describe(write, evidence)} at the deadline", write.seq)
+            yield Objection(Kind.NEVER_SETTLED, f"{describe(write, evidence)} at the deadline", write.seq)
         elif only_net and write.ok and _is_form_page(write):
-            yield Finding(
+            yield Objection(
                 Kind.ANSWERED_BY_FORM,
                 f"{describe(write, evidence)} ended in a sign-in page or a rejected form",
                 write.seq,
@@ -65,18 +71,22 @@ def write_findings(writes: list[Request], predicate: Predicate | None, evidence:
     yield from _duplicates(writes, predicate, evidence)
 
 
-def fault_of(write: Request, writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Finding | None:
+def fault_of(
+    write: Request, writes: list[Request], predicate: Predicate | None, evidence: Evidence
+) -> Objection | None:
     """How the write went wrong, unless the claim asserts that or a later write made it good."""
     name = describe(write, evidence)
     if failed(write):
-        finding = Finding(Kind.REQUEST_FAILED, name, write.seq)
+        objection = Objection(Kind.REQUEST_FAILED, name, write.seq)
     elif write.ok and (failures := protocols.reply_to(write).failures):
-        finding = Finding(Kind.FAILURE_IN_OK_RESPONSE, f"{name} answered {show(failures[0].fields)}", write.seq)
+        objection = Objection(Kind.FAILURE_IN_OK_RESPONSE, f"{name} answered {show(failures[0].fields)}", write.seq)
     elif not write.ok and (write.status is not None or write.ending is not None):
-        finding = Finding(Kind.NEVER_SETTLED if write.ending is Ending.ABANDONED else Kind.UNSIGNALLED, name, write.seq)
+        objection = Objection(
+            Kind.NEVER_SETTLED if write.ending is Ending.ABANDONED else Kind.UNSIGNALLED, name, write.seq
+        )
     else:
         return None
-    return None if _is_made_good(write, writes, evidence) or is_asserted(write, predicate, evidence) else finding
+    return None if _is_made_good(write, writes, evidence) or is_asserted(write, predicate, evidence) else objection
 
 
 def _is_made_good(write: Request, writes: list[Request], evidence: Evidence) -> bool:
@@ -99,7 +109,7 @@ def _is_form_page(request: Request) -> bool:
     return "html" in request.content_type and _FORM_SIGNS.search(request.body or "") is not None
 
 
-def _duplicates(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Finding]:
+def _duplicates(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
     marks: dict[int, list[Hashable]] = {}
     latest: dict[Hashable, Request] = {}
     for write in filter(succeeded, writes):
@@ -116,4 +126,4 @@ def _duplicates(writes: list[Request], predicate: Predicate | None, evidence: Ev
         counted = marks[write.seq].count(mark) == 1
         if not any((counted and claim.count is not None) or claim.repeatable for claim in claims_on(write, predicate)):
             counter = f"{describe(write, evidence)} was sent {times[mark]} times with the same body"
-            yield Finding(Kind.DUPLICATE_REQUEST, counter, write.seq)
+            yield Objection(Kind.DUPLICATE_REQUEST, counter, write.seq)

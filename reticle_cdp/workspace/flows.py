@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.errors import Code, ReticleError
-from ..model.flows.flow import Flow
-from ..model.flows.parsing import parse_flow
 from ..model.wire import Json
+from .formats.flow import Flow
+from .formats.parsing import parse_flow
 from .project import Workspace
 
 FOLDER, SUFFIX = "flows", ".json"

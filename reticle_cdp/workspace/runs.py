@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 
 from ..model.errors import Code, ReticleError
-from ..model.flows.runs import FlowStatus, Run
+from .formats.runs import FlowStatus, Run
 from .project import Workspace
 
 FOLDER = "runs"

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from reticle_cdp.model.errors import ReticleError
-from reticle_cdp.model.predicates import Predicate
 from reticle_cdp.model.proof.events import Ending, Log, Request, Route, Signal
 from reticle_cdp.model.proof.evidence import Channel, Coverage, Evidence, ProjectConfig
 from reticle_cdp.model.proof.facts import Fact, Problem
 from reticle_cdp.model.proof.records import Attribution
 from reticle_cdp.model.proof.verdicts import ContradictionKind, Reason, Verified
 from reticle_cdp.model.wire import decode
+from reticle_cdp.predicates import Predicate
 from reticle_cdp.verdict.decide import decide
 from reticle_cdp.verdict.questions import questions
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, any_of, net, not_, text

@@ -3,13 +3,13 @@
 import pytest
 from msgspec.structs import replace
 
-from reticle_cdp.model.predicates import NetClaim
+from reticle_cdp.claims.containing import contains
+from reticle_cdp.claims.requests import is_ignored, is_unread, picked_by
 from reticle_cdp.model.proof.events import Ending
 from reticle_cdp.model.proof.evidence import Evidence, ProjectConfig
+from reticle_cdp.predicates.net import NetClaim
 from reticle_cdp.protocols import call_of, reply_to
-from reticle_cdp.verdict.containing import contains
-from reticle_cdp.verdict.requests import is_ignored, is_unread, picked_by
-from reticle_cdp.verdict.writes import write_findings
+from reticle_cdp.verdict.writes import write_objections
 from tests.protocols.making import action, answered, events, sent
 from tests.protocols.test_calls import FORM, MUTATION, QUERY, persisted, rpc
 
@@ -19,7 +19,7 @@ MISS = {"errors": [{"message": "PersistedQueryNotFound"}]}
 
 def kinds(*requests, claim=None):
     writes = [request for request in requests if not request.known_read]
-    return [finding.kind for finding in write_findings(writes, claim, replace(APP, requests=requests))]
+    return [finding.kind for finding in write_objections(writes, claim, replace(APP, requests=requests))]
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,17 @@ from ...browser.network import bodies
 from ...browser.tab import Tab
 from ...browser.worlds import in_main_world
 from ...capture.window import Window
+from ...claims.claim import leaves
+from ...claims.events import EventClaim
 from ...model.errors import ReticleError
-from ...model.predicates import AnimationClaim, EventClaim, Predicate, leaves
 from ...model.proof.evidence import Evidence, ProjectConfig
 from ...model.proof.records import Attribution
-from ...page.bridge import Handle, ScriptError
+from ...page.bridge import Handle, PageCall, ScriptError
+from ...predicates import Predicate
+from ...predicates.animation import AnimationClaim
 from ...verdict.questions import bodies_needed, earliest_cursor
+
+ANIMATED_AS = PageCall[[str | Handle], list[int]]("animatedAs")
 
 
 def events_in(tab: Tab, window: Window, predicate: Predicate | None, config: ProjectConfig) -> Evidence:
@@ -49,7 +54,7 @@ async def name_animation_targets(tab: Tab, predicate: Predicate | None, evidence
                     if located.frame is not frame:
                         continue
                     named = await in_main_world(located)
-                numbers = set(await main.call("animatedAs", named))
+                numbers = set(await ANIMATED_AS(main, named))
             except (ScriptError, ReticleError):
                 return f"The animation target {target!r:.80} is neither a live ref, a test id nor valid CSS"
             for animation in evidence.animations:

@@ -3,24 +3,26 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec.structs import replace
 
 from ...browser import dom
 from ...browser.dom.overlays import read_build_error
-from ...browser.storage.reading import answer_storage
+from ...browser.storage.reading import cookies
 from ...browser.stores import StoreWatch
 from ...browser.tab import Tab
 from ...cdp.connection import all_of
-from ...model.predicates import Predicate
-from ...model.proof.facts import DomQuestion, Fact, PerfQuestion, Reading, StateQuestion, StorageQuestion, key_of
+from ...model.proof.facts import AsyncQuestion, DomQuestion, Reading, RendersQuestion, StateQuestion, key_of
 from ...model.wire import Json
+from ...page.bridge import PageCall
+from ...predicates import Predicate
 from ...verdict.questions import questions
 
 MOST_SAMPLES = 200
-# For how many seconds a look at the overlay stands, if nothing has happened since.
+# A reading of the error overlay is reused for this many seconds, if no event has come since.
 OVERLAY_FRESH = 0.05
-_RENDERS = key_of(PerfQuestion("renders"))
+_RENDERS = key_of(RendersQuestion())
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,12 @@ class Readings:
         asked = questions(predicate)
         self._tab, self._counts_renders = tab, _RENDERS in asked
         self._of_dom = {key: question for key, question in asked.items() if isinstance(question, DomQuestion)}
-        self._others = {
-            key: question
-            for key, question in asked.items()
-            if isinstance(question, StorageQuestion | PerfQuestion) and key != _RENDERS
-        }
+        self._others = {key: question for key, question in asked.items() if isinstance(question, AsyncQuestion)}
         of_state = {key: question for key, question in asked.items() if isinstance(question, StateQuestion)}
         self._stores = StoreWatch(tab, of_state, renders=self._counts_renders)
         self._watch: dom.Watch | None = None
         self._samples: list[Reading] = []
-        self._glance: tuple[int, float, asyncio.Task[str | None]] | None = None
+        self._overlay: tuple[int, float, asyncio.Task[str | None]] | None = None
         self.before: Reading | None = None
 
     @property
@@ -55,7 +53,7 @@ class Readings:
 
     async def take_before(self) -> None:
         """Read the page as the action will find it, and watch it from here on."""
-        lasting = {key: question for key, question in self._others.items() if not isinstance(question, PerfQuestion)}
+        lasting = {key: question for key, question in self._others.items() if not question.when_idle}
         self._watch = watch = dom.Watch(self._tab, list(self._of_dom.values()))
         _, _, others = await all_of(watch.start(), self._stores.start(), self._answer(lasting))
         self.before = dict(zip(self._of_dom, watch.before, strict=True)) | others
@@ -63,9 +61,9 @@ class Readings:
     def cue(self) -> str | None:
         """Called as the page is asked to settle, so that a reading can share that round trip."""
         if self._watch is None and not self._of_dom:
-            glance = asyncio.create_task(read_build_error(self._tab))
-            glance.add_done_callback(lambda done: done.cancelled() or done.exception())  # It may never be awaited.
-            self._glance = self._tab.journal.cursor, self._tab.journal.clock(), glance
+            check = asyncio.create_task(read_build_error(self._tab))
+            check.add_done_callback(lambda done: done.cancelled() or done.exception())  # It may never be awaited.
+            self._overlay = self._tab.journal.cursor, self._tab.journal.clock(), check
         return self._watch.cue() if self._watch else None
 
     async def take(self) -> Taken:
@@ -101,23 +99,26 @@ class Readings:
 
     async def _build_error(self) -> str | None:
         journal = self._tab.journal
-        if self._glance and self._glance[0] == journal.cursor and journal.clock() < self._glance[1] + OVERLAY_FRESH:
-            return await self._glance[2]
+        if self._overlay and self._overlay[0] == journal.cursor and journal.clock() < self._overlay[1] + OVERLAY_FRESH:
+            return await self._overlay[2]
         return await read_build_error(self._tab)
 
-    async def _answer(self, asked: Mapping[str, StorageQuestion | PerfQuestion]) -> Reading:
+    async def _answer(self, asked: Mapping[str, AsyncQuestion]) -> Reading:
         if not asked:
             return {}
-        answers = [
-            answer_storage(self._tab, one) if isinstance(one, StorageQuestion) else _measure(self._tab, one)
-            for one in asked.values()
-        ]
-        return dict(zip(asked, await asyncio.gather(*answers), strict=True))
+        return dict(
+            zip(asked, await asyncio.gather(*(one.read(_Page(self._tab)) for one in asked.values())), strict=True)
+        )
 
 
-async def _measure(tab: Tab, question: PerfQuestion) -> Fact:
-    documents = [frame.document for frame in await tab.documents() if frame.document]
-    parts = [await (await document.main()).call("measure", question.metric) for document in documents]
-    values = [part["value"] for part in parts]
-    value = sum(values) if question.metric == "layoutShift" else max(values)
-    return Fact(found=True, value=value, blind=any(part["partial"] for part in parts))
+@dataclass(frozen=True)
+class _Page:
+    tab: Tab
+
+    async def call(self, function: str, gives: Any, *args: Any) -> list[Any]:
+        call = PageCall[..., gives](function)
+        documents = [frame.document for frame in await self.tab.documents() if frame.document]
+        return [await call(await document.main(), *args) for document in documents]
+
+    async def cookies(self) -> dict[str, str]:
+        return await cookies(self.tab)

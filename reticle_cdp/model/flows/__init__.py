@@ -1,1 +1,1 @@
-"""The files that are kept: flows and runs."""
+# TEMPORARY

@@ -1,13 +1,14 @@
 """What a tab was seen to do. Every record has a sequence number, which is also the cursor."""
 
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import field
+from msgspec import Meta, field
 
-from ..predicates import Level
 from .records import Record
 
+Cursor = Annotated[int, Meta(ge=0)]
+Level = Literal["log", "info", "warn", "error"]
 WRITE_METHODS = frozenset({"POST", "PUT", "PATCH", "DELETE"})
 _STREAM_TYPES = ("text/event-stream", "application/x-ndjson", "application/stream+json", "multipart/x-mixed-replace")
 

@@ -1,65 +1,14 @@
 """Questions that a claim asks of the page, and the facts that answer them."""
 
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal, Protocol
 
 import msgspec
 from msgspec import Struct
 
 from ..page.query import Query
 
-ElementState = Literal[
-    "visible", "hidden", "present", "enabled", "disabled", "checked", "expanded", "pressed", "focused", "inViewport",
-    "usable",
-]  # fmt: skip
 StorageArea = Literal["local", "session", "cookies"]
-Metric = Literal["layoutShift", "longestTaskMs", "renders"]
-
-
-class ElementQuestion(Struct, tag="element", tag_field="ask"):
-    """`value`: how many elements match the query and are in the state."""
-
-    query: Query
-    state: ElementState
-
-
-class TextQuestion(Struct, tag="text", tag_field="ask", rename="camel"):
-    """`found`: whether the page, or the scope, holds the text."""
-
-    contains: str
-    scope: str | None
-    visible: bool
-    ignore_case: bool
-
-
-class ContentQuestion(Struct, tag="content", tag_field="ask"):
-    """`value`: the rendered text, or control value, of the first visible element that the scope names."""
-
-    scope: str
-
-
-class StateQuestion(Struct, tag="state", tag_field="ask"):
-    """`found` and `value`: what a store holds at the path."""
-
-    path: str
-    store: str | None
-
-
-class StorageQuestion(Struct, tag="storage", tag_field="ask"):
-    """`found` and `value`: the text stored under the key."""
-
-    area: StorageArea
-    key: str
-
-
-class PerfQuestion(Struct, tag="perf", tag_field="ask"):
-    """`value`: the metric over the window."""
-
-    metric: Metric
-
-
-DomQuestion = ElementQuestion | TextQuestion | ContentQuestion
-Question = DomQuestion | StateQuestion | StorageQuestion | PerfQuestion
 
 
 class Problem(StrEnum):
@@ -89,6 +38,73 @@ class Fact(Struct, omit_defaults=True):
 
 Reading = dict[str, Fact]
 """Facts at one moment, by the key of their question."""
+
+
+class Question(Struct, tag_field="ask", rename="camel"):
+    when_idle: ClassVar[Fact | None] = None
+    """For a measure of the whole window, which cannot be read beforehand: the answer if nothing happens."""
+
+
+class Answer(Struct, rename="camel"):
+    """One frame's share of a fact, as its answerer in the probe gives it."""
+
+    found: bool = False
+    value: Any = None
+    seen: str = ""
+    cut: bool = False
+    unsure: int = 0
+    scoped: bool = True
+    """The scope matches something in this frame."""
+    invalid: str | None = None
+
+
+class DomQuestion(Question):
+    """Answered by `answerers[tag]` in the probe: before the action, at each change of the DOM, and afterwards."""
+
+    answer_type: ClassVar[type[Answer]] = Answer
+    all_frames: ClassVar[bool] = True
+    """If false, only the top frame's answer is used."""
+
+    def region(self) -> str | Query | None:
+        """Where to look: CSS, a ref, the scope of a query, or everywhere."""
+        return getattr(self, "scope", None)
+
+    def merge(self, answers: list[Any]) -> Fact:
+        """Join the answers of the frames that the region reaches, top first. By default the first find wins."""
+        if hit := next((one for one in answers if one.found), None):
+            return Fact(found=True, value=hit.value, cut=hit.cut)
+        return Fact(seen=next((one.seen for one in answers if one.seen), ""))
+
+
+class Page(Protocol):
+    """What an `AsyncQuestion` may read. The engine provides it, so predicates need not import the browser."""
+
+    async def call(self, function: str, gives: Any, *args: Any) -> list[Any]:
+        """Call the `main` bundle in each frame, top first, and decode each result as the type `gives`."""
+
+    async def cookies(self) -> dict[str, str]: ...
+
+
+class AsyncQuestion(Question):
+    """Answered by its own `read`: before the action, and whenever a verdict is due."""
+
+    async def read(self, page: Page) -> Fact:
+        raise NotImplementedError
+
+
+class StateQuestion(Question, tag="state"):
+    """What a store holds at the path."""
+
+    path: str
+    store: str | None
+
+
+class RendersQuestion(Question, tag="perf"):
+    """How many times React rendered in the window."""
+
+    when_idle = Fact(found=True, value=0)
+
+    metric: str = "renders"
 
 
 def key_of(question: Question) -> str:

@@ -1,31 +1,15 @@
-// This document's answers to the questions of a claim.
+// Answers questions about elements and text.
 
 const LONGEST_CONTENT = 10_000;
 
-/** @param {Question[]} questions @param {boolean} explain whether to work out `seen`, which is costly */
-function answerAll(questions, explain) {
-  const answers = questions.map((question, index) => {
-    try {
-      const scope = setting.scopes[index];
-      return { scoped: scopeElements(scope)?.length !== 0, ...answerOne(question, scope, explain) };
-    } catch (error) {
-      if (error instanceof Invalid) return { invalid: error.message };
-      throw error;
-    }
-  });
-  return { answers, frames: childFrames(questions), buildError: buildError() };
-}
-
-/** @param {Question} question @param {Scope} scope @param {boolean} explain @returns {Answer} */
-function answerOne(question, scope, explain) {
-  if (question.ask === "element") return answerElement(question.query, question.state, scope, explain);
+answerers.element = ({ query, state }, scope, explain) => answerElement(query, state, scope, explain);
+answerers.content = (_question, scope) => answerContent(scopeElements(scope));
+answerers.text = ({ contains, visible, ignoreCase }, scope, explain) => {
   const roots = scopeElements(scope);
-  if (question.ask === "content") return answerContent(roots);
-  const { contains, visible, ignoreCase } = question;
   const found = searchText(roots, contains, { withHidden: !visible, ignoreCase, limit: 1 }).length > 0;
   const unsure = !found && visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;
   return { found, unsure: Number(unsure), seen: explain && !found ? explainMissingText(roots, contains, ignoreCase) : "" };
-}
+};
 
 /** Whether the reading has met anything that is neither shown nor hidden, which spares most pages a second search. */
 function mayBeUnsure() {

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reticle_cdp.claims.amounts import amounts_in
+from reticle_cdp.claims.values import MISSING, Text, at_path, matches
 from reticle_cdp.model.errors import ReticleError
-from reticle_cdp.model.predicates import Predicate
 from reticle_cdp.model.wire import decode
-from reticle_cdp.verdict.amounts import amounts_in
-from reticle_cdp.verdict.values import MISSING, Text, at_path, matches
+from reticle_cdp.predicates import Predicate
 from tests.support.claims import SAVED, all_of, net
 
 

@@ -1,58 +1,59 @@
-"""Claims about requests."""
+"""A request was sent, and was answered in a given way."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, ClassVar
 
 from .. import protocols
-from ..model.predicates import NetClaim
-from ..model.proof.events import WRITE_METHODS, Ending, Request
-from ..model.proof.evidence import Channel, Evidence
-from ..model.proof.records import Attribution, Record
-from ..model.proof.verdicts import Reason
+from ..claims.claim import Address, Count
+from ..claims.containing import contains, mismatch_in
+from ..claims.events import EventClaim, with_doubtful
+from ..claims.outcome import Outcome, gap_in, once_settled, undecided
+from ..claims.requests import addresses, channels_for, describe, in_window, is_write, picked_by, retries
+from ..claims.values import count_fits, exceeds, is_capped
+from ..model.matchers import check_count, check_matcher
+from ..model.proof.events import Ending, Request
+from ..model.proof.evidence import Evidence
+from ..model.proof.verdicts import Grade, Reason
 from ..model.support.printing import clip
-from .containing import contains, mismatch_in
-from .outcome import Outcome, gap_in, once_settled, undecided
-from .requests import addresses, describe, in_window, is_write, picked_by, retries
-from .values import count_fits, exceeds, is_capped
-
-R = TypeVar("R", bound=Record)
 
 
-def judge_net(claim: NetClaim, evidence: Evidence) -> Outcome:
-    since = evidence.since if claim.since is None else claim.since
-    named = picked_by(claim.method, claim.url_contains, since, evidence)
-    outcome = with_doubtful(named, lambda requests: _judge(claim, requests, evidence), lambda r: describe(r, evidence))
-    if outcome.firm:
-        return outcome
-    if gap := gap_in(evidence, channels_for(claim.method)):
-        return gap
-    return once_settled(outcome, evidence) if is_capped(claim.count) else outcome
+class NetClaim(EventClaim, tag="net"):
+    grammar = "{method,urlContains,status,ok,count (exact),bodyContains,bodyMatches,requestBodyMatches:{'a.b':1}}"
+    grade = Grade.NET
+    aliases: ClassVar[dict[str, str]] = {"url": "urlContains"}
 
+    method: str | None = None
+    url_contains: str | None = None
+    status: int | None = None
+    ok: bool | None = None
+    count: Count = None
+    body_contains: str | None = None
+    body_matches: dict[str, Any] | None = None
+    request_body_contains: str | None = None
+    request_body_matches: dict[str, Any] | None = None
+    repeatable: bool = False
+    content_type: str | None = None
 
-def channels_for(method: str | None) -> tuple[Channel, ...]:
-    if not method:
-        return Channel.WRITES, Channel.READS
-    return (Channel.WRITES,) if method.upper() in WRITE_METHODS else (Channel.READS,)
+    def __post_init__(self) -> None:
+        check_count(self.count)
+        check_matcher([*(self.body_matches or {}).values(), *(self.request_body_matches or {}).values()])
 
+    def requests(self) -> list[Address]:
+        return [(self.method, self.url_contains)]
 
-def with_doubtful(records: Sequence[R], judge: Callable[[list[R]], Outcome], name: Callable[[R], str]) -> Outcome:
-    """Judge on the records that count; undecided if doubtful ones could turn the answer."""
-    counted = [record for record in records if record.attribution.counts]
-    doubtful = [record for record in records if record.attribution is Attribution.DOUBTFUL]
-    outcome = judge(counted)
-    for extra in (
-        *([record] for record in doubtful[:20]),
-        *(doubtful[:n] for n in range(2, min(len(doubtful), 20))),
-        doubtful,
-    ):
-        if (
-            extra
-            and outcome.truth is not None
-            and judge(sorted(counted + extra, key=lambda r: r.seq)).truth != outcome.truth
-        ):
-            why = f"{name(extra[-1])} came from work that began before the action, and may or may not be its doing"
-            return undecided(Reason.EVIDENCE_INCOMPLETE, why)
-    return outcome
+    def bodies(self) -> list[Address]:
+        return self.requests() if needs_body(self) else []
+
+    def judge(self, evidence: Evidence, positive: bool = True) -> Outcome:
+        since = evidence.since if self.since is None else self.since
+        named = picked_by(self.method, self.url_contains, since, evidence)
+        outcome = with_doubtful(
+            named, lambda requests: _judge(self, requests, evidence), lambda r: describe(r, evidence)
+        )
+        if outcome.firm:
+            return outcome
+        if gap := gap_in(evidence, channels_for(self.method)):
+            return gap
+        return once_settled(outcome, evidence) if is_capped(self.count) else outcome
 
 
 def needs_body(claim: NetClaim) -> bool:

@@ -1,6 +1,6 @@
 """`compare` against what the browser's own `Intl` writes."""
 
-from reticle_cdp.verdict.amounts import Amount, agree, amounts_in, has_numerals
+from reticle_cdp.claims.amounts import Amount, agree, amounts_in, has_numerals
 
 LOCALES = """en-US en-GB en-IN en-ZA en-CA de de-CH de-AT fr fr-CH fr-CA it it-CH es es-MX es-CL es-PY pt-BR pt-PT nl
 sv nb da fi et lt pl cs hu ro bg ru uk el tr he ar ar-EG ar-MA fa ur hi bn mr ta th th-u-nu-thai vi id ms ja ko zh

@@ -1,0 +1,44 @@
+"""The page went to an address, and stayed there."""
+
+import re
+from typing import ClassVar
+from urllib.parse import unquote
+
+from ..claims.events import EventClaim
+from ..claims.outcome import Outcome, gap_in, undecided
+from ..model.proof.evidence import Channel, Evidence
+from ..model.proof.verdicts import Grade, Reason
+from ..model.support.hosts import endpoint_of, host_of, path_of
+from ..model.support.printing import clip
+
+
+class RouteClaim(EventClaim, tag="route"):
+    grammar = "{pathname|contains}"
+    grade = Grade.STATE
+    aliases: ClassVar[dict[str, str]] = {"path": "pathname", "url": "contains", "urlContains": "contains"}
+
+    pathname: str | None = None
+    contains: str | None = None
+
+    def judge(self, evidence: Evidence, positive: bool = True) -> Outcome:
+        """Where the page ended up decides: a route that was reached and then left is a redirect."""
+        if gap := gap_in(evidence, (Channel.ROUTES,)):
+            return gap
+        routes = self.in_window(evidence.routes, evidence)
+        if any(route.url != route.previous or not evidence.acted for route in routes):
+            passed = [route.url for route in routes[-3:] if route.url != routes[-1].url]
+            trail = " → ".join(clip(path_of(url)) for url in (*dict.fromkeys(passed), routes[-1].url))
+            return Outcome(_is_at(self, routes[-1].url), (f"route {trail}",))
+        stayed = f"the route stayed at {clip(path_of(evidence.app_url))}"
+        if not positive and (self.pathname or self.contains) and _is_at(self, evidence.app_url):
+            return undecided(Reason.INCONCLUSIVE, f"{stayed}: it did not go there, but neither did it leave")
+        return Outcome(False, (stayed,))
+
+
+def _is_at(claim: RouteClaim, url: str) -> bool:
+    """The origin is searched only if the claim names the host, or `/12` would be found in `//127.0.0.1`."""
+    wanted, path = claim.contains or "", path_of(url)
+    searched = url if host_of(url) in wanted or re.search(r":\d+/", wanted) else path
+    return any(
+        claim.pathname in (None, decode(endpoint_of(path))) and wanted in decode(searched) for decode in (str, unquote)
+    )

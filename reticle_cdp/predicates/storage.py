@@ -1,0 +1,57 @@
+"""Web storage or a cookie holds a key."""
+
+from typing import Any
+
+from msgspec import UNSET
+
+from ..claims.outcome import Outcome
+from ..claims.page import PageClaim
+from ..claims.values import MISSING, Text, matches, show
+from ..model.matchers import check_matcher
+from ..model.proof.evidence import Evidence
+from ..model.proof.facts import AsyncQuestion, Fact, Page, Problem, Question, StorageArea
+from ..model.proof.verdicts import Grade
+from ..model.support.secrets import REDACTED, mask_under
+from ..model.wire import Json
+
+
+class StorageQuestion(AsyncQuestion, tag="storage"):
+    area: StorageArea
+    key: str
+
+    async def read(self, page: Page) -> Fact:
+        if self.area == "cookies":
+            cookies = await page.cookies()
+            return Fact(found=self.key in cookies, value=cookies.get(self.key))
+        replies = await page.call("readStorageKey", dict[str, str | None] | None, self.area, self.key)
+        if not any(replies):
+            return Fact(problem=Problem.UNAVAILABLE, seen="this page may not use web storage")
+        value = next((reply["value"] for reply in replies if reply and reply["value"] is not None), None)
+        return Fact(found=value is not None, value=value)
+
+
+class StorageClaim(PageClaim, tag="storage"):
+    grammar = "{area,key,equals}"
+    grade = Grade.STATE
+
+    area: StorageArea
+    key: str
+    equals: Any = UNSET
+    absent: bool = False
+
+    def __post_init__(self) -> None:
+        check_matcher(self.equals)
+
+    def questions(self) -> list[Question]:
+        return [StorageQuestion(self.area, self.key)]
+
+    def judge_fact(self, fact: Fact, evidence: Evidence) -> Outcome:
+        if not fact.found:
+            return Outcome(self.absent, (f"{self.area} storage has no {show(self.key)}",))
+        fits = self.equals is MISSING or matches(Text(fact.value), self.equals)
+        value = REDACTED if self.area == "cookies" else show(fact.value, self.key)
+        return Outcome(fits != self.absent, (f"{self.area} storage {show(self.key)} is {value}",))
+
+    def shown_fields(self) -> Json:
+        masked = REDACTED if self.area == "cookies" else mask_under(self.key, self.equals)
+        return super().shown_fields() | ({} if self.equals is MISSING else {"equals": masked})

@@ -1,0 +1,43 @@
+"""The page, or a part of it, shows a text."""
+
+from typing import ClassVar
+
+from ..claims.outcome import Outcome
+from ..claims.page import PageClaim, fact_for, judge_presence
+from ..claims.values import show
+from ..model.proof.evidence import Evidence
+from ..model.proof.facts import DomQuestion, Question, Reading
+
+
+class TextQuestion(DomQuestion, tag="text"):
+    contains: str
+    scope: str | None
+    visible: bool
+    ignore_case: bool
+
+
+class TextClaim(PageClaim, tag="text"):
+    grammar = "{contains,scope,absent}"
+    aliases: ClassVar[dict[str, str]] = {"text": "contains", "value": "contains"}
+
+    contains: str
+    scope: str | None = None
+    visible: bool = True
+    ignore_case: bool = False
+    absent: bool = False
+
+    def questions(self) -> list[Question]:
+        return [TextQuestion(self.contains, self.scope, self.visible, self.ignore_case)]
+
+    def judge_reading(self, reading: Reading, evidence: Evidence) -> Outcome:
+        fact = fact_for(self.questions()[0], reading)
+        if isinstance(fact, Outcome):
+            return fact
+        said = f"{show(self.contains)} is {'' if fact.found else 'not '}{'shown' if self.visible else 'in the page'}"
+        return judge_presence(fact, int(fact.found), 0 if self.absent else None, said)
+
+    def needs_content(self, positive: bool) -> bool:
+        return positive != self.absent
+
+    def constant(self) -> bool | None:
+        return None if self.contains.strip() else not self.absent
