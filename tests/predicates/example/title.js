@@ -1,0 +1,1 @@
+answerers.title = () => ({ found: true, value: document.title });
