@@ -82,7 +82,7 @@ def _author(claim: Claim, steps: list[Reading], evidence: Evidence) -> Author:
     if told := {fact.by for fact in facts if fact and fact.by}:
         traced = told - {"other"}
         return traced.pop() if len(traced) == 1 else "other"
-    # Storage does not say who wrote to it, so it is the action only if nothing else was heard from.
+    # Storage does not say who wrote to it, so credit the action only if no other work was seen.
     heard = [record for record in (*evidence.requests, *evidence.messages) if record.seq > evidence.since]
     alone = not evidence.escaped and all(record.attribution is Attribution.ACTION for record in heard)
     return "action" if alone else "other"

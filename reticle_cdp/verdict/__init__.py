@@ -1,1 +1,1 @@
-"""Pure: evaluate a claim, find contradictions, decide. No I/O and no clock."""
+"""Pure: find contradictions, and decide the verdict. No I/O and no clock."""

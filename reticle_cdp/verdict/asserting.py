@@ -16,8 +16,8 @@ from ..predicates.text import TextClaim
 from ..protocols.envelopes import ERROR_FIELDS, MESSAGE_FIELDS
 from ..protocols.reader import Failure
 
-# A part of a message that holds one of these tells of the failure, however long the rest is.
-_TELLING = re.compile(
+# Words that signal a failure. Quoting any part of a message that holds one asserts that failure.
+_FAILURE_WORDS = re.compile(
     r"(?<![a-z])(?:no|not|cannot|already|taken|invalid|required|missing|must|too|wrong|incorrect|denied|declined"
     r"|expired|exceeded|forbidden|rejected|unable|unauthori[sz]ed|unavailable|fail(?:ed|ure)?|error)(?![a-z])|n't",
     re.IGNORECASE,
@@ -39,7 +39,7 @@ def is_asserted(write: Request, predicate: Predicate | None, evidence: Evidence)
     if not write.ok and any(claim.ok is False or (claim.status or 0) >= 400 for claim in claims):
         return True
     failures = _reported(write)
-    # A crash is no answer of the app's, so only a claim about the reply itself can expect one.
+    # Text on the page cannot excuse a 5xx. Only a claim about the reply itself can.
     shown = _shown_texts(predicate, evidence) if failures and (write.status or 0) < 500 else []
     return bool(failures) and all(
         any(_describes(claim, failure, write) for claim in claims)
@@ -49,7 +49,7 @@ def is_asserted(write: Request, predicate: Predicate | None, evidence: Evidence)
 
 
 def _reported(write: Request) -> tuple[Failure, ...]:
-    """Under an error status, a message is a complaint even with no envelope to say so."""
+    """The failures in the reply. With an error status, a plain message field counts as one."""
     reply = protocols.reply_to(write)
     if reply.failures or (write.status or 0) < 400 or not reply.views or not isinstance(reply.views[0], dict):
         return reply.failures
@@ -74,10 +74,10 @@ def _shows(claim: TextClaim, failure: Failure, write: Request) -> bool:
         whole = _packed(message).casefold().rstrip(".!")
         if not whole or any(words in text or whole == text for text in sent):
             continue
-        if whole in words and (2 * len(whole) > len(words) or _TELLING.search(message)):
+        if whole in words and (2 * len(whole) > len(words) or _FAILURE_WORDS.search(message)):
             return True
-        most = 3 * len(words) > 2 * len(whole) and whole.startswith(words) and not _TELLING.search(message)
-        if words in whole and (most or _TELLING.search(claim.contains)):
+        most = 3 * len(words) > 2 * len(whole) and whole.startswith(words) and not _FAILURE_WORDS.search(message)
+        if words in whole and (most or _FAILURE_WORDS.search(claim.contains)):
             return True
     return False
 
@@ -117,7 +117,7 @@ def _quotes(needle: str, failure: Failure, write: Request) -> bool:
     if any(words in _packed(text) for text in sent):
         return False
     holders = [text for text in map(_packed, strings_in(failure.fields, _NOT_MESSAGES)) if words in text]
-    if words in holders or (holders and _TELLING.search(needle)):
+    if words in holders or (holders and _FAILURE_WORDS.search(needle)):
         return True
     return not needle.istitle() and any(3 * len(words) > len(text) for text in holders)
 

@@ -127,7 +127,7 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Objection | None]]:
         yield from contradiction(Tier.NO, Reason.CONTRADICTED)
     if evidence.loss:
         yield Reason.OBSERVATION_LOST, evidence.loss, None
-    # Whether the claim held or failed, it did so on code other than the author's. A build error says why.
+    # The page runs outdated code, so neither result counts. A build error is reported instead, as it says more.
     if evidence.outdated and not evidence.build_error:
         yield Reason.EVIDENCE_INCOMPLETE, evidence.outdated, None
     yield from doubt(Reason.CAPABILITY_ABSENT)
@@ -149,7 +149,7 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Objection | None]]:
     yield from _doubtful_failures(case)
     yield from doubt(Reason.ABSENCE_BLIND_SPOT)
     yield from doubt(Reason.UNCLEAN_CAPTURE)
-    # A failed write may be among those lost. Writes from before we attached are no action's.
+    # A lost write may have failed. With no action, it is no loss to have missed those from before we attached.
     if (gap := gap_in(evidence, (Channel.WRITES,))) and (evidence.acted or gap.loss is not Coverage.BLIND_SPOT):
         yield Reason.UNCLEAN_CAPTURE, f"Could not tell: {gap.said[0]}", None
     yield from doubt(Reason.OUTCOME_UNREAD)
@@ -189,7 +189,7 @@ def _already_true(predicate: Predicate, evidence: Evidence) -> bool:
     # What we could not see beforehand must not make the action look like the cause.
     idle = {key: question.when_idle for key, question in questions(predicate).items() if question.when_idle}
     seen = _without_blind_spots(evidence.before) | idle
-    # That a value stayed as it was is news once the action has done something; with no `before`, it cannot hold.
+    # If the action had an effect, `unchanged` is a real result. Leaving `before` out stops it from holding here.
     before = None if had_effect(evidence) else seen
     outcome = predicate.judge(Evidence(coverage=_WHOLE, settled=True, quiet_ms=float("inf"), before=before, after=seen))
     return outcome.truth is True or Reason.UNCLEAN_CAPTURE in outcome.doubts

@@ -45,11 +45,11 @@ def failed_reads(predicate: Predicate | None, evidence: Evidence) -> list[Reques
         and request.resource_type in ("Fetch", "XHR")
         and request.attribution is not Attribution.RENEWING
         and not is_write(request, evidence, predicate)
-        and _stands(request, predicate, evidence)
+        and _is_unexcused(request, predicate, evidence)
     ]
 
 
-def _stands(failure: Request, predicate: Predicate | None, evidence: Evidence) -> bool:
+def _is_unexcused(failure: Request, predicate: Predicate | None, evidence: Evidence) -> bool:
     """Whether the failure is the app's own, and has been neither made good nor asserted."""
     if is_ignored(failure, evidence, predicate) or not is_own(failure, predicate, evidence):
         return False
@@ -65,7 +65,7 @@ def _page_faults(predicate: Predicate | None, evidence: Evidence) -> Iterator[Ob
     """How the page that the window ends on failed to load or to start."""
     arrived = _arrived(predicate, evidence)
     for failure in evidence.load_failures:
-        if _stands(failure, predicate, evidence):
+        if _is_unexcused(failure, predicate, evidence):
             on_the_way = arrived and failure.seq > evidence.since
             yield Objection(
                 Kind.ARRIVED_BROKEN if on_the_way else Kind.LOAD_FAILED, describe(failure, evidence), failure.seq
@@ -75,7 +75,7 @@ def _page_faults(predicate: Predicate | None, evidence: Evidence) -> Iterator[Ob
     # A client-side router fetches the new page from the address that it then shows.
     here = endpoint_of(evidence.app_url)
     fetched = [r for r in in_window(evidence) if r.method == "GET" and endpoint_of(r.url) == here and r.status]
-    if fetched and not fetched[-1].ok and _stands(fetched[-1], predicate, evidence):
+    if fetched and not fetched[-1].ok and _is_unexcused(fetched[-1], predicate, evidence):
         yield Objection(Kind.ARRIVED_BROKEN, describe(fetched[-1], evidence), fetched[-1].seq)
     for log in evidence.logs:
         if log.seq > evidence.since and _is_own_exception(log, evidence) and not _is_expected(log, predicate):

@@ -1,4 +1,4 @@
-"""Judging again: what the work that came after a verdict does to it. Live actions, steps and replays all use this."""
+"""Judges a verdict again in the light of later work. Live actions, steps and replays all use this."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from .decide import decide
 
 R = TypeVar("R", bound=Record)
 
-# Two sends this far apart came from two firings of a timer, and not from one slip.
+# Two sends this many seconds apart came from two firings of a timer, so they are no double submit.
 SHORTEST_BEAT = 0.25
 _SEVERITY = {Verified.YES: 0, Verified.NO_FAULT: 0, Verified.UNKNOWN: 1, Verified.NO: 2}
 
@@ -43,12 +43,12 @@ class Sequel:
 
 
 def late_requests(predicate: Predicate | None, first: Evidence, sequel: Sequel) -> list[Request]:
-    """The requests that the verdict did not see to their end, and that it answers for."""
+    """The action's requests that were still open at its verdict, or were sent after it."""
     judged = {request.seq: request for request in first.requests}
     awaited = {identity(request) for request in first.requests if request.open}
     claims = [leaf for leaf in leaves(predicate) if isinstance(leaf, NetClaim)]
 
-    def bears(request: Request) -> bool:
+    def is_relevant(request: Request) -> bool:
         if request.seq in judged:
             return judged[request.seq].open
         traced = request.seq in sequel.traced
@@ -57,7 +57,9 @@ def late_requests(predicate: Predicate | None, first: Evidence, sequel: Sequel) 
         return traced and (any(selects(claim, request) for claim in claims) or identity(request) in awaited)
 
     return [
-        request for request in sequel.requests if request.attribution is not Attribution.BACKGROUND and bears(request)
+        request
+        for request in sequel.requests
+        if request.attribution is not Attribution.BACKGROUND and is_relevant(request)
     ]
 
 
@@ -90,7 +92,7 @@ def overturns(judgement: Judgement, was: Verified) -> bool:
 
 
 def only_advised(judgement: Judgement) -> bool:
-    """Whether a verdict is `unknown` merely because nothing was declared and an advisory spoke."""
+    """Whether a verdict is `unknown` only because of advisories, on an action with no claim."""
     found = judgement.contradictions
     return judgement.reason is Reason.EVIDENCE_INCOMPLETE and bool(found) and all(one.advisory for one in found)
 
@@ -98,7 +100,7 @@ def only_advised(judgement: Judgement) -> bool:
 def _is_beat(
     request: Request, late: list[Request], predicate: Predicate | None, first: Evidence, skips: Sequence[int]
 ) -> bool:
-    """A heartbeat's healthy beats repeat one another, which makes none of them a double submit."""
+    """Whether it is a healthy repeat of a heartbeat, which must not be reported as a double submit."""
 
     def is_healthy(beat: Request) -> bool:
         return succeeded(beat) and not beat.open

@@ -113,7 +113,7 @@ def _duplicates(writes: list[Request], predicate: Predicate | None, evidence: Ev
     marks: dict[int, list[Hashable]] = {}
     latest: dict[Hashable, Request] = {}
     for write in filter(succeeded, writes):
-        # Only the one before can have handed this one its state.
+        # A reply can give state to the next request of its operation, so compare with the previous one only.
         before = latest.get(operation := protocols.operation_of(write))
         marks[write.seq] = (
             marks[before.seq] if before and protocols.repeats(write, before) else protocols.written_by(write)

@@ -87,7 +87,7 @@ def latest_results(workspace: Workspace, names: Set[str]) -> dict[str, Latest]:
         try:
             results = _results(workspace, run_id, workspace.path(FOLDER, run_id, ".json").stat().st_mtime_ns)
         except (ReticleError, OSError):
-            break  # It may have failed any flow, so no older pass stands.
+            break  # The unreadable run may have failed any flow, so older passes cannot be trusted.
         found = {name: results[name] for name in names & results.keys()} | found
     return found
 

@@ -30,4 +30,5 @@ def test_a_predicate_is_one_module_and_one_script(tmp_path, make_daemon, site):
     assert click("#flash", contains="Busy", transient=True) == ("yes", "proved")
     assert click("#save", contains="Saved") == ("yes", "proved")
     assert click("#idle", contains="Saved")[1] == "already_true"
-    assert daemon.call("reticle_tools", names=["reticle_assert"])["predicate"]["title"] == "contains, transient?"
+    listed = daemon.call("reticle_tools", names=["reticle_assert"])
+    assert listed["grammar"]["predicate"]["title"] == "contains, transient?"

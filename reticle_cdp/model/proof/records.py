@@ -42,7 +42,7 @@ class Attribution(StrEnum):
 
 
 OWN_WORK = (Attribution.ACTION, Attribution.ADOPTED, Attribution.RENEWING, Attribution.UNTRACED, Attribution.UNLABELLED)
-"""What the window answers for: it can both meet a claim and contradict one."""
+"""The work that the action is responsible for. It can both meet a claim and contradict one."""
 
 
 class CallSite(Struct, frozen=True, array_like=True):

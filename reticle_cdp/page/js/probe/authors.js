@@ -1,4 +1,4 @@
-// Whose work a change to the page is: a toast that ran out has held, and a result that the action undid has not.
+// Finds who made each change to the page. A toast that a timer removes still meets a claim; a result that the action undoes does not.
 
 const LONG_MS = 1000;
 const MOST_EXPIRING = 20;
@@ -20,9 +20,9 @@ class Authors {
   constructor() {
     /** Of the changes since the last sample. @type {Set<Author>} */
     this.recent = new Set();
-    /** Who last restyled an element, and so began its animations. @type {WeakMap<Node, Author>} */
-    this.stylists = new WeakMap();
-    /** What a long timer has begun to take away. @type {Node[]} */
+    /** Who last restyled each element, which is who began its animations. @type {WeakMap<Node, Author>} */
+    this.styledBy = new WeakMap();
+    /** Elements that a long timer has begun to remove, as by an exit animation. @type {Node[]} */
     this.expiring = [];
   }
 
@@ -35,7 +35,7 @@ class Authors {
     if (author === "other" && this.expiring.length && records.some(finishesExit)) author = "timer";
     for (const { type, target } of records) {
       if (type !== "attributes") continue;
-      this.stylists.set(target, author);
+      this.styledBy.set(target, author);
       if (author === "timer") this.noteExpiring(target);
     }
     this.recent.add(author);
@@ -45,14 +45,14 @@ class Authors {
   noteEvent(event) {
     if (!(event instanceof AnimationEvent || event instanceof TransitionEvent)) return void this.recent.add(runningAuthor());
     const target = /** @type {Element} */ (event.target);
-    const restyled = flatClosest(target, (holder) => this.stylists.has(holder));
+    const restyled = flatClosest(target, (holder) => this.styledBy.has(holder));
     // A long animation is a timer too: a toast may fade by itself, or go when its progress bar is full.
     const { animationDelay, transitionDelay } = getComputedStyle(target);
     const delay = parseFloat(event instanceof AnimationEvent ? animationDelay : transitionDelay);
     const isLong = (event.elapsedTime + delay) * 1000 > LONG_MS;
-    const stylist = restyled ? this.stylists.get(restyled) : undefined;
+    const styler = restyled ? this.styledBy.get(restyled) : undefined;
     if (isLong) this.noteExpiring(target);
-    this.recent.add(isLong ? "timer" : (stylist ?? "other"));
+    this.recent.add(isLong ? "timer" : (styler ?? "other"));
   }
 
   /** @param {Node} node */

@@ -1,4 +1,4 @@
-// What development servers lay over an app. It is not the app, so it meets no claim.
+// The error overlays of development servers. They are not part of the app, so their text never meets a claim.
 
 const LONGEST_OVERLAY_MESSAGE = 400;
 const PLACE_IN_SOURCE = /([\w@.\/\\[\]()+$~-]+\.[a-z]{1,6})(?::| \(?)(\d+):\d+/i;
@@ -20,7 +20,7 @@ function findOverlays() {
   );
 }
 
-/** Whether the reading in hand must pass over what the element holds. @param {Element} element */
+/** Whether the current reading must skip this element's content. @param {Element} element */
 function isOverlayToSkip(element) {
   return readingForClaim && once(findOverlays).has(element);
 }

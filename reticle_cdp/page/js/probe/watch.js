@@ -37,7 +37,7 @@ class DomWatch {
     this.leaving = false;
     this.timerRan = false;
     addEventListener("reticle-cdp-long-timer", () => (this.timerRan = true), { signal: this.ended.signal });
-    addEventListener("beforeunload", () => this.handOver(), { signal: this.ended.signal });
+    addEventListener("beforeunload", () => this.flushSamples(), { signal: this.ended.signal });
     addEventListener(id, () => this.readOnCue(), { signal: this.ended.signal });
   }
 
@@ -47,15 +47,15 @@ class DomWatch {
     this.expiry = setTimeout(() => this.stop(), WATCH_LIFE_MS);
   }
 
-  /** The action has just settled, and the daemon would ask next. */
+  /** The action has just settled. Send a reading now, which saves the daemon a round trip. */
   readOnCue() {
     freshReading(this.setting, true);
     const { samples, ...reading } = this.take(true);
     reportToDaemon?.(JSON.stringify({ watch: this.id, samples, reading }));
   }
 
-  /** The document is about to go, and with it any sample that waits to be taken. */
-  handOver() {
+  /** The document is about to unload, so send the samples that would be lost with it. */
+  flushSamples() {
     this.leaving = true;
     if (this.samples.length) reportToDaemon?.(JSON.stringify({ watch: this.id, samples: this.samples.splice(0) }));
   }
@@ -103,7 +103,7 @@ class DomWatch {
     }
     freshReading(this.setting, true);
     this.sample(false);
-    if (this.leaving) this.handOver();
+    if (this.leaving) this.flushSamples();
     this.credit -= performance.now() - began;
   }
 
