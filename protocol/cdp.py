@@ -16,8 +16,11 @@ ROOT = Path(__file__).parent.parent
 SCHEMA = ROOT / "node_modules/devtools-protocol"
 OUTPUT = ROOT / "reticle_cdp/devtools"
 
-# The schema requires these, but the browser sends null for a number that JSON cannot hold.
-NULLABLE = {"Network.Cookie.expires"}
+# The schema requires these, but a browser that we support may not give them.
+OPTIONAL = {
+    "Network.Cookie.expires",  # Null for a date that JSON cannot hold.
+    "Network.GetRequestPostDataResult.base64Encoded",  # Newer than Chromium 141.
+}
 PLAIN = {"string": "str", "binary": "str", "integer": "int", "number": "float", "boolean": "bool", "any": "Any"}
 HEADER = '''"""The {domain} domain: https://chromedevtools.github.io/devtools-protocol/tot/{domain}/
 
@@ -129,7 +132,7 @@ class Generator:
 
     def _field(self, owner: str, entry: Json, sent: bool) -> str:
         name, annotation = snake_case(entry["name"]), self._annotation(owner.partition(".")[0], entry, sent)
-        default = "None" if entry.get("optional") or f"{owner}.{entry['name']}" in NULLABLE else ""
+        default = "None" if entry.get("optional") or f"{owner}.{entry['name']}" in OPTIONAL else ""
         if default and annotation != "Any":
             annotation += " | None"
         elif default and sent:

@@ -9,31 +9,32 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 import structlog
-from msgspec import Raw
 from websockets.exceptions import WebSocketException
 
 from ..capture.redact import Redactor
 from ..cdp import endpoint
-from ..cdp.connection import CdpError, Connection, Session, parse
+from ..cdp.connection import CdpError, Connection, Session, may_go_unawaited
+from ..cdp.events import Listeners
 from ..cdp.launch import Launched, launch
 from ..cdp.versions import BrowserTooOld, supported_version
+from ..devtools import Target
 from ..model.daemon.settings import Settings
 from ..model.errors import Code, ReticleError
-from ..model.wire import Json
 from .frame import Slots
-from .network.downloads import accept_downloads, hear_downloads, on_download_event
+from .network.downloads import DownloadEvent, accept_downloads, enable_download_events, record_download
 from .origins import Origins
 from .shared_workers import SharedWorkers
-from .tab import Tab
+from .tab import Popup, Tab
 
-# Tabs beyond these are attached on first use, so a hundred idle ones cost nothing. One that comes to the app while we
-# look on is likelier to be used than one that was left there.
+# Tabs beyond these are attached on first use, so a hundred idle ones cost nothing. The limit is higher for tabs that
+# reach the app after we connect, since they are likelier to be used.
 MOST_TABS_FOUND, MOST_TABS_WATCHED = 8, 24
 # Chrome may be asking the person to approve the connection.
 APPROVAL_SECONDS = 50.0
 CLOSING_SECONDS = 3.0
-_PAGES = [{"type": "page"}]
-_DISCOVERED = [*_PAGES, {"type": "shared_worker"}]
+_PAGES = [Target.FilterEntry(type="page")]
+_DISCOVERED = [*_PAGES, Target.FilterEntry(type="shared_worker")]
+_TargetEvent = Target.TargetCreated | Target.TargetInfoChanged | Target.TargetDestroyed | Target.DetachedFromTarget
 
 log = structlog.get_logger()
 
@@ -53,10 +54,9 @@ class Browser:
         self._connection: Connection | None = None
         self._launched: Launched | None = None
         self._connecting: asyncio.Task[None] | None = None
-        self._hearing: asyncio.Task[None] | None = None
+        self._enabling_downloads: asyncio.Task[None] | None = None
         self._private_contexts: dict[str, TemporaryDirectory[str]] = {}
         """Each with the folder for its downloads."""
-        self._loading_popups: set[str] = set()
         self._closing: dict[str, asyncio.Event] = {}
         self._default_context: str | None = None
         self._numbers = count(1)
@@ -85,8 +85,8 @@ class Browser:
     def find(self, session_id: str) -> Tab | None:
         return next((tab for tab in self.tabs.values() if tab.id == session_id), None)
 
-    def is_loading_popup(self, target_id: str) -> bool:
-        return target_id in self._loading_popups
+    def is_loading_popup(self, target_id: str) -> bool:  # TEMPORARY
+        return any(popup.loading for popup in self._as_popup(target_id))
 
     async def connect(self, *, may_launch: bool) -> None:
         """Connect, unless we are. With no browser named and none found, one is launched only if `may_launch`."""
@@ -95,19 +95,15 @@ class Browser:
         if not self.connected:
             if self._connecting is None or self._connecting.done():
                 self._connecting = asyncio.create_task(self._connect(may_launch))
-                self._connecting.add_done_callback(lambda done: done.cancelled() or done.exception())
+                self._connecting.add_done_callback(may_go_unawaited)
             await asyncio.shield(self._connecting)
 
     async def _connect(self, may_launch: bool) -> None:
         await self._close_launched()
         settings = self.settings
-        url = (
-            await endpoint.resolve(settings.cdp)
-            if settings.cdp
-            else None
-            if settings.launch
-            else await endpoint.discover()
-        )
+        url = await endpoint.resolve(settings.cdp) if settings.cdp else None
+        if not (url or settings.launch):
+            url = await endpoint.discover()
         if url is None and not (may_launch or settings.launch):
             return
         if url is None:
@@ -115,7 +111,7 @@ class Browser:
             url = self._launched.url
         self.origins.own_ports.update(filter(None, (urlsplit(address).port for address in (url, settings.cdp or ""))))
         try:
-            await self._greet(await Connection.open(url, APPROVAL_SECONDS))
+            await self._set_up(await Connection.open(url, APPROVAL_SECONDS))
         except BrowserTooOld:
             await self._close_launched()
             raise
@@ -126,75 +122,91 @@ class Browser:
             ) from None
         log.info("browser_connected", product=self.product, mode=self.mode)
 
-    async def _greet(self, connection: Connection) -> None:
-        def note_contexts(reply: Json) -> None:
-            self._default_context = reply.get("defaultBrowserContextId")
+    async def _set_up(self, connection: Connection) -> None:
+        def note_contexts(reply: Target.GetBrowserContextsResult) -> None:
+            self._default_context = reply.default_browser_context_id
 
-        version = await supported_version(connection)
+        version, root, listeners = await supported_version(connection), connection.root, Listeners()
         self._connection, self._most_eager, self._shared_workers = connection, MOST_TABS_FOUND, SharedWorkers()
-        connection.root.listener, connection.on_close = self._on_event, self._on_close
-        connection.root.send("Target.getBrowserContexts", on_reply=note_contexts)
-        await connection.root.send("Target.setDiscoverTargets", {"discover": True, "filter": _DISCOVERED})
-        self._hearing = asyncio.create_task(hear_downloads(connection.root))
+        listeners.add(self._on_target)
+        listeners.add(self._on_download)
+        root.listener, root.on_bug, connection.on_close = listeners.dispatch, self._on_bug, self._on_close
+        root.send(Target.GetBrowserContexts(), on_reply=note_contexts)
+        await root.send(Target.SetDiscoverTargets(discover=True, filter=_DISCOVERED))
+        self._enabling_downloads = asyncio.create_task(enable_download_events(root))
         self._most_eager = MOST_TABS_WATCHED
-        self.product, self.headless = version["product"], "Headless" in version["userAgent"]
+        self.product, self.headless = version.product, "Headless" in version.user_agent
 
-    def _on_event(self, session: Session, method: str, raw: Raw) -> None:
-        params = parse(raw)
-        if method in ("Target.targetCreated", "Target.targetInfoChanged"):
-            self._note(params["targetInfo"], is_new=method == "Target.targetCreated")
-        elif method == "Target.targetDestroyed":
-            self._forget(params["targetId"])
-            if gone := self._closing.get(params["targetId"]):
-                gone.set()
-            for opener in self.tabs.values():
-                opener.popups.pop(params["targetId"], None)
-        elif method in ("Browser.downloadWillBegin", "Browser.downloadProgress"):
-            on_download_event(self, method, params)
-        elif method == "Target.detachedFromTarget":
-            for tab in [tab for tab in self.tabs.values() if tab.attached and tab.session.id == params["sessionId"]]:
-                self._forget(tab.target_id)
+    def _on_target(self, session: Session, event: _TargetEvent) -> None:
+        match event:
+            case Target.TargetCreated() | Target.TargetInfoChanged():
+                self._note(event.target_info, is_new=isinstance(event, Target.TargetCreated))
+            case Target.TargetDestroyed():
+                self._forget(event.target_id)
+                if gone := self._closing.get(event.target_id):
+                    gone.set()
+                for opener in self.tabs.values():
+                    opener.opened.pop(event.target_id, None)
+            case Target.DetachedFromTarget():
+                for tab in [tab for tab in self.tabs.values() if tab.attached and tab.session.id == event.session_id]:
+                    self._forget(tab.target_id)
 
-    def _note(self, info: Json, is_new: bool = False) -> None:
-        if info["type"] == "shared_worker":
+    def _on_download(self, session: Session, event: DownloadEvent) -> None:
+        for tab in self.tabs.values():
+            record_download(tab, event)
+
+    def _on_bug(self) -> None:
+        """What was lost may have been about any tab."""
+        for tab in self.tabs.values():
+            tab.note_bug()
+
+    def _note(self, info: Target.TargetInfo, is_new: bool = False) -> None:
+        if info.type == "shared_worker":
             self._shared_workers.note_worker(info)
-        if info["type"] != "page" or info.get("subtype") or info["targetId"] in self._closing:
+        if info.type != "page" or info.subtype or info.target_id in self._closing:
             return
-        target_id, allowed = info["targetId"], self.origins.allows(info["url"])
-        opener = self.tabs.get(info.get("openerId", ""))
+        target_id, allowed = info.target_id, self.origins.allows(info.url)
+        opener = self.tabs.get(info.opener_id or "")
         if opener and is_new:
-            opener.popups[target_id] = opener.journal.tick()
-            self._loading_popups.add(target_id)
-        if info["url"] not in ("", "about:blank"):
-            self._loading_popups.discard(target_id)
+            opener.opened[target_id] = Popup(opener.journal.tick())
+        for popup in self._as_popup(target_id):
+            popup.loading &= info.url in ("", "about:blank")
         tab = self.tabs.get(target_id)
-        private = info.get("browserContextId") in self._private_contexts
+        private = info.browser_context_id in self._private_contexts
         if tab is None and allowed and (self.settings.adopt_tabs or opener):
-            tab = self._register(info, listed=opener.listed if opener else not private)
+            tab = self._register(target_id, info.browser_context_id, info.url, opener.listed if opener else not private)
             ours = opener or private or self._default_context in (None, tab.context_id)
             if ours and (opener or sum(other.attached for other in self.tabs.values()) < self._most_eager):
                 tab.start_attaching()
         if tab and allowed:
-            tab.title = info["title"]
+            tab.title = info.title
         if tab and tab.attached:
             self._shared_workers.note_tab(tab, info, allowed)
         if tab and not tab.attached and tab.last_app_url:
             if allowed:
-                tab.main_frame.url = tab.last_app_url = info["url"]
+                tab.main_frame.url = tab.last_app_url = info.url
             else:
                 self._forget(target_id)
         if opener:
             opener.wake()
 
-    def _register(self, info: Json, listed: bool) -> Tab:
-        tab = self.tabs[info["targetId"]] = Tab(self, f"s{next(self._numbers)}", info)
-        tab.listed = listed
+    def _as_popup(self, target_id: str) -> list[Popup]:
+        """Its opener's record of it, if it has one."""
+        return [tab.opened[target_id] for tab in self.tabs.values() if target_id in tab.opened]
+
+    def _register(self, target_id: str, context_id: str | None, url: str, listed: bool) -> Tab:
+        tab = Tab(f"s{next(self._numbers)}", target_id, context_id, url, self.connection, self.origins, self.redactor)
+        self.tabs[target_id], tab.listed = tab, listed
+        tab.browser = self  # TEMPORARY
+        for popup in self._as_popup(target_id):
+            popup.session_id = tab.id
         for announce in self.on_tab:
             announce(tab)
         return tab
 
     def _forget(self, target_id: str) -> None:
-        self._loading_popups.discard(target_id)
+        for popup in self._as_popup(target_id):
+            popup.loading, popup.session_id = False, None
         self._shared_workers.forget(target_id)
         if tab := self.tabs.pop(target_id, None):
             tab.mark_closed()
@@ -208,18 +220,18 @@ class Browser:
     async def refresh(self) -> None:
         """The browser announces a new title late, or not at all."""
         if self.connected:
-            await self.connection.root.send("Target.getTargets", {"filter": _PAGES}, on_reply=self._note_all)
+            await self.connection.root.send(Target.GetTargets(filter=_PAGES), on_reply=self._note_all)
 
-    def _note_all(self, reply: Json) -> None:
-        for info in reply["targetInfos"]:
-            if info["targetId"] in self.tabs:
+    def _note_all(self, reply: Target.GetTargetsResult) -> None:
+        for info in reply.target_infos:
+            if info.target_id in self.tabs:
                 self._note(info)
 
     async def open_context(self) -> str:
         """An isolated context, which the browser discards by itself if we go away."""
         await self.connect(may_launch=True)
-        reply = await self.connection.root.send("Target.createBrowserContext", {"disposeOnDetach": True})
-        context_id: str = reply["browserContextId"]
+        reply = await self.connection.root.send(Target.CreateBrowserContext(dispose_on_detach=True))
+        context_id = reply.browser_context_id
         self._private_contexts[context_id] = accept_downloads(self.connection.root, context_id)
         return context_id
 
@@ -230,14 +242,14 @@ class Browser:
             self._forget(tab.target_id)
         if self.connected:
             with suppress(CdpError):
-                await self.connection.root.send("Target.disposeBrowserContext", {"browserContextId": context_id})
+                await self.connection.root.send(Target.DisposeBrowserContext(browser_context_id=context_id))
 
     async def open_tab(self, context_id: str | None = None, *, listed: bool = True) -> Tab:
         """A blank tab, attached before its first load so that all of that load is observed."""
         await self.connect(may_launch=True)
-        where = {"browserContextId": context_id} if context_id else {}
-        reply = await self.connection.root.send("Target.createTarget", {"url": "about:blank", **where}, timeout=30)
-        tab = self._register({**reply, **where, "url": "about:blank"}, listed)
+        create = Target.CreateTarget(url="about:blank", browser_context_id=context_id)
+        target_id = (await self.connection.root.send(create, timeout=30)).target_id
+        tab = self._register(target_id, context_id, create.url, listed)
         try:
             await tab.ready()
         except ReticleError:
@@ -252,7 +264,7 @@ class Browser:
         try:
             if self.connected:
                 with suppress(CdpError, TimeoutError):
-                    await self.connection.root.send("Target.closeTarget", {"targetId": tab.target_id})
+                    await self.connection.root.send(Target.CloseTarget(target_id=tab.target_id))
                     await asyncio.wait_for(gone.wait(), CLOSING_SECONDS)
         finally:
             self._closing.pop(tab.target_id, None)

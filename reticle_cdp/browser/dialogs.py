@@ -1,12 +1,12 @@
-"""JavaScript dialogs. One blocks its page, so during a drive it is answered at once; otherwise it is the person's."""
+"""JavaScript dialogs. A dialog blocks its page, so we answer it while we drive, and otherwise leave it to the user."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..cdp.connection import Session
+from ..devtools import Page
 from ..model.page.actions import ActionArgs, Dialog
 from ..model.support.printing import clip
-from ..model.wire import Json
 from .origins import Origins
 
 MOST_REPORTED = 5
@@ -15,7 +15,7 @@ MOST_REPORTED = 5
 class Dialogs:
     def __init__(self, origins: Origins) -> None:
         self._origins = origins
-        self.showing: tuple[Session, Json] | None = None
+        self.showing: tuple[Session, Page.JavascriptDialogOpening] | None = None
         self._drive: tuple[ActionArgs, bool, list[Dialog]] | None = None
 
     @contextmanager
@@ -29,22 +29,19 @@ class Dialogs:
         finally:
             self._drive = outer
 
-    def on_event(self, session: Session, method: str, params: Json) -> None:
-        if method == "Page.javascriptDialogOpening":
-            self.showing = session, params
-            self._answer()
-        elif method == "Page.javascriptDialogClosed":
-            self.showing = None
+    def on_event(self, session: Session, event: Page.JavascriptDialogOpening | Page.JavascriptDialogClosed) -> None:
+        self.showing = (session, event) if isinstance(event, Page.JavascriptDialogOpening) else None
+        self._answer()
 
     def _answer(self) -> None:
         if not self.showing or not self._drive:
             return
         (session, dialog), (args, leaving, seen) = self.showing, self._drive
-        accept = args.dialog == "accept" or (leaving and dialog["type"] == "beforeunload")
-        text = dialog.get("defaultPrompt", "") if args.prompt_text is None else args.prompt_text
-        session.send("Page.handleJavaScriptDialog", {"accept": accept, "promptText": text})
+        accept = args.dialog == "accept" or (leaving and dialog.type == "beforeunload")
+        text = (dialog.default_prompt or "") if args.prompt_text is None else args.prompt_text
+        session.send(Page.HandleJavaScriptDialog(accept=accept, prompt_text=text))
         self.showing = None
         if len(seen) < MOST_REPORTED:
-            private = dialog["url"].startswith("http") and not self._origins.allows(dialog["url"])
-            message = "(from a frame that is not the app's)" if private else clip(dialog["message"], 300)
-            seen.append(Dialog(dialog["type"], message, "accept" if accept else "dismiss"))
+            private = self._origins.is_foreign(dialog.url)
+            message = "(from a frame that is not the app's)" if private else clip(dialog.message, 300)
+            seen.append(Dialog(dialog.type, message, "accept" if accept else "dismiss"))

@@ -4,14 +4,16 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
-from ..cdp.connection import CdpError, Rejected, Session
+from ..cdp.connection import CdpError, Rejected, Session, may_go_unawaited
+from ..devtools import Page
 from ..model.wire import Json
 from ..page.bridge import PAGE_DEADLINE, Bridge
 from ..page.bundles import MAIN_API
 from ..page.platform import follow_platform
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _FIND_MAIN = f"function () {{ return {MAIN_API} }}"
@@ -19,14 +21,14 @@ _serials = count(1)
 
 
 class Slots:
-    """A home for a feature's state that lasts as long as its owner, which need not know the feature."""
+    """Holds one instance of each class, made on first use, so that a feature can keep state on a tab or document."""
 
     def __init__(self) -> None:
         self._slots: dict[Any, Any] = {}
 
-    def __call__(self, kind: Callable[[], T]) -> T:
+    def __call__(self, kind: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         if kind not in self._slots:
-            self._slots[kind] = kind()
+            self._slots[kind] = kind(*args, **kwargs)
         state: T = self._slots[kind]
         return state
 
@@ -42,6 +44,8 @@ class Document:
     alive: bool = True
     closed_roots: int = 0
     """How many closed shadow roots the app has been seen to attach."""
+    has_framework: bool = False
+    """The page has reported a framework, a bundler's development client or a registered store."""
     state: Slots = field(default_factory=Slots)
     _bridges: dict[str, "asyncio.Task[Bridge]"] = field(default_factory=dict)
 
@@ -59,12 +63,12 @@ class Document:
         """The named bundle, installed on first use in a world of its own."""
 
         async def install() -> Bridge:
-            params = {"frameId": self.frame_id, "worldName": f"reticle-cdp-{name}"}
-            world = await self.session.send("Page.createIsolatedWorld", params, timeout=PAGE_DEADLINE)
+            create = Page.CreateIsolatedWorld(frame_id=self.frame_id, world_name=f"reticle-cdp-{name}")
+            world = await self.session.send(create, timeout=PAGE_DEADLINE)
             # The world is made in whichever document the frame has by then, and that may be another site's.
             if not self.alive:
                 raise Rejected("the document was replaced")
-            return await Bridge.install(self.session, world["executionContextId"], name, config or {})
+            return await Bridge.install(self.session, world.execution_context_id, name, config or {})
 
         return await self._bridge(name, install)
 
@@ -74,7 +78,7 @@ class Document:
         task = self._bridges.get(name)
         if task is None:
             task = self._bridges[name] = asyncio.create_task(install())
-            task.add_done_callback(lambda done: done.cancelled() or done.exception())
+            task.add_done_callback(may_go_unawaited)
         try:
             return task.result() if task.done() else await asyncio.shield(task)
         except CdpError:

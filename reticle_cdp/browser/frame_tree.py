@@ -2,13 +2,21 @@
 
 from ..capture.journal import Journal
 from ..cdp.connection import Session
+from ..cdp.events import Listeners
+from ..devtools import Page, Runtime
 from ..model.proof.events import Route
 from ..model.proof.records import LOAD_JOB
-from ..model.wire import Json
 from .frame import Document, Frame
 from .origins import Origins
 
 _INHERITING = ("about:", "data:", "blob:")
+_FrameEvent = (
+    Page.FrameDetached
+    | Page.NavigatedWithinDocument
+    | Page.FrameRequestedNavigation
+    | Page.FrameStartedLoading
+    | Page.FrameStoppedLoading
+)
 
 
 class FrameTree:
@@ -19,7 +27,7 @@ class FrameTree:
         """The app URL that the top frame could not load, while it shows the browser's error page."""
         self._origins, self._journal = origins, journal
         # A page restored from the back-forward cache announces its contexts before its frames.
-        self._contexts: dict[str, tuple[Session, int, str]] = {}
+        self._contexts: dict[str, tuple[Session, Runtime.ExecutionContextDescription]] = {}
 
     def in_context(self, session: Session, context_id: int) -> Frame | None:
         for frame in self.frames.values():
@@ -27,42 +35,46 @@ class FrameTree:
                 return frame
         return None
 
-    def adopt(self, session: Session, tree: Json) -> None:
-        """Take in frames that were there before we listened."""
-        if frame := self._place(session, tree["frame"]["id"], tree["frame"].get("parentId")):
-            self._point(frame, tree["frame"])
+    def adopt(self, session: Session, tree: Page.FrameTree) -> None:
+        """Add the frames that were there before we listened."""
+        if frame := self._place(session, tree.frame.id, tree.frame.parent_id):
+            self._set_url(frame, tree.frame)
             frame.born = frame.born or self._journal.tick()
-        for child in tree.get("childFrames", ()):
+        for child in tree.child_frames or ():
             self.adopt(session, child)
 
-    def on_event(self, session: Session, method: str, params: Json) -> None:
-        frame = self.frames.get(params.get("frameId", ""))
-        if method == "Page.frameNavigated":
-            self._navigated(session, params)
-        elif method == "Page.frameAttached":
-            self._place(session, params["frameId"], params["parentFrameId"])
-        elif method == "Runtime.executionContextCreated":
-            self._context_created(session, params["context"])
-        elif method in ("Runtime.executionContextDestroyed", "Runtime.executionContextsCleared"):
-            self.drop_contexts(session, params.get("executionContextId"))
-        elif frame is None:
-            return
-        elif method == "Page.frameDetached" and params.get("reason") != "swap":
-            self._remove(frame)
-        elif method == "Page.navigatedWithinDocument":
-            frame.asked_to_navigate = 0
-            previous, frame.url = frame.url, params["url"]
-            self._note_route(frame, previous)
-        elif method == "Page.frameRequestedNavigation" and params["disposition"] == "currentTab":
-            frame.asked_to_navigate = self._journal.clock()
-        elif method == "Page.frameStartedLoading":
-            frame.asked_to_navigate, frame.loading_since = 0, self._journal.tick()
-        elif method == "Page.frameStoppedLoading":
-            frame.loading_since = None
+    def listen(self, listeners: Listeners) -> None:
+        for listener in (self._attached, self._navigated, self._changed, self._context_created, self._context_gone):
+            listeners.add(listener)
 
-    def drop_contexts(self, session: Session, only: int | None = None) -> None:
-        for frame_id, (owner, context_id, _) in list(self._contexts.items()):
-            if owner is session and only in (None, context_id):
+    def _attached(self, session: Session, event: Page.FrameAttached) -> None:
+        self._place(session, event.frame_id, event.parent_frame_id)
+
+    def _changed(self, session: Session, event: _FrameEvent) -> None:
+        if not (frame := self.frames.get(event.frame_id)):
+            return
+        match event:
+            case Page.FrameDetached() if event.reason != "swap":
+                self._remove(frame)
+            case Page.NavigatedWithinDocument():
+                previous, frame.url, frame.asked_to_navigate = frame.url, event.url, 0
+                self._note_route(frame, previous)
+            case Page.FrameRequestedNavigation(disposition="currentTab"):
+                frame.asked_to_navigate = self._journal.clock()
+            case Page.FrameStartedLoading():
+                frame.asked_to_navigate, frame.loading_since = 0, self._journal.tick()
+            case Page.FrameStoppedLoading():
+                frame.loading_since = None
+
+    def _context_gone(
+        self, session: Session, event: Runtime.ExecutionContextDestroyed | Runtime.ExecutionContextsCleared
+    ) -> None:
+        only = event.execution_context_unique_id if isinstance(event, Runtime.ExecutionContextDestroyed) else None
+        self.drop_contexts(session, only)
+
+    def drop_contexts(self, session: Session, unique_id: str | None = None) -> None:
+        for frame_id, (owner, context) in list(self._contexts.items()):
+            if owner is session and unique_id in (None, context.unique_id):
                 del self._contexts[frame_id]
                 if frame := self.frames.get(frame_id):
                     frame.drop_document()
@@ -74,57 +86,56 @@ class FrameTree:
             frame.session = session
         return frame
 
-    def _point(self, frame: Frame, info: Json) -> None:
-        frame.url = info["url"] + info.get("urlFragment", "")
+    def _set_url(self, frame: Frame, info: Page.Frame) -> None:
+        frame.url = info.url + (info.url_fragment or "")
         inherits = frame.parent is not None and (not frame.url or frame.url.startswith(_INHERITING))
         frame.allowed = (inherits or self._origins.allows(frame.url)) and (frame.parent is None or frame.parent.allowed)
         if frame is self.main:
-            unreachable = info.get("unreachableUrl", "")
+            unreachable = info.unreachable_url or ""
             self.failed_url = unreachable if self._origins.allows(unreachable) else None
         self._reconcile(frame)
 
-    def _navigated(self, session: Session, params: Json) -> None:
-        info, journal = params["frame"], self._journal
-        if not (frame := self._place(session, info["id"], info.get("parentId"))):
+    def _navigated(self, session: Session, event: Page.FrameNavigated) -> None:
+        info, journal = event.frame, self._journal
+        if not (frame := self._place(session, info.id, info.parent_id)):
             return
         for child in [other for other in self.frames.values() if other.parent is frame]:
             self._remove(child)
-        journal.ledger.abandon_frame(frame.id, info["loaderId"], journal.tick(), journal.clock())
+        journal.ledger.abandon_frame(frame.id, info.loader_id, journal.tick(), journal.clock())
         previous, was_allowed = frame.url, frame.allowed
-        self._point(frame, info)
+        self._set_url(frame, info)
         if frame is self.main and frame.allowed:
             if not was_allowed and previous.startswith("http"):
                 journal.away_until = journal.tick()
             if not journal.acting and not journal.is_finishing_action():
-                # A load that no call began opens a window, which takes in the request for its document.
+                # A load that we did not cause starts a new window, early enough to include its own request.
                 journal.mark(LOAD_JOB, since=frame.loading_since)
-            journal.document_began, journal.document_request = journal.tick(), info["loaderId"]
+            journal.document_began, journal.document_request = journal.tick(), info.loader_id
         frame.born = journal.tick()
         self._note_route(frame, previous if was_allowed else "")
-        if params.get("type") == "BackForwardCacheRestore":
-            session.send("Page.getFrameTree", on_reply=lambda reply: self.adopt(session, reply["frameTree"]))
+        if event.type == "BackForwardCacheRestore":
+            session.send(Page.GetFrameTree(), on_reply=lambda reply: self.adopt(session, reply.frame_tree))
 
     def _note_route(self, frame: Frame, previous: str) -> None:
         if frame is self.main and frame.allowed:
             journal = self._journal
             journal.add(journal.routes, Route(seq=journal.tick(), url=frame.url, previous=previous), 2 * len(frame.url))
 
-    def _context_created(self, session: Session, context: Json) -> None:
-        details = context.get("auxData", {})
+    def _context_created(self, session: Session, event: Runtime.ExecutionContextCreated) -> None:
+        details = event.context.aux_data or {}
         if not details.get("isDefault"):
             return
-        self._contexts[details["frameId"]] = session, context["id"], context["origin"]
+        self._contexts[details["frameId"]] = session, event.context
         if frame := self.frames.get(details["frameId"]):
             frame.drop_document()
             self._reconcile(frame)
 
     def _reconcile(self, frame: Frame) -> None:
-        context = self._contexts.get(frame.id)
-        if not frame.allowed or not context or (context[2].startswith("http") and not self._origins.allows(context[2])):
+        session, context = self._contexts.get(frame.id, (frame.session, None))
+        if not frame.allowed or not context or self._origins.is_foreign(context.origin):
             frame.drop_document()
         elif frame.document is None:
-            frame.session = context[0]
-            frame.document = Document(context[0], frame.id, context[1])
+            frame.session, frame.document = session, Document(session, frame.id, context.id)
 
     def _remove(self, frame: Frame) -> None:
         for doomed in [other for other in self.frames.values() if frame in other.lineage() and other is not self.main]:

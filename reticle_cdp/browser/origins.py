@@ -61,6 +61,10 @@ class Origins:
             return parsed.port not in self.own_ports
         return origin in self.allow
 
+    def is_foreign(self, url: str) -> bool:
+        """A web URL that is not the app's. One such as `about:blank` is neither allowed nor foreign."""
+        return url.startswith("http") and not self.allows(url)
+
     def require(self, url: str) -> None:
         if not self.allows(url):
             raise ReticleError(

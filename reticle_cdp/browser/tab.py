@@ -2,72 +2,107 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
-import structlog
 from msgspec import Raw
 
 from ..capture.journal import Journal
-from ..cdp.connection import CdpError, NoReply, Session, parse
+from ..capture.redact import Redactor
+from ..cdp.connection import CdpError, Connection, Session, may_go_unawaited, parse
 from ..cdp.events import E, Listeners, Subscription
+from ..devtools import Inspector, Network, Page, Runtime, Target
 from ..model.errors import Code, ReticleError
 from ..model.wire import Json
+from ..page.bridge import PageCall
 from ..page.bundles import bundle
 from .dialogs import Dialogs
-from .frame import Frame, Slots
+from .frame import Document, Frame, Slots
 from .frame_tree import FrameTree
+from .origins import Origins
 from .recorder import BINDING, Recorder, Worker
 
-if TYPE_CHECKING:
-    from .browser import Browser
-
-EventListener = Callable[[Session, str, Json], None]
+EventListener = Callable[[Session, str, Json], None]  # TEMPORARY
 ATTACH_SECONDS = 5.0
 DOCUMENT_SECONDS = 3.0
 DETACH_SECONDS = 1.0
+STAND_DOWN = PageCall[[], None]("standDown")
 # Durable messages keep a reply readable after a navigation, and when the app never reads it.
-_NETWORK = {
-    "maxTotalBufferSize": 40_000_000,
-    "maxResourceBufferSize": 10_000_000,
-    "maxPostDataSize": 256_000,
-    "enableDurableMessages": True,
-}
-_AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+_ENABLE_NETWORK = Network.Enable(
+    max_total_buffer_size=40_000_000,
+    max_resource_buffer_size=10_000_000,
+    max_post_data_size=256_000,
+    enable_durable_messages=True,
+)
+_Lifecycle = (
+    Target.AttachedToTarget
+    | Target.DetachedFromTarget
+    | Inspector.TargetCrashed
+    | Inspector.TargetReloadedAfterCrash
+    | Page.WindowOpen
+    | Page.FrameNavigated
+)
+
+
+@dataclass
+class Popup:
+    opened_at: int
+    """The opener's cursor at that moment."""
+    loading: bool = True
+    session_id: str | None = None
+    """Set while it shows the app."""
 
 
 class Tab:
-    def __init__(self, browser: "Browser", session_id: str, info: Json) -> None:
-        self.browser, self.id, self.target_id = browser, session_id, info["targetId"]
-        self.context_id: str | None = info.get("browserContextId")
+    def __init__(
+        self,
+        name: str,
+        target_id: str,
+        context_id: str | None,
+        url: str,
+        connection: Connection,
+        origins: Origins,
+        redactor: Redactor,
+    ) -> None:
+        self.id, self.target_id, self.context_id = name, target_id, context_id
+        self.connection, self.origins = connection, origins
+        self.browser: Any = None  # TEMPORARY
         self.title = ""
         self.listed = True
         """False for a tab that a run uses for itself, which no client sees or falls back on."""
         self.leased = False
         self.closed = self.crashed = False
-        self.popups: dict[str, int] = {}
-        """The open targets that it has opened, each with the cursor of that moment."""
+        self.opened: dict[str, Popup] = {}
+        """The popups that it has opened and that are still open, by target id."""
         self.popup_announced = 0
         """The cursor at which it last said that it would open one."""
         self.state = Slots()
         self.drive_lock = asyncio.Lock()
         self.journal = Journal(asyncio.get_running_loop().time)
-        self.dialogs = Dialogs(browser.origins)
-        self.listeners: list[EventListener] = []
-        self._listeners = Listeners(lambda method: structlog.get_logger().exception("cdp_event_failed", method=method))
+        self.dialogs = Dialogs(origins)
+        self.listeners: list[EventListener] = []  # TEMPORARY
         self.on_session: list[Callable[[Session], None]] = []
         """Called for each new cross-site frame or worker, before it runs."""
         self.on_detach: list[Callable[[], Awaitable[None]]] = []
         self.sessions: list[Session] = []
-        allowed = browser.origins.allows(info["url"])
-        main = Frame(self.target_id, None, browser.connection.session(""), info["url"], allowed)
-        self.tree = FrameTree(main, browser.origins, self.journal)
-        self.recorder = Recorder(self.journal, self.tree, browser.origins, browser.redactor)
-        self.last_app_url: str = info["url"] if allowed else ""
+        main = Frame(self.target_id, None, connection.session(""), url, origins.allows(url))
+        self.tree = FrameTree(main, origins, self.journal)
+        self.recorder = Recorder(self.journal, self.tree, origins, redactor)
+        self.last_app_url = url if main.allowed else ""
         self._attaching: asyncio.Task[None] | None = None
         self._waiters: list[asyncio.Future[None]] = []
+        self._listeners = Listeners()
+        self.recorder.listen(self._listeners)
+        self.tree.listen(self._listeners)
+        self.listen(self.dialogs.on_event)
+        self.listen(self._on_lifecycle)
+
+    @property
+    def popups(self) -> dict[str, int]:  # TEMPORARY
+        return {target: popup.opened_at for target, popup in self.opened.items()}
 
     @property
     def main_frame(self) -> Frame:
@@ -88,7 +123,7 @@ class Tab:
 
     @property
     def attached(self) -> bool:
-        """From the moment that we ask."""
+        """True from the moment that we ask to attach."""
         return bool(self.sessions) or (self._attaching is not None and not self._attaching.done())
 
     @property
@@ -97,9 +132,9 @@ class Tab:
 
     @property
     def loss(self) -> str | None:
-        """How it went out of sight, if it has."""
+        """Why we can no longer observe it, if that is so."""
         if self.closed:
-            return "The tab closed" if self.browser.connected else "The browser went away"
+            return "The tab closed" if self.connection.root.open else "The browser went away"
         if self.crashed:
             return "The tab crashed"
         if self.tree.failed_url:
@@ -124,6 +159,9 @@ class Tab:
         if not self.main_frame.document:
             raise ReticleError(Code.PAGE_CHANGED, "The page is between documents.", "Try again once it has loaded.")
         return [frame for frame in self.frames.values() if frame.document]
+
+    async def app_documents(self) -> list[Document]:
+        return [frame.document for frame in await self.documents() if frame.document]
 
     async def changed(self, timeout: float) -> None:
         """Return at the next event, or after the timeout."""
@@ -163,7 +201,7 @@ class Tab:
     def start_attaching(self) -> "asyncio.Task[None]":
         if self._attaching is None or not self.attached:
             self._attaching = asyncio.create_task(self._attach())
-            self._attaching.add_done_callback(lambda done: done.cancelled() or done.exception())
+            self._attaching.add_done_callback(may_go_unawaited)
         return self._attaching
 
     async def ready(self) -> None:
@@ -180,14 +218,13 @@ class Tab:
             ) from None
 
     async def _attach(self) -> None:
-        connection = self.browser.connection
-        reply = await connection.root.send("Target.attachToTarget", {"targetId": self.target_id, "flatten": True})
-        session = self.main_frame.session = connection.session(reply["sessionId"])
+        reply = await self.connection.root.send(Target.AttachToTarget(target_id=self.target_id, flatten=True))
+        session = self.main_frame.session = self.connection.session(reply.session_id)
         try:
             await asyncio.gather(*self._enable(session, is_page=True))
         except CdpError:
             self.sessions.clear()
-            connection.root.send("Target.detachFromTarget", {"sessionId": session.id})
+            self.connection.root.send(Target.DetachFromTarget(session_id=session.id))
             raise
         # The browser announces a new tab by the URL that it is about to load.
         if self.last_app_url and self.main_frame.url in ("", "about:blank"):
@@ -195,79 +232,73 @@ class Tab:
         if self.main_frame.allowed:
             self.journal.unobserved_until = self.journal.tick()
 
-    def _enable(self, session: Session, is_page: bool) -> "list[asyncio.Future[Json]]":
+    def _enable(self, session: Session, is_page: bool) -> "list[asyncio.Future[Any]]":
         """Written together and not awaited one by one: a paused target answers nothing until it is resumed."""
         self.sessions.append(session)
-        session.listener = self._on_event
+        session.listener, session.on_bug = self._on_event, self.note_bug
         send = partial(session.send, timeout=ATTACH_SECONDS)
-        replies = []
+        replies: list[asyncio.Future[Any]] = []
         if is_page:
             replies += [
-                send("Page.enable"),
-                send("Page.getFrameTree", on_reply=lambda reply: self.tree.adopt(session, reply["frameTree"])),
+                send(Page.Enable()),
+                send(Page.GetFrameTree(), on_reply=lambda reply: self.tree.adopt(session, reply.frame_tree)),
             ]
-        replies += [
-            send("Runtime.enable"),
-            send("Network.enable", _NETWORK),
-            send("Target.setAutoAttach", _AUTO_ATTACH),
-        ]
+        auto_attach = Target.SetAutoAttach(auto_attach=True, wait_for_debugger_on_start=True, flatten=True)
+        replies += [send(Runtime.Enable()), send(_ENABLE_NETWORK), send(auto_attach)]
         if is_page:
-            config = json.dumps({"binding": BINDING, **self.browser.origins.for_page()})
+            source = f"void ({bundle('main')})({json.dumps({'binding': BINDING, **self.origins.for_page()})})"
             is_blank = session is self.session and not self.last_app_url
-            script = {"source": f"void ({bundle('main')})({config})", "runImmediately": not is_blank}
-            replies += [
-                send("Runtime.addBinding", {"name": BINDING}),
-                send("Page.addScriptToEvaluateOnNewDocument", script),
-            ]
+            script = Page.AddScriptToEvaluateOnNewDocument(source=source, run_immediately=not is_blank)
+            replies += [send(Runtime.AddBinding(name=BINDING)), send(script)]
         return replies
 
-    def _on_event(self, session: Session, method: str, raw: Raw) -> None:
-        params = parse(raw)
-        self.recorder.on_event(session, method, params)
-        if not method.startswith(("Network.", "Runtime.console")):
-            self._on_lifecycle(session, method, params)
-        self._listeners.dispatch(session, method, raw)
-        for listener in self.listeners:
-            listener(session, method, params)
+    def note_bug(self) -> None:
+        self.journal.note_bug()
+        self.wake()
+
+    def _on_event(self, session: Session, method: str, params: Raw) -> None:
+        self._listeners.dispatch(session, method, params)
+        if self.listeners:  # TEMPORARY
+            parsed = parse(params)
+            for listener in self.listeners:
+                listener(session, method, parsed)
+        if self.tree.main.allowed:
+            self.last_app_url = self.tree.main.url
         if self._waiters:
             self.wake()
 
-    def _on_lifecycle(self, session: Session, method: str, params: Json) -> None:
-        if method == "Target.attachedToTarget":
-            self.take_in(session.connection.session(params["sessionId"]), params["targetInfo"])
-        elif method == "Target.detachedFromTarget":
-            self.let_go(params["sessionId"])
-        elif method == "Inspector.targetCrashed":
-            self.crashed = self.crashed or session is self.session
-            self.tree.drop_contexts(session)
-            session.connection.fail_pending(session)
-            if session in self.recorder.workers:
-                self.journal.ledger.abandon_session(session.id, self.journal.tick(), self.journal.clock())
-        elif method == "Inspector.targetReloadedAfterCrash" and session in self.recorder.workers:
-            # A worker that starts again while we are attached waits for us.
-            session.send("Runtime.runIfWaitingForDebugger")
-        elif method == "Page.windowOpen":
-            self.popup_announced = self.journal.tick()
-        elif session not in self.recorder.workers:
-            self.tree.on_event(session, method, params)
-            self.dialogs.on_event(session, method, params)
-            if method == "Page.frameNavigated" and params["frame"]["id"] == self.main_frame.id:
+    def _on_lifecycle(self, session: Session, event: _Lifecycle) -> None:
+        match event:
+            case Target.AttachedToTarget():
+                self.add_child(self.connection.session(event.session_id), event.target_info)
+            case Target.DetachedFromTarget():
+                self.remove_child(event.session_id)
+            case Inspector.TargetCrashed():
+                self.crashed = self.crashed or session is self.session
+                self.tree.drop_contexts(session)
+                self.connection.fail_pending(session)
+                if session in self.recorder.workers:
+                    self.journal.ledger.abandon_session(session.id, self.journal.tick(), self.journal.clock())
+            case Inspector.TargetReloadedAfterCrash() if session in self.recorder.workers:
+                # A worker that starts again while we are attached waits for us.
+                session.send(Runtime.RunIfWaitingForDebugger())
+            case Page.WindowOpen():
+                self.popup_announced = self.journal.tick()
+            case Page.FrameNavigated() if event.frame.id == self.main_frame.id:
                 self.crashed = False
-            if self.main_frame.allowed:
-                self.last_app_url = self.main_frame.url
 
-    def take_in(self, child: Session, info: Json) -> None:
+    def add_child(self, child: Session, info: Target.TargetInfo) -> None:
         """A cross-site frame or a worker."""
-        if info["type"].endswith("worker"):
-            allowed = self.browser.origins.allows(info["url"].removeprefix("blob:")) or info["url"].startswith("data:")
-            self.recorder.workers[child] = Worker(info["type"] != "worker", allowed)
-        if info["type"] == "iframe" or (child in self.recorder.workers and self.recorder.workers[child].allowed):
-            self._enable(child, is_page=info["type"] == "iframe")
+        if info.type.endswith("worker"):
+            allowed = self.origins.allows(info.url.removeprefix("blob:")) or info.url.startswith("data:")
+            self.recorder.workers[child] = Worker(info.type != "worker", allowed)
+        if info.type == "iframe" or (child in self.recorder.workers and self.recorder.workers[child].allowed):
+            self._enable(child, is_page=info.type == "iframe")
             for prepare in self.on_session:
                 prepare(child)
-        child.send("Runtime.runIfWaitingForDebugger")
+        child.send(Runtime.RunIfWaitingForDebugger())
 
-    def let_go(self, session_id: str | None) -> None:
+    def remove_child(self, session_id: str | None) -> None:
         def stays(session: Session) -> bool:
             return session.open and session.id != session_id
 
@@ -287,9 +318,15 @@ class Tab:
 
         async def stand_down(frame: Frame) -> None:
             if frame.document:
-                await (await frame.document.main()).call("standDown")
+                await STAND_DOWN(await frame.document.main())
 
-        with suppress(TimeoutError, NoReply):
+        async def try_all(steps: Iterable[Awaitable[None]]) -> None:
+            tasks = [asyncio.ensure_future(step) for step in steps]
+            for task in tasks:
+                task.add_done_callback(may_go_unawaited)
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+        with suppress(TimeoutError):
             async with asyncio.timeout(DETACH_SECONDS):
-                await asyncio.gather(*(undo() for undo in self.on_detach), return_exceptions=True)
-                await asyncio.gather(*map(stand_down, self.frames.values()), return_exceptions=True)
+                await try_all(undo() for undo in self.on_detach)
+                await try_all(map(stand_down, self.frames.values()))

@@ -1,5 +1,6 @@
 """Carries an element from the probe's world into the app's."""
 
+from ..devtools import DOM, Runtime
 from ..page.bridge import Handle
 from .dom import Located
 
@@ -7,7 +8,7 @@ from .dom import Located
 async def in_main_world(located: Located) -> Handle:
     """The caller releases the handle."""
     session, handle = located.document.session, await located.handle()
-    described = await session.send("DOM.describeNode", {"objectId": handle.object_id})
-    session.send("Runtime.releaseObject", {"objectId": handle.object_id})
-    where = {"backendNodeId": described["node"]["backendNodeId"], "executionContextId": located.document.context_id}
-    return Handle((await session.send("DOM.resolveNode", where))["object"]["objectId"])
+    node = (await session.send(DOM.DescribeNode(object_id=handle.object_id))).node
+    session.send(Runtime.ReleaseObject(object_id=handle.object_id))
+    resolve = DOM.ResolveNode(backend_node_id=node.backend_node_id, execution_context_id=located.document.context_id)
+    return Handle((await session.send(resolve)).object.object_id or "")

@@ -1,4 +1,4 @@
-"""All that one tab has been seen to do, by channel, and what it has lost."""
+"""The records of one tab, by channel, and which of them have been lost."""
 
 import math
 import re
@@ -58,6 +58,8 @@ class Journal:
         """Nothing before this cursor was seen, because the page loaded before we attached."""
         self.away_until = 0
         """The cursor at which the tab last came back from an origin that we do not record."""
+        self.last_bug = 0
+        """The cursor at which a bug of ours last struck, so that any evidence may have been lost."""
         self._recurrence = Recurrence()
 
     def tick(self) -> int:
@@ -71,6 +73,9 @@ class Journal:
     def note_input(self) -> None:
         self.inputs.append(self.tick())
 
+    def note_bug(self) -> None:
+        self.last_bug = self.tick()
+
     def next_input_after(self, job: int, since: int) -> float:
         """The cursor of the first action, navigation, edit or person's input after the job, or else infinity."""
         later = list(takewhile(lambda mark: mark.since > since and mark.job != (job or None), reversed(self.marks)))
@@ -80,11 +85,8 @@ class Journal:
     def is_finishing_action(self) -> bool:
         """Whether the last action's requests have only just ended, so that a navigation now is their consequence."""
         mark, recently = self.marks[-1], self.clock() - JUST_NOW
-        own = [
-            r
-            for r in self.ledger.since(mark.since)
-            if attribute(r, mark.since, frozenset({mark.job})) is Attribution.ACTION
-        ]
+        jobs = frozenset({mark.job})
+        own = [r for r in self.ledger.since(mark.since) if attribute(r, mark.since, jobs) is Attribution.ACTION]
         return mark.job != LOAD_JOB and any(
             (r.status or r.ending is not Ending.ABANDONED) and (r.ended_at or 0) > recently for r in own
         )
@@ -97,14 +99,14 @@ class Journal:
         self._stamp(log, _VARYING.sub("0", log.text[:200]) if log.level in ("error", "warn") else None)
         (self.errors if log.level == "error" else self.logs).add(log, 200 + len(log.text) + 80 * len(log.stack))
 
-    def add(self, ring: Ring[Any], record: Record, size: int, habit: Hashable = None) -> None:
-        self._stamp(record, habit)
+    def add(self, ring: Ring[Any], record: Record, size: int, repeat_key: Hashable = None) -> None:
+        self._stamp(record, repeat_key)
         ring.add(record, 200 + size)
 
-    def _stamp(self, record: Record, habit: Hashable) -> None:
+    def _stamp(self, record: Record, repeat_key: Hashable) -> None:
         record.at = self.clock()
-        if habit is not None:
-            record.recurring = self._recurrence.observe(record, habit, job=self.marks[-1].job, acting=self.acting)
+        if repeat_key is not None:
+            record.recurring = self._recurrence.observe(record, repeat_key, job=self.marks[-1].job, acting=self.acting)
 
     def console_since(self, cursor: int) -> list[Log]:
         errors = [log for log in self.errors.since(cursor) if not log.revoked]
@@ -116,6 +118,8 @@ class Journal:
         return (self.ledger.writes if channel is Channel.WRITES else getattr(self, channel.value),)
 
     def coverage(self, channel: Channel, since: int) -> Coverage:
+        if since < self.last_bug:
+            return Coverage.TRANSPORT_GAP
         if channel is Channel.SIGNALS and not len(self.signals):
             return Coverage.UNAVAILABLE
         if any(ring.lost_since(since) for ring in self.rings(channel)):

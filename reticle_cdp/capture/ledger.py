@@ -4,13 +4,15 @@ from base64 import b64decode
 from collections.abc import Hashable
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
+
+import msgspec
 
 from .. import protocols
+from ..devtools import Network
 from ..model.proof.events import WRITE_METHODS, Ending, Request
 from ..model.support.recent import Recent
-from ..model.wire import Json
 from .ring import Ring
-from .stacks import read_stack
 
 MOST_OPEN = 2000
 MOST_URL_CHARACTERS = 8000
@@ -26,32 +28,31 @@ class _Open:
     hidden_status: int | None = None
 
 
-def _for_readers(headers: dict[str, str]) -> dict[str, str]:
+def _protocol_headers(headers: dict[str, str]) -> dict[str, str]:
     return {name: headers[name][:1000] for name in protocols.HEADERS & headers.keys()}
 
 
-def new_request(params: Json, seq: int) -> Request:
-    sent = params["request"]
-    headers = {name.lower(): value for name, value in sent["headers"].items()}
-    entries = sent.get("postDataEntries", ())
-    whole = bool(entries) and all("bytes" in entry for entry in entries)
-    cause, stack = read_stack(params["initiator"].get("stack"))
+def new_request(sent: Any, request_id: Any, resource_type: str = "") -> Request:  # TEMPORARY
+    if isinstance(sent, dict):
+        return _new_request(msgspec.convert(sent["request"], Network.Request), sent["requestId"], sent["type"])
+    return _new_request(sent, request_id, resource_type)
+
+
+def _new_request(sent: Network.Request, request_id: str, resource_type: str) -> Request:
+    headers = {name.lower(): value for name, value in sent.headers.items()}
+    parts = [b64decode(entry.bytes) for entry in sent.post_data_entries or () if entry.bytes is not None]
+    whole = 0 < len(parts) == len(sent.post_data_entries or ())
     return Request(
-        seq=seq,
-        id=params["requestId"],
-        method=sent["method"].upper(),
-        url=sent["url"][:MOST_URL_CHARACTERS],
-        resource_type=params.get("type", "Other"),
-        request_body=b"".join(b64decode(entry["bytes"]) for entry in entries).decode(errors="backslashreplace")
-        if whole
-        else None,
-        request_body_unread=bool(sent.get("hasPostData")) and not whole,
+        seq=0,
+        id=request_id,
+        method=sent.method.upper(),
+        url=sent.url[:MOST_URL_CHARACTERS],
+        resource_type=resource_type,
+        request_body=b"".join(parts).decode(errors="backslashreplace") if whole else None,
+        request_body_unread=bool(sent.has_post_data) and not whole,
         request_type=headers.get("content-type", ""),
-        request_headers=_for_readers(headers),
-        wall_time=params.get("wallTime", 0),
+        request_headers=_protocol_headers(headers),
         authorized=any(word in name for name in headers for word in _CREDENTIAL_HEADERS),
-        cause=cause,
-        stack=stack,
     )
 
 
@@ -68,7 +69,7 @@ def _without_relays(requests: list[Request]) -> list[Request]:
     for relay in relays:
         if originals := unpaired.get((relay.method, relay.url)):
             original = originals.pop()
-            # A failure that the worker kept from the page is news.
+            # Keep both if the worker hid a failure from the page.
             if not (relay.ending and not relay.ok and original.ok):
                 repeats.add(relay.seq)
     return [request for request in requests if request.seq not in repeats]
@@ -94,7 +95,7 @@ class Ledger:
 
     def begin(self, request: Request, frame_id: str | None, loader_id: str) -> None:
         if request.may_write:
-            # A persisted query shows that it is one only when it comes with its text.
+            # A persisted query is recognisable as a read only when its text is sent, so remember it.
             operation = protocols.operation_of(request)
             if not protocols.writes(request):
                 self._known_reads.put(operation, None)
@@ -108,28 +109,26 @@ class Ledger:
         request.hops = (*request.hops, status)
         request.final_url = url[:MOST_URL_CHARACTERS]
 
-    def respond(self, params: Json, seq: int) -> None:
-        if request := self.get(params["requestId"]):
-            response = params["response"]
-            request.status, request.answered_seq = response["status"], seq
-            headers = {name.lower(): value for name, value in response["headers"].items()}
-            kind = headers.get("content-type", response["mimeType"]).partition(";")[0].strip().lower()
-            request.content_type, request.headers = kind, _for_readers(headers)
-            if request.resource_type == "Document":
-                request.attachment = headers.get("content-disposition", "").lower().startswith("attachment")
-            elif request.may_write and "content-length" not in headers:
-                # One JSON value says nothing until it is whole.
-                request.in_pieces = not kind.endswith("/json") or protocols.call_of(request).streamed
+    def respond(self, request: Request, response: Network.Response, seq: int) -> None:
+        request.status, request.answered_seq = response.status, seq
+        headers = {name.lower(): value for name, value in response.headers.items()}
+        kind = headers.get("content-type", response.mime_type).partition(";")[0].strip().lower()
+        request.content_type, request.headers = kind, _protocol_headers(headers)
+        if request.resource_type == "Document":
+            request.attachment = headers.get("content-disposition", "").lower().startswith("attachment")
+        elif request.may_write and "content-length" not in headers:
+            # A plain JSON reply cannot be read until all of it has arrived.
+            request.in_pieces = not kind.endswith("/json") or protocols.call_of(request).streamed
 
-    def note_status(self, params: Json) -> None:
+    def note_status(self, event: Network.ResponseReceivedExtraInfo) -> None:
         """Extra info is the only place for the status of a reply that CORS then blocks."""
-        if entry := self._open.get(params["requestId"]):
-            entry.hidden_status = params["statusCode"]
+        if entry := self._open.get(event.request_id):
+            entry.hidden_status = event.status_code
 
-    def fail(self, params: Json, seq: int, at: float) -> None:
-        if not (entry := self._open.get(params["requestId"])):
+    def fail(self, event: Network.LoadingFailed, seq: int, at: float) -> None:
+        if not (entry := self._open.get(event.request_id)):
             return
-        request, error = entry.request, params["errorText"]
+        request, error = entry.request, event.error_text
         aborted = error == "net::ERR_ABORTED"
         if aborted and request.status is None and request.hops[-1:] in ((301,), (302,), (303,)):
             # `redirect: "manual"`: the redirect is the answer.
@@ -140,11 +139,10 @@ class Ledger:
             request.hung_up = aborted
             self.end(request.id, Ending.FINISHED, seq, at)
             return
-        request.error = error or f"blocked: {params.get('blockedReason', 'other')}"
-        if cors := params.get("corsErrorStatus"):
-            request.error = f"CORS {cors['corsError']}" + (
-                f", status {entry.hidden_status}" if entry.hidden_status else ""
-            )
+        request.error = error or f"blocked: {event.blocked_reason or 'other'}"
+        if cors := event.cors_error_status:
+            status = f", status {entry.hidden_status}" if entry.hidden_status else ""
+            request.error = f"CORS {cors.cors_error}{status}"
         blocked = error.startswith("net::ERR_BLOCKED_BY_CLIENT")
         self.end(request.id, Ending.ABORTED if aborted else Ending.BLOCKED if blocked else Ending.FAILED, seq, at)
 

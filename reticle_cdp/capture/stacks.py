@@ -2,8 +2,8 @@
 
 import re
 
+from ..devtools import Runtime
 from ..model.proof.records import CallSite, Cause
-from ..model.wire import Json
 
 OWN_SCRIPTS = "reticle-cdp://"
 MOST_FRAMES = 24
@@ -16,11 +16,11 @@ def parse_label(label: str) -> Cause | None:
     return None
 
 
-def read_stack(trace: Json | None) -> tuple[Cause | None, tuple[CallSite, ...]]:
+def read_stack(trace: Runtime.StackTrace | None) -> tuple[Cause | None, tuple[CallSite, ...]]:
     cause, sites = None, list[CallSite]()
-    for frame in trace["callFrames"] if trace else ():
-        if frame["url"].startswith(OWN_SCRIPTS):
-            cause = cause or parse_label(frame["functionName"])
+    for frame in trace.call_frames if trace else ():
+        if frame.url.startswith(OWN_SCRIPTS):
+            cause = cause or parse_label(frame.function_name)
         elif len(sites) < MOST_FRAMES:
-            sites.append(CallSite(frame["url"][:500], frame["lineNumber"], frame["columnNumber"], frame["scriptId"]))
+            sites.append(CallSite(frame.url[:500], frame.line_number, frame.column_number, frame.script_id))
     return cause, tuple(sites)

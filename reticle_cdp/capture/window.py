@@ -14,6 +14,7 @@ from .attribution import attribute, polls_of_a_load
 from .journal import Journal
 
 R = TypeVar("R", bound=Record)
+BUG = "A bug in reticle-cdp may have lost evidence; the daemon's log has it. Repeat the action"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Window:
         return Evidence(
             since=self.since,
             acted=self.acted,
+            obstacle=BUG if earliest < journal.last_bug else None,
             coverage={channel: journal.coverage(channel, earliest) for channel in Channel},
             requests=self.requests(journal, earliest),
             logs=self.copies(journal.console_since(earliest)),

@@ -16,7 +16,7 @@ from websockets.exceptions import ConnectionClosed
 
 from ..devtools import Target
 from ..devtools.base import Command
-from ..model.errors import InternalError
+from ..model.errors import InternalError, ReticleError
 from ..model.wire import Json
 
 DEADLINE = 10.0
@@ -26,7 +26,7 @@ log = structlog.get_logger()
 
 
 class CdpError(Exception):
-    """The root of the tree: `Rejected`, `Detached` and `NoReply`."""
+    """The browser could not do what we asked. `model.errors` shows the whole tree."""
 
 
 class Rejected(CdpError):
@@ -66,6 +66,7 @@ class Session:
     def __init__(self, connection: "Connection", session_id: str | None) -> None:
         self.connection, self.id = connection, session_id
         self.listener: Callable[[Session, str, Raw], None] = lambda session, method, params: None
+        self.on_bug: Callable[[], None] = lambda: None
         self.open = True
 
     @overload
@@ -92,6 +93,11 @@ class Session:
             return self.connection.send(self, command, params or {}, Any, timeout, on_reply)
         return self.connection.send(self, command.METHOD, command, command.RESULT, timeout, on_reply)
 
+    def report_bug(self, place: str) -> None:
+        """Call this while handling an exception of ours that has no caller to reach."""
+        log.exception("internal_error", place=place)
+        self.on_bug()
+
 
 class _Pending(NamedTuple):
     session: Session
@@ -111,7 +117,7 @@ class Connection:
         self._sessions: dict[str | None, Session] = {None: self.root}
         self.on_close: Callable[[], None] = lambda: None
         self.tap: Callable[[str, Json], None] | None = None
-        """Is shown each message, as "sent" or "received"."""
+        """Called with "sent" or "received" and each message."""
         self._reader = asyncio.create_task(self._read())
 
     @classmethod
@@ -136,8 +142,7 @@ class Connection:
     ) -> "asyncio.Future[Any]":
         loop = asyncio.get_running_loop()
         reply: asyncio.Future[Any] = loop.create_future()
-        # A sender may choose not to wait, and then its failure is no news.
-        reply.add_done_callback(lambda done: done.cancelled() or done.exception())
+        reply.add_done_callback(may_go_unawaited)
         if not session.open or session.id not in self._sessions:
             reply.set_exception(Detached(method))
             return reply
@@ -172,13 +177,13 @@ class Connection:
             entry.reply.set_exception(outcome)
             return
         try:
-            result = entry.result_type and decode(outcome, entry.result_type)
-        except Undecodable as error:
-            entry.reply.set_exception(error)
-            raise
-        entry.reply.set_result(result)
-        if entry.on_reply:
-            entry.on_reply(result)
+            entry.reply.set_result(entry.result_type and decode(outcome, entry.result_type))
+            if entry.on_reply:
+                entry.on_reply(entry.reply.result())
+        except Exception as error:
+            entry.session.report_bug("a reply")
+            if not entry.reply.done():
+                entry.reply.set_exception(error)
 
     async def _read(self) -> None:
         try:
@@ -190,7 +195,7 @@ class Connection:
                     if self.tap:
                         self.tap("received", parse(frame))
                 except Exception:
-                    log.exception("cdp_event_failed")
+                    self.root.report_bug("a message")
         except ConnectionClosed:
             return
         finally:
@@ -216,8 +221,14 @@ class Connection:
             self.fail_pending(session)
 
 
+def may_go_unawaited(done: "asyncio.Future[Any]") -> None:
+    """A done callback for a task that nobody may wait for: it logs our own bugs, and ignores other failures."""
+    if not done.cancelled() and not isinstance(error := done.exception(), CdpError | ReticleError | None):
+        log.error("internal_error", exc_info=error)
+
+
 async def all_of(*work: Awaitable[Any]) -> list[Any]:
-    """Side by side, so that the commands share one round trip. A failure is raised once none is still running."""
+    """Like `asyncio.gather`, but a failure is raised only once all the work has ended."""
     results = await asyncio.gather(*work, return_exceptions=True)
     for result in results:
         if isinstance(result, BaseException):

@@ -10,7 +10,7 @@ from msgspec import Raw
 from ..devtools.base import Event
 from .connection import Session, decode
 
-E = TypeVar("E", bound=Event)
+E = TypeVar("E", bound=Event)  # TEMPORARY
 
 
 @dataclass
@@ -24,42 +24,34 @@ class Subscription(AbstractContextManager["Subscription"]):
 
 
 class Listeners:
-    def __init__(self, on_failure: Callable[[str], None]) -> None:
-        """`on_failure` is given the event's name when it cannot be decoded, or when a listener raises."""
-        self._on_failure = on_failure
-        self._by_method: dict[str, tuple[type[Event], list[Callable[[Session, Any], object]]]] = {}
+    def __init__(self) -> None:
+        # A tuple is replaced and never changed, so that a listener may cancel itself.
+        self._listeners: dict[str, tuple[Callable[[Session, Any], object], ...]] = {}
+        self._kinds: dict[str, type[Event]] = {}
 
-    def add(self, listener: Callable[[Session, E], object]) -> Subscription:
+    def add(self, listener: Callable[[Session, Any], object]) -> Subscription:
         """The annotation of the listener's `event` parameter says what it wants: one event, or a union of them.
 
         Listeners run in the connection's reader, in the order that they were added, so they must never wait.
         """
         wanted = listener.__annotations__["event"]
-        kinds = get_args(wanted) or (wanted,)
+        kinds = {kind.METHOD: kind for kind in get_args(wanted) or [wanted]}
+        self._kinds |= kinds
+        for method in kinds:
+            self._listeners[method] = (*self._listeners.get(method, ()), listener)
 
         def cancel() -> None:
-            for kind in kinds:
-                self._set(kind, [other for other in self._of(kind) if other is not listener])
+            for method in kinds:
+                self._listeners[method] = tuple(other for other in self._listeners[method] if other is not listener)
 
-        for kind in kinds:
-            self._set(kind, [*self._of(kind), listener])
         return Subscription(cancel)
 
     def dispatch(self, session: Session, method: str, params: Raw) -> None:
-        if not (entry := self._by_method.get(method)):
-            return
         event = None
-        for listener in entry[1]:
+        for listener in self._listeners.get(method, ()):
             try:
-                listener(session, event := event or decode(params, entry[0]))
+                listener(session, event := event or decode(params, self._kinds[method]))
             except Exception:
-                self._on_failure(method)
+                session.report_bug(method)
                 if event is None:
                     return
-
-    def _of(self, kind: type[Event]) -> list[Callable[[Session, Any], object]]:
-        return self._by_method.get(kind.METHOD, (kind, []))[1]
-
-    def _set(self, kind: type[Event], listeners: list[Callable[[Session, Any], object]]) -> None:
-        # The list is replaced and never changed, so that a listener may cancel itself.
-        self._by_method[kind.METHOD] = kind, listeners

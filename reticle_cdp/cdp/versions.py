@@ -2,8 +2,8 @@
 
 import re
 
+from ..devtools import Browser
 from ..model.errors import Code, ReticleError
-from ..model.wire import Json
 from .connection import Connection
 
 OLDEST_CHROMIUM = 141
@@ -26,11 +26,11 @@ def require_supported(product: str, user_agent: str = "") -> None:
         )
 
 
-async def supported_version(connection: Connection) -> Json:
-    """The reply to `Browser.getVersion`. Hangs up on a browser that is too old, before any tab of it is touched."""
+async def supported_version(connection: Connection) -> Browser.GetVersionResult:
+    """Disconnects from a browser that is too old, before any tab of it is touched."""
     try:
-        version = await connection.root.send("Browser.getVersion")
-        require_supported(version["product"], version.get("userAgent", ""))
+        version = await connection.root.send(Browser.GetVersion())
+        require_supported(version.product, version.user_agent)
     except BaseException:
         await connection.close()
         raise

@@ -98,7 +98,7 @@ def _product_over_websocket(socket: str) -> str:
     async def ask() -> str:
         connection = await Connection.open(socket)
         try:
-            return str((await supported_version(connection))["product"])
+            return (await supported_version(connection)).product
         finally:
             await connection.close()
 

@@ -36,6 +36,7 @@ async def _open(url: str, browser: str | None) -> str:
     from ..cdp.connection import CdpError, Connection
     from ..cdp.endpoint import discover
     from ..cdp.launch import launch_lasting
+    from ..devtools import Target
     from ..model.daemon.state_dir import lasting_profile, make_state_dir
 
     make_state_dir()
@@ -44,7 +45,7 @@ async def _open(url: str, browser: str | None) -> str:
         return await launch_lasting(browser, lasting_profile(), url)
     connection = await Connection.open(running)
     try:
-        await connection.root.send("Target.createTarget", {"url": url})
+        await connection.root.send(Target.CreateTarget(url=url))
     except CdpError:
         raise ReticleError(
             Code.NO_BROWSER, "The browser on that profile would not open a tab.", "Quit it, and run this again."

@@ -24,6 +24,7 @@ class Cookie(Object, kw_only=True):
     domain: str
     path: str
     expires: float | None = None
+    size: int
     http_only: bool
     secure: bool
     session: bool
@@ -62,7 +63,7 @@ class GetCookiesResult(Object, kw_only=True):
 
 class GetRequestPostDataResult(Object, kw_only=True):
     post_data: str
-    base64_encoded: bool
+    base64_encoded: bool | None = None
 
 
 class GetResponseBodyResult(Object, kw_only=True):

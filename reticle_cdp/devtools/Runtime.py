@@ -90,6 +90,8 @@ class PropertyDescriptor(Object, kw_only=True):
     name: str
     value: RemoteObject | None = None
     get: RemoteObject | None = None
+    set: RemoteObject | None = None
+    is_own: bool | None = None
 
 
 class PropertyPreview(Object, kw_only=True):
@@ -117,6 +119,7 @@ class SerializationOptions(Object, kw_only=True):
 class StackTrace(Object, kw_only=True):
     description: str | None = None
     call_frames: list[CallFrame]
+    parent: StackTrace | None = None
     parent_id: StackTraceId | None = None
 
 

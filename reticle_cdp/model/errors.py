@@ -1,4 +1,18 @@
-"""The one exception that callers see, and its closed list of codes."""
+"""The exception tree. Its three roots share no base class, so that catching one never hides another.
+
+ReticleError        We refuse the call, and say what to do next. It is the only one that callers see.
+CdpError            The browser could not do it, which is normal while pages come and go (`cdp.connection`).
+    Rejected        It answered with an error.
+    Detached        The target went away.
+    NoReply         The deadline passed.
+    NotInstalled    Our script does not run in that document (`page.bridge`).
+InternalError       A bug of ours, as is any exception outside this tree.
+    ScriptError     A page script threw, or returned the wrong type (`page.bridge`).
+    Undecodable     A message does not fit its struct (`cdp.connection`).
+
+A bug ends the call with the code `internal`. Where no call is waiting, as in a listener, it goes to
+`Session.report_bug`, and a verdict on any window that includes that moment is `unknown`.
+"""
 
 from enum import StrEnum
 

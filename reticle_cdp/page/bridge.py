@@ -1,13 +1,13 @@
 """Calls into a bundle that runs in a page. Arguments travel as values, never as source text."""
 
 import asyncio
-from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeVar, get_args
 
 import msgspec
 
 from ..cdp.connection import CdpError, Session
+from ..devtools import Runtime
 from ..model.errors import InternalError
 from ..model.wire import Json
 from .bundles import bundle
@@ -20,7 +20,7 @@ _INVOKE = "function (method, ...args) { return this[method](...args) }"
 
 
 class ScriptError(InternalError):
-    """A page script of ours threw. It is no `CdpError`, so that nothing takes it for a page that is gone or quiet."""
+    """A page script of ours threw. It is not a `CdpError`, so that it is never taken for a page that is gone."""
 
 
 class NotInstalled(CdpError):
@@ -48,36 +48,39 @@ class Bridge:
 
     @classmethod
     async def returned_by(cls, session: Session, context_id: int, function: str, *args: Any) -> "Bridge":
-        params = {"functionDeclaration": function, "executionContextId": context_id, "arguments": _arguments(args)}
-        remote = await _result(session.send("Runtime.callFunctionOn", params, timeout=PAGE_DEADLINE))
-        if "objectId" not in remote:
+        command = Runtime.CallFunctionOn(
+            function_declaration=function, execution_context_id=context_id, arguments=_arguments(args)
+        )
+        if not (object_id := _result(await session.send(command, timeout=PAGE_DEADLINE)).object_id):
             raise NotInstalled("the script does not run on this page")
-        return cls(session, context_id, remote["objectId"])
+        return cls(session, context_id, object_id)
 
     async def call(self, method: str, *args: Any, timeout: float = PAGE_DEADLINE) -> Any:
         """The method's result as JSON, once its promise, if any, has settled."""
-        return (await _result(self._send(method, args, True, timeout))).get("value")
+        return _result(await self._send(method, args, True, timeout)).value
 
     async def handle(self, method: str, *args: Any) -> Handle | None:
-        remote = await _result(self._send(method, args, False, PAGE_DEADLINE))
-        return Handle(remote["objectId"]) if "objectId" in remote else None
+        remote = _result(await self._send(method, args, False, PAGE_DEADLINE))
+        return Handle(remote.object_id) if remote.object_id else None
 
     def notify(self, method: str, *args: Any) -> None:
         """Call without waiting, where nothing turns on the outcome."""
         self._send(method, args, True, PAGE_DEADLINE)
 
     def release(self, handle: Handle) -> None:
-        self.session.send("Runtime.releaseObject", {"objectId": handle.object_id})
+        self.session.send(Runtime.ReleaseObject(object_id=handle.object_id))
 
-    def _send(self, method: str, args: tuple[Any, ...], by_value: bool, timeout: float) -> "asyncio.Future[Json]":
-        params = {
-            "functionDeclaration": _INVOKE,
-            "objectId": self.object_id,
-            "arguments": _arguments((method, *args)),
-            "returnByValue": by_value,
-            "awaitPromise": True,
-        }
-        return self.session.send("Runtime.callFunctionOn", params, timeout=timeout)
+    def _send(
+        self, method: str, args: tuple[Any, ...], by_value: bool, timeout: float, on_reply: Any = None
+    ) -> "asyncio.Future[Runtime.CallFunctionOnResult]":
+        command = Runtime.CallFunctionOn(
+            function_declaration=_INVOKE,
+            object_id=self.object_id,
+            arguments=_arguments((method, *args)),
+            return_by_value=by_value,
+            await_promise=True,
+        )
+        return self.session.send(command, timeout=timeout, on_reply=on_reply)
 
 
 class PageCall(Generic[P, R]):
@@ -98,26 +101,25 @@ class PageCall(Generic[P, R]):
     async def within(self, seconds: float, bridge: Bridge, /, *args: P.args, **kwargs: P.kwargs) -> R:
         declared = get_args(self.__orig_class__)[1]
         by_value = Handle not in get_args(declared)
-        remote = await _result(bridge._send(self.name, args, by_value, seconds))
-        handle = {"object_id": remote["objectId"]} if "objectId" in remote else None
+        remote = _result(await bridge._send(self.name, args, by_value, seconds))
+        handle = remote.object_id and {"object_id": remote.object_id}
         try:
-            result: R = msgspec.convert(remote.get("value") if by_value else handle, declared)
+            result: R = msgspec.convert(remote.value if by_value else handle, declared)
         except msgspec.ValidationError as error:
             raise ScriptError(f"{self.name} gave what it does not declare: {error}") from None
         return result
 
     def notify(self, bridge: Bridge, /, *args: P.args, **kwargs: P.kwargs) -> None:
-        """Call without waiting, where nothing turns on the outcome."""
-        bridge._send(self.name, args, True, PAGE_DEADLINE)
+        """Call without waiting for the result. If the script throws, that is reported as a bug of ours."""
+        bridge._send(self.name, args, True, PAGE_DEADLINE, on_reply=_result)
 
 
-def _arguments(args: tuple[Any, ...]) -> list[Json]:
-    return [{"objectId": arg.object_id} if isinstance(arg, Handle) else {"value": arg} for arg in args]
+def _arguments(args: tuple[Any, ...]) -> list[Runtime.CallArgument]:
+    passed = Runtime.CallArgument
+    return [passed(object_id=arg.object_id) if isinstance(arg, Handle) else passed(value=arg) for arg in args]
 
 
-async def _result(pending: Awaitable[Json]) -> Json:
-    reply = await pending
-    if details := reply.get("exceptionDetails"):
-        raise ScriptError(details.get("exception", {}).get("description", details["text"]))
-    remote: Json = reply["result"]
-    return remote
+def _result(reply: Runtime.CallFunctionOnResult) -> Runtime.RemoteObject:
+    if details := reply.exception_details:
+        raise ScriptError((details.exception and details.exception.description) or details.text)
+    return reply.result

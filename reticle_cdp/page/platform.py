@@ -1,17 +1,26 @@
-"""Which APIs a browser has that are asynchronous. It is asked once, and each document's tracker is told."""
+"""Lists a browser's asynchronous APIs once, and gives the list to the tracker in each document."""
 
 from collections.abc import Awaitable, Callable
 
-from ..model.support.recent import Recent
-from ..model.wire import Json
-from .bridge import Bridge
+from msgspec import Struct
 
+from ..model.support.recent import Recent
+from .bridge import Bridge, PageCall
+
+
+class _Catalogue(Struct):
+    secure: bool
+    members: list[dict[str, str | list[str]]]
+
+
+_DESCRIBE = PageCall[[], _Catalogue]("describePlatform")
+_FOLLOW = PageCall[[_Catalogue | None], bool]("followPlatform")
 # Finding out takes some 50 ms of a page's time, and the answer holds for as long as the browser runs.
-_catalogues: Recent[str, Json] = Recent(8)
+_catalogues: Recent[str, _Catalogue | None] = Recent(8)
 
 
 async def follow_platform(main: Bridge, install_catalogue: Callable[[], Awaitable[Bridge]]) -> None:
-    known = _catalogues.touch(main.session.connection.url, dict)
-    if not await main.call("followPlatform", known or None):
-        known |= await (await install_catalogue()).call("describePlatform")
-        await main.call("followPlatform", known)
+    browser = main.session.connection.url
+    if not await _FOLLOW(main, _catalogues.touch(browser, lambda: None)):
+        _catalogues.put(browser, catalogue := await _DESCRIBE(await install_catalogue()))
+        await _FOLLOW(main, catalogue)

@@ -3,6 +3,7 @@
 import json
 from itertools import accumulate
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +14,7 @@ from reticle_cdp.capture.recurrence import Recurrence
 from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.capture.ring import Ring
 from reticle_cdp.cdp.connection import parse
+from reticle_cdp.devtools import Network, Runtime
 from reticle_cdp.dispatch.sizing import fit
 from reticle_cdp.model.proof.events import Ending, Log, Request
 from reticle_cdp.model.proof.records import CallSite, Record
@@ -29,6 +31,10 @@ def test_a_ring_gives_a_whole_window_or_says_that_it_cannot(order, sizes, cursor
         ring.add(Record(seq=seq), size)
     whole = sorted(record.seq for record in ring.since(cursor)) == list(range(cursor + 1, 16))
     assert whole != ring.lost_since(cursor) and len(ring) <= 6 and len(ring) + ring.dropped == 15
+
+
+def event(kind, **fields):
+    return msgspec.convert({"timestamp": 0, "type": "Fetch", "executionContextId": 1} | fields, kind)
 
 
 def begun(**fields):
@@ -48,7 +54,7 @@ def begun(**fields):
 )
 def test_how_a_failure_event_ends_a_request(status, error, ending, ok):
     ledger, request = begun(status=status)
-    ledger.fail({"requestId": "r", "errorText": error}, 2, 0)
+    ledger.fail(event(Network.LoadingFailed, requestId="r", errorText=error), 2, 0)
     assert (request.ending, request.ok) == (ending, ok)
 
 
@@ -68,7 +74,14 @@ def test_a_service_workers_relay_is_one_request_and_its_repeat_another():
 def test_a_console_line_is_formatted_as_devtools_would():
     words = [{"type": "string", "value": text} for text in ("%c%s is 100%% low", "color: red", "stock")]
     preview = {"overflow": False, "properties": [{"name": "left", "type": "number", "value": "3"}]}
-    line = console_line({"type": "warning", "args": [*words, {"type": "object", "preview": preview}]}, 1)
+    line = console_line(
+        event(
+            Runtime.ConsoleAPICalled,
+            type="warning",
+            args=[*words, {"type": "object", "preview": {"type": "object", **preview}}],
+        ),
+        1,
+    )
     assert (line.level, line.text) == ("warn", "stock is 100% low {left: 3}")
 
 

@@ -3,10 +3,9 @@
 import time
 from dataclasses import dataclass, field
 
-from ...cdp.connection import Session
+from ...devtools import Network, Page
 from ...model.proof.events import Request
 from ...model.support.hosts import endpoint_of, host_of, site_of
-from ...model.wire import Json
 from ..origins import origin_of
 from ..tab import Tab
 
@@ -24,7 +23,7 @@ class Fetched:
 @dataclass
 class PageCode:
     began: float
-    """When its document was asked for, or else when we began to look on."""
+    """When its document was asked for, or else when we attached."""
     seen_whole: bool = False
     files: dict[str, Fetched] = field(default_factory=dict)
     """The latest fetch of each, by its URL without the query."""
@@ -59,33 +58,33 @@ class CodeTracker:
         self._page = self._page or PageCode(time.time())
         return self._page
 
-    def on_event(self, tab: Tab, session: Session, method: str, params: Json) -> None:
+    def on_event(self, tab: Tab, event: object) -> None:
         page = self.page
-        if method == "Network.requestWillBeSent":
+        match event:
             # A worker's requests have no loader, and the page does not wait for them.
-            if params["loaderId"] and (request := tab.journal.ledger.get(params["requestId"])):
-                self._requested(tab, request, params)
-        elif method in ("Network.loadingFinished", "Network.loadingFailed"):
-            if page.open.pop(params["requestId"], None):
+            case Network.RequestWillBeSent() if event.loader_id:
+                if request := tab.journal.ledger.get(event.request_id):
+                    self._requested(tab, request, event)
+            case Network.LoadingFinished() | Network.LoadingFailed() if page.open.pop(event.request_id, None):
                 page.active_at = time.time()
-        elif method == "Page.frameNavigated" and params["frame"]["id"] == tab.main_frame.id:
-            asked = self.next_document
-            seen = asked and asked.request and asked.request.id == params["frame"]["loaderId"]
-            self._page = PageCode(time.time())
-            if asked and seen and params.get("type") != "BackForwardCacheRestore":
-                self._page = PageCode(asked.at, seen_whole=True)
-                url = endpoint_of(params["frame"]["url"])
-                if url.endswith(("/", ".html")):
-                    self._page.add(url + "index.html" * url.endswith("/"), asked)
+            case Page.FrameNavigated() if event.frame.id == tab.main_frame.id:
+                asked = self.next_document
+                seen = asked and asked.request and asked.request.id == event.frame.loader_id
+                self._page = PageCode(time.time())
+                if asked and seen and event.type != "BackForwardCacheRestore":
+                    self._page = PageCode(asked.at, seen_whole=True)
+                    url = endpoint_of(event.frame.url)
+                    if url.endswith(("/", ".html")):
+                        self._page.add(url + "index.html" * url.endswith("/"), asked)
 
-    def _requested(self, tab: Tab, request: Request, params: Json) -> None:
+    def _requested(self, tab: Tab, request: Request, event: Network.RequestWillBeSent) -> None:
         page, now = self.page, time.time()
         if request.resource_type == "Document":
-            if params.get("frameId") == tab.main_frame.id:
+            if event.frame_id == tab.main_frame.id:
                 self.next_document = Fetched(now, request)
             return
         is_code = request.resource_type in ("Script", "Stylesheet")
-        is_update = ".hot-update." in request.url or "next-hmr-refresh" in params["request"]["headers"]
+        is_update = ".hot-update." in request.url or "next-hmr-refresh" in event.request.headers
         if (is_code or is_update) and self.is_own(tab, request.url):
             page.open[request.id], page.active_at = request, now
             if not is_update:
@@ -93,7 +92,7 @@ class CodeTracker:
 
     def is_own(self, tab: Tab, url: str) -> bool:
         """From the page's own site, from an origin that the user has named as the app's, or from its dev server."""
-        origins, vite = tab.browser.origins, self.page.vite_base
+        origins, vite = tab.origins, self.page.vite_base
         if site_of(host_of(url)) == site_of(host_of(tab.url)) or origin_of(url) in origins.allow:
             return True
         return origins.allows(url) and (VITE_CLIENT in url or "/_next/" in url or bool(vite and url.startswith(vite)))

@@ -2,42 +2,49 @@
 
 from contextlib import suppress
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
-from ...cdp.connection import CdpError, Session
-from ...model.wire import Json
+from ...cdp.connection import CdpError, Rejected, Session
+from ...devtools import Browser, Target
+from ...model.proof.events import Download
+from ..tab import Tab
 
-if TYPE_CHECKING:
-    from ..browser import Browser
+DownloadEvent = Browser.DownloadWillBegin | Browser.DownloadProgress
 
 
-async def hear_downloads(root: Session) -> None:
+async def enable_download_events(root: Session) -> None:
     """Events come only with a download behaviour, but then for every context. So it is set on one that we discard."""
-    # Where policy forbids private contexts, a tab's own events still tell of the downloads that begin in it.
+    context_id = None
     with suppress(CdpError):
-        context = await root.send("Target.createBrowserContext", {"disposeOnDetach": True})
-        where = {"browserContextId": context["browserContextId"]}
-        root.send("Browser.setDownloadBehavior", {"behavior": "default", "eventsEnabled": True, **where})
-        await root.send("Target.disposeBrowserContext", where)
+        with suppress(Rejected):  # Where policy forbids private contexts, the default one has to do.
+            context_id = (await root.send(Target.CreateBrowserContext(dispose_on_detach=True))).browser_context_id
+        root.send(Browser.SetDownloadBehavior(behavior="default", events_enabled=True, browser_context_id=context_id))
+        if context_id:
+            await root.send(Target.DisposeBrowserContext(browser_context_id=context_id))
 
 
 def accept_downloads(root: Session, context_id: str) -> TemporaryDirectory[str]:
     """A private context asks where to save each file, or if headless cancels it. So each of ours gets a folder."""
     folder = TemporaryDirectory(prefix="reticle-cdp-downloads-", ignore_cleanup_errors=True)
-    behaviour = {"behavior": "allowAndName", "downloadPath": folder.name, "eventsEnabled": True}
-    root.send("Browser.setDownloadBehavior", {**behaviour, "browserContextId": context_id})
+    save = Browser.SetDownloadBehavior(
+        behavior="allowAndName", download_path=folder.name, events_enabled=True, browser_context_id=context_id
+    )
+    root.send(save)
     return folder
 
 
-def on_download_event(browser: "Browser", method: str, params: Json) -> None:
-    for tab in browser.tabs.values():
-        if method == "Browser.downloadProgress":
-            changed = tab.recorder.note_download_progress(params)
-        else:
-            # A tab's top frame has the tab's id. One that shows another site is none of our business.
-            popup = params["frameId"]
-            changed = popup in tab.popups and (browser.is_loading_popup(popup) or popup in browser.tabs)
-            if changed:
-                tab.recorder.note_download(params)
-        if changed:
+def record_download(tab: Tab, event: DownloadEvent) -> None:
+    """The browser reports the downloads of every tab. This records those of this tab and of its popups."""
+    journal = tab.journal
+    if isinstance(event, Browser.DownloadWillBegin):
+        # A popup's top frame has the popup's id. One that shows another site has no session.
+        frame, popup = tab.frames.get(event.frame_id), tab.opened.get(event.frame_id)
+        if (frame and frame.allowed and tab.sessions) or (popup and (popup.loading or popup.session_id)):
+            name = event.suggested_filename[:300]
+            journal.add(journal.downloads, Download(seq=journal.tick(), name=name, id=event.guid), 300)
             tab.wake()
+    elif download := next((one for one in journal.downloads.since(0) if one.id == event.guid), None):
+        if event.state != "inProgress":
+            download.state = "finished" if event.state == "completed" else "failed"
+        elif event.received_bytes and download.state == "begun":
+            download.state = "arriving"
+        tab.wake()
