@@ -1,7 +1,7 @@
 """The shop's bugs.
 
 `?variant=NAME` switches on a bug or a harmless twin. shop/bugs.js and shop/twins.js play the page's part of it, and
-`server.TWISTS` the server's.
+`server.OVERRIDES` the server's.
 """
 
 from dataclasses import dataclass

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from aiohttp import web
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
-Twist = Callable[[web.Request, Handler], Awaitable[web.StreamResponse]]
+Override = Callable[[web.Request, Handler], Awaitable[web.StreamResponse]]
 
 RECEIPT = {"id": 1042, "total": 78}
 PRODUCTS = [
@@ -27,45 +27,45 @@ PRODUCTS = [
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
-def _answer(status: int, body: object) -> Twist:
-    async def twist(request: web.Request, sound: Handler) -> web.StreamResponse:
+def _answer(status: int, body: object) -> Override:
+    async def override(request: web.Request, healthy: Handler) -> web.StreamResponse:
         return web.json_response(body, status=status)
 
-    return twist
+    return override
 
 
-def _slow(seconds: float) -> Twist:
-    async def twist(request: web.Request, sound: Handler) -> web.StreamResponse:
+def _slow(seconds: float) -> Override:
+    async def override(request: web.Request, healthy: Handler) -> web.StreamResponse:
         await asyncio.sleep(seconds)
-        return await sound(request)
+        return await healthy(request)
 
-    return twist
+    return override
 
 
-async def _drop(request: web.Request, sound: Handler) -> web.StreamResponse:
+async def _drop(request: web.Request, healthy: Handler) -> web.StreamResponse:
     if request.transport:
         request.transport.abort()
     return web.Response()
 
 
-async def _busy_at_first(request: web.Request, sound: Handler) -> web.StreamResponse:
+async def _busy_at_first(request: web.Request, healthy: Handler) -> web.StreamResponse:
     first = request.headers.get("x-attempt") == "1"
-    return web.json_response({"error": "busy"}, status=503) if first else await sound(request)
+    return web.json_response({"error": "busy"}, status=503) if first else await healthy(request)
 
 
-async def _redirect(request: web.Request, sound: Handler) -> web.StreamResponse:
+async def _redirect(request: web.Request, healthy: Handler) -> web.StreamResponse:
     if "region" not in request.query:
         raise web.HTTPTemporaryRedirect(f"{request.path}?region=eu")
-    return await sound(request)
+    return await healthy(request)
 
 
-async def _broad_searches_lag(request: web.Request, sound: Handler) -> web.StreamResponse:
+async def _broad_searches_lag(request: web.Request, healthy: Handler) -> web.StreamResponse:
     await asyncio.sleep(1 if len(request.query.get("q", "")) == 1 else 0)
-    return await sound(request)
+    return await healthy(request)
 
 
 _BROKEN = _answer(500, {"error": "the database is locked"})
-TWISTS: dict[str, tuple[str, Twist]] = {
+OVERRIDES: dict[str, tuple[str, Override]] = {
     "toast-over-500": ("/api/orders", _BROKEN),
     "toast-over-422": ("/api/orders", _answer(422, {"error": "no delivery address"})),
     "toast-over-dropped-connection": ("/api/orders", _drop),
@@ -83,13 +83,13 @@ TWISTS: dict[str, tuple[str, Twist]] = {
     "stale-search-dropped": ("/api/products", _broad_searches_lag),
     "search-slow": ("/api/products", _slow(0.3)),
 }
-"""The server's side of a variant: the path that it bends, and how."""
+"""The server's side of a variant: the path that it answers differently, and how."""
 
 
 @web.middleware
 async def _play_variant(request: web.Request, handler: Handler) -> web.StreamResponse:
-    path, twist = TWISTS.get(request.headers.get("x-variant", ""), (None, None))
-    return await (twist(request, handler) if twist and path == request.path else handler(request))
+    path, override = OVERRIDES.get(request.headers.get("x-variant", ""), (None, None))
+    return await (override(request, handler) if override and path == request.path else handler(request))
 
 
 async def _products(request: web.Request) -> web.Response:

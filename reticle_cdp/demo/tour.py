@@ -48,7 +48,7 @@ async def give_tour(settings: Settings, console: Console) -> bool:
             for scene in SCENES:
                 result, seconds = await _play(reticle, origin, scene, settings.headed)
                 wrong += result.get("verified") != scene.right
-                console.print(_account(scene, result, seconds), "")
+                console.print(_scene_table(scene, result, seconds), "")
                 await asyncio.sleep(READING_SECONDS * settings.headed)
             await reticle.call("reticle_session", {"action": "end", "summary": "one healthy checkout, three bugs"})
             await asyncio.sleep(READING_SECONDS * settings.headed)
@@ -79,7 +79,7 @@ async def _narrate(reticle: Dispatcher, text: str, headed: bool) -> None:
         await asyncio.sleep(READING_SECONDS)
 
 
-def _account(scene: Scene, result: Json, seconds: float) -> Table:
+def _scene_table(scene: Scene, result: Json, seconds: float) -> Table:
     # With no verdict, the person has paused or ended the session from the panel.
     verified, summary = result.get("verified", "stopped"), result.get("summary", {})
     table = Table.grid(padding=(0, 2))

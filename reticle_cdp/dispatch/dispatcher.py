@@ -12,7 +12,7 @@ from .. import telemetry
 from ..browser.browser import Browser
 from ..browser.storage.seeding import Seed
 from ..cdp.versions import BrowserTooOld
-from ..engine.arguments import NavigateArgs
+from ..engine.arguments import NavigateArgs, VerifyBody
 from ..engine.call import Call, Services
 from ..engine.clients import Clients
 from ..engine.flows.suite import SuiteOptions, SuiteRun
@@ -20,11 +20,12 @@ from ..model.daemon.contract import address_of
 from ..model.daemon.settings import Caller, Settings
 from ..model.errors import ReticleError
 from ..model.wire import Json
-from ..tools.flows.runs import RunAnswer, VerifyBody, run_requested
+from ..tools.flows.runs import RunAnswer, run_requested
 from ..tools.registry import registry
 from ..tools.schemas import input_schema
 from ..tools.sessions.listing import describe_session
 from ..workspace.project import Workspace
+from .openapi import openapi
 from .pipeline import Pipeline
 from .tracing import Tracing
 
@@ -105,8 +106,6 @@ class Dispatcher:
         }
 
     def openapi(self) -> Json:
-        from .openapi import openapi
-
         return openapi()
 
     def _new_call(self, caller: Caller, login: Seed | None = None) -> Call:

@@ -95,18 +95,16 @@ class Pipeline:
                 except Exception:
                     log.exception("observer_failed", observer=type(observer).__name__)
 
-    def _decode(
-        self, record: CallRecord, target: str | Operation, raw: Any
-    ) -> tuple[Entry | None, Operation, str | None]:
-        entry = registry().find(target) if isinstance(target, str) else None
-        record.tool = PREFIX + (entry.operations[0] if entry else target).tool  # type: ignore[union-attr]
+    def _decode(self, record: CallRecord, target: str | Operation, raw: Any) -> tuple[Entry, Operation, str | None]:
+        entry = registry().find(target) if isinstance(target, str) else Entry(PREFIX + target.tool, "", (target,))
+        record.tool = PREFIX + entry.operations[0].tool
         if not isinstance(raw, dict):
             raise bad_arguments("The arguments must be a JSON object.")
         check_nesting(raw)
         session_id, rest = raw.get("sessionId"), {key: value for key, value in raw.items() if key != "sessionId"}
         if not isinstance(session_id, str | None):
             raise bad_arguments("`sessionId` must be a string.")
-        operation, rest = (target, rest) if isinstance(target, Operation) else registry().find(target).select(rest)
+        operation, rest = entry.select(rest)
         if operation is RUN:
             named = decode(rest, RunArgs)
             return self._decode(record, named.tool, {"sessionId": session_id, **(named.args or {})})
@@ -154,8 +152,8 @@ class Pipeline:
             assert operation.handler is not None
             return await operation.handler(call, record.args)
 
-    async def _decorate(self, record: CallRecord, entry: Entry | None, operation: Operation, result: Json) -> None:
-        if entry and entry.retired and not (self._services.settings.advertise_all and operation.among_thirty):
+    async def _decorate(self, record: CallRecord, entry: Entry, operation: Operation, result: Json) -> None:
+        if entry.retired and not (self._services.settings.advertise_all and operation.among_thirty):
             result["replacedBy"] = {"tool": PREFIX + operation.tool} | (
                 {"action": operation.action} if operation.action else {}
             )

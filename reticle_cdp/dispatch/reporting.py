@@ -14,6 +14,8 @@ import structlog
 from msgspec import NODEFAULT, Struct, structs
 
 from ..browser.tab import Tab
+from ..cdp.connection import Session
+from ..devtools import Page, Runtime
 from ..engine.call import CallRecord, Observer, Services
 from ..model.daemon.shims import Shims
 from ..model.page.actions import Gesture
@@ -25,7 +27,7 @@ from ..telemetry.feedback import feedback_event
 from ..telemetry.machine import this_platform
 from ..telemetry.profile import is_initialized, profile_of
 from ..telemetry.reporting import Reporter
-from ..telemetry.session import Session
+from ..telemetry.session import Counters
 from ..telemetry.vocabulary import OTHER, Brand, CrashOrigin, member
 from ..tools.sessions.feedback import FeedbackArgs
 from .defects import Defect, Verdict, corrections_in, defects_in, judged_in_step, verdict_in
@@ -36,13 +38,13 @@ MOST_CRASH_EVENTS = 20
 
 
 class _Steps(list[list[Judgement]]):
-    """What counts of each judged step of an outer call."""
+    """For each judged step of an outer call, the judgements that telemetry counts."""
 
 
 class TelemetryObserver(Observer):
     def __init__(self, services: Services, reporter: Reporter) -> None:
         super().__init__(services)
-        self._reporter, self._session, self._id = reporter, Session(), str(uuid4())
+        self._reporter, self._counters, self._id = reporter, Counters(), str(uuid4())
         self._began, self._shims = time.monotonic(), services.state(Shims)
         # A one-off run, such as `verify`, has verdicts and work to report, but is not counted as a session.
         self._is_daemon = services.settings.port is not None
@@ -76,12 +78,12 @@ class TelemetryObserver(Observer):
         await asyncio.to_thread(self._reporter.flush)
 
     def called(self, record: CallRecord) -> None:
-        call, session, verdict = record.call, self._session, verdict_in(record.result)
+        call, counters, verdict = record.call, self._counters, verdict_in(record.result)
         if record.crash:
             self._crashed(record.crash, CrashOrigin.CALL)
         judged = [call.proof.judgement] if call.proof and verdict else []
         if call.outer:
-            session.window.steps += 1
+            counters.window.steps += 1
             if judged:
                 call.shared(_Steps).append(judged_in_step(judged[0], record.args))
             return
@@ -90,12 +92,12 @@ class TelemetryObserver(Observer):
         tool = record.tool or OTHER
         action = record.args.action if isinstance(record.args, Gesture) else record.action
         code = record.error.code if record.error else None
-        session.count(tool, action, _names_given(record.args), record.seconds, code)
+        counters.count(tool, action, _names_given(record.args), record.seconds, code)
         if verdict:
-            session.unproved_actions = 0
+            counters.unproved_actions = 0
             self._emit(self._verification(record, verdict, judged))
         elif call.proof and call.proof.action:
-            session.unproved_actions += 1
+            counters.unproved_actions += 1
         self._found(tool, defects_in(record.result, judged))
 
     async def decorate(self, record: CallRecord, result: Json) -> None:
@@ -129,23 +131,20 @@ class TelemetryObserver(Observer):
 
     def _found(self, tool: str, defects: Iterable[Defect]) -> None:
         for kind, tier in defects:
-            self._emit(events.BugFound(kind, self._session.is_repeat(kind), tool, tier))
+            self._emit(events.BugFound(kind, self._counters.is_repeat(kind), tool, tier))
 
     def _await_app(self, tab: Tab) -> None:
-        """A tab counts once it shows the app: one whose first load fails never does."""
+        """A tab is counted once it shows the app, so one whose first load fails is not."""
 
-        def check() -> None:
-            if listener in tab.listeners and not tab.loss:
-                tab.listeners.remove(listener)
+        def on_document(session: Session, event: Page.FrameNavigated | Runtime.ExecutionContextCreated) -> None:
+            if not tab.loss:
+                subscription.cancel()
                 self._app_attached()
 
-        def listener(*event: object) -> None:
-            asyncio.get_running_loop().call_soon(check)  # The tab is going through its listeners just now.
-
-        tab.listeners.append(listener)
+        subscription = tab.listen(on_document)
 
     def _app_attached(self) -> None:
-        self._session.window.app_connects += 1
+        self._counters.window.app_connects += 1
         if not self._has_app:
             self._has_app = True
             waiting = self._shims.started_the_daemon or self._shims.attached > 0
@@ -156,8 +155,8 @@ class TelemetryObserver(Observer):
         self._summarise(final=False)
 
     def _summarise(self, *, final: bool) -> None:
-        if final or not self._session.idle:
-            self._emit(self._session.flush(final=final, lost_events=self._reporter.take_lost()))
+        if final or not self._counters.idle:
+            self._emit(self._counters.flush(final=final, lost_events=self._reporter.take_lost()))
 
     def _on_log(self, logger: object, level: str, line: MutableMapping[str, Any]) -> MutableMapping[str, Any]:
         if (given := line.get("exc_info")) and level in ("error", "exception"):
@@ -170,7 +169,7 @@ class TelemetryObserver(Observer):
         self._failed |= origin is CrashOrigin.DAEMON
         if isinstance(error, BrokenPipeError | ConnectionResetError):
             return
-        self._session.window.crashes += 1
+        self._counters.window.crashes += 1
         self._crashes += 1
         if self._crashes <= MOST_CRASH_EVENTS:
             self._emit(crash_of(error, origin))

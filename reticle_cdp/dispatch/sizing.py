@@ -10,7 +10,7 @@ MOST_BYTES = 19_000
 BYTES_A_TOKEN = 3.5
 CUT = "The result was cut to 20 KB. Ask for less (a scope, a path, a filter), or give a limit."
 _NEWEST_LAST = ("calls", "events", "logs")
-# An object with no more fields than this is a record, and keeps them all while it has anything else to give.
+# An object with no more fields than this keeps them all, for as long as their values can be shrunk.
 RECORD_FIELDS = 20
 
 
@@ -33,7 +33,7 @@ def fit(result: Json) -> Json:
 
 
 def _shrink(value: Any, keep_end: bool = False) -> Any:
-    """Smaller by about a quarter: the heaviest part gives way, or if none stands out, the tail."""
+    """Smaller by about a quarter: the largest part is shrunk, or if none stands out, the tail is dropped."""
     if isinstance(value, str):
         return value[: len(value) * 3 // 4 - 1] + "…" if len(value) > 8 else ""
     if not isinstance(value, dict | list | tuple) or not value:

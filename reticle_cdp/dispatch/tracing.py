@@ -56,7 +56,7 @@ class Tracing(Observer):
         self._write({direction: kept})
 
     def _is_the_apps(self, session_id: str | None) -> bool:
-        """The browser's own session tells of every tab, and a frame's session may hold other sites' frames too."""
+        """The browser's own session covers every tab, and a frame's session may hold other sites' frames too."""
         for tab in self.services.browser.tabs.values():
             frames = [frame for frame in tab.frames.values() if frame.session.id == session_id]
             workers = [worker for session, worker in tab.recorder.workers.items() if session.id == session_id]

@@ -1,15 +1,17 @@
 """The arguments of the calls that the engine itself makes or follows. Their tools take these same structs."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta, field
 
 from ..model.flows.flow import Destination
+from ..model.flows.runs import Agent, Profile, Project, Trigger
 from ..model.page.actions import Gesture
 from ..model.predicates import Cursor, Predicate
 from ..model.wire import Milliseconds, Wire
 
 Name = Annotated[str, Meta(max_length=1000)]
+Names = Annotated[list[str], Meta(max_length=5000)]
 
 
 class ActArgs(Gesture, kw_only=True):
@@ -56,6 +58,16 @@ class FlowArgs(Wire):
     aliases: ClassVar[dict[str, str]] = {"flow": "flowName"}
 
     flow_name: Name
+
+
+class VerifyBody(Wire):
+    names: Names | None = None
+    project: Project = field(default_factory=Project)
+    agent: Agent = "unknown"
+    trigger: Trigger = field(default_factory=Trigger)
+    profile: Profile = Profile.PROD_PREVIEW
+    flows: Annotated[list[dict[str, Any]], Meta(max_length=1000)] | None = None
+    confirm_dangerous: bool = False
 
 
 StepArgs = ActAndWaitArgs | WaitArgs | NavigateArgs

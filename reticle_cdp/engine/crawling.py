@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from enum import StrEnum
 from urllib.parse import urljoin
 
@@ -24,11 +24,12 @@ from ..verdict.requests import describe, in_window, is_ignored, is_own
 from .arguments import ActAndWaitArgs
 from .call import OUT_OF_TIME, Call, Halted
 from .controls import FIELDS, Control, controls
-from .leases import fresh_tab, login_for
+from .leases import adopt_login, fresh_tab
 from .loading import load
 from .proving.proof import Proof
 
 PRESS_MS = 2000
+MOST_SKIPS_LISTED = 100
 # Nobody chose these presses, so more is skipped than an agent must confirm. Signing out would end the user's login.
 _UNSAFE = re.compile(
     r"(?<![a-z])(delet|remov|revok|pay|buy|deploy|destroy|eras|purchas|wipe|purge|deactivat|unsubscrib|terminat"
@@ -49,19 +50,20 @@ class Anomaly(Wire):
     source: str | None = None
 
 
-@dataclass
-class Crawl:
-    pressed: int = 0
-    anomalies: list[Anomaly] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
+class Crawled(Wire):
+    pressed: int
+    anomalies: list[Anomaly]
+    skipped: list[str] | None = None
     held_writes: int = 0
     stopped: str | None = None
+    """Why some controls were not reached."""
 
 
-async def crawl(call: Call, url: str, *, max_steps: int, scope: str | None, allow_writes: bool) -> Crawl:
+async def crawl(call: Call, url: str, *, max_steps: int, scope: str | None, allow_writes: bool) -> Crawled:
     rules = [] if allow_writes else [Rule(protocols.writes, Fail("BlockedByClient"))]
+    await adopt_login(call, url)
     # The rule outlives the context, or a write that the page sends in between would get through.
-    async with AsyncExitStack() as holding, fresh_tab(call, await login_for(call, url)) as tab:
+    async with AsyncExitStack() as holding, fresh_tab(call) as tab:
         await holding.enter_async_context(intercepting(tab, *rules))
         crawler = _Crawler(replace(call, session=tab), url, scope)
         try:
@@ -76,7 +78,7 @@ async def crawl(call: Call, url: str, *, max_steps: int, scope: str | None, allo
 class _Crawler:
     def __init__(self, call: Call, url: str, scope: str | None) -> None:
         self._call, self._tab, self._url, self._scope = call, call.tab, url, scope
-        self.result = Crawl()
+        self.result = Crawled(pressed=0, anomalies=[])
 
     async def press_all(self, max_steps: int) -> None:
         """Each control is pressed on the page as it loads, so that one press cannot make the next look dead."""
@@ -92,8 +94,11 @@ class _Crawler:
                 await load(self._call, Destination(self._url), afresh=True)
             control = (await self._controls()).get(key)
             if control is None:
-                self.result.skipped.append(f"{key[0]}: gone")
+                self._skip(key[0], "gone")
             changed = control is not None and await self._press(control)
+
+    def _skip(self, control: Control | str, why: str) -> None:
+        self.result.skipped = [*(self.result.skipped or ()), f"{control}: {why}"][:MOST_SKIPS_LISTED]
 
     async def _controls(self) -> dict[tuple[str, int], Control]:
         seen, found = Counter[str](), {}
@@ -110,17 +115,19 @@ class _Crawler:
         """Whether the page may have changed."""
         try:
             if why := await self._reason_to_skip(control):
-                self.result.skipped.append(f"{control}: {why}")
+                self._skip(control, why)
                 return False
             is_idle = await self._may_do_nothing(control)
             click = ActAndWaitArgs(action=Action.CLICK, ref=control.located.ref, timeout_ms=PRESS_MS)
             proof = await self._call.prove(click)
         except ReticleError as error:
-            self.result.skipped.append(f"{control}: {'unsafe' if error.code is Code.NEEDS_CONFIRMATION else 'gone'}")
+            if error.code is Code.INTERNAL:
+                raise
+            self._skip(control, "unsafe" if error.code is Code.NEEDS_CONFIRMATION else "gone")
             return True
         assert proof.action is not None
         if not proof.action.effect.dispatched:
-            self.result.skipped.append(f"{control}: cannot be used")
+            self._skip(control, "cannot be used")
             return False
         self.result.pressed += 1
         source = proof.action.element.source if proof.action.element else None

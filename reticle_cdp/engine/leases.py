@@ -7,8 +7,9 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from ..browser.origins import origin_of
-from ..browser.storage.seeding import Seed, plant, seed_from
+from ..browser.storage.seeding import plant, seed_from
 from ..browser.tab import Tab
+from ..devtools import Emulation
 from ..model.errors import Code, ReticleError
 from .arguments import NavigateArgs
 from .call import Call, CallRecord, Observer, Services
@@ -26,19 +27,19 @@ class _Lease:
 
 class _Pool:
     def __init__(self) -> None:
-        self.places: asyncio.Semaphore | None = None
+        self.slots: asyncio.Semaphore | None = None
         self.leases: dict[Tab, _Lease] = {}
         self.closing: set[asyncio.Task[None]] = set()
 
 
 @asynccontextmanager
-async def fresh_tab(call: Call, seed: Seed | None = None, *, listed: bool = False) -> AsyncIterator[Tab]:
-    """A blank tab in a context of its own, which goes when the block ends, however it ends."""
+async def fresh_tab(call: Call, *, listed: bool = False) -> AsyncIterator[Tab]:
+    """A blank tab in a new context that starts with `call.login`. It is closed however the block ends."""
     services, pool = call.services, call.services.state(_Pool)
-    places = pool.places = pool.places or asyncio.Semaphore(services.settings.max_contexts)
+    slots = pool.slots = pool.slots or asyncio.Semaphore(services.settings.max_contexts)
     try:
         async with asyncio.timeout_at(None if math.isinf(call.deadline) else call.deadline):
-            await places.acquire()
+            await slots.acquire()
     except TimeoutError:
         raise ReticleError(
             Code.CONFLICT,
@@ -54,15 +55,15 @@ async def fresh_tab(call: Call, seed: Seed | None = None, *, listed: bool = Fals
             if not opening.cancelled() and not opening.exception():
                 await services.browser.close_context(opening.result())
         finally:
-            places.release()
+            slots.release()
 
     try:
         tab = await _open_tab(services, await asyncio.shield(opening), listed)
         if not listed:
             # Its window may lie behind another, where frames stop and timers are throttled.
-            tab.session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
-        if seed:
-            await plant(tab, seed)
+            tab.session.send(Emulation.SetFocusEmulationEnabled(enabled=True))
+        if call.login:
+            await plant(tab, call.login)
         yield tab
     finally:
         pool.closing.add(closing := asyncio.create_task(close()))
@@ -81,15 +82,13 @@ async def _open_tab(services: Services, context_id: str, listed: bool) -> Tab:
     raise ReticleError(Code.PAGE_UNRESPONSIVE, "A new tab did not answer in time.", recovery)
 
 
-async def login_for(call: Call, app_url: str) -> Seed | None:
-    """The caller's own login, or else that of the session which shows the app.
+async def adopt_login(call: Call, app_url: str) -> None:
+    """Unless the caller gave a login, take that of the session which shows the app.
 
     A session that cannot be read raises an error, because a healthy app would fail its flows when signed out.
     """
-    if call.login:
-        return call.login
-    tab = _session_on(call, app_url)
-    return await seed_from(tab) if tab and not tab.loss else None
+    if not call.login and (tab := _session_on(call, app_url)) and not tab.loss:
+        call.login = await seed_from(tab)
 
 
 def _session_on(call: Call, app_url: str) -> Tab | None:
@@ -106,7 +105,7 @@ async def acquire(call: Call, url: str, seconds: float) -> Tab:
     """A session that lasts until it is released, its tab closes, or no call has used it for `seconds`."""
     call.services.browser.origins.require(url)
     async with AsyncExitStack() as stack:
-        tab = await stack.enter_async_context(fresh_tab(call, call.login, listed=True))
+        tab = await stack.enter_async_context(fresh_tab(call, listed=True))
         tab.leased = True
         await replace(call, session=tab).navigate(NavigateArgs(url=url))
         lease = call.services.state(_Pool).leases[tab] = _Lease(seconds, tab.journal.clock())
@@ -146,5 +145,7 @@ class LeaseKeeper(Observer):
 
     async def close(self) -> None:
         pool = self.services.state(_Pool)
-        await asyncio.gather(*(release(self.services, tab) for tab in pool.leases), return_exceptions=True)
-        await asyncio.gather(*pool.closing, return_exceptions=True)
+        for tab in list(pool.leases):
+            with suppress(ReticleError):  # It expired meanwhile.
+                await release(self.services, tab)
+        await asyncio.gather(*pool.closing)

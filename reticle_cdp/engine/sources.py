@@ -1,4 +1,4 @@
-"""The line to open. Finding one is a courtesy, so it never fails a call and never holds one up for long."""
+"""Finds the source line behind an element or a failure. It is optional, so it never fails or long delays a call."""
 
 import asyncio
 from collections.abc import Awaitable, Sequence
@@ -9,6 +9,7 @@ from ..browser.dom.refs import lookup
 from ..browser.sourcemaps import source_of
 from ..cdp.connection import CdpError
 from ..model.page.query import Element
+from ..model.proof.events import Log
 from ..model.proof.records import Record
 from ..model.proof.verdicts import Reason, Verified
 from .call import Call
@@ -17,7 +18,7 @@ from .proving.proof import ActionRecord, Observation
 SOURCE_SECONDS = 5.0
 MOST_SOURCED = 100
 MOST_CULPRITS = 5
-# With these, nothing is known against the app.
+# These reasons do not point to a fault in the app.
 _BLAMELESS = (Reason.OBSERVATION_LOST, Reason.INCONCLUSIVE, Reason.CAPABILITY_ABSENT)
 
 
@@ -47,7 +48,7 @@ async def of_clues(call: Call, clues: Clues) -> str | None:
 
 
 async def add_to_elements(call: Call, elements: Sequence[Element]) -> None:
-    """On a page with no framework, listing elements stays as quick as it is."""
+    """Fills in each element's `source`. On a page with no framework this costs nothing."""
     wanted = [
         (element, located)
         for element in elements[:MOST_SOURCED]
@@ -77,7 +78,7 @@ async def of_failure(call: Call, observation: Observation, action: ActionRecord 
     records: dict[int, Record] = {record.seq: record for record in (*evidence.requests, *evidence.logs)}
     culprits = [records[seq] for seq in judgement.culprits if seq in records and records[seq].attribution.counts]
     # An exception says more than a request that merely did not fit the claim.
-    culprits.sort(key=lambda record: not getattr(record, "uncaught", False))
+    culprits.sort(key=lambda record: not (isinstance(record, Log) and record.uncaught))
     if source := next(filter(None, await of_records(call, culprits[:MOST_CULPRITS])), None):
         return source
     if judgement.verified is not Verified.NO or action is None or action.element is None:

@@ -1,18 +1,12 @@
 """Events for a file or an endpoint of the user's own. While they name neither, only this module is loaded."""
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from ..model.daemon.telemetry import Destination
 
 if TYPE_CHECKING:
     from .reporting import Reporter
-
-
-class Destination(NamedTuple):
-    """A file, or else a URL and its key."""
-
-    file: str = ""
-    url: str = ""
-    key: str = ""
 
 
 def destination() -> Destination | str:

@@ -22,8 +22,8 @@ class _Machine(msgspec.Struct):
     version: str
 
 
-def introduce() -> tuple[str, list[Event]]:
-    """The id, and what is news. With nowhere to keep it, the id lasts for this process and nothing is news."""
+def load_machine_id() -> tuple[str, list[Event]]:
+    """The id, and an event if this is a first run or an upgrade. If it cannot be saved, it lasts for this process."""
     try:
         directory = make_state_dir()
         # A shim and its daemon start together, and must agree.
@@ -38,14 +38,14 @@ def introduce() -> tuple[str, list[Event]]:
                 path.write_bytes(msgspec.json.encode(now))
     except (OSError, ReticleError):
         return str(uuid4()), []
-    return str(now.id), [] if now == known else [_news(known)]
+    return str(now.id), [] if now == known else [_install_event(known)]
 
 
 def this_platform() -> Platform:
     return member(sys.platform, Platform)
 
 
-def _news(known: _Machine | None) -> Event:
+def _install_event(known: _Machine | None) -> Event:
     if known is None:
         return ReticleInstalled(this_platform(), f"{sys.version_info.major}.{sys.version_info.minor}")
     return VersionChanged(known.version if _VERSION.fullmatch(known.version) else OTHER, VERSION)

@@ -17,7 +17,7 @@ class Outages:
         self._reason = reason
 
     def gave_up(self, attempts: int) -> None:
-        """A daemon that never came up was not lost."""
+        """Nothing is sent if the daemon never came up at all."""
         if self._reason and not self._gave_up:
             self._gave_up = True
             self._reporter.emit(McpConnectionLost("budget_spent", self._reason, attempts))

@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import NamedTuple
 
+from ..model.daemon.telemetry import Destination
 from ..model.version import VERSION
 from ..model.wire import Json
-from . import Destination
 from .events import Common, Event, properties
-from .machine import introduce
+from .machine import load_machine_id
 from .sinks import deliver
 
 MOST_QUEUED = 1000
@@ -32,7 +32,7 @@ class Reporter:
     def __init__(self, destination: Destination) -> None:
         self._destination = destination
         self._queue: deque[_Queued] = deque()
-        self._changed, self._introducing = threading.Condition(), threading.Lock()
+        self._changed, self._id_lock = threading.Condition(), threading.Lock()
         self._senders = self._lost = 0
         self._last_emitted = 0.0
         self._machine_id = ""
@@ -55,7 +55,7 @@ class Reporter:
         """Wait for what is queued, but never beyond `FLUSH_SECONDS` after the last event."""
         with self._changed:
             if self._queue and self._destination.url:
-                self._add_sender()  # The last words must not wait behind a slow request.
+                self._add_sender()  # The last events must not wait behind a slow request.
             self._changed.wait_for(lambda: not self._senders, self._last_emitted + FLUSH_SECONDS - time.monotonic())
 
     def send(self, event: Event) -> bool:
@@ -78,8 +78,8 @@ class Reporter:
     def _send_all(self) -> None:
         while batch := self._take():
             try:
-                news = [_Queued(event, None, batch[0].at, Future()) for event in self._introduce()]
-                deliver(self._destination, list(map(self._envelope, news + batch)))
+                first_events = [_Queued(event, None, batch[0].at, Future()) for event in self._load_id()]
+                deliver(self._destination, list(map(self._envelope, first_events + batch)))
             except Exception as error:
                 self._warn(error)
                 self._settle(batch, arrived=False)
@@ -101,12 +101,12 @@ class Reporter:
         for queued in batch:
             queued.arrived.set_result(arrived)
 
-    def _introduce(self) -> list[Event]:
-        with self._introducing:
+    def _load_id(self) -> list[Event]:
+        with self._id_lock:
             if self._machine_id:
                 return []
-            self._machine_id, news = introduce()
-            return news
+            self._machine_id, first_events = load_machine_id()
+            return first_events
 
     def _envelope(self, queued: _Queued) -> Json:
         common = Common(VERSION, time.localtime(queued.at.timestamp()).tm_gmtoff // 60, queued.session_id)

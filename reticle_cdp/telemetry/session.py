@@ -25,7 +25,7 @@ class Window:
     crashes: int = 0
 
 
-class Session:
+class Counters:
     def __init__(self) -> None:
         self.window = Window()
         self.unproved_actions = 0

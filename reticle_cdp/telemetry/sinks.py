@@ -5,10 +5,10 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 import msgspec
 
+from ..model.daemon.telemetry import Destination
 from ..model.support.hosts import host_of, is_loopback
 from ..model.version import VERSION
 from ..model.wire import Json
-from . import Destination
 
 SEND_SECONDS = 5.0
 

@@ -99,11 +99,8 @@ OPERATIONS = [
     Operation(
         tool="tools",
         summary=TOOLS[0].description,
-        args=ToolsArgs,
-        result=Catalogue,
         handler=list_tools,
         drives=False,
-        needs=Needs.NOTHING,
         among_thirty=True,
         bounded=False,
     ),

@@ -1,14 +1,16 @@
-"""The unit of the surface. Each module of this package lists its own as `OPERATIONS`; see `registry`."""
+"""One thing that a caller can ask for. Each module of this package lists its own in `OPERATIONS`; see `registry`."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, get_type_hints
 
 from msgspec import Struct
 
 from ..engine.call import Call
 from ..model.wire import Wire
+
+Handler = Callable[[Call, Any], Awaitable[Any]]
 
 PREFIX = "reticle_"
 USUAL_LIMIT = 30
@@ -19,24 +21,25 @@ class Needs(Enum):
     PAGE = auto()
     """A session whose page can be read: `call.tab`."""
     TAB = auto()
-    """A session, even one that has crashed or wandered off."""
+    """A session, even one that has crashed or left the app."""
     MAYBE_TAB = auto()
     """`call.session`, if one is named or implied."""
     NOTHING = auto()
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class Operation:
     tool: str
     """Without the prefix."""
     summary: str
-    args: type[Wire]
-    result: type[Struct]
-    handler: Callable[[Call, Any], Awaitable[Any]] | None
+    handler: Handler | None
     """None for `reticle_run`, which the dispatch unwraps, so that the named tool is masked and decorated as itself."""
+    args: type[Wire] = Wire
+    result: type[Struct] = Struct
+    """Unless given, these two are read from the handler's annotations."""
     drives: bool
     """A drive locks its tab, wakes it, and stops at a pause. A read does none of that."""
-    needs: Needs
+    needs: Needs = Needs.NOTHING
     action: str | None = None
     """The value of `action` that selects it, where its tool has several operations."""
     selected_by: str | None = None
@@ -52,6 +55,11 @@ class Operation:
     """Its result is cut to 20 KB unless the caller gives a limit."""
     route: str | None = None
     """It is this HTTP route, with no time limit, rather than a tool."""
+
+    def __post_init__(self) -> None:
+        if self.args is Wire or self.result is Struct:
+            _, args, self.result = get_type_hints(self.handler).values()
+            self.args = args if self.args is Wire else self.args
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Flat JSON Schemas for the advertised tools. They are paid for on every turn, so they say only what is needed."""
+"""Flat JSON Schemas for the advertised tools. They cost tokens on every turn, so they say only what is needed."""
 
 from typing import Any
 

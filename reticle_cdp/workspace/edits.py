@@ -164,8 +164,8 @@ class ProjectWatcher:
     def _collect(self) -> bool:
         """Note the queued changes, and say whether the folders have changed.
 
-        Changes arrive late but in order. So we make one of our own, and a batch that holds it holds all earlier ones.
-        A batch that does not cannot be finished by the next, since watchfiles may drop what arrives between the two.
+        Changes arrive late but in order, so we make a marker change: a batch that holds it holds all earlier ones.
+        If it is missing we scan instead, because watchfiles may drop changes that arrive between two batches.
         """
         assert self._changes and self._markers
         # A folder is made and removed in turn, since each of those is exactly one change.

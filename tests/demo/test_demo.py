@@ -10,7 +10,7 @@ from rich.console import Console
 
 from reticle_cdp.demo import tour
 from reticle_cdp.demo.catalogue import AREAS, BUGS, SOUND
-from reticle_cdp.demo.server import TWISTS
+from reticle_cdp.demo.server import OVERRIDES
 from reticle_cdp.model.daemon.settings import Settings
 
 
@@ -47,6 +47,6 @@ def test_every_variant_is_both_catalogued_and_played():
         return set(re.findall(r'^  "([\w-]+)":', files("reticle_cdp.demo").joinpath("shop", script).read_text(), re.M))
 
     twins = {bug.twin for bug in BUGS.values()} - {SOUND}
-    assert played("bugs.js") | (TWISTS.keys() - twins) == BUGS.keys()
-    assert played("twins.js") | (TWISTS.keys() - BUGS.keys()) == twins
+    assert played("bugs.js") | (OVERRIDES.keys() - twins) == BUGS.keys()
+    assert played("twins.js") | (OVERRIDES.keys() - BUGS.keys()) == twins
     assert len(BUGS) == sum(map(len, AREAS.values())) >= 40

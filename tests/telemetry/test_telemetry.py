@@ -13,14 +13,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reticle_cdp import telemetry
+from reticle_cdp.model.daemon.telemetry import Destination
 from reticle_cdp.model.errors import Code, ReticleError
 from reticle_cdp.model.version import VERSION
-from reticle_cdp.telemetry import Destination, reporting
+from reticle_cdp.telemetry import reporting
 from reticle_cdp.telemetry.events import Identified
 from reticle_cdp.telemetry.profile import is_initialized, profile_of
 from reticle_cdp.telemetry.report import add_up
 from reticle_cdp.telemetry.reporting import MOST_QUEUED, Reporter
-from reticle_cdp.telemetry.session import Session
+from reticle_cdp.telemetry.session import Counters
 from reticle_cdp.telemetry.vocabulary import Brand, allowed
 from tests.support import Reticle, eventually, free_port, run_cli
 from tests.support.events import events_at, events_in
@@ -240,7 +241,7 @@ def test_with_no_state_directory_events_still_arrive(sink, tmp_path, monkeypatch
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.sampled_from(["a", "b", "flush"]), max_size=30))
 def test_flushes_lose_no_call_and_forget_no_defect(steps):
-    session, summaries, firsts = Session(), [], []
+    session, summaries, firsts = Counters(), [], []
     for step in steps:
         if step == "flush":
             summaries.append(session.flush(final=False, lost_events=0))

@@ -13,10 +13,10 @@ const ordersBlindly = (method, path) => () => ({
 });
 
 /** @param {number} ms @returns {Swap} */
-const ordersAgainAfter = (ms) => (sound) => ({
+const ordersAgainAfter = (ms) => (healthy) => ({
   sendOrder(order) {
-    setTimeout(() => sound.sendOrder(order), ms);
-    return sound.sendOrder(order);
+    setTimeout(() => healthy.sendOrder(order), ms);
+    return healthy.sendOrder(order);
   },
 });
 
@@ -38,11 +38,11 @@ export const BUGS = {
   "wrong-endpoint": ordersBlindly("POST", "/api/order"),
   "wrong-method": ordersBlindly("PUT", "/api/orders"),
   "order-never-sent": () => ({ sendOrder: async (order) => assumed(order) }),
-  "double-submit": (sound) => ({
-    sendOrder: async (order) => (await Promise.all([sound.sendOrder(order), sound.sendOrder(order)]))[0],
+  "double-submit": (healthy) => ({
+    sendOrder: async (order) => (await Promise.all([healthy.sendOrder(order), healthy.sendOrder(order)]))[0],
   }),
-  "line-left-out": (sound) => ({ sendOrder: (order) => sound.sendOrder({ ...order, lines: order.lines.slice(1) }) }),
-  "wishlist-write-fails": (sound) => ({ saveWishlist: (ids) => sound.saveWishlist(ids).catch(() => {}) }),
+  "line-left-out": (healthy) => ({ sendOrder: (order) => healthy.sendOrder({ ...order, lines: order.lines.slice(1) }) }),
+  "wishlist-write-fails": (healthy) => ({ saveWishlist: (ids) => healthy.saveWishlist(ids).catch(() => {}) }),
 
   "swallowed-error": () => ({
     afterOrder(receipt) {
@@ -65,17 +65,17 @@ export const BUGS = {
       shop.toast(`${product.name} is in your cart`);
     },
   }),
-  "added-twice": (sound) => ({ add: (product) => [product, product].forEach(sound.add) }),
-  "wrong-product-added": (sound) => ({ add: (product) => sound.add({ ...product, id: "teapot" }) }),
+  "added-twice": (healthy) => ({ add: (product) => [product, product].forEach(healthy.add) }),
+  "wrong-product-added": (healthy) => ({ add: (product) => healthy.add({ ...product, id: "teapot" }) }),
   "badge-stale": () => ({ drawCount() {} }),
-  "discount-applied-twice": (sound) => ({ totalOf: (lines, percentOff) => sound.totalOf(lines, 2 * percentOff) }),
+  "discount-applied-twice": (healthy) => ({ totalOf: (lines, percentOff) => healthy.totalOf(lines, 2 * percentOff) }),
   "total-shown-stale": () => ({ totalText: () => shop.money(shop.totalOf(store.getState().lines, 0)) }),
-  "wrong-line-taken-out": (sound) => ({ remove: () => sound.remove(store.getState().lines[0].id) }),
+  "wrong-line-taken-out": (healthy) => ({ remove: () => healthy.remove(store.getState().lines[0].id) }),
   "cart-kept-after-order": () => ({ emptyCart() {} }),
   "signal-never-sent": () => ({ announceOrder() {} }),
-  "signal-in-cents": (sound) => ({ announceOrder: (receipt) => sound.announceOrder({ ...receipt, total: receipt.total * 100 }) }),
+  "signal-in-cents": (healthy) => ({ announceOrder: (receipt) => healthy.announceOrder({ ...receipt, total: receipt.total * 100 }) }),
 
-  "link-to-wrong-product": (sound) => ({ go: (path) => sound.go(path.replace("bowl", "plates")) }),
+  "link-to-wrong-product": (healthy) => ({ go: (path) => healthy.go(path.replace("bowl", "plates")) }),
   "address-not-updated": () => ({ go: (path) => shop.show(path) }),
   "view-not-updated": () => ({ go: (path) => history.pushState(null, "", path) }),
   "blank-view": onView("/products", () => byId("view").replaceChildren()),
@@ -89,13 +89,13 @@ export const BUGS = {
   "search-on-every-key": () => ({ typed: (words) => void shop.search(words) }),
   "stale-search-wins": () => ({ typed: (words) => void shop.search(words), isLatest: () => true }),
   "spinner-never-ends": () => ({ showFound: (shown) => store.set({ shown }) }),
-  "late-write-fails": (sound) => ({
-    saveWishlist: (ids) => pause(600).then(() => sound.saveWishlist(ids)).catch(() => {}),
+  "late-write-fails": (healthy) => ({
+    saveWishlist: (ids) => pause(600).then(() => healthy.saveWishlist(ids)).catch(() => {}),
   }),
-  "addition-undone": (sound) => ({
+  "addition-undone": (healthy) => ({
     add(product) {
       const { lines } = store.getState();
-      sound.add(product);
+      healthy.add(product);
       setTimeout(() => shop.setLines(lines), 300);
     },
   }),
@@ -103,12 +103,12 @@ export const BUGS = {
   "cart-not-saved": () => ({ saveCart() {} }),
   "cart-under-wrong-key": () => ({ saveCart: (lines) => localStorage.setItem("basket", JSON.stringify(lines)) }),
   "cart-in-session-storage": () => ({ saveCart: (lines) => sessionStorage.setItem("cart", JSON.stringify(lines)) }),
-  "cart-saved-a-step-behind": (sound) => {
+  "cart-saved-a-step-behind": (healthy) => {
     /** @type {Line[] | undefined} */
     let before;
     return {
       saveCart(lines) {
-        sound.saveCart(before ?? lines);
+        healthy.saveCart(before ?? lines);
         before = lines;
       },
     };

@@ -22,12 +22,12 @@ if (variant !== null) {
 
 let path = location.pathname + location.search;
 const products = await shop.ask("GET", "/api/products");
-const sound = { ...shop };
-Object.assign(shop, { ...BUGS, ...TWINS }[sessionStorage.variant]?.(sound));
+const healthy = { ...shop };
+Object.assign(shop, { ...BUGS, ...TWINS }[sessionStorage.variant]?.(healthy));
 
 store.set({ products, shown: products, signedIn: "customer" in localStorage });
 shop.setLines(shop.loadCart() ?? FIRST_CART);
-sound.drawCount(store.getState().count);
+healthy.drawCount(store.getState().count);
 shop.setTheme(shop.loadTheme());
 
 function draw() {

@@ -1,4 +1,4 @@
-// The sound shop, in small parts that call each other through `shop`, so that a variant can swap any one of them.
+// The healthy shop, in small parts that call each other through `shop`, so that a variant can swap any one of them.
 
 import { byId, pause } from "./dom.js";
 import { store } from "./store.js";

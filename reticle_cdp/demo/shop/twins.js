@@ -12,7 +12,7 @@ const readsOrderAfter = (ms) => () => ({
 /** @type {Record<string, Swap>} */
 export const TWINS = {
   "beacon-fails": () => ({ afterOrder: ({ id }) => void navigator.sendBeacon("/metrics", `order=${id}`) }),
-  "order-sent-late": (sound) => ({ sendOrder: (order) => pause(400).then(() => sound.sendOrder(order)) }),
+  "order-sent-late": (healthy) => ({ sendOrder: (order) => pause(400).then(() => healthy.sendOrder(order)) }),
   "order-read-back": readsOrderAfter(0),
   "order-read-after-300ms": readsOrderAfter(300),
   "order-read-after-800ms": readsOrderAfter(800),
@@ -25,20 +25,20 @@ export const TWINS = {
   "error-handled": () => ({ afterOrder: (receipt) => void Promise.resolve(receipt).then(awardPoints).catch(() => {}) }),
   "word-error-logged": () => ({ afterOrder: () => void requestAnimationFrame(() => console.log("Order done: 0 errors")) }),
   "optional-read-missing": () => ({ afterOrder: () => void fetch("/api/suggestions") }),
-  "added-late": (sound) => ({ add: (product) => void setTimeout(() => sound.add(product), 300) }),
-  "badge-in-next-frame": (sound) => ({ drawCount: (count) => void requestAnimationFrame(() => sound.drawCount(count)) }),
-  "total-with-currency": (sound) => ({ totalText: () => `${sound.totalText()} USD` }),
-  "signal-sent-late": (sound) => ({ announceOrder: (receipt) => void setTimeout(() => sound.announceOrder(receipt), 300) }),
-  "view-drawn-late": (sound) => ({ show: (path) => void setTimeout(() => sound.show(path), 300) }),
-  "sign-in-by-way-of-home": (sound) => ({
+  "added-late": (healthy) => ({ add: (product) => void setTimeout(() => healthy.add(product), 300) }),
+  "badge-in-next-frame": (healthy) => ({ drawCount: (count) => void requestAnimationFrame(() => healthy.drawCount(count)) }),
+  "total-with-currency": (healthy) => ({ totalText: () => `${healthy.totalText()} USD` }),
+  "signal-sent-late": (healthy) => ({ announceOrder: (receipt) => void setTimeout(() => healthy.announceOrder(receipt), 300) }),
+  "view-drawn-late": (healthy) => ({ show: (path) => void setTimeout(() => healthy.show(path), 300) }),
+  "sign-in-by-way-of-home": (healthy) => ({
     afterSignIn() {
       shop.go("/");
-      setTimeout(sound.afterSignIn, 100);
+      setTimeout(healthy.afterSignIn, 100);
     },
   }),
   "stale-search-dropped": () => ({ typed: (words) => void shop.search(words) }),
-  "late-write": (sound) => ({ saveWishlist: (ids) => pause(600).then(() => sound.saveWishlist(ids)) }),
-  "cart-saved-late": (sound) => ({ saveCart: (lines) => void setTimeout(() => sound.saveCart(lines), 200) }),
+  "late-write": (healthy) => ({ saveWishlist: (ids) => pause(600).then(() => healthy.saveWishlist(ids)) }),
+  "cart-saved-late": (healthy) => ({ saveCart: (lines) => void setTimeout(() => healthy.saveCart(lines), 200) }),
   "veil-lets-clicks-through": onView("/cart", () => {
     byId("view").append(h("div", { class: "veil", style: "pointer-events: none" }));
   }),

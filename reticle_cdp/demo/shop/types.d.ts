@@ -16,8 +16,8 @@ interface State {
 }
 
 type Shop = typeof import("./shop.js").shop;
-/** Given the sound shop, the parts to put in place of its own. */
-type Swap = (sound: Shop) => Partial<Shop>;
+/** Given the healthy shop, the parts to put in place of its own. */
+type Swap = (healthy: Shop) => Partial<Shop>;
 
 interface Window {
   __reticle?: { signal(name: string, data?: unknown): void };

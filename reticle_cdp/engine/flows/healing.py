@@ -1,17 +1,17 @@
-"""Rebinds a flow's lost anchors, on the word of the flow's own claims."""
+"""Replaces a flow's lost anchors, if the flow's claims hold with the new ones."""
 
 import asyncio
-from dataclasses import dataclass, field
+from typing import Any, Literal
 
+from msgspec import field
 from msgspec.structs import replace
 
-from ...browser.storage.seeding import Seed
-from ...model.flows.anchors import Anchor, ElementAnchor
+from ...model.flows.anchors import Anchor, ElementAnchor, anchor_json
 from ...model.flows.flow import Flow
 from ...model.flows.parsing import written_steps
 from ...model.flows.runs import ReplayStatus
 from ...model.proof.verdicts import Verified
-from ...model.wire import Json
+from ...model.wire import Json, Wire
 from ...workspace.flows import amend_flow
 from ..call import Call
 from .outcome import Replay
@@ -20,40 +20,65 @@ from .secrets import anchor_to_save
 from .suite import replay_afresh
 
 MOST_TRIALS = 8
+HealStatus = Literal["healed", "proposed", "unhealable", "nothing_to_heal"]
+Rebinding = dict[int, ElementAnchor]
+"""New anchors, by step."""
 
 
-@dataclass
-class Healing:
-    replay: Replay
-    """The last one."""
-    anchors: dict[int, ElementAnchor] = field(default_factory=dict)
-    """The new ones, by step."""
-    applied: bool = False
-    why_not: str | None = None
+class Proposal(Wire):
+    step: int
+    old: dict[str, Any] = field(name="from")
+    new: dict[str, Any] = field(name="to")
 
 
-async def heal(call: Call, flow: Flow, options: ReplayOptions, seed: Seed | None, *, apply: bool) -> Healing:
+class Healed(Wire):
+    status: HealStatus
+    applied: bool
+    proposals: list[Proposal]
+    because: str
+
+
+async def heal(call: Call, flow: Flow, options: ReplayOptions, *, apply: bool) -> Healed:
     """Without `apply` no candidate is tried, since a trial presses it."""
-    first = await replay_afresh(call, flow, options, seed)
-    trials = _rebindings(flow, {}, first)
-    proposal = Healing(first, trials[0] if trials else {})
-    if not apply or not trials:
-        return proposal
+    first = await replay_afresh(call, flow, options)
+    if first.status is ReplayStatus.OK:
+        return Healed("nothing_to_heal", False, [], "The flow passes as it is.")
+    if not (trials := _rebindings(flow, {}, first)):
+        lead = "No control resembles the lost one." if first.status is ReplayStatus.DRIFT else "No anchor is lost."
+        return Healed("unhealable", False, [], f"{lead} {first.what_changed}")
+    if not apply:
+        because = "Not tried yet. With apply: true it is written if the flow's claims then hold."
+        return Healed("proposed", False, _proposals(flow, trials[0]), because)
+    anchors, why_not = await _try_each(call, flow, options, trials)
+    if why_not:
+        return Healed("unhealable", False, _proposals(flow, anchors), f"The file is unchanged. {why_not}")
+    because = "The flow's claims hold with the new anchor, so its file was rewritten."
+    return Healed("healed", True, _proposals(flow, anchors), because)
+
+
+def _proposals(flow: Flow, anchors: Rebinding) -> list[Proposal]:
+    changes = ((index, flow.steps[index].anchor, new) for index, new in sorted(anchors.items()))
+    return [Proposal(index, anchor_json(old), anchor_json(new)) for index, old, new in changes if old]
+
+
+async def _try_each(call: Call, flow: Flow, options: ReplayOptions, trials: list[Rebinding]) -> tuple[Rebinding, str]:
+    """Writes the first that passes. Otherwise gives the one that got furthest, and why it was not written."""
+    best, why_not = trials[0], ""
     for number in range(MOST_TRIALS):
-        if not trials or proposal.replay.halted:
-            break
         anchors = trials.pop(0)
         steps = [replace(step, anchor=anchors.get(index, step.anchor)) for index, step in enumerate(flow.steps)]
-        result = await replay_afresh(call, replace(flow, steps=steps), options, seed)
+        result = await replay_afresh(call, replace(flow, steps=steps), options)
         if result.status is ReplayStatus.OK:
-            return await _write(call, flow, Healing(result, anchors))
-        if number == 0 or result.halted or len(anchors) > len(proposal.anchors):
-            proposal = Healing(result, anchors, why_not=result.what_changed)
+            return anchors, await _write(call, flow, anchors, result)
+        if number == 0 or result.halted or len(anchors) > len(best):
+            best, why_not = anchors, result.what_changed
         trials[:0] = _rebindings(flow, anchors, result)
-    return proposal
+        if not trials or result.halted:
+            break
+    return best, why_not
 
 
-def _rebindings(flow: Flow, known: dict[int, ElementAnchor], result: Replay) -> list[dict[int, ElementAnchor]]:
+def _rebindings(flow: Flow, known: Rebinding, result: Replay) -> list[Rebinding]:
     step = result.deciding
     if step is None or not step.drift or step.index in known:
         return []
@@ -62,17 +87,16 @@ def _rebindings(flow: Flow, known: dict[int, ElementAnchor], result: Replay) -> 
     return [known | dict.fromkeys(alike, candidate) for candidate in step.candidates]
 
 
-async def _write(call: Call, flow: Flow, healing: Healing) -> Healing:
+async def _write(call: Call, flow: Flow, anchors: Rebinding, passed: Replay) -> str:
+    """Gives the reason if it cannot."""
+
     def rebind(raw: Json) -> None:
         steps = written_steps(raw["steps"])
-        for index, anchor in healing.anchors.items():
+        for index, anchor in anchors.items():
             steps[index][1]["anchor"] = anchor_to_save(anchor, call.services.redactor)
 
-    last = max(healing.anchors)
-    if not any(step.verified is Verified.YES for step in healing.replay.outcomes[last:]):
-        healing.why_not = f"No claim at or after step {last} shows that the new control does the old one's job."
-    elif await asyncio.to_thread(amend_flow, call.workspace, flow, rebind):
-        healing.applied = True
-    else:
-        healing.why_not = "The flow's file was edited meanwhile."
-    return healing
+    last = max(anchors)
+    if not any(step.verified is Verified.YES for step in passed.outcomes[last:]):
+        return f"No claim at or after step {last} shows that the new control does the old one's job."
+    written = await asyncio.to_thread(amend_flow, call.workspace, flow, rebind)
+    return "" if written else "The flow's file was edited meanwhile."

@@ -1,4 +1,4 @@
-"""What the steps left running. No next result will carry a late correction, so the replay waits for it here."""
+"""Waits for the work that a replay's steps left running, since no later call could report its failure."""
 
 from collections import Counter
 from contextlib import suppress
@@ -11,6 +11,7 @@ from ...cdp.connection import Detached, Rejected
 from ...model.proof.events import Request
 from ...model.proof.evidence import Evidence
 from ...model.proof.records import Attribution
+from ...page.bridge import PageCall
 from ...protocols import operation_of
 from ...verdict.requests import is_own, is_write
 from ...verdict.revision import overturns
@@ -25,8 +26,9 @@ from .outcome import StepOutcome
 
 LONGEST_TIMER_MS = 5000
 MOST_ROUNDS = 40
-# A chain of timers that has repeated one request this often is a heartbeat or a poll, and is let go.
+# A chain of timers that has repeated one request this often is a heartbeat or a poll, and is no longer fired.
 MOST_WRITE_BEATS, MOST_READ_BEATS = 3, 12
+_FIRE_EARLY = PageCall[[int, list[int]], int]("fireEarly")
 
 
 async def finish_late_work(call: Call, outcomes: list[StepOutcome], wait_ms: int, *, contradictions: bool) -> None:
@@ -58,7 +60,7 @@ async def _fire_early(tab: Tab, endless: list[int]) -> int:
     for frame in await tab.documents():
         try:
             if frame.document:
-                fired += await (await frame.document.main()).call("fireEarly", LONGEST_TIMER_MS, endless)
+                fired += await _FIRE_EARLY(await frame.document.main(), LONGEST_TIMER_MS, endless)
         except (Rejected, Detached):  # A timer navigated.
             fired += 1
     return fired
@@ -71,11 +73,11 @@ def _endless_chains(tab: Tab, first: Evidence) -> list[int]:
 
 
 async def _await_replies(tab: Tab, first: Evidence, deadline: float) -> bool:
-    """Writes are waited for until the deadline; the actions' reads, on which a write may follow, for a while."""
+    """Waits for writes until the deadline, and briefly for the actions' reads, since a write may follow one."""
     journal, waited, began = tab.journal, False, tab.journal.cursor
     window = Window.starting_at(journal, first.since)
 
-    def holds(request: Request) -> bool:
+    def is_awaited(request: Request) -> bool:
         whose = window.attribute(request)
         # A poll always has another request open, so only those that had begun already are waited for.
         if (
@@ -88,7 +90,7 @@ async def _await_replies(tab: Tab, first: Evidence, deadline: float) -> bool:
             return True
         return whose is Attribution.ACTION and not request.asset and journal.clock() < request.at + LONG_POLL
 
-    while any(map(holds, journal.ledger.since(first.since))) and journal.clock() < deadline and not tab.loss:
+    while any(map(is_awaited, journal.ledger.since(first.since))) and journal.clock() < deadline and not tab.loss:
         waited = True
         with suppress(Rejected, Detached):
             await gathering.close_unread_replies(tab, window)

@@ -1,16 +1,16 @@
 """Tests the test: fails a flow's writes in the browser, one step at a time, to see whether its claims notice."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 
 from ...browser.overrides import Fulfil, Rule, intercepting
-from ...browser.storage.seeding import Seed
 from ...model.flows.flow import Flow
 from ...model.flows.runs import ReplayStatus
 from ...model.proof.events import Request
 from ...model.proof.verdicts import Reason
 from ...model.support.hosts import endpoint_of, short_url
+from ...model.wire import Wire
 from ...verdict.requests import is_write, own_writes
 from ..call import Call
 from ..leases import fresh_tab
@@ -30,25 +30,37 @@ class Fate(StrEnum):
     KILLED = "killed"
 
 
-@dataclass(frozen=True)
-class Mutant:
-    fate: Fate
+class Mutation(Wire):
+    step: int
+    write: str
+    outcome: Fate
+
+
+class Mutated(Wire):
+    outcome: Fate
     because: str
-    step: int | None = None
-    write: str | None = None
+    mutations: list[Mutation]
+    advice: str | None = None
 
 
-async def mutate(call: Call, flow: Flow, options: ReplayOptions, seed: Seed | None) -> list[Mutant]:
+async def mutate(call: Call, flow: Flow, options: ReplayOptions) -> Mutated:
     """A flow that fails anyway would seem to notice anything, so it is first replayed as it is."""
-    healthy = await replay_afresh(call, flow, options, seed)
+    healthy = await replay_afresh(call, flow, options)
     if healthy.status is not ReplayStatus.OK:
-        return [Mutant(Fate.INCONCLUSIVE, f"The flow does not pass as it is. {healthy.what_changed}")]
-    mutants = []
+        return Mutated(Fate.INCONCLUSIVE, f"The flow does not pass as it is. {healthy.what_changed}", [])
+    mutations, reasons = [], dict[Fate, str]()
     for step in healthy.outcomes:
         writes = own_writes(step.claim, step.evidence) if step.acted and step.evidence else []
         if succeeded := [write for write in writes if write.ok]:
-            mutants.append(await _fail(call, flow, options, seed, step, succeeded))
-    return mutants or [Mutant(Fate.INCONCLUSIVE, "The flow sends no successful write of its own.")]
+            name = f"{succeeded[0].method} {short_url(endpoint_of(succeeded[0].url), options.app_url):.120}"
+            fate, because = await _fail(call, flow, options, step, succeeded, name)
+            mutations.append(Mutation(step.index, name, fate))
+            reasons.setdefault(fate, because)
+    if not mutations:
+        return Mutated(Fate.INCONCLUSIVE, "The flow sends no successful write of its own.", [])
+    worst = next(fate for fate in Fate if fate in reasons)
+    advice = "Add a net claim with the write's status to that step." if worst is Fate.SURVIVED else None
+    return Mutated(worst, reasons[worst], mutations, advice)
 
 
 def _shape(request: Request) -> tuple[str, str]:
@@ -57,8 +69,8 @@ def _shape(request: Request) -> tuple[str, str]:
 
 
 async def _fail(
-    call: Call, flow: Flow, options: ReplayOptions, seed: Seed | None, step: StepOutcome, writes: list[Request]
-) -> Mutant:
+    call: Call, flow: Flow, options: ReplayOptions, step: StepOutcome, writes: list[Request], name: str
+) -> tuple[Fate, str]:
     shapes, armed, evidence = set(map(_shape, writes)), False, step.evidence
     assert evidence is not None
 
@@ -67,13 +79,12 @@ async def _fail(
         armed = index >= step.index
 
     rule = Rule(lambda request: armed and _shape(request) in shapes and is_write(request, evidence), FAULT)
-    async with fresh_tab(call, seed) as tab, intercepting(tab, rule):
+    async with fresh_tab(call) as tab, intercepting(tab, rule):
         result = await replay(call, tab, flow, replace(options, contradictions=False, before_step=before_step))
-    write = f"{writes[0].method} {short_url(endpoint_of(writes[0].url), options.app_url):.120}"
     deciding = result.deciding
     if not rule.hits:
-        return Mutant(Fate.INCONCLUSIVE, f"This time the write was not sent. {result.what_changed}", step.index, write)
+        return Fate.INCONCLUSIVE, f"This time the write was not sent. {result.what_changed}"
     if result.status is ReplayStatus.OK:
-        return Mutant(Fate.SURVIVED, f"Every claim held though {write} got 500.", step.index, write)
+        return Fate.SURVIVED, f"Every claim held though {name} got 500."
     noticed = deciding and deciding.judgement and deciding.judgement.reason is Reason.ASSERTION_FAILED
-    return Mutant(Fate.KILLED if noticed else Fate.INCONCLUSIVE, result.what_changed, step.index, write)
+    return Fate.KILLED if noticed else Fate.INCONCLUSIVE, result.what_changed

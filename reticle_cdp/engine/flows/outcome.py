@@ -1,4 +1,4 @@
-"""What one replay came to."""
+"""The result of replaying one flow."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ from ...model.proof.verdicts import Judgement, Verified
 
 @dataclass(eq=False)
 class StepOutcome:
-    """One step, or after the last, the flow's `success`."""
+    """The verdict on one step. The flow's `success` counts as a step after the last."""
 
     index: int
     did: str

@@ -64,7 +64,11 @@ class Recording:
 
 
 class _Recordings(dict[tuple[Path, str], Recording]):
-    pass
+    """By project and name."""
+
+
+class StaleRef(Exception):
+    """A claim names a ref whose element was gone before a selector could be found for it."""
 
 
 def start(call: Call, name: str) -> Recording:
@@ -109,7 +113,7 @@ async def learn_selectors(recording: Recording, tab: Tab, claim: Any) -> None:
 
 
 def lasting_claim(recording: Recording, claim: Predicate, services: Services) -> Any:
-    """The claim's JSON with no cursor, ref or secret. Raises `KeyError` for a ref that has no selector."""
+    """The claim's JSON with no cursor, ref or secret. Raises `StaleRef`."""
 
     def lasting(node: Any) -> Any:
         if isinstance(node, list | tuple):
@@ -121,6 +125,8 @@ def lasting_claim(recording: Recording, claim: Predicate, services: Services) ->
             if key in ("predicate", "predicates", "query", "left", "right"):
                 kept[key] = lasting(value)
             elif key in _REF_FIELDS and dom.refs.is_ref(value):
+                if value not in recording.selectors:
+                    raise StaleRef
                 kept[key] = recording.selectors[value]
         return kept
 
@@ -193,7 +199,7 @@ class Recorder(Observer):
         if proof.predicate:
             try:
                 step["expect"] = lasting_claim(recording, proof.predicate, self.services)
-            except KeyError:
+            except StaleRef:
                 recording.warn("A claim that names a stale ref was left out.")
                 if not action:
                     return

@@ -55,7 +55,7 @@ class RunBuilder:
         self._parts: dict[int, _Part] = {}
         self.screenshots: dict[int, bytes] = {}
 
-    def add_unplayed(self, position: int, entry: Entry) -> FlowReport:
+    def add_skipped(self, position: int, entry: Entry) -> FlowReport:
         report = FlowReport(name=entry.name, status=FlowStatus.SKIPPED, steps=0, duration_ms=0)
         part = _Part(report)
         if entry.flow:
@@ -70,7 +70,7 @@ class RunBuilder:
     def add(self, position: int, entry: Entry, replay: Replay) -> FlowReport:
         flow, dev = replay.flow, self._profile is Profile.DEV
         for step in replay.outcomes if not dev else ():
-            _withhold(step)
+            _hide_source_and_state(step)
         report = FlowReport(
             name=entry.name,
             status=_STATUS.get(replay.status, FlowStatus.FAIL),
@@ -105,7 +105,7 @@ class RunBuilder:
     def _timeline(self, name: str, replay: Replay) -> list[runs.Exchange]:
         most = MOST_REQUESTS_IN_A_PASS if replay.status is ReplayStatus.OK else MOST_REQUESTS
         requests = [request for request in replay.requests if not request.url.endswith("/favicon.ico")]
-        telling = sorted(requests, key=lambda request: (request.ok, request.method == "GET", -request.seq))[:most]
+        chosen = sorted(requests, key=lambda request: (request.ok, request.method == "GET", -request.seq))[:most]
         return [
             runs.Exchange(
                 flow=name,
@@ -116,7 +116,7 @@ class RunBuilder:
                 at_ms=_ms(request.at - replay.began),
                 duration_ms=_ms((request.ended_at or replay.began + replay.seconds) - request.at),
             )
-            for request in sorted(telling, key=lambda request: request.seq)
+            for request in sorted(chosen, key=lambda request: request.seq)
         ]
 
     def _keep(self, position: int, part: _Part) -> FlowReport:
@@ -124,7 +124,7 @@ class RunBuilder:
         return self._parts[position].report
 
     def _masked(self, value: T) -> T:
-        """Only free text: a password that happens to be `pass` must leave the run readable."""
+        """Masks free text only, so that a password such as `pass` does not corrupt the run's names and statuses."""
         masked: Any = value
         if isinstance(value, Struct):
             fields = {key: self._masked(item) for key, item in asdict(value).items() if key not in _NAMES}
@@ -197,7 +197,7 @@ def _reads_state(step: StepOutcome) -> bool:
     )
 
 
-def _withhold(step: StepOutcome) -> None:
+def _hide_source_and_state(step: StepOutcome) -> None:
     step.source = None
     if _reads_state(step) and step.judgement:
         # The other contradictions tell of requests; a reverted claim quotes the value that it held.
@@ -246,8 +246,8 @@ def _verdict(flows: list[FlowReport], checks: list[runs.Check]) -> runs.RunVerdi
     reasons = [f"{flow.name}: {flow.failure_reason}" for kind in order for flow in flows if flow.status is kind]
     if len(reasons) > MOST_REASONS:
         reasons[MOST_REASONS:] = [f"And {len(reasons) - MOST_REASONS} more."]
-    beyond_the_screen = {c.flow for c in checks if c.status is Verified.YES and c.grade is not Grade.PRESENCE}
-    shallow = any(flow.status is FlowStatus.PASS and flow.name not in beyond_the_screen for flow in flows)
+    proved_beyond_dom = {c.flow for c in checks if c.status is Verified.YES and c.grade is not Grade.PRESENCE}
+    shallow = any(flow.status is FlowStatus.PASS and flow.name not in proved_beyond_dom for flow in flows)
     if status in (RunStatus.UNKNOWN, RunStatus.PARTIAL):
         confidence = Confidence.LOW
     else:

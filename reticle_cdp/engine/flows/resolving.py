@@ -58,7 +58,7 @@ def claim_to_judge(claim: p.Predicate | None, secrets: list[str], positive: bool
 
 
 def _leaf_to_judge(claim: p.Leaf, secrets: list[str], positive: bool) -> Checkable:
-    """Matchers know `"*"`. As a text it means any, where that leaves a claim; else a secret that the flow types."""
+    """A text of `"*"` is dropped if a claim remains without it. Otherwise it stands for a secret that is typed."""
     leaf: Json = msgspec.to_builtins(claim)
     affirms = positive and not denies(leaf)
     sides = [leaf.get(side, {}).get("urlContains") for side in ("left", "right")]
@@ -113,7 +113,7 @@ class ResolvedFlow:
         return f"The claim of {places[0]} cannot be checked, as its secret was not saved." if places else None
 
     def qualify(self, result: Replay, *, contradictions: bool) -> None:
-        """No pass on a claim that was left out, and no blame for one that was guessed at."""
+        """A flow cannot pass if a claim was left out, and a claim whose text was guessed cannot fail the app."""
         for step in result.outcomes:
             checkable, judgement = self._claims[step.index], step.judgement
             failed = judgement and judgement.reason is Reason.ASSERTION_FAILED
@@ -132,7 +132,7 @@ class ResolvedFlow:
         if not (value := os.environ.get(variable, "")) and variable not in self.missing:
             self.missing.append(variable)
         self._redactor.remember(value)
-        return value or variable  # Never played, but the claims can then be weighed as a flow is saved.
+        return value or variable  # A stand-in that is never typed. It lets a flow's claims be checked as it is saved.
 
     def _url(self, url: str) -> str:
         return _IN_URL.sub(lambda at: (at[1] or "") + quote(self._read((at[1] or "url=")[:-1]), safe=""), url)

@@ -1,4 +1,4 @@
-"""Keeps secrets out of flow files. `resolved` puts them back for a replay."""
+"""Keeps secrets out of flow files. `resolving.py` puts them back for a replay."""
 
 import re
 from collections.abc import Callable
@@ -15,10 +15,10 @@ from ...model.wire import Json
 from ...verdict.values import count_fits, is_capped
 
 TYPED = ("value", "text", "promptText", "content")
-# Less than this inside a longer text is a coincidence: the PIN 1234, and the address 1234 High Street.
+# A shorter secret inside a longer text is taken for a coincidence, like the PIN 1234 in 1234 High Street.
 SHORTEST_EMBEDDED = 6
 SHORTEST_NUMBER = 3
-# Where a claim asks for a text, so that `"*"` is no matcher.
+# The fields of a claim that hold literal text, where `"*"` is not a wildcard.
 TEXTS = ("contains", "urlContains", "bodyContains", "requestBodyContains", "nameContains", "value", "text")
 _MATCHERS = ("bodyMatches", "requestBodyMatches", "dataMatches", "equals")
 _CSS = ("css", "scope", "target")
@@ -33,10 +33,10 @@ def holds_secret(text: str, redactor: Redactor) -> bool:
 
 
 def _shows_secret(key: str, value: Any, redactor: Redactor) -> bool:
-    """In what names a thing, one short word is a coincidence: the password `admin`, and a link."""
+    """One common word in a name is a coincidence: the password may be `admin`, and so may a link's text."""
     if not isinstance(value, str) or key in ("kind", "role", "component"):
         return False
-    # Whole, `[type=password][name=current]` has the shape of a credential.
+    # Check each name in a selector by itself, or `[type=password][name=current]` would look like a credential.
     names = list(map("".join, _IN_CSS.findall(value))) if key in _CSS else [value]
     return any(not is_common_word(name) and holds_secret(name, redactor) for name in names)
 
@@ -108,7 +108,7 @@ class _Leaf:
             path = leaf.get("pathname", "")
             leaf = _without(leaf, "pathname") | {"contains": path} if holds_secret(path, self.redactor) else leaf
         saved = self._fields(leaf, secret)
-        # What follows a secret in a URL is claimed beside it, as one text cannot have a hole.
+        # A URL claim has no wildcard, so each part after a secret becomes a claim of its own.
         key = "contains" if leaf["kind"] == "route" else "urlContains"
         _, *rest = url_to_save(leaf.get(key, ""), self.redactor).split(PLACEHOLDER)
         alike = {name: leaf[name] for name in ("kind", "method", "direction") if name in leaf}

@@ -14,7 +14,7 @@ from ...capture.journal import Mark
 from ...capture.window import Window
 from ...cdp.connection import CdpError, NoReply
 from ...model.errors import Code, ReticleError
-from ...model.page.actions import Action, ActionArgs, Dialog, Effect, Gesture
+from ...model.page.actions import Action, ActionArgs, Effect, Gesture
 from ...model.predicates import PageClaim, Predicate, leaves
 from ...model.proof.evidence import Evidence
 from ...model.proof.facts import Reading
@@ -44,7 +44,7 @@ _FRAME_BOUND = (Action.SCROLL, Action.SCROLL_INTO_VIEW, Action.DRAG, Action.TAP)
 async def prove(
     call: Call, gesture: Gesture, predicate: Predicate | None, *, find_ms: float, wait_ms: float, durable: bool = False
 ) -> Proof:
-    """A control that is there but cannot be used, and a page that does not answer, give a verdict; the rest raise."""
+    """A control that cannot be used, or a page that does not answer, gives a verdict. Other failures raise."""
     tab, url, job = call.tab, call.tab.url, next(jobs)
     readings = Readings(tab, predicate)
     call.workspace.config()
@@ -74,7 +74,7 @@ async def prove(
         finally:
             tab.journal.acting = False
             readings.stop()
-    effect = _reported(effect, dialogs, observation.evidence)
+    effect = replace(effect, dialogs=dialogs or None, popups=list(observation.evidence.popups) or None)
     action = ActionRecord(job, gesture, effect, url, aim.element, aim.secret, aim.anchor, aim.drop_anchor, clues)
     if action.element and action.anchor:
         action.element.source = await sources.of_control(call, action)
@@ -86,15 +86,11 @@ async def prove(
 
 
 async def _perform(tab: Tab, aim: inputs.Aim, args: ActionArgs, seconds: float) -> Effect:
-    """A handler that is slow, or that closes the tab, leaves the input unanswered; watching finds out which."""
+    """A handler that is slow, or that closes the tab, leaves the input unanswered. The watcher tells which."""
     with suppress(CdpError, TimeoutError):
         async with asyncio.timeout(seconds + PATIENCE + args.hold_ms / 1000 + len(args.text or "") * SECONDS_A_KEY):
             return await inputs.perform(tab, aim)
     return Effect(dispatched=True, note="the page did not acknowledge the input")
-
-
-def _reported(effect: Effect, dialogs: list[Dialog], evidence: Evidence) -> Effect:
-    return replace(effect, dialogs=dialogs or None, popups=list(evidence.popups) or None)
 
 
 def _not_done(
@@ -139,16 +135,8 @@ async def _after_reload(call: Call, predicate: Predicate, first: Observation, wa
         return Observation(decide(predicate, evidence), evidence)
     mark, readings = call.tab.journal.marks[-1], Readings(call.tab, predicate)
     settling = begin_at(call.tab, mark, None, drain=False)
-    watcher = Watcher(
-        call.tab,
-        mark,
-        Window.starting_at(call.tab.journal, mark.since),
-        predicate,
-        first.evidence.config,
-        readings,
-        settling,
-        amend,
-    )
+    window = Window.starting_at(call.tab.journal, mark.since)
+    watcher = Watcher(call.tab, mark, window, predicate, first.evidence.config, readings, settling, amend)
     try:
         second = await watcher.watch(call.seconds(wait_ms), wait_ms)
     finally:

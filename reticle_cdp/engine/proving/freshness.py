@@ -15,6 +15,7 @@ from ...browser.tab import Tab
 from ...cdp.connection import CdpError, NoReply
 from ...model.support.hosts import endpoint_of, short_url
 from ...model.support.printing import clip
+from ...page.bridge import PageCall
 from ...workspace.edits import Edit, ProjectWatcher
 from ..call import Call, CallRecord, Observer
 from .hot_edits import SHORT_WAIT, Delivery, delivery_of
@@ -29,6 +30,9 @@ HYDRATION_SECONDS = 5.0
 # A script that has been loading for this long is still named, but no longer waited for.
 HUNG_SECONDS = 30.0
 _DEV_CLIENT = re.compile(r"/@vite/client|/_next/static/(?:development/|chunks/(?:webpack\.js|.*hmr-client))")
+_LOADED_CODE = PageCall[[], list[str]]("loadedCode")
+_UNTIL_IDLE = PageCall[[int], None]("untilIdle")
+_IS_HYDRATING = PageCall[[], bool]("isHydrating")
 
 
 class _Watchers:
@@ -89,13 +93,13 @@ def _has_dev_server(tab: Tab) -> bool:
 async def catch_up(call: Call, deadline: float) -> str | None:
     """Wait, until `deadline` on the journal's clock. Gives the reason why the page may still be behind, if it may."""
     tab, wait = call.tab, _CatchingUp(call)
-    # With less time than this, an edit to a file that is never built could not be told from one still on its way.
+    # After an edit, wait at least long enough to tell a file that is never built from an update still on its way.
     after_edit = max(deadline, tab.journal.clock() + call.seconds((SHORT_WAIT + QUIET) * 1000))
     while not tab.loss and not tab.dialogs.showing:
         try:
             behind = await wait.look()
         except NoReply:
-            break  # The action finds that out for itself, and says so.
+            break  # The action will find that the page does not answer, and report it.
         except CdpError:
             if tab.main_frame.document is wait.document:
                 break
@@ -134,11 +138,11 @@ class _CatchingUp:
         return self._update_under_way() or edited or self._script_loading() or await self._not_yet_run(document)
 
     async def _list_loaded_code(self, document: Document) -> None:
-        """Of a page that loaded before we attached, we saw neither the scripts nor the channel's opening."""
+        """If the page loaded before we attached, we saw neither its scripts load nor its hot-update socket open."""
         page = self._code.page
-        urls = await (await document.main()).call("loadedCode", timeout=ANSWER_SECONDS)
+        urls = await _LOADED_CODE.within(ANSWER_SECONDS, await document.main())
         for url in urls:
-            if isinstance(url, str) and endpoint_of(url) not in page.files and self._code.is_own(self._tab, url):
+            if endpoint_of(url) not in page.files and self._code.is_own(self._tab, url):
                 page.add(url, Fetched(0))
         page.seen_whole = True
         if any(map(_DEV_CLIENT.search, page.files)):
@@ -211,8 +215,8 @@ class _CatchingUp:
         main = await document.main()
         if self.has_waited:
             with suppress(NoReply):
-                await main.call("untilIdle", IDLE_MS, timeout=ANSWER_SECONDS)
-        hydrating = await main.call("isHydrating", timeout=ANSWER_SECONDS)
+                await _UNTIL_IDLE.within(ANSWER_SECONDS, main, IDLE_MS)
+        hydrating = await _IS_HYDRATING.within(ANSWER_SECONDS, main)
         if hydrating and time.time() < max(active_at, page.began) + HYDRATION_SECONDS:
             return _Behind("The page had not finished hydrating, so its controls may not have worked yet.")
         if behind := self._update_under_way() or self._script_loading():

@@ -7,7 +7,7 @@ from ...browser.development.dev_servers import HotUpdates
 from ...browser.development.page_code import Fetched
 from ...workspace.edits import Edit
 
-# A dev server says nothing of a file that it does not build, so silence is an answer only after this long.
+# A dev server says nothing of a file that it does not build, so we assume that after this many seconds of silence.
 SILENCE = {Built.NO: 0.0, Built.PERHAPS: 1.0, Built.ON_SERVER: 2.5, Built.INTO_PAGE: 5.0}
 SHORT_WAIT = SILENCE[Built.PERHAPS]
 

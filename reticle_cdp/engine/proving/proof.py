@@ -13,7 +13,7 @@ from ...model.proof.verdicts import Judgement
 
 @dataclass(frozen=True)
 class Observation:
-    """How a window ended."""
+    """The verdict on a window of events, and what else was seen in it."""
 
     judgement: Judgement
     evidence: Evidence
@@ -24,7 +24,7 @@ class Observation:
 
 @dataclass(frozen=True)
 class ActionRecord:
-    """What was done to the page."""
+    """One action: what was asked, on which element, and with what effect."""
 
     job: int
     gesture: Gesture
@@ -37,7 +37,7 @@ class ActionRecord:
     anchor: Query | None = None
     drop_anchor: Query | None = None
     clues: Clues | None = None
-    """To the element's source, on a page with a framework."""
+    """What the page's framework knows of the element's source."""
 
     @property
     def action_id(self) -> str:
@@ -68,7 +68,7 @@ class Proof:
 
 @dataclass
 class Anchoring:
-    """While anything in a tab wants them, each action there also works out a lasting anchor for its element."""
+    """While a tab is being recorded, each action there also finds an anchor that names its element in a flow."""
 
     wanted_by: set[object] = field(default_factory=set)
 

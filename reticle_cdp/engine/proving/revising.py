@@ -24,9 +24,9 @@ from . import gathering
 from .proof import action_id
 
 MOST_PASSES = 100
-"""Of those with a claim, and again of steps with none. No sequence is longer, so none loses a step of its own."""
+"""Counted apart for passes with a claim and without. A sequence has no more steps, so all of them are kept."""
 SECONDS_KEPT = 600
-# A countdown may end in a write; a poll that the action began is not its consequence for ever.
+# Repeating work counts as the action's for this long: enough for a countdown that ends in a write, but not for ever.
 RENEWING_SECONDS_KEPT = 30
 
 
@@ -40,7 +40,7 @@ class Pass:
     at: float
     client: str = ""
     checked: int = 0
-    """Every record up to this cursor has been weighed."""
+    """Every record up to this cursor has been checked."""
     awaited: tuple[str, ...] = ()
     """The ids of its requests that were still open then."""
     next_input: float = math.inf
@@ -53,7 +53,7 @@ class Pass:
 @dataclass
 class _Watched:
     passes: list[Pass] = field(default_factory=list)
-    untold: dict[str, list[Revision]] = field(default_factory=dict)
+    unreported: dict[str, list[Revision]] = field(default_factory=dict)
     """By client."""
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -73,12 +73,12 @@ async def take_revisions(call: Call) -> list[Revision]:
     """The caller's passes, in any tab, that later work has broken. Each is given once."""
     found = []
     for tab in list(call.services.browser.tabs.values()):
-        found += await untold_revisions(tab, call.caller.client)
-        tab.state(_Watched).untold.pop(call.caller.client, None)
+        found += await unreported_revisions(tab, call.caller.client)
+        tab.state(_Watched).unreported.pop(call.caller.client, None)
     return found
 
 
-async def untold_revisions(tab: Tab, client: str) -> list[Revision]:
+async def unreported_revisions(tab: Tab, client: str) -> list[Revision]:
     watched, journal = tab.state(_Watched), tab.journal
     async with watched.lock:
         watched.passes = [one for one in watched.passes if journal.clock() - one.at < SECONDS_KEPT]
@@ -89,11 +89,11 @@ async def untold_revisions(tab: Tab, client: str) -> list[Revision]:
             if one in watched.passes and _has_news(journal, one, fresh):
                 await _revise(tab, one)
             one.checked = cursor
-    return watched.untold.get(client, [])
+    return watched.unreported.get(client, [])
 
 
 def _has_news(journal: Journal, one: Pass, fresh: Sequence[Record]) -> bool:
-    """A quick test that spares the many passes which nothing has followed."""
+    """A cheap test, so that a pass which nothing has followed is not judged again."""
     if any((request := journal.ledger.get(awaited)) is None or not request.open for awaited in one.awaited):
         return True
     if math.isinf(one.next_input):
@@ -113,7 +113,7 @@ async def _revise(tab: Tab, one: Pass) -> None:
     if overturns(judgement, one.verified):
         job = max(one.jobs)
         revision = Revision(action_id(job), one.verified, judgement.verified, judgement.because)
-        watched.untold.setdefault(one.client, []).append(revision)
+        watched.unreported.setdefault(one.client, []).append(revision)
         # An action and the asserts about it are corrected together, in one revision.
         watched.passes = [other for other in watched.passes if (other.client, max(other.jobs)) != (one.client, job)]
 

@@ -9,7 +9,7 @@ from ...engine import sources
 from ...engine.arguments import ActAndWaitArgs, ActArgs
 from ...engine.call import OUT_OF_TIME, Call, Halted
 from ...engine.proving.actions import prove
-from ...engine.proving.revising import MOST_PASSES, untold_revisions, watch_pass
+from ...engine.proving.revising import MOST_PASSES, unreported_revisions, watch_pass
 from ...model.errors import Code, ReticleError
 from ...model.page.actions import Action, Effect, Gesture
 from ...model.predicates import Predicate
@@ -79,12 +79,8 @@ class Sequence(Wire):
     """The index of the step that deviated, or of the first that did not run."""
 
 
-def _gesture(args: Gesture) -> Gesture:
-    return Gesture(action=args.action, ref=args.ref, target=args.target, args=args.args)
-
-
 async def act(call: Call, args: ActArgs) -> Acted:
-    proof = await prove(call, _gesture(args), None, find_ms=args.timeout_ms, wait_ms=min(args.timeout_ms, SETTLE_MS))
+    proof = await prove(call, args, None, find_ms=args.timeout_ms, wait_ms=min(args.timeout_ms, SETTLE_MS))
     action = proof.action
     assert action is not None
     if action.effect.cause:
@@ -103,7 +99,7 @@ async def act(call: Call, args: ActArgs) -> Acted:
 
 async def act_and_wait(call: Call, args: ActAndWaitArgs) -> Proved:
     timeout = args.timeout_ms
-    call.proof = await prove(call, _gesture(args), args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable)
+    call.proof = await prove(call, args, args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable)
     return proved(call.proof)
 
 
@@ -127,7 +123,7 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
             stopped_at = index
             break
     # An earlier step's work may have gone wrong during a later one.
-    for revision in await untold_revisions(call.tab, call.caller.client):
+    for revision in await unreported_revisions(call.tab, call.caller.client):
         if late := by_action.get(revision.action_id):
             late.verified, late.because, late.action_id = revision.now, revision.because, revision.action_id
             late.verified_reason = Reason.CONTRADICTED if revision.now is Verified.NO else Reason.EVIDENCE_INCOMPLETE
@@ -145,7 +141,8 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
 
 
 async def _step(call: Call, step: Step, timeout_ms: int, by_action: dict[str, StepResult]) -> tuple[StepResult, bool]:
-    args = ActAndWaitArgs(**asdict(_gesture(step)), until=step.expect, timeout_ms=timeout_ms)
+    gesture = {name: value for name, value in asdict(step).items() if name != "expect"}
+    args = ActAndWaitArgs(**gesture, until=step.expect, timeout_ms=timeout_ms)
     try:
         proof = await call.prove(args)
     except ReticleError as error:
@@ -182,8 +179,6 @@ OPERATIONS = [
         tool="act",
         default=True,
         summary=_ACT,
-        args=ActArgs,
-        result=Acted,
         handler=act,
         drives=True,
         needs=Needs.PAGE,
@@ -194,8 +189,6 @@ OPERATIONS = [
         selected_by="steps",
         retired="act_sequence",
         summary=_STEPS,
-        args=StepsArgs,
-        result=Sequence,
         handler=act_in_steps,
         drives=True,
         needs=Needs.PAGE,
@@ -204,8 +197,6 @@ OPERATIONS = [
     Operation(
         tool="act_and_wait",
         summary=_ACT_AND_WAIT,
-        args=ActAndWaitArgs,
-        result=Proved,
         handler=act_and_wait,
         drives=True,
         needs=Needs.PAGE,

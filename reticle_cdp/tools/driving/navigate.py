@@ -60,8 +60,6 @@ OPERATIONS = [
     Operation(
         tool="navigate",
         summary=SUMMARY,
-        args=NavigateArgs,
-        result=Navigated,
         handler=navigate,
         drives=True,
         needs=Needs.MAYBE_TAB,

@@ -7,8 +7,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from ...engine.call import Call, CallRecord, Observer
-from ...engine.memory.findings import MOST_INTENTS, Dated, Finding, Intent, VerdictHistory, findings_of, intents_of
+from ...engine.call import Call
 from ...model.errors import Code, ReticleError, bad_arguments
 from ...model.flows.runs import FlowStatus
 from ...model.proof.verdicts import Verified
@@ -16,9 +15,8 @@ from ...model.wire import Wire
 from ...workspace.flows import entry_for, flow_path
 from ...workspace.project import Workspace
 from ...workspace.runs import latest_results
-from ..flows.saved import ReplayArgs, Replayed
-from ..flows.verify import FlowsArgs, Suite
-from ..operation import Needs, NoArguments, Operation, Tool
+from ..operation import NoArguments, Operation, Tool
+from .history import MOST_INTENTS, Dated, Finding, Intent, VerdictHistory, findings_of, intents_of
 
 MOST_LISTED = 20
 Id = Annotated[str, Meta(min_length=1, max_length=100)]
@@ -67,28 +65,12 @@ class Context(Wire, kw_only=True):
     note: str | None = None
 
 
-class FlowHistory(Observer):
-    """Remembers the verdict of each replay and suite."""
-
-    def called(self, record: CallRecord) -> None:
-        call, args, result = record.call, record.args, record.result
-        if isinstance(args, ReplayArgs) and isinstance(result, Replayed):
-            because, did = result.decision.what_changed if result.decision else None, f"replay {args.flow_name}"
-            finding = Finding(verified=result.verified, did=did, because=because, mocked=result.mocked)
-            intents_of(call).replays.put(args.flow_name, Dated(finding))
-            findings_of(call).put(did, finding)
-        elif isinstance(result, Suite):
-            chosen = [*(args.names or ()), *(args.labels or ())] if isinstance(args, FlowsArgs) else []
-            did = " ".join([f"verify {record.action}", *chosen])[:200]
-            findings_of(call).put(did, Finding(verified=result.verified, did=did, because=result.summary))
-
-
 async def declare(call: Call, args: DeclareArgs) -> Intents:
     intents = intents_of(call).intents
     if len(intents.keys() | {one.id for one in args.intents}) > MOST_INTENTS:
         raise bad_arguments(f"A project holds at most {MOST_INTENTS} intents.", "Declare a new one under an old id.")
     for one in args.intents:
-        # What proved the old words does not prove new ones.
+        # An intent whose statement changes loses its verdict.
         if one.id not in intents or intents[one.id].statement != one.statement:
             intents[one.id] = Intent(one.statement)
     return await list_intents(call, NoArguments())
@@ -146,7 +128,7 @@ def _flow_verdicts(workspace: Workspace, replays: dict[str, Dated | None]) -> di
 async def context(call: Call, args: NoArguments) -> Context:
     findings = findings_of(call)
     groups: dict[Verified, list[Finding]] = {Verified.YES: [], Verified.NO: [], Verified.UNKNOWN: []}
-    # A plain action with nothing declared says least, so it gives way to a claim that is still open.
+    # Newest first, but actions with no claim go last, so that they are the ones cut from a long list.
     for finding in sorted(findings.values(), key=lambda one: bool(one.claim or one.intent))[::-1]:
         plain = finding.verified is Verified.NO_FAULT and not finding.claim
         shown = msgspec.structs.replace(finding, because=None) if plain else finding
@@ -167,7 +149,7 @@ _INTENT = (
     "bind {id, binding: a flow's name}. An intent takes the latest verdict of its flow, "
     "or of a reticle_act_and_wait whose `intent` is its id or statement."
 )
-OBSERVERS = [VerdictHistory, FlowHistory]
+OBSERVERS = [VerdictHistory]
 TOOLS = [Tool("intent", _INTENT, among_thirty=True)]
 OPERATIONS = [
     Operation(
@@ -175,42 +157,30 @@ OPERATIONS = [
         action="declare",
         summary="State what the work is meant to achieve. "
         "A reticle_act_and_wait whose `intent` is the id or the statement proves it.",
-        args=DeclareArgs,
-        result=Intents,
         handler=declare,
         drives=False,
-        needs=Needs.NOTHING,
     ),
     Operation(
         tool="intent",
         action="list",
         default=True,
         summary="Each intent, and whether its latest verdict proved it.",
-        args=NoArguments,
-        result=Intents,
         handler=list_intents,
         drives=False,
-        needs=Needs.NOTHING,
     ),
     Operation(
         tool="intent",
         action="bind",
         summary="Let the flow named by `binding` prove the intent `id`.",
-        args=BindArgs,
-        result=Intents,
         handler=bind,
         drives=False,
-        needs=Needs.NOTHING,
     ),
     Operation(
         tool="context",
         summary="What you have proved, failed and left without a verdict in this run, newest first. "
         "Call it when you have lost track, rather than proving things again.",
-        args=NoArguments,
-        result=Context,
         handler=context,
         drives=False,
-        needs=Needs.NOTHING,
         among_thirty=True,
         costed=True,
     ),

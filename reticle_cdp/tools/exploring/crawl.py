@@ -6,31 +6,25 @@ from typing import Annotated
 from msgspec import Meta
 
 from ...browser.dom.refs import is_ref
-from ...engine.call import Call
+from ...engine.call import Call, CallRecord, Observer
 from ...engine.controls import controls
-from ...engine.crawling import Anomaly, crawl
-from ...engine.memory.uses import UseCounter, Used
+from ...engine.crawling import Crawled, crawl
 from ...model.errors import bad_arguments
+from ...model.page.actions import Action
 from ...model.support.hosts import endpoint_of
+from ...model.support.recent import Recent
 from ...model.wire import Wire
 from ..operation import Needs, NoArguments, Operation
 
 MOST_LISTED = 100
+MOST_REMEMBERED = 5000
+_PASSING = (Action.HOVER, Action.FOCUS, Action.BLUR, Action.SCROLL, Action.SCROLL_INTO_VIEW)
 
 
 class CrawlArgs(Wire):
     max_steps: Annotated[int, Meta(ge=1, le=200)] = 25
     scope: Annotated[str, Meta(max_length=1000)] | None = None
     allow_writes: bool = False
-
-
-class Crawled(Wire):
-    pressed: int
-    anomalies: list[Anomaly]
-    skipped: list[str] | None = None
-    held_writes: int = 0
-    stopped: str | None = None
-    """Why some controls were not reached."""
 
 
 class Untouched(Wire):
@@ -46,14 +40,27 @@ class Covered(Wire):
     truncated: str | None = None
 
 
+class Used(Recent[object, None]):
+    """Refs, and for the next load, each control's page, role and name."""
+
+    def __init__(self) -> None:
+        super().__init__(MOST_REMEMBERED)
+
+
+class UseCounter(Observer):
+    def called(self, record: CallRecord) -> None:
+        action = record.call.proof.action if record.call.proof else None
+        if action and action.element and action.effect.dispatched and action.gesture.action not in _PASSING:
+            used, element = record.call.tab.state(Used), action.element
+            used.put(element.ref, None)
+            used.put((endpoint_of(action.url), element.role, element.name), None)
+
+
 async def crawl_page(call: Call, args: CrawlArgs) -> Crawled:
     url, scope = call.app_url(), args.scope
     if scope and is_ref(scope):
         raise bad_arguments("A crawl runs in a fresh context, where a ref means nothing.", "Give `scope` as CSS.")
-    found = await crawl(call, url, max_steps=args.max_steps, scope=scope, allow_writes=args.allow_writes)
-    return Crawled(
-        found.pressed, found.anomalies, found.skipped[:MOST_LISTED] or None, found.held_writes, found.stopped
-    )
+    return await crawl(call, url, max_steps=args.max_steps, scope=scope, allow_writes=args.allow_writes)
 
 
 async def coverage(call: Call, args: NoArguments) -> Covered:
@@ -78,8 +85,6 @@ OPERATIONS = [
         action="crawl",
         retired="crawl",
         summary="Press each safe control of this page in a fresh context, holding back writes unless allowWrites.",
-        args=CrawlArgs,
-        result=Crawled,
         handler=crawl_page,
         drives=True,
         needs=Needs.MAYBE_TAB,
@@ -89,8 +94,6 @@ OPERATIONS = [
         action="coverage",
         retired="coverage",
         summary="List this page's controls that no action in the session has used.",
-        args=NoArguments,
-        result=Covered,
         handler=coverage,
         drives=False,
         needs=Needs.PAGE,

@@ -12,8 +12,6 @@ from msgspec import Meta
 
 from ...browser.origins import origin_of
 from ...engine.call import Call, CallRecord, Observer
-from ...engine.memory.labels import route_of
-from ...engine.memory.site_map import Control, Move, Screen, SiteMap, screen_of
 from ...engine.proving.proof import ActionRecord
 from ...model.errors import bad_arguments
 from ...model.page.query import Query
@@ -22,6 +20,8 @@ from ...model.support.recent import Recent
 from ...model.wire import Json, Wire
 from ..operation import Needs, Operation
 from ..reading.look import Matches, Page
+from .labels import route_of
+from .site_map import Control, Move, Screen, SiteMap, screen_of
 
 MOST_LISTED_SCREENS, MOST_LISTED_CONTROLS = 40, 15
 _CONTROLS = (
@@ -167,8 +167,6 @@ OPERATIONS = [
         tool="map",
         summary="The screens seen so far, the controls pressed and proved on each, and what is still unexplored. "
         "With `to`, a route, it gives the shortest known path there from `from`. It drives nothing.",
-        args=MapArgs,
-        result=Map,
         handler=show_map,
         drives=False,
         needs=Needs.MAYBE_TAB,

@@ -3,32 +3,22 @@
 import asyncio
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, field
+from msgspec import Meta
 from msgspec.structs import replace
 
+from ...engine.arguments import VerifyBody
 from ...engine.call import Call
-from ...engine.flows.suite import Plan, SuiteOptions, SuiteRun, run_suite, with_labels
+from ...engine.flows.suite import SuiteOptions, SuiteRun, run_suite, with_labels
 from ...model.errors import Code, ReticleError, bad_arguments
 from ...model.flows.parsing import parse_flow
-from ...model.flows.runs import Agent, Profile, Project, Run, Trigger
+from ...model.flows.runs import Run
 from ...model.wire import Wire
 from ...workspace.flows import Entry, entries
 from ...workspace.project import Workspace
 from ...workspace.runs import FOLDER, load_run, load_screenshots
-from ..operation import Needs, Operation
+from ..operation import Operation
 
 MOST_INLINE_BYTES = 16_000
-Names = Annotated[list[str], Meta(max_length=5000)]
-
-
-class VerifyBody(Wire):
-    names: Names | None = None
-    project: Project = field(default_factory=Project)
-    agent: Agent = "unknown"
-    trigger: Trigger = field(default_factory=Trigger)
-    profile: Profile = Profile.PROD_PREVIEW
-    flows: Annotated[list[dict[str, Any]], Meta(max_length=1000)] | None = None
-    confirm_dangerous: bool = False
 
 
 class RunAnswer(Wire):
@@ -85,18 +75,7 @@ async def run_requested(call: Call, body: VerifyBody, options: SuiteOptions) -> 
     if chosen:
         await call.services.browser.connect(may_launch=True)
         call.services.browser.origins.require(app_url)  # The debugging port is known only now.
-    plan = Plan(
-        entries=with_labels(chosen, options.labels),
-        app_url=app_url,
-        confirm_dangerous=body.confirm_dangerous,
-        options=options,
-        named=bool(body.names),
-        profile=body.profile,
-        project=body.project,
-        agent=body.agent,
-        trigger=replace(body.trigger, kind=body.trigger.kind or "manual"),
-    )
-    return await run_suite(call, plan)
+    return await run_suite(call, with_labels(chosen, options.labels), app_url, body, options)
 
 
 async def _session_url(call: Call) -> str:
@@ -128,20 +107,14 @@ OPERATIONS = [
         tool="verify",
         route="/verify",
         summary="Replay the saved flows, or those in the body, each in a fresh context. The run is also saved.",
-        args=VerifyBody,
-        result=RunAnswer,
         handler=verify,
         drives=True,
-        needs=Needs.NOTHING,
         bounded=False,
     ),
     Operation(
         tool="run_export",
         summary="Give a saved run, the latest by default, as json, a text report, html or junit.",
-        args=ExportArgs,
-        result=Exported,
         handler=export,
         drives=False,
-        needs=Needs.NOTHING,
     ),
 ]

@@ -23,7 +23,7 @@ from ...verdict.shape import cannot_fail, declares_nothing
 from ...workspace import flows as files
 from ...workspace.project import Workspace
 from ...workspace.runs import latest_results
-from ..operation import Needs, NoArguments, Operation, Tool
+from ..operation import Handler, Needs, NoArguments, Operation, Tool
 
 UNNAMED = "default"
 _VERIFIED = {ReplayStatus.OK: Verified.YES, ReplayStatus.UNVERIFIABLE: Verified.UNKNOWN}
@@ -112,7 +112,7 @@ async def save(call: Call, args: SaveArgs) -> Saved:
             await recordings.learn_selectors(recording, recording.tab, msgspec.to_builtins(args.success))
         try:
             success = recordings.lasting_claim(recording, args.success, call.services)
-        except KeyError:
+        except recordings.StaleRef:
             raise bad_arguments("`success` names a stale ref.", "Give CSS as its scope.") from None
     if not (recording.steps or success):
         raise bad_arguments(
@@ -143,7 +143,7 @@ def _recording_for(call: Call, args: SaveArgs) -> recordings.Recording:
 
 
 def _write(workspace: Workspace, name: str, recorded: Json) -> tuple[Flow, str]:
-    """What a person added to an earlier recording stays; what that one covered is no longer known."""
+    """Keeps the fields that a person added to an earlier file of that name, but drops its list of covered files."""
     kept: Json = {}
     try:
         old, raw = files.read_flow(workspace, name)
@@ -203,15 +203,13 @@ async def replay_flow(call: Call, args: ReplayArgs) -> Replayed:
     return replayed
 
 
-def _read(tool: str, action: str, summary: str, args: type[Wire], result: type[Wire], handler: Any) -> Operation:
+def _read(tool: str, action: str, summary: str, handler: Handler) -> Operation:
     return Operation(
         tool=tool,
         action=action,
         retired=f"{tool}_{action}",
         default=action == "list",
         summary=summary,
-        args=args,
-        result=result,
         handler=handler,
         drives=False,
         needs=Needs.MAYBE_TAB if tool == "record" else Needs.NOTHING,
@@ -224,26 +222,21 @@ TOOLS = [
     Tool("flow", "List, load or delete the saved flows."),
 ]
 OPERATIONS = [
-    _read("record", "start", "Begin recording; each `until` becomes its step's claim.", RecordArgs, Recorded, start),
-    _read("record", "stop", "End the recording, for reticle_flow_save.", RecordArgs, Recorded, stop),
-    _read("flow", "list", "List the saved flows.", NoArguments, Flows, list_flows),
-    _read("flow", "load", "Give a flow as its file has it.", FlowArgs, Loaded, load),
-    _read("flow", "delete", "Delete a flow's file.", FlowArgs, Deleted, delete),
+    _read("record", "start", "Begin recording; each `until` becomes its step's claim.", start),
+    _read("record", "stop", "End the recording, for reticle_flow_save.", stop),
+    _read("flow", "list", "List the saved flows.", list_flows),
+    _read("flow", "load", "Give a flow as its file has it.", load),
+    _read("flow", "delete", "Delete a flow's file.", delete),
     Operation(
         tool="flow_save",
         summary="Save the recording of that name as a flow. `success` is a predicate that must hold at its end.",
-        args=SaveArgs,
-        result=Saved,
         handler=save,
         drives=False,
-        needs=Needs.NOTHING,
         among_thirty=True,
     ),
     Operation(
         tool="flow_replay",
         summary="Replay a saved flow in the session's tab. Its status is ok, drift, error or unverifiable.",
-        args=ReplayArgs,
-        result=Replayed,
         handler=replay_flow,
         drives=True,
         needs=Needs.MAYBE_TAB,

@@ -6,15 +6,15 @@ from typing import Annotated, Literal
 from msgspec import Meta
 from msgspec.structs import asdict
 
+from ...engine.arguments import Names, VerifyBody
 from ...engine.call import Call
-from ...engine.flows.suite import Plan, run_suite, with_labels
-from ...model.flows.runs import FlowStatus, ReplayStatus, Run, Trigger
+from ...engine.flows.suite import SuiteOptions, run_suite, with_labels
+from ...model.flows.runs import FlowReport, FlowStatus, Profile, ReplayStatus, Run, Trigger
 from ...model.proof.verdicts import Verified
 from ...model.wire import Wire
 from ...workspace.changes import Selection, changed_files, in_words, select
 from ...workspace.flows import Entry, entries
 from ..operation import Needs, Operation, Tool
-from .runs import Names
 
 MOST_FAILURES = 20
 Parallel = Annotated[int, Meta(ge=1, le=1000)] | None
@@ -94,13 +94,13 @@ async def change(call: Call, args: ChangeArgs) -> Change:
 
 async def run_flows(call: Call, args: FlowsArgs) -> Suite:
     chosen = with_labels(await asyncio.to_thread(entries, call.workspace, args.names), args.labels)
-    suite = await _suite(call, chosen, args, Trigger("manual"), named=bool(args.names))
+    suite = await _suite(call, chosen, args, Trigger("manual"), args.names)
     call.flow_status = suite.status
     return suite
 
 
 async def _suite(
-    call: Call, chosen: list[Entry], args: FlowsArgs | ChangeArgs, trigger: Trigger, *, named: bool = False
+    call: Call, chosen: list[Entry], args: FlowsArgs | ChangeArgs, trigger: Trigger, names: list[str] | None = None
 ) -> Suite:
     if not chosen:
         summary = (
@@ -109,15 +109,8 @@ async def _suite(
         return Suite(
             verified=Verified.UNKNOWN, status="unverifiable", total=0, passed=0, failed=0, summary=summary, failures=[]
         )
-    plan = Plan(
-        entries=chosen,
-        app_url=call.app_url(),
-        confirm_dangerous=args.confirm_dangerous,
-        named=named,
-        parallel=args.parallel,
-        trigger=trigger,
-    )
-    run, _, warning = await run_suite(call, plan)
+    request = VerifyBody(names, trigger=trigger, profile=Profile.DEV, confirm_dangerous=args.confirm_dangerous)
+    run, _, warning = await run_suite(call, chosen, call.app_url(), request, SuiteOptions(parallel=args.parallel))
     verified = run.verdict.status.verified
     failures = _failures(run)
     more = f" The first {MOST_FAILURES} are listed; reticle_run_export has all." if failures[MOST_FAILURES:] else ""
@@ -135,23 +128,18 @@ async def _suite(
 
 
 def _failures(run: Run) -> list[Failure]:
-    found = []
-    for status, verdict in (
-        (FlowStatus.FAIL, ReplayStatus.ERROR),
-        (FlowStatus.UNVERIFIABLE, ReplayStatus.UNVERIFIABLE),
-    ):
-        for flow in (flow for flow in run.flows if flow.status is status):
-            packet = run.packet_of(flow)
-            found.append(
-                Failure(
-                    flow=flow.name,
-                    verdict=ReplayStatus.DRIFT if flow.drift else verdict,
-                    what_changed=flow.failure_reason or "",
-                    where_in_source=str(packet.source_location) if packet and packet.source_location else None,
-                    next_action=flow.next_action or "",
-                )
-            )
-    return found
+    def failure(flow: FlowReport, verdict: ReplayStatus) -> Failure:
+        packet = run.packet_of(flow)
+        return Failure(
+            flow=flow.name,
+            verdict=ReplayStatus.DRIFT if flow.drift else verdict,
+            what_changed=flow.failure_reason or "",
+            where_in_source=str(packet.source_location) if packet and packet.source_location else None,
+            next_action=flow.next_action or "",
+        )
+
+    verdicts = {FlowStatus.FAIL: ReplayStatus.ERROR, FlowStatus.UNVERIFIABLE: ReplayStatus.UNVERIFIABLE}
+    return [failure(flow, verdicts[status]) for status in verdicts for flow in run.flows if flow.status is status]
 
 
 TOOLS = [
@@ -172,8 +160,6 @@ OPERATIONS = [
         default=True,
         retired="flow_verify",
         summary="Replay saved flows in fresh contexts. Passes are only counted.",
-        args=FlowsArgs,
-        result=Suite,
         handler=run_flows,
         drives=True,
         needs=Needs.MAYBE_TAB,
@@ -183,19 +169,14 @@ OPERATIONS = [
         action="affected",
         retired="affected",
         summary="Name the flows that cover the files, or the changes since a git ref.",
-        args=AffectedArgs,
-        result=Affected,
         handler=affected,
         drives=False,
-        needs=Needs.NOTHING,
     ),
     Operation(
         tool="verify",
         action="change",
         retired="verify_change",
         summary="Replay the affected flows. A changed file that no flow covers is never a yes.",
-        args=ChangeArgs,
-        result=Change,
         handler=change,
         drives=True,
         needs=Needs.MAYBE_TAB,

@@ -5,7 +5,7 @@ import asyncio
 from ...engine.call import Call
 from ...model.wire import Wire
 from ...workspace.feedback import keep_feedback
-from ..operation import Needs, Operation
+from ..operation import Operation
 
 
 class FeedbackArgs(Wire):
@@ -31,11 +31,8 @@ OPERATIONS = [
         retired="feedback",
         summary="Note a fault or a gap in Reticle itself; kind is bug, gap, ambiguity, idea or other. "
         "It is kept in the project, and goes to the user's own telemetry if they have turned that on.",
-        args=FeedbackArgs,
-        result=FeedbackKept,
         handler=feedback,
         drives=False,
-        needs=Needs.NOTHING,
         among_thirty=True,
     )
 ]

@@ -9,7 +9,7 @@ from ...engine.clients import OPEN_THE_APP, Listing
 from ...model.errors import ReticleError
 from ...model.support.printing import clip
 from ...model.wire import Wire
-from ..operation import Needs, NoArguments, Operation, Tool
+from ..operation import NoArguments, Operation, Tool
 
 ATTACH_PATIENCE = 0.5
 
@@ -75,11 +75,8 @@ OPERATIONS = [
         default=True,
         retired="sessions",
         summary="List the tabs that are sessions.",
-        args=NoArguments,
-        result=Sessions,
         handler=list_sessions,
         drives=False,
-        needs=Needs.NOTHING,
         among_thirty=True,
     )
 ]

@@ -1,8 +1,11 @@
 import json
+from urllib.parse import urlsplit
 
 import pytest
 from PIL import Image
 
+from reticle_cdp.browser.storage.seeding import read_storage_state
+from reticle_cdp.engine.flows.suite import SuiteOptions
 from reticle_cdp.model.errors import Code, ReticleError
 from tests.support import eventually
 
@@ -202,3 +205,18 @@ def test_a_flows_window_is_as_good_as_a_visible_one(reticle, site):
     site.page(click=f"{seen}; {frames}; {told}")
     shown = {"kind": "text", "contains": "visible true true"}
     assert statuses(run(reticle, site, flow("seen", click(expect=shown)))) == {"seen": "pass"}
+
+
+def test_a_suites_login_and_options_end_with_its_run(reticle, site, project, tmp_path):
+    site.page(script="say(document.cookie || 'Signed out')", path="/a")
+    for name in ("smoke", "other"):
+        signed_in = {"tool": "reticle_assert", "expect": {"kind": "text", "contains": "sid=7"}, "timeoutMs": SHORT}
+        keep(project, flow(name, signed_in, start="/a", labels=[name]))
+    cookie = {"name": "sid", "value": "7", "domain": urlsplit(site.origin).hostname, "path": "/"}
+    (state := tmp_path / "state.json").write_text(json.dumps({"cookies": [cookie], "origins": []}))
+    ended = []
+    options = SuiteOptions(labels=["smoke"], on_flow=ended.append)
+    body = {"project": {"previewUrl": site.origin}}
+    first = reticle.wait_on(reticle.dispatcher.run_suite(body, options, read_storage_state(state))).run
+    assert [(one.name, one.status) for one in first.flows] == [("smoke", "pass")]
+    assert statuses(run(reticle, site)) == {"smoke": "fail", "other": "fail"} and ended == first.flows

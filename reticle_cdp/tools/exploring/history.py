@@ -4,13 +4,15 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...engine.arguments import ActAndWaitArgs
+from ...engine.call import Call, CallRecord, Observer
 from ...model.page.actions import Gesture
 from ...model.proof.verdicts import Verified
 from ...model.support.recent import Recent
 from ...model.wire import Json, Wire
 from ...verdict.shape import in_words
-from ..arguments import ActAndWaitArgs
-from ..call import Call, CallRecord, Observer
+from ..flows.saved import ReplayArgs, Replayed
+from ..flows.verify import FlowsArgs, Suite
 from .labels import describe_action, route_of
 
 MOST_FINDINGS, MOST_INTENTS = 500, 200
@@ -66,19 +68,33 @@ def intents_of(call: Call) -> ProjectIntents:
 
 
 class VerdictHistory(Observer):
-    """Remembers the verdict of each action and assert."""
+    """Remembers the verdict of each action, assert, replay and suite."""
 
     def called(self, record: CallRecord) -> None:
         call = record.call
         if record.halted or (call.session and not call.session.listed):
             return
-        if finding := _finding_of(record):
-            # A later verdict on the same thing replaces the earlier, so a mended failure is not reported for ever.
+        if isinstance(record.result, Replayed | Suite):
+            self._note_flows(record)
+        elif finding := _finding_of(record):
+            # A later verdict on the same thing replaces the earlier, so that a fixed failure is no longer listed.
             same = finding.intent, finding.at, _subject(record), finding.claim
             findings_of(call).put(same, finding)
             for name, intent in intents_of(call).intents.items():
                 if finding.intent in (name, intent.statement):
                     intent.latest = Dated(finding)
+
+    def _note_flows(self, record: CallRecord) -> None:
+        call, args, result = record.call, record.args, record.result
+        if isinstance(args, ReplayArgs) and isinstance(result, Replayed):
+            because, did = result.decision.what_changed if result.decision else None, f"replay {args.flow_name}"
+            finding = Finding(verified=result.verified, did=did, because=because, mocked=result.mocked)
+            intents_of(call).replays.put(args.flow_name, Dated(finding))
+            findings_of(call).put(did, finding)
+        elif isinstance(result, Suite):
+            chosen = [*(args.names or ()), *(args.labels or ())] if isinstance(args, FlowsArgs) else []
+            did = " ".join([f"verify {record.action}", *chosen])[:200]
+            findings_of(call).put(did, Finding(verified=result.verified, did=did, because=result.summary))
 
     async def decorate(self, record: CallRecord, result: Json) -> None:
         """A late correction replaces the pass that it takes back."""
@@ -103,7 +119,7 @@ def _finding_of(record: CallRecord) -> Finding | None:
     intent = args.intent if isinstance(args, ActAndWaitArgs) else None
     if tab is None:
         return None
-    mask = record.call.services.redactor.text  # Before the cut: half a secret would not be recognised.
+    mask = record.call.services.redactor.text  # Mask before cutting, or half a secret would go unrecognised.
     if proof is None:
         if not (record.error and isinstance(args, ActAndWaitArgs) and (args.until or intent)):
             return None

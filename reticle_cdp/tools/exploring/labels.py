@@ -1,4 +1,4 @@
-"""The words in which actions are remembered."""
+"""Short labels for routes, controls and actions."""
 
 from urllib.parse import urlsplit
 
@@ -21,6 +21,6 @@ def control_name(role: str, name: str) -> str:
 
 
 def describe_action(gesture: Gesture, element: Element | None) -> str:
-    """Never what was typed."""
+    """It leaves out what was typed, which may be a secret."""
     target = clip(msgspec.json.encode(gesture.target).decode(), 120) if gesture.target else gesture.ref
     return f"{gesture.action} {control_name(element.role, element.name) if element else target or ''}".strip()
