@@ -37,7 +37,7 @@ class Tracing(Observer):
         services.browser.on_tab.append(self._tap)
 
     def _tap(self, tab: Tab) -> None:
-        tab.browser.connection.tap = self._message
+        tab.connection.tap = self._message
 
     def called(self, record: CallRecord) -> None:
         if proof := record.call.proof:

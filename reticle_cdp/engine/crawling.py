@@ -148,7 +148,7 @@ class _Crawler:
         if attrs.get("type") == "file" or "_blank" in (attrs.get("target"), attrs.get("formtarget")):
             return "opens a window"
         try:
-            stays = href.startswith("javascript:") or self._tab.browser.origins.allows(urljoin(self._url, href))
+            stays = href.startswith("javascript:") or self._tab.origins.allows(urljoin(self._url, href))
         except ValueError:
             stays = False
         return None if stays else "leaves the app"

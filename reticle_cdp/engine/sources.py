@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Sequence
 
 from ..browser.development.element_sources import Clues, clues_of, element_source
-from ..browser.development.frameworks import has_framework
 from ..browser.dom.refs import lookup
 from ..browser.sourcemaps import source_of
 from ..cdp.connection import CdpError
@@ -52,7 +51,7 @@ async def add_to_elements(call: Call, elements: Sequence[Element]) -> None:
     wanted = [
         (element, located)
         for element in elements[:MOST_SOURCED]
-        if not element.source and (located := lookup(call.tab, element.ref)) and has_framework(located.document)
+        if not element.source and (located := lookup(call.tab, element.ref)) and located.document.has_framework
     ]
 
     async def search() -> None:

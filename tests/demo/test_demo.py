@@ -6,12 +6,15 @@ import subprocess
 import sys
 from importlib.resources import files
 
+import pytest
 from rich.console import Console
 
 from reticle_cdp.demo import tour
 from reticle_cdp.demo.catalogue import AREAS, BUGS, SOUND
 from reticle_cdp.demo.server import OVERRIDES
 from reticle_cdp.model.daemon.settings import Settings
+
+pytestmark = pytest.mark.slow
 
 
 def demo(folder, *options, **env):

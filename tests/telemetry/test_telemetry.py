@@ -338,6 +338,7 @@ def test_the_report_on_what_is_no_file_of_events(tmp_path):
     assert add_up(["[]", "", line("bug_found", bug_kind=1)]).unreadable == [1, 3]
 
 
+@pytest.mark.slow
 def test_the_commands_say_what_is_in_force(site, project, tmp_path):
     env = {"RETICLE_TELEMETRY_URL": f"http://me:hunter2@127.0.0.1:{site.port}/api/batch?status=500&k=hunter2"}
     done = run_cli("telemetry", env=env)

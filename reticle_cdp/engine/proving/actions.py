@@ -47,29 +47,29 @@ async def prove(
     """A control that cannot be used, or a page that does not answer, gives a verdict. Other failures raise."""
     tab, url, job = call.tab, call.tab.url, next(jobs)
     readings = Readings(tab, predicate)
-    call.workspace.config()
+    config = call.workspace.config()  # A broken config file must fail the call before anything is done.
     with tab.dialogs.answering(gesture.args) as dialogs:
         try:
             outdated = await freshness.catch_up(call, tab.journal.clock() + call.seconds(find_ms))
             try:
                 aim, clues = await prepare(call, gesture, readings, job, find_ms)
-                mark, known_popups = tab.journal.mark(job), set(tab.popups)
+                mark, known_popups = tab.journal.mark(job), set(tab.opened)
                 tab.journal.acting = True
                 effect = await _perform(tab, aim, gesture.args or ActionArgs(), call.seconds(wait_ms))
             except (ReticleError, NoReply) as error:
                 return _not_done(tab, gesture, predicate, job, error, outdated)
 
             def amend(evidence: Evidence) -> Evidence:
-                opened = [tab.browser.tabs.get(target) for target in tab.popups if target not in known_popups]
+                opened = [popup for target, popup in tab.opened.items() if target not in known_popups]
                 changed = evidence.page_changed or bool(dialogs) or bool(opened)
-                popups = tuple(popup.id for popup in opened if popup)
+                popups = tuple(popup.session_id for popup in opened if popup.session_id)
                 return replace(evidence, popups=popups, page_changed=changed, outdated=outdated)
 
             settling = begin_at(
                 tab, mark, predicate, drain=limits_requests(predicate), frames=gesture.action in _FRAME_BOUND
             )
             window = Window(mark.since, frozenset({job}))
-            watcher = Watcher(tab, mark, window, predicate, call.workspace.config(), readings, settling, amend)
+            watcher = Watcher(tab, mark, window, predicate, config, readings, settling, amend)
             observation = amended(await watcher.watch(call.seconds(wait_ms), wait_ms), state_diffs=readings.state_diffs)
         finally:
             tab.journal.acting = False

@@ -160,7 +160,7 @@ class _CatchingUp:
             return None
         sources = {edit: known.sources[edit] for edit in edits if edit in known.sources}
         if new := [edit for edit in edits if edit not in sources]:
-            found = await how_built([e.file for e in new], page, document.state(Chunks), self._tab.browser.origins)
+            found = await how_built([e.file for e in new], page, document.state(Chunks), self._tab.origins)
             sources |= zip(new, found, strict=True)
         known.sources = sources
         relevant = [edit for edit in edits if sources[edit].built is not Built.NO]

@@ -144,6 +144,7 @@ async def review(tab: Tab, one: Pass, sequel: Sequel, *, contradictions: bool = 
     first = one.evidence
     late = tuple(late_requests(one.predicate, first, sequel))
     await gathering.read_bodies(tab, one.predicate, replace(first, requests=late))
-    if sequel.final and tab.journal.coverage(Channel.WRITES, first.since) is Coverage.BUFFER_LOSS:
+    lost = (Coverage.BUFFER_LOSS, Coverage.TRANSPORT_GAP)
+    if sequel.final and tab.journal.coverage(Channel.WRITES, first.since) in lost:
         sequel = amended(sequel, writes_lost=True)
     return judge_again(one.predicate, first, sequel, contradictions=contradictions)

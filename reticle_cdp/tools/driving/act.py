@@ -1,5 +1,6 @@
 """reticle_act, with and without steps, and reticle_act_and_wait."""
 
+from functools import partial
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, field
@@ -174,32 +175,9 @@ _ACT_AND_WAIT = (
     f"durable reloads and checks again. {grammar.PREDICATE}"
 )
 TOOLS = [Tool("act", f"{_ACT} {_STEPS}", among_ten=True), Tool("act_and_wait", _ACT_AND_WAIT, among_ten=True)]
+_acting = partial(Operation, drives=True, needs=Needs.PAGE, among_thirty=True)
 OPERATIONS = [
-    Operation(
-        tool="act",
-        default=True,
-        summary=_ACT,
-        handler=act,
-        drives=True,
-        needs=Needs.PAGE,
-        among_thirty=True,
-    ),
-    Operation(
-        tool="act",
-        selected_by="steps",
-        retired="act_sequence",
-        summary=_STEPS,
-        handler=act_in_steps,
-        drives=True,
-        needs=Needs.PAGE,
-        among_thirty=True,
-    ),
-    Operation(
-        tool="act_and_wait",
-        summary=_ACT_AND_WAIT,
-        handler=act_and_wait,
-        drives=True,
-        needs=Needs.PAGE,
-        among_thirty=True,
-    ),
+    _acting(tool="act", default=True, summary=_ACT, handler=act),
+    _acting(tool="act", selected_by="steps", retired="act_sequence", summary=_STEPS, handler=act_in_steps),
+    _acting(tool="act_and_wait", summary=_ACT_AND_WAIT, handler=act_and_wait),
 ]

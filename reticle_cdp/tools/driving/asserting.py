@@ -1,5 +1,7 @@
 """reticle_assert."""
 
+from functools import partial
+
 from ...capture.window import Window
 from ...engine.arguments import NowArgs, WaitArgs
 from ...engine.call import Call
@@ -19,26 +21,8 @@ async def assert_(call: Call, args: NowArgs) -> Asserted:
 
 _WINDOW = "Events count from the last action or navigation, or from the cursor `since`."
 TOOLS = [Tool("assert", f"Judge a predicate (see reticle_act_and_wait) now, or wait for it. {_WINDOW}", among_ten=True)]
+_assert = partial(Operation, tool="assert", handler=assert_, drives=False, needs=Needs.PAGE, among_thirty=True)
 OPERATIONS = [
-    Operation(
-        tool="assert",
-        action="now",
-        default=True,
-        summary=f"Judge a predicate now. {_WINDOW}",
-        handler=assert_,
-        drives=False,
-        needs=Needs.PAGE,
-        among_thirty=True,
-    ),
-    Operation(
-        tool="assert",
-        action="wait",
-        retired="wait_for",
-        summary=f"Wait for a predicate to hold. {_WINDOW}",
-        args=WaitArgs,
-        handler=assert_,
-        drives=False,
-        needs=Needs.PAGE,
-        among_thirty=True,
-    ),
+    _assert(action="now", default=True, summary=f"Judge a predicate now. {_WINDOW}"),
+    _assert(action="wait", retired="wait_for", summary=f"Wait for a predicate to hold. {_WINDOW}", args=WaitArgs),
 ]

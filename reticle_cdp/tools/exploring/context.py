@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -151,30 +152,21 @@ _INTENT = (
 )
 OBSERVERS = [VerdictHistory]
 TOOLS = [Tool("intent", _INTENT, among_thirty=True)]
+_intent = partial(Operation, tool="intent", drives=False)
 OPERATIONS = [
-    Operation(
-        tool="intent",
+    _intent(
         action="declare",
         summary="State what the work is meant to achieve. "
         "A reticle_act_and_wait whose `intent` is the id or the statement proves it.",
         handler=declare,
-        drives=False,
     ),
-    Operation(
-        tool="intent",
+    _intent(
         action="list",
         default=True,
         summary="Each intent, and whether its latest verdict proved it.",
         handler=list_intents,
-        drives=False,
     ),
-    Operation(
-        tool="intent",
-        action="bind",
-        summary="Let the flow named by `binding` prove the intent `id`.",
-        handler=bind,
-        drives=False,
-    ),
+    _intent(action="bind", summary="Let the flow named by `binding` prove the intent `id`.", handler=bind),
     Operation(
         tool="context",
         summary="What you have proved, failed and left without a verdict in this run, newest first. "

@@ -1,6 +1,7 @@
-"""reticle_verify: suites of saved flows."""
+"""reticle_verify: suites of saved flows, and healing or mutating one of them."""
 
 import asyncio
+from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -8,13 +9,18 @@ from msgspec.structs import asdict
 
 from ...engine.arguments import Names, VerifyBody
 from ...engine.call import Call
+from ...engine.flows.healing import Healed, heal
+from ...engine.flows.mutating import Mutated, mutate
+from ...engine.flows.replaying import ReplayOptions
 from ...engine.flows.suite import SuiteOptions, run_suite, with_labels
+from ...engine.leases import adopt_login
 from ...model.flows.runs import FlowReport, FlowStatus, Profile, ReplayStatus, Run, Trigger
 from ...model.proof.verdicts import Verified
 from ...model.wire import Wire
 from ...workspace.changes import Selection, changed_files, in_words, select
 from ...workspace.flows import Entry, entries
 from ..operation import Needs, Operation, Tool
+from .saved import ReplayArgs, saved_flow
 
 MOST_FAILURES = 20
 Parallel = Annotated[int, Meta(ge=1, le=1000)] | None
@@ -35,6 +41,10 @@ class AffectedArgs(Wire):
 class ChangeArgs(AffectedArgs):
     parallel: Parallel = None
     confirm_dangerous: bool = False
+
+
+class HealArgs(ReplayArgs):
+    apply: bool = False
 
 
 class Affected(Wire):
@@ -142,6 +152,21 @@ def _failures(run: Run) -> list[Failure]:
     return [failure(flow, verdicts[status]) for status in verdicts for flow in run.flows if flow.status is status]
 
 
+async def _options(call: Call, args: ReplayArgs) -> ReplayOptions:
+    await adopt_login(call, app_url := call.app_url())
+    return ReplayOptions(app_url, args.confirm_dangerous)
+
+
+async def heal_flow(call: Call, args: HealArgs) -> Healed:
+    healed = await heal(call, await saved_flow(call, args), await _options(call, args), apply=args.apply)
+    call.flow_status = healed.status
+    return healed
+
+
+async def mutate_flow(call: Call, args: ReplayArgs) -> Mutated:
+    return await mutate(call, await saved_flow(call, args), await _options(call, args))
+
+
 TOOLS = [
     Tool(
         "verify",
@@ -153,16 +178,26 @@ TOOLS = [
         among_thirty=True,
     )
 ]
+_replaying = partial(Operation, tool="verify", drives=True, needs=Needs.MAYBE_TAB)
 OPERATIONS = [
-    Operation(
-        tool="verify",
+    _replaying(
+        action="heal",
+        retired="flow_heal",
+        summary="Propose a new anchor for a renamed control. With apply, write it if the flow's claims then hold.",
+        handler=heal_flow,
+    ),
+    _replaying(
+        action="mutate",
+        retired="flow_mutate",
+        summary="Fail the flow's own writes in the browser, and say whether its claims noticed.",
+        handler=mutate_flow,
+    ),
+    _replaying(
         action="flows",
         default=True,
         retired="flow_verify",
         summary="Replay saved flows in fresh contexts. Passes are only counted.",
         handler=run_flows,
-        drives=True,
-        needs=Needs.MAYBE_TAB,
     ),
     Operation(
         tool="verify",
@@ -172,13 +207,10 @@ OPERATIONS = [
         handler=affected,
         drives=False,
     ),
-    Operation(
-        tool="verify",
+    _replaying(
         action="change",
         retired="verify_change",
         summary="Replay the affected flows. A changed file that no flow covers is never a yes.",
         handler=change,
-        drives=True,
-        needs=Needs.MAYBE_TAB,
     ),
 ]

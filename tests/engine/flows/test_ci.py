@@ -17,6 +17,7 @@ from tests.support import free_port, run_cli
 from .making import BROKEN, HEALTHY, click, contexts, flow, keep
 
 # The plugin is named here, so these tests need no installed entry point.
+pytestmark = pytest.mark.slow
 ENVIRONMENT = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPATH": str(Path(reticle_cdp.__file__).parents[1])}
 PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "reticle_cdp.pytest_plugin")
 FIXTURE_TEST = """
