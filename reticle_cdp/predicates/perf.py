@@ -25,7 +25,7 @@ class PerfQuestion(AsyncQuestion, tag="perf"):
     metric: Metric
 
     async def read(self, page: Page) -> Fact:
-        parts = await page.call("measure", Measured, self.metric)
+        parts = [part async for part in page.call("measure", Measured, self.metric)]
         values = [part.value for part in parts]
         value = sum(values) if self.metric == "layoutShift" else max(values)
         return Fact(found=True, value=value, blind=any(part.partial for part in parts))

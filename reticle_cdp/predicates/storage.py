@@ -23,11 +23,12 @@ class StorageQuestion(AsyncQuestion, tag="storage"):
         if self.area == "cookies":
             cookies = await page.cookies()
             return Fact(found=self.key in cookies, value=cookies.get(self.key))
-        replies = await page.call("readStorageKey", dict[str, str | None] | None, self.area, self.key)
-        if not any(replies):
-            return Fact(problem=Problem.UNAVAILABLE, seen="this page may not use web storage")
-        value = next((reply["value"] for reply in replies if reply and reply["value"] is not None), None)
-        return Fact(found=value is not None, value=value)
+        readable = False
+        async for item in page.call("readStorageKey", dict[str, str | None] | None, self.area, self.key):
+            if item and item["value"] is not None:
+                return Fact(found=True, value=item["value"])
+            readable = readable or item is not None
+        return Fact() if readable else Fact(problem=Problem.UNAVAILABLE, seen="this page may not use web storage")
 
 
 class StorageClaim(PageClaim, tag="storage"):

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from ...cdp.connection import Session, parse
+from ...cdp.events import Subscription
+from ...devtools import Runtime
 from ...model.proof.facts import Author, DomQuestion, Fact
 from ...model.wire import Json
-from ...page.bridge import Bridge
+from ...page.bridge import Bridge, PageCall
 from ..frame import Document
 from ..tab import Tab
 from .facts import Asking
@@ -18,6 +20,7 @@ from .frames import VISIBLE, Reply, Sweep, sweep
 from .probe import has_new_roots, probe_of
 
 MOST_SAMPLES = 200
+STOP_WATCH = PageCall[[str], None]("stopWatch")
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,12 @@ class Watch:
         self._latest: dict[str, Json] = {}
         """Each frame's last sample."""
         self._during: list[list[Fact]] = []
-        self._parting: list[tuple[Json, str]] = []
-        """Samples that a document handed over unasked, each with its frame."""
+        self._unasked: list[tuple[Json, str]] = []
+        """Samples that a document sent by itself, on the cue or as it unloaded, each with its frame's id."""
         self._cued: tuple[int, Reply] | None = None
         """The reading that the cue brought, and the journal's cursor at that moment."""
         self._changed = False
+        self._subscription: Subscription | None = None
         self.before: list[Fact] = []
 
     async def start(self) -> "Watch":
@@ -52,7 +56,7 @@ class Watch:
         self._latest = {reply.frame.id: reply.value for reply in swept.replies}
         self.before = self._asking.facts(swept)
         self._remember(self.before)
-        self._tab.listeners.append(self._on_event)
+        self._subscription = self._tab.listen(self._on_report)
         return self
 
     def cue(self) -> str | None:
@@ -62,29 +66,28 @@ class Watch:
 
     async def take(self) -> Watched:
         watched = await self._take()
-        # The reading itself may bring news of a closed root, which it has not seen into.
+        # The reading may have revealed a closed shadow root that it could not search. If so, read again.
         return await self._take() if any(map(has_new_roots, self._probes)) else watched
 
-    def _on_event(self, session: Session, method: str, params: Json) -> None:
-        if method != "Runtime.bindingCalled":
-            return
+    def _on_report(self, session: Session, event: Runtime.BindingCalled) -> None:
         for document, probe in self._probes.items():
-            if (probe.session, probe.context_id) == (session, params["executionContextId"]):
-                report = parse(params["payload"])
+            if (probe.session, probe.context_id) == (session, event.execution_context_id):
+                report = parse(event.payload)
                 if report.get("watch") != self._id:
                     return
-                if len(self._parting) < MOST_SAMPLES:
-                    self._parting += [(sample, document.frame_id) for sample in report["samples"]]
+                if len(self._unasked) < MOST_SAMPLES:
+                    self._unasked += [(sample, document.frame_id) for sample in report["samples"]]
                 if reading := report.get("reading"):
                     reply = Reply(self._tab.main_frame, document, reading["setting"], reading | {"samples": []})
                     self._cued = self._tab.journal.cursor, reply
 
     def stop(self) -> None:
-        if self._on_event in self._tab.listeners:
-            self._tab.listeners.remove(self._on_event)
+        if self._subscription:
+            self._subscription.cancel()
         for document, probe in self._probes.items():
             if document.alive:
-                asyncio.get_running_loop().call_soon(probe.notify, "stopWatch", self._id)  # The verdict goes first.
+                # Deferred, so that the verdict is sent first.
+                asyncio.get_running_loop().call_soon(STOP_WATCH.notify, probe, self._id)
         self._probes.clear()
 
     async def _take(self) -> Watched:
@@ -92,7 +95,7 @@ class Watch:
         swept = self._cued_sweep() or await self._sweep(explain=True)
         self._changed |= any(reply.value["changed"] or reply.document not in known for reply in swept.replies)
         samples = [(sample, reply.frame.id) for reply in swept.replies for sample in reply.value["samples"]]
-        samples, self._parting = samples + self._parting, []
+        samples, self._unasked = samples + self._unasked, []
         for sample, frame_id in sorted(samples, key=lambda entry: entry[0]["at"]):
             self._latest[frame_id] = sample
             self._remember(self._merge_latest(swept.replies[0].frame.id), sample["by"])
@@ -123,7 +126,7 @@ class Watch:
         for reading in readings:
             for frame_id, standing in reading["frames"].items():
                 sample = self._latest.get(frame_id)
-                # A frame that has been shown or hidden since it was last told answers for a page that is no more.
+                # A frame that has been shown or hidden since it was last told has an outdated sample.
                 if sample and (sample["setting"]["sight"] == VISIBLE) == (standing["sight"] == VISIBLE):
                     readings.append(sample)
                 else:
@@ -131,14 +134,14 @@ class Watch:
         return self._asking.merge(readings, unread)
 
     def _remember(self, facts: list[Fact], by: Author = "other") -> None:
-        if self._during and _gist(self._during[-1]) == _gist(facts):
+        if self._during and _comparable(self._during[-1]) == _comparable(facts):
             return
         self._during.append([replace(fact, by=by) for fact in facts])
         if len(self._during) > MOST_SAMPLES:
             del self._during[MOST_SAMPLES // 2]
 
 
-def _gist(facts: list[Fact]) -> list[tuple[object, ...]]:
+def _comparable(facts: list[Fact]) -> list[tuple[object, ...]]:
     return [(fact.found, fact.value, fact.problem, fact.blind, fact.unsure) for fact in facts]
 
 

@@ -17,7 +17,7 @@ from ...predicates import Predicate
 from ...predicates.animation import AnimationClaim
 from ...verdict.questions import bodies_needed, earliest_cursor
 
-ANIMATED_AS = PageCall[[str | Handle], list[int]]("animatedAs")
+ANIMATED_AS = PageCall[[str | Handle], list[int] | None]("animatedAs")
 
 
 def events_in(tab: Tab, window: Window, predicate: Predicate | None, config: ProjectConfig) -> Evidence:
@@ -25,8 +25,9 @@ def events_in(tab: Tab, window: Window, predicate: Predicate | None, config: Pro
     cursors = [window.since, *(leaf.since or 0 for leaf in leaves(predicate) if isinstance(leaf, EventClaim))]
     # An empty window would prove any absence.
     ahead = f"`since` {max(cursors)} is not a cursor of this session" if max(cursors) > tab.journal.cursor else None
+    obstacle = ahead or events.obstacle
     return replace(
-        events, app_url=tab.url, config=config, loss=tab.loss, error_page=bool(tab.tree.failed_url), obstacle=ahead
+        events, app_url=tab.url, config=config, loss=tab.loss, error_page=bool(tab.tree.failed_url), obstacle=obstacle
     )
 
 
@@ -54,8 +55,10 @@ async def name_animation_targets(tab: Tab, predicate: Predicate | None, evidence
                     if located.frame is not frame:
                         continue
                     named = await in_main_world(located)
-                numbers = set(await ANIMATED_AS(main, named))
+                numbers = await ANIMATED_AS(main, named)
             except (ScriptError, ReticleError):
+                numbers = None
+            if numbers is None:
                 return f"The animation target {target!r:.80} is neither a live ref, a test id nor valid CSS"
             for animation in evidence.animations:
                 if animation.born == frame.born and animation.element in numbers:

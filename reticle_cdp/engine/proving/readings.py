@@ -1,7 +1,7 @@
 """Puts a claim's questions to the page: once before the action, and again whenever a verdict is due."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -106,19 +106,17 @@ class Readings:
     async def _answer(self, asked: Mapping[str, AsyncQuestion]) -> Reading:
         if not asked:
             return {}
-        return dict(
-            zip(asked, await asyncio.gather(*(one.read(_Page(self._tab)) for one in asked.values())), strict=True)
-        )
+        facts = await asyncio.gather(*(question.read(_Page(self._tab)) for question in asked.values()))
+        return dict(zip(asked, facts, strict=True))
 
 
 @dataclass(frozen=True)
 class _Page:
     tab: Tab
 
-    async def call(self, function: str, gives: Any, *args: Any) -> list[Any]:
-        call = PageCall[..., gives](function)
-        documents = [frame.document for frame in await self.tab.documents() if frame.document]
-        return [await call(await document.main(), *args) for document in documents]
+    async def call(self, function: str, gives: Any, *args: Any) -> AsyncIterator[Any]:
+        for document in [frame.document for frame in await self.tab.documents() if frame.document]:
+            yield await PageCall[..., gives](function)(await document.main(), *args)
 
     async def cookies(self) -> dict[str, str]:
         return await cookies(self.tab)

@@ -1,5 +1,6 @@
 """Questions that a claim asks of the page, and the facts that answer them."""
 
+from collections.abc import AsyncIterator
 from enum import StrEnum
 from typing import Any, ClassVar, Literal, Protocol
 
@@ -79,7 +80,7 @@ class DomQuestion(Question):
 class Page(Protocol):
     """What an `AsyncQuestion` may read. The engine provides it, so predicates need not import the browser."""
 
-    async def call(self, function: str, gives: Any, *args: Any) -> list[Any]:
+    def call(self, function: str, gives: Any, *args: Any) -> AsyncIterator[Any]:
         """Call the `main` bundle in each frame, top first, and decode each result as the type `gives`."""
 
     async def cookies(self) -> dict[str, str]: ...
