@@ -10,7 +10,8 @@ from ..capture.journal import Journal
 from ..capture.ledger import MOST_URL_CHARACTERS, new_request
 from ..capture.redact import Redactor
 from ..capture.stacks import parse_label, read_stack
-from ..cdp.connection import Session, decode, parse
+from ..cdp.connection import Session
+from ..cdp.decoding import decode, parse
 from ..cdp.events import Listeners
 from ..devtools import Network, Page, Runtime
 from ..model.proof.events import Animation, Ending, Message, Request, Signal

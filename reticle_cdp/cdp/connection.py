@@ -1,9 +1,7 @@
 """One WebSocket to the browser, with flat sessions and a deadline on every call."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable
-from functools import cache
 from itertools import count
 from typing import Any, NamedTuple, TypeVar, overload
 
@@ -16,8 +14,10 @@ from websockets.exceptions import ConnectionClosed
 
 from ..devtools import Target
 from ..devtools.base import Command
-from ..model.errors import InternalError, ReticleError
+from ..model.errors import ReticleError
 from ..model.wire import Json
+from .decoding import decode
+from .decoding import parse as parse  # TEMPORARY
 
 DEADLINE = 10.0
 R = TypeVar("R")
@@ -39,10 +39,6 @@ class Detached(CdpError):
 
 class NoReply(CdpError):
     """The deadline passed."""
-
-
-class Undecodable(InternalError):
-    """A message from the browser lacks a field that we read, or has it in another type."""
 
 
 class _Refusal(msgspec.Struct):
@@ -234,26 +230,3 @@ async def all_of(*work: Awaitable[Any]) -> list[Any]:
         if isinstance(result, BaseException):
             raise result
     return results
-
-
-def decode(text: bytes | str | Raw, kind: type[R]) -> R:
-    """Decode JSON from the browser. Page text may hold half a surrogate pair, which becomes `?`."""
-    decoder: msgspec.json.Decoder[R] = _decoder(kind)  # type: ignore[arg-type]
-    try:
-        try:
-            return decoder.decode(text)
-        except (msgspec.DecodeError, UnicodeError):
-            value = json.loads(bytes(text) if isinstance(text, Raw) else text)
-            return decoder.decode(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-    except (msgspec.DecodeError, ValueError) as error:
-        raise Undecodable(f"{kind}: {error}") from None
-
-
-def parse(text: bytes | str | Raw) -> Any:
-    return decode(text, object)
-
-
-@cache
-def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
-    # Not strict, since the browser may write a whole number as `1.0` or `1e3`.
-    return msgspec.json.Decoder(kind, strict=False)

@@ -8,7 +8,8 @@ from typing import Any, TypeVar, get_args
 from msgspec import Raw
 
 from ..devtools.base import Event
-from .connection import Session, decode
+from .connection import Session
+from .decoding import decode
 
 E = TypeVar("E", bound=Event)  # TEMPORARY
 
@@ -53,5 +54,3 @@ class Listeners:
                 listener(session, event := event or decode(params, self._kinds[method]))
             except Exception:
                 session.report_bug(method)
-                if event is None:
-                    return

@@ -6,9 +6,9 @@ CdpError            The browser could not do it, which is normal while pages com
     Detached        The target went away.
     NoReply         The deadline passed.
     NotInstalled    Our script does not run in that document (`page.bridge`).
-InternalError       A bug of ours, as is any exception outside this tree.
+InternalError       A bug of ours, as is any other exception that nobody catches.
     ScriptError     A page script threw, or returned the wrong type (`page.bridge`).
-    Undecodable     A message does not fit its struct (`cdp.connection`).
+    Undecodable     A message lacks a field that we read (`cdp.decoding`).
 
 A bug ends the call with the code `internal`. Where no call is waiting, as in a listener, it goes to
 `Session.report_bug`, and a verdict on any window that includes that moment is `unknown`.

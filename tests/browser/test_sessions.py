@@ -5,6 +5,7 @@ import json
 import pytest
 
 from reticle_cdp import ReticleError
+from reticle_cdp.devtools.base import Command
 from tests.support import eventually
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, net, text
 
@@ -199,12 +200,16 @@ def test_a_tab_that_closes_mid_wait_is_unknown(reticle, person, site):
     assert result["verifiedReason"] == "observation_lost" and "source" not in result
 
 
+class Crash(Command):
+    METHOD = "Page.crash"
+
+
 def test_a_crashed_tab_says_so_and_a_reload_revives_it(reticle, site):
     reticle.navigate(url=site.page(click=SAVE))
     [tab] = reticle.dispatcher.services.browser.sessions()
 
     async def crash():
-        tab.session.send("Page.crash")
+        tab.session.send(Crash())
 
     reticle.wait_on(crash())
     eventually(lambda: "crashed" in reticle.sessions()[0].get("away", ""), "the crash", 30)

@@ -13,7 +13,7 @@ from reticle_cdp.capture.ledger import Ledger
 from reticle_cdp.capture.recurrence import Recurrence
 from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.capture.ring import Ring
-from reticle_cdp.cdp.connection import parse
+from reticle_cdp.cdp.decoding import parse
 from reticle_cdp.devtools import Network, Runtime
 from reticle_cdp.dispatch.sizing import fit
 from reticle_cdp.model.proof.events import Ending, Log, Request

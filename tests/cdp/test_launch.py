@@ -53,6 +53,7 @@ def test_a_browser_that_died_can_still_be_closed(make_chromium):
     assert not browser.launched.profile.exists()
 
 
+@pytest.mark.slow
 def test_no_orphan_when_the_owner_is_killed():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", OWNER], cwd=Path(__file__).parents[2], text=True, **pipes) as owner:

@@ -1,0 +1,40 @@
+"""Python and the page scripts agree on the names of the functions between them."""
+
+import ast
+from pathlib import Path
+
+import reticle_cdp
+from reticle_cdp.browser.development.frameworks import stores_bundle
+from reticle_cdp.devtools import Runtime
+
+SOURCE = Path(reticle_cdp.__file__).parent
+ISOLATED = {folder.name for folder in (SOURCE / "page/js").iterdir()} - {"builtins", "main", "seed", "stores"}
+FUNCTIONS = "function () { return Object.keys(this).filter((key) => typeof this[key] === 'function') }"
+
+
+def declared():
+    for file in SOURCE.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            match node:
+                case ast.Call(func=ast.Subscript(value=ast.Name(id="PageCall")), args=[ast.Constant(value=name)]):
+                    yield name
+
+
+def test_every_page_call_names_a_function_of_a_bundle(reticle, site):
+    reticle.navigate(url=site.page(click=""))
+    reticle.look()
+    [tab] = reticle.dispatcher.services.browser.sessions()
+
+    async def offered():
+        document, names = tab.main_frame.document, set()
+        config = {"binding": "unused", **tab.origins.for_page()}
+        bridges = [await document.main(), await stores_bundle(document)]
+        for bridge in bridges + [await document.isolated(name, config) for name in ISOLATED]:
+            ask = Runtime.CallFunctionOn(
+                function_declaration=FUNCTIONS, object_id=bridge.object_id, return_by_value=True
+            )
+            names.update((await bridge.session.send(ask)).result.value)
+        return names
+
+    names = set(declared())
+    assert "standDown" in names and not names - reticle.wait_on(offered())

@@ -1,0 +1,12 @@
+"""import-linter holds the order of the packages. This holds that no module imports itself by way of others."""
+
+from graphlib import TopologicalSorter
+
+import grimp
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = grimp.build_graph("reticle_cdp", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    # A circle raises CycleError, which names its members.
+    assert len(list(TopologicalSorter(imports).static_order())) == len(imports) > 100
