@@ -76,3 +76,7 @@ def test_an_untraced_chain_that_renews_itself_is_let_go(reticle, site):
     style = "<style>#out { transition: color .1s } .on { color: red }</style>"
     click = "out.className = 'on';" + SAVE
     Page("", "yes/proved", click, {"kind": "net", "count": 1}, load=load, extra=style).check(reticle, site)
+
+
+def test_a_notice_that_is_shown_for_exactly_a_second_has_held(reticle, site):
+    Page("", "yes/proved", SAVE + "; setTimeout(say, 1000, '')", SAVED).check(reticle, site)

@@ -7,6 +7,7 @@ from itertools import count
 
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
+from ...devtools import Emulation
 from ...verdict.settling import Terms
 from .settling import ARM, SETTLE
 
@@ -28,11 +29,11 @@ async def awake(tab: Tab) -> AsyncIterator[None]:
                 main = await document.main() if document else None
                 if main:
                     await ARM(main, job := next(jobs))
-                await tab.session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})
+                await tab.session.send(Emulation.SetFocusEmulationEnabled(enabled=True))
                 if main:
                     await SETTLE(main, job, _TERMS)
         yield
     finally:
-        tab.session.send("Emulation.setFocusEmulationEnabled", {"enabled": False})
+        tab.session.send(Emulation.SetFocusEmulationEnabled(enabled=False))
         # The page says so too, but only after this drive has answered.
         tab.recorder.page_hidden = True

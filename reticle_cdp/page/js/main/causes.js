@@ -27,7 +27,7 @@
  * @property {number} chain The number that all the work of one chain of timers shares.
  * @property {boolean} idle No input came between the setting of its timer and the firing.
  * @property {boolean} [tentative] Adopted when the verdict may have been given. It is awaited if the daemon asks again, but not labelled.
- * @property {boolean} [expired] It runs because a timer of over 1 s ran out, with no request since.
+ * @property {boolean} [expired] It runs because a timer of 1 s or more ran out, with no request since.
  * @property {string} [lastRead]
  * @property {number} [reads]
  * @property {number} [messages]

@@ -101,13 +101,18 @@ function onAnimationEvent(event) {
 }
 
 /**
- * The numbers of the animated elements that are `target`.
+ * The numbers of the animated elements that are `target`; null if it is bad CSS.
  * @param {string | Element} target CSS, a test id or the element.
  */
 function animatedAs(target) {
   const is = (/** @type {Element | undefined} */ element) =>
     typeof target === "string" ? element?.getAttribute("data-testid") === target || element?.matches(target) : element === target;
-  return listOf(animated.elements).filter(([, element]) => is(element.deref())).map(([number]) => number);
+  try {
+    return listOf(animated.elements).filter(([, element]) => is(element.deref())).map(([number]) => number);
+  } catch (error) {
+    if (interfaceOf(error) === "DOMException") return null;
+    throw error;
+  }
 }
 
 /** @param {any[]} entries */

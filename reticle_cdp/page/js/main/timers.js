@@ -37,7 +37,7 @@ class Timer {
     this.due = frozenDue(this.family, this.delay);
     this.cause = renewed(parent, this.family);
     this.cause.chain ||= ++chainCount;
-    if (this.delay > HORIZON_MS) this.cause.expired = true;
+    if (this.delay >= HORIZON_MS) this.cause.expired = true;
     /** What the browser calls. @type {(...args: any[]) => unknown} */
     this.fire = (...args) => (isFrozen(this) ? undefined : this.run(args));
   }
@@ -55,7 +55,7 @@ class Timer {
         this.api.byId.delete(this.id);
       }
       // The probe tells a toast that ran out from a claim that was reverted by this event.
-      if (family === "timeout" && this.delay > HORIZON_MS && isSettling(latestJob)) announce("reticle-cdp-long-timer");
+      if (family === "timeout" && this.delay >= HORIZON_MS && isSettling(latestJob)) announce("reticle-cdp-long-timer");
       enter(cause);
     } catch (error) {
       noteOwnError(error);
