@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from reticle_cdp.actions.core.registry import ActionName
 from reticle_cdp.dispatch.openapi import openapi, request_schemas
 from reticle_cdp.model.proof.evidence import ProjectConfig
 from reticle_cdp.model.wire import Json
@@ -24,6 +25,9 @@ def _flow_schema() -> Json:
     """The name is the file's, so the file need not repeat it."""
     schema = msgspec.json.schema(Flow)
     schema["$defs"]["Flow"]["required"].remove("name")
+    # The format leaves the action's name open, and the daemon checks it.
+    schema["$defs"] |= msgspec.json.schema(ActionName)["$defs"]
+    schema["$defs"]["Step"]["properties"]["action"]["anyOf"][0] = {"$ref": "#/$defs/Action"}
     return schema
 
 

@@ -9,6 +9,7 @@ import structlog
 from yarl import URL
 
 from .. import telemetry
+from ..actions.core.flow_steps import check_step
 from ..browser.browser import Browser
 from ..browser.storage.seeding import Seed
 from ..cdp.versions import BrowserTooOld
@@ -109,7 +110,7 @@ class Dispatcher:
         return openapi()
 
     def _new_call(self, caller: Caller, login: Seed | None = None) -> Call:
-        workspace = Workspace(caller.project or self.services.settings.project)
+        workspace = Workspace(caller.project or self.services.settings.project, check_step)
         deadline = asyncio.get_running_loop().time() + caller.seconds
         return Call(self.services, caller, workspace, deadline, self._pipeline.step, login)
 

@@ -13,12 +13,12 @@ from uuid import uuid4
 import structlog
 from msgspec import NODEFAULT, Struct, structs
 
+from ..actions.core.registry import Gesture
 from ..browser.tab import Tab
 from ..cdp.connection import Session
 from ..devtools import Page, Runtime
 from ..engine.call import CallRecord, Observer, Services
 from ..model.daemon.shims import Shims
-from ..model.page.actions import Gesture
 from ..model.proof.verdicts import Judgement, Verified
 from ..model.wire import Json
 from ..telemetry import events

@@ -4,9 +4,9 @@ from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta, field
 
+from ..actions.core.registry import Gesture
 from ..model.flows.flow import Destination
 from ..model.flows.runs import Agent, Profile, Project, Trigger
-from ..model.page.actions import Gesture
 from ..model.predicates import Cursor, Predicate
 from ..model.wire import Milliseconds, Wire
 

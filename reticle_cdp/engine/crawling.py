@@ -8,12 +8,13 @@ from enum import StrEnum
 from urllib.parse import urljoin
 
 from .. import protocols
+from ..actions.click import Click
 from ..browser import dom
+from ..browser.input.fields import FIELDS
 from ..browser.overrides import Fail, Rule, intercepting
 from ..browser.sourcemaps import source_of
 from ..model.errors import Code, ReticleError
 from ..model.flows.flow import Destination
-from ..model.page.actions import Action
 from ..model.page.query import Query
 from ..model.proof.events import Ending
 from ..model.proof.evidence import Evidence
@@ -23,7 +24,7 @@ from ..model.wire import Wire
 from ..verdict.requests import describe, in_window, is_ignored, is_own
 from .arguments import ActAndWaitArgs
 from .call import OUT_OF_TIME, Call, Halted
-from .controls import FIELDS, Control, controls
+from .controls import Control, controls
 from .leases import adopt_login, fresh_tab
 from .loading import load
 from .proving.proof import Proof
@@ -118,7 +119,7 @@ class _Crawler:
                 self._skip(control, why)
                 return False
             is_idle = await self._may_do_nothing(control)
-            click = ActAndWaitArgs(action=Action.CLICK, ref=control.located.ref, timeout_ms=PRESS_MS)
+            click = ActAndWaitArgs(action=Click.name, ref=control.located.ref, timeout_ms=PRESS_MS)
             proof = await self._call.prove(click)
         except ReticleError as error:
             if error.code is Code.INTERNAL:

@@ -4,7 +4,7 @@ from typing import get_args
 
 from msgspec import inspect, structs
 
-from ..model.page.actions import Gesture
+from ..actions.core.registry import Gesture, args_grammar
 from ..model.page.query import Query
 from ..predicates import KINDS
 from .operation import Operation
@@ -15,8 +15,7 @@ QUERY = (
 )
 
 ACTION_ARGS = (
-    "args: fill,select {value}; type {text}; press {text:'Enter',modifiers}; upload {path}; drag {target|toRef}; "
-    "scroll {x,y}; any: dialog:'accept', promptText, confirmDangerous (for delete, pay and the like)."
+    f"args: {args_grammar()}; any: dialog:'accept', promptText, confirmDangerous (for delete, pay and the like)."
 )
 
 _COMMON_KINDS = "; ".join(f"{kind.__struct_config__.tag} {kind.grammar}" for kind in KINDS if kind.grammar)

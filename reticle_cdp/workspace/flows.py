@@ -64,7 +64,7 @@ def read_flow(workspace: Workspace, name: str) -> tuple[Flow, Json]:
     path = _existing(workspace, name)
     raw = workspace.read_json(path)
     try:
-        return parse_flow(raw, name), raw
+        return parse_flow(raw, name, workspace.check_step), raw
     except ValueError as error:
         raise workspace.broken(path, str(error)) from None
 

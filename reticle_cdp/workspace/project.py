@@ -13,6 +13,7 @@ import msgspec
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.proof.evidence import ProjectConfig
 from ..model.support.files import write_whole
+from .formats.parsing import StepCheck
 
 MOST_FILE_BYTES = 5_000_000
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,100}(?:/[A-Za-z0-9_-]{1,100}){0,7}")
@@ -21,6 +22,8 @@ _NAME = re.compile(r"[A-Za-z0-9_-]{1,100}(?:/[A-Za-z0-9_-]{1,100}){0,7}")
 @dataclass(frozen=True)
 class Workspace:
     root: Path
+    check_step: StepCheck | None = None
+    """Applied to each step of a flow that is read. The daemon gives it, since it knows the actions."""
 
     def path(self, folder: str, name: str, suffix: str) -> Path:
         """`.reticle/<folder>/<name><suffix>`, for a name that a user gave."""

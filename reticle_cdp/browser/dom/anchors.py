@@ -1,37 +1,54 @@
 """A ref dies with its element; an anchor is a query that will find the element on another load."""
 
-import msgspec
+from collections.abc import Sequence
+from typing import TypeVar
+
+from msgspec import to_builtins
+from msgspec.structs import replace
 
 from ...model.page.query import Query
+from ...model.wire import Json
+from ...page.bridge import PageCall
 from ..tab import Tab
-from .frames import Scope, sweep
+from .frames import InFrame, Reply, Scope, sweep
 from .refs import Located
 
-_ANY_CONTROL = {"control": "any"}
+
+class Targets(InFrame):
+    """The elements of one frame that an action would choose among. A higher `rank` is a better match."""
+
+    rank: int = 0
+    ids: Sequence[int] = ()
+    count: int = 0
+
+
+T = TypeVar("T", bound=Targets)
+TARGETS = PageCall[[Json, Json], Targets]("targets")
+ANCHORS = PageCall[[int], list[Query] | None]("anchors")
 
 
 async def anchor_of(tab: Tab, element: Located) -> Query:
     """The most durable query that is unique; failing that, the most durable one with its `nth`."""
     numbered: Query | None = None
-    for wire in await element.call("anchors"):
-        # A position among namesakes survives a change of markup, which a CSS path does not.
-        if numbered and "css" in wire:
+    for query in await element.call(ANCHORS):
+        # A position among elements of the same name survives a change of markup, which a CSS path does not.
+        if numbered and query.css is not None:
             break
-        query = msgspec.convert(wire, Query)
-        if await _targets(tab, wire) == [element]:
+        if await _targets(tab, query) == [element]:
             return query
-        if numbered is None and element in (rivals := await _targets(tab, {**wire, "nth": 0})):
-            numbered = msgspec.structs.replace(query, nth=rivals.index(element))
+        if numbered is None and element in (rivals := await _targets(tab, replace(query, nth=0))):
+            numbered = replace(query, nth=rivals.index(element))
     # A hidden element with a visible twin has no query of its own.
     return numbered or query
 
 
-async def _targets(tab: Tab, wire: dict[str, object]) -> list[Located]:
-    replies = (await sweep(tab, [Scope()], "targets", wire, _ANY_CONTROL)).require_valid().replies
-    best = max(reply.value["rank"] for reply in replies)
-    return [
-        Located(reply.frame, reply.document, number)
-        for reply in replies
-        if reply.value["rank"] == best
-        for number in reply.value["ids"]
-    ]
+async def _targets(tab: Tab, query: Query) -> list[Located]:
+    return best_targets((await sweep(tab, [Scope()], TARGETS, to_builtins(query))).require_valid().replies)[0]
+
+
+def best_targets(replies: Sequence[Reply[T]]) -> tuple[list[Located], int]:
+    """The matches in the frames that rank highest, and their count, which may be more than are listed."""
+    rank = max(reply.value.rank for reply in replies)
+    best = [reply for reply in replies if reply.value.rank == rank]
+    listed = [Located(reply.frame, reply.document, number) for reply in best for number in reply.value.ids]
+    return listed, sum(reply.value.count for reply in best)

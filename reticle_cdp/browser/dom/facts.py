@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
+from msgspec import structs
 
 from ...model.errors import ReticleError
 from ...model.page.query import Query
@@ -11,8 +12,19 @@ from ...model.proof.facts import DomQuestion, Fact, Problem
 from ...model.wire import Json
 from ...page.bridge import ScriptError
 from ..tab import Tab
-from .frames import VISIBLE, Scope, Sweep
+from .frames import VISIBLE, InFrame, Scope, Sweep
 from .queries import query_scope, query_wire
+
+
+class Reading(InFrame, kw_only=True):
+    """What a watch in one frame reports."""
+
+    setting: Json
+    answers: list[Json]
+    changed: bool
+    samples: Sequence[Json] = ()
+    build_error: str | None = None
+    timer_ran: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,8 +69,10 @@ class Asking:
             slot += 1
         return facts
 
-    def facts(self, swept: Sweep) -> list[Fact]:
-        return self.merge([reply.value for reply in swept.replies], [unread.setting for unread in swept.unread])
+    def facts(self, swept: Sweep[Reading]) -> list[Fact]:
+        return self.merge(
+            [structs.asdict(reply.value) for reply in swept.replies], [unread.setting for unread in swept.unread]
+        )
 
 
 def _merge(question: DomQuestion, replies: list[Json]) -> Fact:

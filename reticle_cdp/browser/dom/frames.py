@@ -3,11 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Concatenate, Generic, ParamSpec, TypedDict, TypeVar
+
+from msgspec import Struct
 
 from ...cdp.connection import CdpError, Detached, Rejected
 from ...model.errors import bad_arguments
 from ...model.wire import Json
+from ...page.bridge import Bridge, PageCall
 from ..development.frameworks import stores_bundle
 from ..frame import Document, Frame
 from ..tab import Tab
@@ -47,12 +50,33 @@ class Scope:
         return self.css
 
 
+class ChildFrame(TypedDict):
+    """How a document shows one of its frames. `within` says, for each scope, whether it holds the frame."""
+
+    sight: int
+    exposed: bool
+    view: Any
+    within: list[bool]
+
+
+class InFrame(Struct, rename="camel"):
+    """The base of what an `inFrame` function returns. Other fields need defaults: an `invalid` reply has none."""
+
+    frames: dict[str, ChildFrame]
+    invalid: str | None = None
+    stale_scope: bool = False
+
+
+P = ParamSpec("P")
+R = TypeVar("R", bound=InFrame)
+
+
 @dataclass(frozen=True)
-class Reply:
+class Reply(Generic[R]):
     frame: Frame
     document: Document
     setting: Json
-    value: Json
+    value: R
 
 
 @dataclass(frozen=True)
@@ -64,22 +88,58 @@ class Unread:
 
 
 @dataclass
-class Sweep:
-    replies: list[Reply] = field(default_factory=list)
+class Sweep(Generic[R]):
+    replies: list[Reply[R]] = field(default_factory=list)
     """The top frame's comes first."""
     unread: list[Unread] = field(default_factory=list)
 
-    def require_valid(self) -> "Sweep":
+    def require_valid(self) -> "Sweep[R]":
         for reply in self.replies:
-            if invalid := reply.value.get("invalid"):
-                if reply.value["staleScope"]:
+            if invalid := reply.value.invalid:
+                if reply.value.stale_scope:
                     raise stale("given as `scope`")
                 raise bad_arguments(f"The query cannot be run: {invalid}.")
         return self
 
 
-async def sweep(tab: Tab, scopes: Sequence[Scope], method: str, *args: Any) -> Sweep:
+async def sweep(
+    tab: Tab, scopes: Sequence[Scope], call: PageCall[Concatenate[Json, P], R], *args: P.args, **kwargs: P.kwargs
+) -> Sweep[R]:
     """One round trip a frame. If the page navigates meanwhile, the new page is asked."""
+
+    async def ask(frame: Frame, setting: Json) -> Reply[R]:
+        document = frame.document
+        if document is None:
+            raise Rejected("the frame has no document")
+        if any(scope.by_component for scope in scopes):
+            await stores_bundle(document)
+        value = await call(await _probe_in(tab, frame, document), setting, *args, **kwargs)
+        # A watch hands over its samples only once, so it asks again by itself.
+        if has_new_roots(document) and call.name != "watch":
+            value = await call(await _probe_in(tab, frame, document), setting, *args, **kwargs)
+        return Reply(frame, document, setting, value)
+
+    async def visit(frame: Frame, shown: ChildFrame) -> Sweep[R]:
+        within = [one.in_frame(frame, enclosed=held) for one, held in zip(scopes, shown["within"], strict=True)]
+        setting = {"sight": shown["sight"], "exposed": shown["exposed"], "view": shown["view"], "scopes": within}
+        if not frame.allowed:
+            return Sweep(unread=[Unread(frame, setting)])
+        try:
+            async with asyncio.timeout(CHILD_DEADLINE):
+                reply = await ask(frame, setting)
+        except (CdpError, TimeoutError) as error:
+            vanished = isinstance(error, Rejected | Detached) and frame.id not in tab.frames
+            return Sweep(unread=[] if vanished else [Unread(frame, setting)])
+        return await descend(reply)
+
+    async def descend(parent: Reply[R]) -> Sweep[R]:
+        whole = Sweep([parent])
+        visits = [visit(tab.frames[key], shown) for key, shown in parent.value.frames.items() if key in tab.frames]
+        for part in await asyncio.gather(*visits):
+            whole.replies += part.replies
+            whole.unread += part.unread
+        return whole
+
     loop = asyncio.get_running_loop()
     patience = loop.time() + NAVIGATION_PATIENCE
     while True:
@@ -87,58 +147,14 @@ async def sweep(tab: Tab, scopes: Sequence[Scope], method: str, *args: Any) -> S
         top = tab.main_frame
         setting = {"sight": VISIBLE, "exposed": True, "scopes": [one.in_frame(top, enclosed=False) for one in scopes]}
         try:
-            reply = await _ask(tab, top, scopes, setting, method, args)
+            reply = await ask(top, setting)
         except Rejected:
             if loop.time() > patience:
                 raise
             await tab.changed(0.05)
         else:
-            return await _descend(tab, reply, scopes, method, args)
+            return await descend(reply)
 
 
-def children_of(tab: Tab, frame: Frame) -> list[Frame]:
-    return [child for child in tab.frames.values() if child.parent is frame]
-
-
-async def _ask(
-    tab: Tab, frame: Frame, scopes: Sequence[Scope], setting: Json, method: str, args: tuple[Any, ...]
-) -> Reply:
-    document = frame.document
-    if document is None:
-        raise Rejected("the frame has no document")
-    if any(scope.by_component for scope in scopes):
-        await stores_bundle(document)
-    probe = await informed_probe(frame, document, children_of(tab, frame))
-    value = await probe.call(method, setting, *args)
-    if has_new_roots(document) and method != "watch":
-        probe = await informed_probe(frame, document, children_of(tab, frame))
-        value = await probe.call(method, setting, *args)
-    return Reply(frame, document, setting, value)
-
-
-async def _descend(tab: Tab, parent: Reply, scopes: Sequence[Scope], method: str, args: tuple[Any, ...]) -> Sweep:
-    async def visit(frame: Frame, standing: Json) -> Sweep:
-        setting = {
-            "sight": standing["sight"],
-            "exposed": standing["exposed"],
-            "view": standing["view"],
-            "scopes": [
-                one.in_frame(frame, enclosed=held) for one, held in zip(scopes, standing["within"], strict=True)
-            ],
-        }
-        if not frame.allowed:
-            return Sweep(unread=[Unread(frame, setting)])
-        try:
-            async with asyncio.timeout(CHILD_DEADLINE):
-                reply = await _ask(tab, frame, scopes, setting, method, args)
-        except (CdpError, TimeoutError) as error:
-            vanished = isinstance(error, Rejected | Detached) and frame.id not in tab.frames
-            return Sweep(unread=[] if vanished else [Unread(frame, setting)])
-        return await _descend(tab, reply, scopes, method, args)
-
-    whole = Sweep([parent])
-    visits = [visit(tab.frames[key], standing) for key, standing in parent.value["frames"].items() if key in tab.frames]
-    for part in await asyncio.gather(*visits):
-        whole.replies += part.replies
-        whole.unread += part.unread
-    return whole
+async def _probe_in(tab: Tab, frame: Frame, document: Document) -> Bridge:
+    return await informed_probe(frame, document, [child for child in tab.frames.values() if child.parent is frame])

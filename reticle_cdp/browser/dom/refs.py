@@ -3,19 +3,38 @@
 import re
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
+from typing import Concatenate, ParamSpec, TypeVar
+
+from msgspec import Struct
 
 from ...cdp.connection import Detached, Rejected
 from ...model.errors import Code, ReticleError
 from ...model.page.query import Element
-from ...model.wire import Json
-from ...page.bridge import Bridge, Handle
+from ...page.bridge import Bridge, Handle, PageCall
 from ..frame import Document, Frame
 from ..tab import Tab
 from .probe import probe_of
 
+P = ParamSpec("P")
+R = TypeVar("R")
+
+ELEMENT = PageCall[[int], Handle | None]("element")
+EXISTS = PageCall[[int], bool | None]("exists")
 _REF = re.compile(r"e\d+")
 _numbers = count(1)
+
+
+class Summary(Struct):
+    """An `Element` as the probe describes it, with its id in place of a ref."""
+
+    id: int
+    role: str
+    name: str
+    visible: bool
+    states: list[str]
+    value: str | None = None
+    attrs: dict[str, str | None] | None = None
+    source: str | None = None
 
 
 @dataclass
@@ -55,10 +74,10 @@ class Located:
     async def probe(self) -> Bridge:
         return await probe_of(self.document)
 
-    async def call(self, method: str, *args: Any) -> Any:
-        """Call one of the probe's methods on an element; they give null only if it is gone."""
+    async def call(self, function: PageCall[Concatenate[int, P], R | None], *args: P.args, **kwargs: P.kwargs) -> R:
+        """Call an `onElement` function of the probe. It gives null only if the element is gone."""
         try:
-            result = await (await self.probe()).call(method, self.id, *args)
+            result = await function(await self.probe(), self.id, *args, **kwargs)
         except (Rejected, Detached) as error:
             if isinstance(error, Detached) and self.frame.parent is None:
                 raise
@@ -69,13 +88,7 @@ class Located:
 
     async def handle(self) -> Handle:
         """The element in the probe's world. The caller releases it."""
-        try:
-            handle = await (await self.probe()).handle("element", self.id)
-        except Rejected:
-            handle = None
-        if handle is None:
-            raise stale(self.ref)
-        return handle
+        return await self.call(ELEMENT)
 
 
 def lookup(tab: Tab, ref: str) -> Located | None:
@@ -91,10 +104,10 @@ async def locate(tab: Tab, ref: str) -> Located:
     located = lookup(tab, ref)
     if located is None:
         raise stale(ref)
-    await located.call("exists")
+    await located.call(EXISTS)
     return located
 
 
-def element_from(frame: Frame, document: Document, summary: Json) -> Element:
-    fields = {key: value for key, value in summary.items() if key != "id"}
-    return Element(ref=Located(frame, document, summary["id"]).ref, **fields)
+def element_from(frame: Frame, document: Document, one: Summary) -> Element:
+    ref = Located(frame, document, one.id).ref
+    return Element(ref, one.role, one.name, one.visible, one.states, one.value, one.attrs, one.source)

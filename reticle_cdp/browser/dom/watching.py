@@ -5,7 +5,8 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
+from msgspec import convert
+from msgspec.structs import asdict, replace
 
 from ...cdp.connection import Session, parse
 from ...cdp.events import Subscription
@@ -15,12 +16,13 @@ from ...model.wire import Json
 from ...page.bridge import Bridge, PageCall
 from ..frame import Document
 from ..tab import Tab
-from .facts import Asking
+from .facts import Asking, Reading
 from .frames import VISIBLE, Reply, Sweep, sweep
 from .probe import has_new_roots, probe_of
 
 MOST_SAMPLES = 200
 STOP_WATCH = PageCall[[str], None]("stopWatch")
+WATCH = PageCall[[Json, str, list[Json], bool], Reading]("watch")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Watch:
         self._during: list[list[Fact]] = []
         self._unasked: list[tuple[Json, str]] = []
         """Samples that a document sent by itself, on the cue or as it unloaded, each with its frame's id."""
-        self._cued: tuple[int, Reply] | None = None
+        self._cued: tuple[int, Reply[Reading]] | None = None
         """The reading that the cue brought, and the journal's cursor at that moment."""
         self._changed = False
         self._subscription: Subscription | None = None
@@ -53,7 +55,7 @@ class Watch:
 
     async def start(self) -> "Watch":
         swept = await self._sweep(explain=False)
-        self._latest = {reply.frame.id: reply.value for reply in swept.replies}
+        self._latest = {reply.frame.id: asdict(reply.value) for reply in swept.replies}
         self.before = self._asking.facts(swept)
         self._remember(self.before)
         self._subscription = self._tab.listen(self._on_report)
@@ -78,7 +80,7 @@ class Watch:
                 if len(self._unasked) < MOST_SAMPLES:
                     self._unasked += [(sample, document.frame_id) for sample in report["samples"]]
                 if reading := report.get("reading"):
-                    reply = Reply(self._tab.main_frame, document, reading["setting"], reading | {"samples": []})
+                    reply = Reply(self._tab.main_frame, document, reading["setting"], convert(reading, Reading))
                     self._cued = self._tab.journal.cursor, reply
 
     def stop(self) -> None:
@@ -93,8 +95,8 @@ class Watch:
     async def _take(self) -> Watched:
         known = set(self._probes)
         swept = self._cued_sweep() or await self._sweep(explain=True)
-        self._changed |= any(reply.value["changed"] or reply.document not in known for reply in swept.replies)
-        samples = [(sample, reply.frame.id) for reply in swept.replies for sample in reply.value["samples"]]
+        self._changed |= any(reply.value.changed or reply.document not in known for reply in swept.replies)
+        samples = [(sample, reply.frame.id) for reply in swept.replies for sample in reply.value.samples]
         samples, self._unasked = samples + self._unasked, []
         for sample, frame_id in sorted(samples, key=lambda entry: entry[0]["at"]):
             self._latest[frame_id] = sample
@@ -102,19 +104,19 @@ class Watch:
         now = self._asking.facts(swept)
         self._remember(now)
         readings = [reply.value for reply in swept.replies]
-        build_error = next((one["buildError"] for one in readings if one.get("buildError")), None)
-        timer_ran = any(reading.get("timerRan") for reading in readings)
+        build_error = next((one.build_error for one in readings if one.build_error), None)
+        timer_ran = any(reading.timer_ran for reading in readings)
         return Watched(now, list(self._during), self._changed, build_error, timer_ran)
 
-    def _cued_sweep(self) -> Sweep | None:
+    def _cued_sweep(self) -> Sweep[Reading] | None:
         """A reading must be no older than the events that it is judged with."""
         cued, self._cued = self._cued, None
         if cued is None or cued[0] != self._tab.journal.cursor or len(self._tab.frames) > 1:
             return None
         return Sweep([cued[1]]) if cued[1].document is self._tab.main_frame.document else None
 
-    async def _sweep(self, *, explain: bool) -> Sweep:
-        swept = await sweep(self._tab, self._asking.scopes, "watch", self._id, self._asking.wire, explain)
+    async def _sweep(self, *, explain: bool) -> Sweep[Reading]:
+        swept = await sweep(self._tab, self._asking.scopes, WATCH, self._id, self._asking.wire, explain)
         self._probes = {document: probe for document, probe in self._probes.items() if document.alive}
         for reply in swept.replies:
             if reply.document.alive and reply.document not in self._probes:

@@ -1,6 +1,1 @@
-"""Drives a page with trusted input: aim at an element, then perform the action."""
-
-from .aiming import Aim, aim, aim_at_once
-from .performing import perform
-
-__all__ = ["Aim", "aim", "aim_at_once", "perform"]
+"""What actions are built from: finding a usable element, and trusted mouse and keyboard input."""

@@ -4,8 +4,8 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from ...cdp.connection import Session
+from ...devtools import Input
 from ...model.errors import bad_arguments
-from ...model.wire import Json
 
 ALT, CONTROL, META, SHIFT = 1, 2, 4, 8
 
@@ -108,21 +108,24 @@ def keys_down(chord: Chord) -> list[str]:
     return [*(key.key for bit, key in _MODIFIER_KEYS.items() if chord.modifiers & bit), chord.key.key]
 
 
-def send_chord(session: Session, chord: Chord) -> "list[asyncio.Future[Json]]":
+def send_chord(session: Session, chord: Chord) -> "list[asyncio.Future[None]]":
     """Write the events of one key press back to back."""
     key, held = chord.key, [bit for bit in _MODIFIER_KEYS if chord.modifiers & bit]
     modifiers = chord.modifiers | (SHIFT if key.shifted else 0)
-    down = _event("keyDown" if key.text else "rawKeyDown", key, modifiers) | {"text": key.text}
+    down = _event("keyDown" if key.text else "rawKeyDown", key, modifiers)
+    down.text = key.text
     if chord.modifiers == META and key.code in _EDITING_COMMANDS:
-        down["commands"] = [_EDITING_COMMANDS[key.code]]
+        down.commands = [_EDITING_COMMANDS[key.code]]
     events = [
         *(_event("rawKeyDown", _MODIFIER_KEYS[bit], sum(held[: index + 1])) for index, bit in enumerate(held)),
         down,
         _event("keyUp", key, modifiers),
         *(_event("keyUp", _MODIFIER_KEYS[bit], sum(held[:index])) for index, bit in reversed(list(enumerate(held)))),
     ]
-    return [session.send("Input.dispatchKeyEvent", event) for event in events]
+    return [session.send(event) for event in events]
 
 
-def _event(kind: str, key: Key, modifiers: int) -> Json:
-    return {"type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.number, "modifiers": modifiers}
+def _event(kind: str, key: Key, modifiers: int) -> Input.DispatchKeyEvent:
+    return Input.DispatchKeyEvent(
+        type=kind, key=key.key, code=key.code, windows_virtual_key_code=key.number, modifiers=modifiers
+    )

@@ -1,14 +1,26 @@
 """Between the panel and the probe: which element a person pointed at, and where its pin goes."""
 
+from msgspec import Struct
+
 from ...model.page.query import Element, Query
 from ...model.wire import Json
-from ...page.bridge import Bridge
+from ...page.bridge import Bridge, PageCall
 from ..dom import Located, find
 from ..dom.probe import probe_of, resolve
-from ..dom.refs import element_from, lookup
+from ..dom.refs import EXISTS, Summary, element_from, lookup
 from ..dom.trees import survey
 from ..pictures.lens import node_of
 from ..tab import Tab
+
+
+class _Hit(Struct):
+    element: Summary
+    tag: str
+    inner: Json
+    frame: str = ""
+
+
+_POINTED_AT = PageCall[[Json], _Hit | None]("pointedAt")
 
 
 async def pointed_at(tab: Tab, point: Json) -> tuple[Located, Element, str] | None:
@@ -16,21 +28,21 @@ async def pointed_at(tab: Tab, point: Json) -> tuple[Located, Element, str] | No
     await survey(tab)
     frame, found = tab.main_frame, None
     while document := frame.document:
-        hit = await (await probe_of(document)).call("pointedAt", point)
+        hit = await _POINTED_AT(await probe_of(document), point)
         if hit is None:
             break
-        summary = hit["element"]
-        found = Located(frame, document, summary["id"]), element_from(frame, document, summary), hit["tag"]
-        if hit.get("frame") not in tab.frames:
+        summary = hit.element
+        found = Located(frame, document, summary.id), element_from(frame, document, summary), hit.tag
+        if hit.frame not in tab.frames:
             break
-        frame, point = tab.frames[hit["frame"]], hit["inner"]
+        frame, point = tab.frames[hit.frame], hit.inner
     return found
 
 
 async def find_again(tab: Tab, ref: str | None, anchor: Query | None) -> Located | None:
     """By its ref while that lasts, and then by its anchor."""
     located = lookup(tab, ref) if ref else None
-    if located and await (await located.probe()).call("exists", located.id):
+    if located and await EXISTS(await located.probe(), located.id):
         return located
     found = await find(tab, anchor, 1) if anchor else None
     return lookup(tab, found.elements[0].ref) if found and found.count == 1 else None

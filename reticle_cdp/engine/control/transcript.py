@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from ...model.page.actions import Action
 from ...model.support.hosts import path_of
 from ...model.support.printing import clip
 from ...model.support.secrets import REDACTED
@@ -10,7 +9,6 @@ from ..call import CallRecord
 from ..proving.proof import Deed
 
 LONGEST_VALUE = 60
-_VERBS = {Action.DBLCLICK: "Double-click", Action.SCROLL_INTO_VIEW: "Scroll to", Action.TYPE: "Type in"}
 
 
 def deed_in_words(deed: Deed, mask: Callable[[str], str]) -> str:
@@ -20,7 +18,7 @@ def deed_in_words(deed: Deed, mask: Callable[[str], str]) -> str:
         return f"“{clip(mask(str(text)), LONGEST_VALUE)}”"
 
     gesture, element = deed.gesture, deed.element
-    verb = _VERBS.get(gesture.action, gesture.action.capitalize())
+    verb = gesture.kind.verb or gesture.action.capitalize()
     target = gesture.target
     name = element.name if element else target and (target.name or target.label or target.text or target.testid)
     subject = quoted(name) if name else element.role if element else gesture.ref or ""
@@ -28,9 +26,9 @@ def deed_in_words(deed: Deed, mask: Callable[[str], str]) -> str:
     # Until an element is reached, nothing says whether its value is a secret.
     if given is None or not deed.effect.dispatched:
         return f"{verb} {subject}".strip()
-    if gesture.action is Action.PRESS:
+    if gesture.kind.names_key:
         key = REDACTED if deed.secret and len(str(given).rpartition("+")[2]) <= 1 else given
-        return f"Press {key}" + (f" on {subject}" if subject else "")
+        return f"{verb} {key}" + (f" on {subject}" if subject else "")
     value = ", ".join(given) if isinstance(given, list) else given
     return f"{verb} {subject}: {REDACTED if deed.secret else quoted(value)}"
 

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from ...browser import dom
+from ...browser.dom.anchors import ANCHORS
 from ...browser.origins import origin_of
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
@@ -17,7 +18,6 @@ from ...model.errors import Code, ReticleError
 from ...model.flows import flow as flows
 from ...model.flows.anchors import Source, anchor_for
 from ...model.flows.flow import PLACEHOLDER
-from ...model.page.actions import Action
 from ...model.page.query import Query
 from ...model.predicates import Predicate
 from ...model.proof.verdicts import Verified
@@ -105,11 +105,11 @@ async def learn_selectors(recording: Recording, tab: Tab, claim: Any) -> None:
             await learn_selectors(recording, tab, value)
         elif key in _REF_FIELDS and isinstance(value, str) and dom.refs.is_ref(value):
             with suppress(ReticleError, CdpError):
-                anchors = await (await dom.locate(tab, value)).call("anchors")
-                testid = anchors[0].get("testid")
+                anchors = await (await dom.locate(tab, value)).call(ANCHORS)
+                testid = anchors[0].testid
                 by_testid = testid and f"[data-testid={json.dumps(testid, ensure_ascii=False)}]"
                 unique = by_testid and (await dom.find(tab, Query(css=by_testid), 1)).count == 1
-                recording.selectors[value] = by_testid if unique else anchors[-1]["css"]
+                recording.selectors[value] = (by_testid if unique else anchors[-1].css) or ""
 
 
 def lasting_claim(recording: Recording, claim: Predicate, services: Services) -> Any:
@@ -229,9 +229,7 @@ class Recorder(Observer):
             args["target"] = query_to_save(args["target"], self.services.redactor)
         for key in args.keys() & TYPED:
             text = str(args[key])
-            typed_in = (
-                action.secret and key in ("value", "text") and (gesture.action is not Action.PRESS or len(text) == 1)
-            )
+            typed_in = action.secret and key in ("value", "text") and (not gesture.kind.names_key or len(text) == 1)
             if text and (typed_in or holds_secret(text, self.services.redactor)):
                 recording.typed.add(text)
                 args[key] = PLACEHOLDER

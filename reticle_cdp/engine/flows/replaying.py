@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from io import BytesIO
 from urllib.parse import urljoin
 
+from ...actions.core.flow_steps import describe_step
+from ...actions.core.registry import AllArgs
 from ...browser.pictures.screenshots import capture
 from ...browser.tab import Tab
 from ...capture.window import Window
@@ -15,7 +17,6 @@ from ...model.errors import Code, ReticleError, bad_arguments
 from ...model.flows import flow as flows
 from ...model.flows.anchors import ComponentAnchor, SignalAnchor
 from ...model.flows.flow import Destination, Flow, Step
-from ...model.page.actions import ActionArgs
 from ...model.predicates import AllOf, Predicate, SignalClaim, leaves
 from ...model.proof.verdicts import ContradictionKind as Kind
 from ...model.proof.verdicts import Reason, Verified
@@ -112,7 +113,7 @@ class _Player:
         for index, step in enumerate(flow.steps):
             if self._options.before_step:
                 self._options.before_step(index)
-            if not (going := await self._play(index, flows.describe_step(step), step)):
+            if not (going := await self._play(index, describe_step(step), step)):
                 break
         if going and flow.success:
             await self._play(len(flow.steps), "success", None)
@@ -206,7 +207,7 @@ class _Player:
             await self._load(decode(step.args, Destination))
         elif step.acts:
             assert step.action is not None
-            args = decode(step.args, ActionArgs)
+            args = decode(step.args, AllArgs)
             args.confirm_dangerous |= self._options.confirm_dangerous
             act = ActAndWaitArgs(action=step.action, args=args, until=claim, durable=step.durable, timeout_ms=wait_ms)
             act = await aimed_at(self._call, step.anchor, act) if step.anchor else act

@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from ...actions.core.flow_steps import describe_step
 from ...capture.redact import Redactor
 from ...model.errors import Code
 from ...model.flows import runs
 from ...model.flows.anchors import Source
-from ...model.flows.flow import describe_step
 from ...model.flows.runs import Confidence, FlowReport, FlowStatus, Profile, ReplayStatus, Run, RunStatus
 from ...model.predicates import CompareClaim, StateClaim, StateSide, StorageClaim, leaves
 from ...model.proof.events import Ending, Request

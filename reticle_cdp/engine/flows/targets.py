@@ -6,26 +6,21 @@ from difflib import SequenceMatcher
 
 from msgspec.structs import replace
 
+from ...actions.core.registry import ACTIONS
 from ...browser import dom
 from ...browser.dom.anchors import anchor_of
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
 from ...model.errors import ReticleError
 from ...model.flows.anchors import ComponentAnchor, ElementAnchor, Source, anchor_for, label_of, query_for
-from ...model.page.actions import Action
 from ...verdict.settling import SLICE
 from .. import sources
 from ..arguments import ActAndWaitArgs
 from ..call import Call
-from ..controls import FIELDS, controls
+from ..controls import controls
 
 MOST_CANDIDATES = 3
 LEAST_LIKENESS = 0.55
-TOGGLES = frozenset({"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"})
-_ROLES_FOR = {
-    **dict.fromkeys((Action.FILL, Action.TYPE, Action.CLEAR, Action.SELECT), FIELDS),
-    **dict.fromkeys((Action.CHECK, Action.UNCHECK), TOGGLES),
-}
 _CONTROLS = "a[href], button, input, select, textarea, summary, [role], [tabindex], [contenteditable]"
 
 
@@ -51,11 +46,11 @@ async def aimed_at(call: Call, anchor: ElementAnchor, args: ActAndWaitArgs) -> A
     return replace(args, target=interactive if (await dom.find(tab, interactive, 1)).count else query)
 
 
-async def candidates_for(tab: Tab, lost: ElementAnchor, action: Action | None) -> list[ElementAnchor]:
+async def candidates_for(tab: Tab, lost: ElementAnchor, action: str | None) -> list[ElementAnchor]:
     """The controls that fit the action and resemble the anchor; or the only one that fits."""
     found: list[ElementAnchor] = []
     with suppress(ReticleError, CdpError):  # The drift is reported even if no candidate can be read.
-        roles = _ROLES_FOR.get(action) if action else None
+        roles = ACTIONS[action].roles if action else None
         present, _ = await controls(tab)
         fitting = [one for one in present if roles is None or one.role in roles]
         role, wanted = query_for(lost).role, label_of(lost)

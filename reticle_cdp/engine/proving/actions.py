@@ -7,14 +7,15 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from ...browser import input as inputs
+from ...actions.core import running
+from ...actions.core.registry import Gesture
 from ...browser import navigation
 from ...browser.tab import Tab
 from ...capture.journal import Mark
 from ...capture.window import Window
 from ...cdp.connection import CdpError, NoReply
 from ...model.errors import Code, ReticleError
-from ...model.page.actions import Action, ActionArgs, Effect, Gesture
+from ...model.page.actions import Effect
 from ...model.predicates import PageClaim, Predicate, leaves
 from ...model.proof.evidence import Evidence
 from ...model.proof.facts import Reading
@@ -37,8 +38,6 @@ SECONDS_A_KEY = 0.05
 RELOAD_SECONDS = 10.0
 # An assert that may not wait still gives a hot update this long to arrive.
 CATCH_UP_MS = 300
-# Their listeners run with a later frame, not with the input.
-_FRAME_BOUND = (Action.SCROLL, Action.SCROLL_INTO_VIEW, Action.DRAG, Action.TAP)
 
 
 async def prove(
@@ -55,7 +54,7 @@ async def prove(
                 aim, clues = await prepare(call, gesture, readings, job, find_ms)
                 mark, known_popups = tab.journal.mark(job), set(tab.opened)
                 tab.journal.acting = True
-                effect = await _perform(tab, aim, gesture.args or ActionArgs(), call.seconds(wait_ms))
+                effect = await _perform(tab, aim, call.seconds(wait_ms))
             except (ReticleError, NoReply) as error:
                 return _not_done(tab, gesture, predicate, job, error, outdated)
 
@@ -65,9 +64,7 @@ async def prove(
                 popups = tuple(popup.session_id for popup in opened if popup.session_id)
                 return replace(evidence, popups=popups, page_changed=changed, outdated=outdated)
 
-            settling = begin_at(
-                tab, mark, predicate, drain=limits_requests(predicate), frames=gesture.action in _FRAME_BOUND
-            )
+            settling = begin_at(tab, mark, predicate, drain=limits_requests(predicate), frames=gesture.kind.frame_bound)
             window = Window(mark.since, frozenset({job}))
             watcher = Watcher(tab, mark, window, predicate, config, readings, settling, amend)
             observation = amended(await watcher.watch(call.seconds(wait_ms), wait_ms), state_diffs=readings.state_diffs)
@@ -85,11 +82,12 @@ async def prove(
     return Proof(predicate, observation, action, await sources.of_failure(call, observation, action))
 
 
-async def _perform(tab: Tab, aim: inputs.Aim, args: ActionArgs, seconds: float) -> Effect:
+async def _perform(tab: Tab, aim: running.Aim, seconds: float) -> Effect:
     """A handler that is slow, or that closes the tab, leaves the input unanswered. The watcher tells which."""
+    args = aim.action.args
     with suppress(CdpError, TimeoutError):
         async with asyncio.timeout(seconds + PATIENCE + args.hold_ms / 1000 + len(args.text or "") * SECONDS_A_KEY):
-            return await inputs.perform(tab, aim)
+            return await running.perform(tab, aim)
     return Effect(dispatched=True, note="the page did not acknowledge the input")
 
 

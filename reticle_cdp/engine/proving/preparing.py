@@ -2,34 +2,34 @@
 
 from contextlib import suppress
 
-from ...browser import input as inputs
+from ...actions.core import running
+from ...actions.core.registry import Gesture
 from ...browser.development.element_sources import Clues, clues_of
-from ...browser.development.frameworks import has_framework
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError, Detached, NoReply, Rejected, all_of
-from ...model.page.actions import Action, Gesture
-from ...page.bridge import NotInstalled
+from ...page.bridge import NotInstalled, PageCall
 from ..call import Call
 from .proof import Anchoring
 from .readings import Readings
+from .settling import ARM
 
-Prepared = tuple[inputs.Aim, Clues | None]
-_PRESSES = (Action.CLICK, Action.DBLCLICK)
+Prepared = tuple[running.Aim, Clues | None]
+EXPECT_INPUT = PageCall[[int], bool]("expectInput")
 
 
 async def prepare(call: Call, gesture: Gesture, readings: Readings, job: int, find_ms: float) -> Prepared:
     tab = call.tab
     deadline = tab.journal.clock() + call.seconds(find_ms)
     anchored = bool(tab.state(Anchoring).wanted_by)
-    hopeful = gesture.action in _PRESSES and len(tab.frames) == 1 and not anchored
+    try_at_once = gesture.kind.aims_at_once and len(tab.frames) == 1 and not anchored
     while True:
         try:
-            if hopeful:
-                hopeful = False
+            if try_at_once:
+                try_at_once = False
                 if prepared := await _all_at_once(call, gesture, readings, job):
                     return prepared
-            aim = await inputs.aim(tab, gesture, project=call.workspace.root, deadline=deadline, want_anchor=anchored)
-            if aim.secret and gesture.args and gesture.action in (Action.FILL, Action.TYPE):
+            aim = await running.aim(tab, gesture, project=call.workspace.root, deadline=deadline, want_anchor=anchored)
+            if aim.secret and gesture.args and gesture.kind.types_value:
                 call.services.redactor.remember(str(gesture.args.value or gesture.args.text or ""))
             _, _, clues = await all_of(readings.take_before(), arm(tab, job), _clues_to(aim))
             return aim, clues
@@ -43,31 +43,31 @@ async def prepare(call: Call, gesture: Gesture, readings: Readings, job: int, fi
 
 
 async def _all_at_once(call: Call, gesture: Gesture, readings: Readings, job: int) -> Prepared | None:
-    """Most controls are there and in view, and then one round trip does it. Otherwise it is all taken back."""
+    """Aim, read and arm in one round trip. If the control is not there and in view, undo it and return None."""
     tab = call.tab
     document = (await tab.documents())[0].document
     assert document is not None
     main, prepared = await document.main(), None
 
     async def aim_with_clues() -> Prepared | None:
-        aim = await inputs.aim_at_once(tab, gesture, call.workspace.root)
+        aim = await running.aim_at_once(tab, gesture, call.workspace.root)
         return (aim, await _clues_to(aim)) if aim and aim.spot and not aim.spot.scrolled else None
 
     try:
-        aimed, _, hears_first = await all_of(aim_with_clues(), readings.take_before(), main.call("expectInput", job))
+        aimed, _, hears_first = await all_of(aim_with_clues(), readings.take_before(), EXPECT_INPUT(main, job))
         if aimed and not hears_first:
-            await main.call("arm", job)
+            await ARM(main, job)
         prepared = aimed if document.alive and len(tab.frames) == 1 else None
     finally:
         if prepared is None:
-            main.notify("expectInput", 0)
+            EXPECT_INPUT.notify(main, 0)
             readings.stop()
     return prepared
 
 
-async def _clues_to(aim: inputs.Aim) -> Clues | None:
-    """The action may remove its own control, and with it what the framework knows of it."""
-    return await clues_of(aim.spot.located) if aim.spot and has_framework(aim.spot.located.document) else None
+async def _clues_to(aim: running.Aim) -> Clues | None:
+    """Read these first: the action may remove its control, and with it what the framework knows of it."""
+    return await clues_of(aim.spot.located) if aim.spot and aim.spot.located.document.has_framework else None
 
 
 async def arm(tab: Tab, job: int) -> None:
@@ -75,5 +75,5 @@ async def arm(tab: Tab, job: int) -> None:
     top, *children = [frame.document for frame in await tab.documents() if frame.document]
     for child in children:
         with suppress(Rejected, Detached, NotInstalled):
-            await (await child.main()).call("arm", job)
-    await (await top.main()).call("arm", job)
+            await ARM(await child.main(), job)
+    await ARM(await top.main(), job)

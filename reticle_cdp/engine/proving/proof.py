@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...actions.core.registry import Gesture
 from ...browser.development.element_sources import Clues
-from ...model.page.actions import Effect, Gesture
+from ...model.page.actions import Effect
 from ...model.page.query import Element, Query
 from ...model.predicates import Predicate
 from ...model.proof.evidence import Evidence

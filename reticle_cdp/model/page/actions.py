@@ -1,6 +1,5 @@
 """What can be done to a page, and what doing it reports."""
 
-from enum import StrEnum
 from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta
@@ -9,28 +8,8 @@ from ..wire import Wire
 from .query import Query
 
 
-class Action(StrEnum):
-    CLICK = "click"
-    DBLCLICK = "dblclick"
-    TAP = "tap"
-    FILL = "fill"
-    SELECT = "select"
-    TYPE = "type"
-    PRESS = "press"
-    UPLOAD = "upload"
-    DRAG = "drag"
-    SCROLL = "scroll"
-    HOVER = "hover"
-    FOCUS = "focus"
-    BLUR = "blur"
-    CLEAR = "clear"
-    CHECK = "check"
-    UNCHECK = "uncheck"
-    SUBMIT = "submit"
-    SCROLL_INTO_VIEW = "scrollIntoView"
-
-
 class ActionArgs(Wire):
+    # Any action may read these, and may declare more in its own module. A flow's digest depends on their order.
     aliases: ClassVar[dict[str, str]] = {"key": "text"}
 
     value: str | int | float | list[str] | None = None
@@ -50,15 +29,6 @@ class ActionArgs(Wire):
     dialog: Literal["accept", "dismiss"] = "dismiss"
     prompt_text: str | None = None
     confirm_dangerous: bool = False
-
-
-class Gesture(Wire, kw_only=True):
-    """One action on one element, which is named by `ref` or `target`. `press` and `scroll` may name none."""
-
-    action: Action
-    ref: str | None = None
-    target: Query | None = None
-    args: ActionArgs | None = None
 
 
 class Dialog(Wire):

@@ -6,13 +6,14 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, field
 from msgspec.structs import asdict
 
+from ...actions.core.registry import ActionName, Gesture
 from ...engine import sources
 from ...engine.arguments import ActAndWaitArgs, ActArgs
 from ...engine.call import OUT_OF_TIME, Call, Halted
 from ...engine.proving.actions import prove
 from ...engine.proving.revising import MOST_PASSES, unreported_revisions, watch_pass
 from ...model.errors import Code, ReticleError
-from ...model.page.actions import Action, Effect, Gesture
+from ...model.page.actions import Effect
 from ...model.predicates import Predicate
 from ...model.proof.verdicts import Contradiction, Reason, Verified, combined
 from ...model.wire import Milliseconds, Wire
@@ -56,7 +57,7 @@ class Acted(Wire):
 
 
 class StepResult(Wire):
-    action: Action
+    action: ActionName
     verified: Verified
     verified_reason: Reason | None = None
     because: str | None = None

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
+from ...actions.scroll import SCROLL_INTO_VIEW
 from ...browser import dom
 from ...browser.dom.refs import is_ref
 from ...browser.frame import Document
@@ -79,7 +80,7 @@ class _Search:
     async def show(self, element: Element) -> Element | None:
         """A virtual list may replace the row as it scrolls, so it is found again."""
         located = await dom.locate(self._tab, element.ref)
-        await self._settled(lambda: located.call("scrollIntoView"))
+        await self._settled(lambda: located.call(SCROLL_INTO_VIEW))
         return await self.match()
 
     async def _settled(self, scroll: Callable[[], Awaitable[Any]]) -> Any:

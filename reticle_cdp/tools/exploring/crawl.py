@@ -10,7 +10,6 @@ from ...engine.call import Call, CallRecord, Observer
 from ...engine.controls import controls
 from ...engine.crawling import Crawled, crawl
 from ...model.errors import bad_arguments
-from ...model.page.actions import Action
 from ...model.support.hosts import endpoint_of
 from ...model.support.recent import Recent
 from ...model.wire import Wire
@@ -18,7 +17,6 @@ from ..operation import Needs, NoArguments, Operation
 
 MOST_LISTED = 100
 MOST_REMEMBERED = 5000
-_PASSING = (Action.HOVER, Action.FOCUS, Action.BLUR, Action.SCROLL, Action.SCROLL_INTO_VIEW)
 
 
 class CrawlArgs(Wire):
@@ -50,7 +48,7 @@ class Used(Recent[object, None]):
 class UseCounter(Observer):
     def called(self, record: CallRecord) -> None:
         action = record.call.proof.action if record.call.proof else None
-        if action and action.element and action.effect.dispatched and action.gesture.action not in _PASSING:
+        if action and action.element and action.effect.dispatched and action.gesture.kind.uses_control:
             used, element = record.call.tab.state(Used), action.element
             used.put(element.ref, None)
             used.put((endpoint_of(action.url), element.role, element.name), None)

@@ -4,9 +4,9 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...actions.core.registry import Gesture
 from ...engine.arguments import ActAndWaitArgs
 from ...engine.call import Call, CallRecord, Observer
-from ...model.page.actions import Gesture
 from ...model.proof.verdicts import Verified
 from ...model.support.recent import Recent
 from ...model.wire import Json, Wire

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from ...model.page.actions import Gesture
+from ...actions.core.registry import Gesture
 from ...model.page.query import Element
 from ...model.support.printing import clip
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 from msgspec.structs import replace
 
+from ...actions.core.flow_steps import check_step
 from ...engine.arguments import VerifyBody
 from ...engine.call import Call
 from ...engine.flows.suite import SuiteOptions, SuiteRun, run_suite, with_labels
@@ -91,7 +92,7 @@ def _given(flows: list[dict[str, Any]], names: list[str] | None) -> list[Entry]:
     found: dict[str, Entry] = {}
     for index, raw in enumerate(flows):
         try:
-            flow = parse_flow({"name": f"flow-{index}"} | raw)
+            flow = parse_flow({"name": f"flow-{index}"} | raw, check=check_step)
         except ValueError as error:
             raise bad_arguments(f"`flows[{index}]` is not valid: {error}.", "Mend the flow at that place.") from None
         name = flow.name

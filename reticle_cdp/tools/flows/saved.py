@@ -155,7 +155,7 @@ def _write(workspace: Workspace, name: str, recorded: Json) -> tuple[Flow, str]:
         kept |= {"success": msgspec.to_builtins(old.success)} if old.success else {}
     raw = recorded | kept | recorded
     try:
-        flow = parse_flow(raw, name)
+        flow = parse_flow(raw, name, workspace.check_step)
     except ValueError as error:
         raise bad_arguments(f"The flow could not be read back: {error}.", "Record it with a simpler claim.") from None
     return flow, workspace.shown(files.write_flow(workspace, name, raw | {"version": flow.version_needed}))

@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Meta
 
 from ...claims.claim import leaves
-from ...model.page.actions import Action
 from ...model.wire import Milliseconds, Open, Wire
 from ...predicates import Predicate
 from .anchors import Anchor, QueryAnchor, RoleAnchor, SignalAnchor, Source, label_of, query_for
@@ -34,7 +33,7 @@ class Destination(Wire):
 class Step(Open, kw_only=True):
     tool: str
     anchor: Anchor | None = None
-    action: Action | None = None
+    action: str | None = None
     args: dict[str, Any] = msgspec.field(default_factory=dict)
     expect: Predicate | None = None
     timeout_ms: Milliseconds | None = None
@@ -50,8 +49,6 @@ class Step(Open, kw_only=True):
             raise ValueError("an assert needs `expect`")
         if self.tool == ACT and self.action is None:
             raise ValueError("the step needs `action`")
-        if self.tool == ACT and self.anchor is None and self.action not in (Action.PRESS, Action.SCROLL):
-            raise ValueError(f"{self.action} needs `anchor`")
 
     @property
     def acts(self) -> bool:
@@ -95,15 +92,3 @@ def describe_anchor(anchor: Anchor) -> str:
     else:
         kind = str(anchor.__struct_config__.tag)
     return f"{kind} {json.dumps(label_of(anchor)[:120], ensure_ascii=False)}"
-
-
-def describe_step(step: Step) -> str:
-    """What it does, without what it types."""
-    if isinstance(step.anchor, SignalAnchor):
-        return f"wait for {describe_anchor(step.anchor)}"
-    if step.tool == NAVIGATE:
-        return f"go to {step.args['url']:.120}" if "url" in step.args else step.args.get("history", "reload")
-    if step.tool == ASSERT:
-        return "assert"
-    key = step.args.get("text") if step.action is Action.PRESS else None
-    return " ".join(str(part) for part in (step.action, key, step.anchor and describe_anchor(step.anchor)) if part)

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -15,6 +16,8 @@ from ...predicates import Predicate
 from .anchors import QueryAnchor, Source, anchor_json
 from .flow import ACT, ASSERT, NAVIGATE, Destination, Flow
 
+StepCheck = Callable[[Json, str], None]
+_SHARED_ARGS = {*ActionArgs.__struct_encode_fields__, *ActionArgs.aliases}
 _TOOLS = {
     **dict.fromkeys(("act", "act_and_wait", "act_sequence"), ACT),
     **dict.fromkeys(("assert", "wait_for"), ASSERT),
@@ -25,8 +28,11 @@ _CLAIM_FIELDS = ("expect", "expectations", "success", "until", "predicate", "ass
 _OLD_KINDS = ("signal", "net", "console", "element", "text", "route", "state")
 
 
-def parse_flow(raw: Any, name: str | None = None) -> Flow:
-    """Raises `ValueError`, naming the place. `name`, the file's, overrules the one inside it."""
+def parse_flow(raw: Any, name: str | None = None, check: StepCheck | None = None) -> Flow:
+    """Raises `ValueError`, naming the place. `name`, the file's, overrules the one inside it.
+
+    This layer does not know the actions. A caller that will replay the flow passes `check`, which does.
+    """
     if not isinstance(raw, dict):
         raise ValueError("a flow is a JSON object")
     try:
@@ -38,7 +44,7 @@ def parse_flow(raw: Any, name: str | None = None) -> Flow:
         _refuse_stray_claims(raw, "success", "the flow")
         usual = _without_nulls(raw) | {"version": version} | ({"name": name} if name else {})
         if isinstance(raw.get("steps"), list):
-            usual["steps"] = [_step(step, version, where) for where, step in written_steps(raw["steps"])]
+            usual["steps"] = [_step(step, version, where, check) for where, step in written_steps(raw["steps"])]
         usual["success"] = _claim(raw.get("success"), version, "success")
         return msgspec.convert(usual, Flow)
     except ReticleError as error:
@@ -65,7 +71,7 @@ def _without_nulls(raw: Json) -> Json:
     return {key: value for key, value in raw.items() if value is not None}
 
 
-def _step(raw: Any, version: int, where: str) -> Any:
+def _step(raw: Any, version: int, where: str, check: StepCheck | None) -> Any:
     if not isinstance(raw, dict):
         return raw
     _refuse_stray_claims(raw, "expect", f"`{where}`")
@@ -73,10 +79,16 @@ def _step(raw: Any, version: int, where: str) -> Any:
     tool = step["tool"] = _TOOLS.get(str(step.get("tool", ACT)).removeprefix("reticle_"))
     if tool is None:
         raise ValueError(f"`{where}.tool` is {raw['tool']!r:.60}; it must be {ACT}, {ASSERT} or {NAVIGATE}")
-    args = decode(step.get("args", {}), Destination if tool == NAVIGATE else ActionArgs, f"{where}.args")
+    given, own = step.get("args", {}), {}
+    if tool != NAVIGATE and check:
+        check(step, where)
+    if tool != NAVIGATE and isinstance(given, dict):  # An action's own arguments are kept as written.
+        own = {key: value for key, value in given.items() if key not in _SHARED_ARGS}
+        given = {key: value for key, value in given.items() if key in _SHARED_ARGS}
+    args = decode(given, Destination if tool == NAVIGATE else ActionArgs, f"{where}.args")
     if isinstance(args, ActionArgs) and args.to_ref:
         raise ValueError(f"`{where}.args.toRef` is a ref, which does not last; give `target`")
-    step["args"] = msgspec.to_builtins(args)
+    step["args"] = msgspec.to_builtins(args) | own
     step["expect"] = _claim(step.get("expect"), version, f"{where}.expect")
     if isinstance(step.get("source"), str):
         step["source"] = msgspec.to_builtins(Source.parse(step["source"]))

@@ -5,11 +5,12 @@ import json
 import pytest
 from hypothesis import given, settings, strategies
 
+from reticle_cdp.actions.core.registry import Gesture
 from reticle_cdp.engine.control import desk
 from reticle_cdp.engine.control.transcript import deed_in_words
 from reticle_cdp.engine.proving.proof import Deed
 from reticle_cdp.model.errors import Code, ReticleError
-from reticle_cdp.model.page.actions import Action, ActionArgs, Effect, Gesture
+from reticle_cdp.model.page.actions import ActionArgs, Effect
 from tests.support import eventually
 from tests.support.watcher import Watcher, watch
 
@@ -88,7 +89,7 @@ def test_the_transcript_is_text_with_secrets_masked(reticle, person, site):
 
 
 @settings(derandomize=True)
-@given(strategies.text(min_size=1), strategies.sampled_from([Action.FILL, Action.TYPE]), strategies.booleans())
+@given(strategies.text(min_size=1), strategies.sampled_from(["fill", "type"]), strategies.booleans())
 def test_no_line_depends_on_a_secret(secret, action, dispatched):
     def line(value):
         gesture = Gesture(action=action, ref="e1", args=ActionArgs(value=value))

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
+from reticle_cdp.actions.core.flow_steps import check_step
 from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.engine.flows.outcome import Replay, StepOutcome
 from reticle_cdp.engine.flows.reporting import RunBuilder
@@ -87,7 +88,7 @@ def test_reports_keep_hostile_text_as_text(project):
 )
 def test_a_mangled_file_is_named_with_its_place(project, content, place):
     keep(project, content, "torn")
-    [entry] = flows.entries(Workspace(project))
+    [entry] = flows.entries(Workspace(project, check_step))
     assert "flows/torn.json" in entry.fault.error and place in entry.fault.error
 
 

@@ -2,7 +2,7 @@
 
 const PRESSABLE = "button, a[href], summary, input:is([type=submit], [type=button], [type=image]), [role=button], [role=link], [role=menuitem]";
 
-/** @type {Record<Needs["control"], {fits: (element: Element) => boolean, lacking: string}>} */
+/** The kinds of control that an action can need. `lacking` is said of an element that does not fit. @type {Record<string, {fits: (element: Element) => boolean, lacking: string}>} */
 const CONTROLS = {
   any: { fits: () => true, lacking: "" },
   text: { fits: (element) => isField(element) || isEditable(element), lacking: "is not a text field" },
@@ -42,8 +42,8 @@ function controlFor(element, needs) {
   return flatClosest(element, (holder) => holder !== document.body && fits(holder)) ?? element;
 }
 
-/** The matches that an action would choose among, and how good they are. @param {Query} query @param {Needs} needs */
-function targetsFor(query, needs) {
+/** The matches that an action would choose among, and how good they are. @param {Query} query @param {string} control */
+function targetsFor(query, control) {
   const matches = matchQuery(query, setting.scopes[0], true);
   let { sight, elements } = mostVisible(matches.elements);
   let exact = matches.exact;
@@ -55,14 +55,14 @@ function targetsFor(query, needs) {
   }
   if (elements.length > 1 && query.nth === undefined) {
     // What lies behind an open dialog, or is not the sort of control that the action takes, is not meant.
-    for (const test of [isExposed, CONTROLS[needs.control].fits]) if (elements.some(test)) elements = elements.filter(test);
+    for (const test of [isExposed, CONTROLS[control].fits]) if (elements.some(test)) elements = elements.filter(test);
   }
   return { elements, rank: elements.length ? 1 + Number(exact) + 2 * sight : 0 };
 }
 
 /** @param {Query} query @param {Needs} needs @param {boolean} alone whether no other frame could hold a match */
 function aimAtQuery(query, needs, alone) {
-  const { elements, rank } = targetsFor(query, needs);
+  const { elements, rank } = targetsFor(query, needs.control);
   const chosen = query.nth === undefined ? elements.length === 1 && elements[0] : elements[query.nth];
   if (alone && chosen) return { aimed: aimAt(chosen, needs) };
   return { rank, ids: elements.slice(0, Math.max(6, (query.nth ?? 0) + 1)).map(idOf), count: elements.length };

@@ -12,8 +12,8 @@ Object.assign(api, {
   outline: inFrame(outlineOf),
   status: inFrame(pageStatus),
   aimAtQuery: inFrame(aimAtQuery),
-  targets: inFrame((/** @type {Query} */ query, /** @type {Needs} */ needs) => {
-    const { rank, elements } = targetsFor(query, needs);
+  targets: inFrame((/** @type {Query} */ query) => {
+    const { rank, elements } = targetsFor(query, "any");
     return { rank, ids: elements.map(idOf) };
   }),
   barredTarget: inFrame(barredTarget),
@@ -24,7 +24,7 @@ Object.assign(api, {
   offer: onElement(offer),
   exists: onElement(() => true),
   summarise: onElement(summarise),
-  inspect: onElement(inspectElement),
+  inspect: onElement((element) => ({ element: summarise(element), details: inspectElement(element) })),
   anchors: onElement(anchorsFor),
   aimAt: onElement(aimAt),
   dropPoint: onElement(dropPoint),

@@ -141,7 +141,6 @@ function inspectElement(element) {
   const tenths = (/** @type {number} */ length) => Math.round(length * 10) / 10;
   const { scrollTop, scrollLeft, scrollWidth, scrollHeight, clientWidth, clientHeight } = element;
   return {
-    element: summarise(element),
     tag: clip(element.localName, 80),
     box: { x: tenths(x), y: tenths(y), width: tenths(width), height: tenths(height) },
     occluded: cover !== null,

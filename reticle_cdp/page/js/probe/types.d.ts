@@ -69,7 +69,7 @@ interface Point {
 
 /** What an action needs of its element. */
 interface Needs {
-  control: "any" | "text" | "keys" | "select" | "toggle" | "file" | "form" | "focus";
+  control: string;
   reach: "present" | "rendered" | "uncovered" | "pointer";
   enabled: boolean;
   guard: Pointer | null;

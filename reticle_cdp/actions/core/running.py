@@ -1,0 +1,139 @@
+"""The steps that every action goes through: check its arguments, aim at its element, and perform it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from ...browser.dom.anchors import anchor_of
+from ...browser.input.aiming import (
+    Needs,
+    NotYet,
+    Spot,
+    not_actionable,
+    release_guards,
+    require_consent,
+    try_aim,
+    wait_for,
+)
+from ...browser.input.keys import keys_down
+from ...browser.input.mouse import Missed
+from ...browser.panel.link import panel_of
+from ...browser.tab import Tab
+from ...cdp.connection import CdpError, Rejected
+from ...model.errors import ReticleError, bad_arguments
+from ...model.page.actions import Effect
+from ...model.page.query import Element, Query
+from ...page.bridge import PageCall
+from .base import Action
+from .registry import AllArgs, Gesture
+
+ATTEMPTS = 5
+REAIM_PATIENCE = 1.0
+HOLD_STILL = PageCall[[int], None]("holdStill")
+
+
+@dataclass
+class Aim:
+    """An action that is ready to be performed. No input has been sent yet."""
+
+    action: Action
+    named: Query | str
+    spot: Spot | None
+    secret: bool
+    anchor: Query | None = None
+    drop_anchor: Query | None = None
+
+    @property
+    def element(self) -> Element | None:
+        return self.spot.element if self.spot else None
+
+
+def _checked(gesture: Gesture, project: Path) -> tuple[Action, Query | str | None]:
+    if gesture.ref is not None and gesture.target is not None:
+        raise bad_arguments("Give `ref` or `target`, not both.")
+    named = gesture.target or gesture.ref
+    if named is None and not gesture.kind.element_optional:
+        raise bad_arguments(f"{gesture.action} needs `ref` or `target`.")
+    return gesture.kind(gesture.args or AllArgs(), project), named
+
+
+async def aim(tab: Tab, gesture: Gesture, *, project: Path, deadline: float, want_anchor: bool = False) -> Aim:
+    action, named = _checked(gesture, project)
+    if named is None:
+        return Aim(action, "", None, await action.aim_at_page(tab))
+    if action.destination is not None:
+        action.drop = (await wait_for(tab, action.destination, Needs(enabled=False), deadline)).located
+    spot = await _with_consent(action, await wait_for(tab, named, action.needs, deadline, action.problem_with))
+    aimed = Aim(action, named, spot, spot.secret)
+    if want_anchor:
+        aimed.drop_anchor = await anchor_of(tab, action.drop) if action.drop else None
+        aimed.anchor = await anchor_of(tab, spot.located)
+    return aimed
+
+
+async def aim_at_once(tab: Tab, gesture: Gesture, project: Path) -> Aim | None:
+    """One try. None if `aim` would wait for the element or refuse it."""
+    with suppress(NotYet, ReticleError, Rejected):
+        action, named = _checked(gesture, project)
+        if named is not None and action.destination is None:
+            spot = await _with_consent(action, await try_aim(tab, named, action.needs, action.problem_with))
+            return Aim(action, named, spot, spot.secret)
+    return None
+
+
+async def _with_consent(action: Action, spot: Spot) -> Spot:
+    if action.sets_off_control:
+        async with _releasing_on_refusal(spot):
+            require_consent(action.args, spot.pressed)
+    return spot
+
+
+@asynccontextmanager
+async def _releasing_on_refusal(spot: Spot | None) -> AsyncIterator[None]:
+    try:
+        yield
+    except Exception:
+        if spot:
+            await release_guards(spot.located)
+        raise
+
+
+async def perform(tab: Tab, aimed: Aim) -> Effect:
+    action, spot = aimed.action, aimed.spot
+    if spot is None:
+        async with _announced(tab, action, None):
+            return await action.perform_on_page(tab)
+    for attempt in range(ATTEMPTS):
+        if attempt:
+            with suppress(CdpError):  # The element's document may be what has changed.
+                await HOLD_STILL(await spot.located.probe(), spot.located.id)
+            deadline = asyncio.get_running_loop().time() + REAIM_PATIENCE
+            spot = await _with_consent(
+                action, await wait_for(tab, aimed.named, action.needs, deadline, action.problem_with)
+            )
+        with suppress(Missed):
+            async with _announced(tab, action, spot):
+                return await action.perform(tab, spot)
+    raise not_actionable(spot.element, "keeps moving, or is covered as soon as the pointer reaches it")
+
+
+@asynccontextmanager
+async def _announced(tab: Tab, action: Action, spot: Spot | None) -> AsyncIterator[None]:
+    """Tell the panel what input is coming, so that it lets it through and does not take it for a person's."""
+    panel = panel_of(tab)
+    if panel is None:
+        yield
+        return
+    async with _releasing_on_refusal(spot):
+        panel.before_input()
+    coming = {
+        "point": msgspec.to_builtins(spot.point) if spot else None,
+        "pointer": action.pointer or ("press" if action.needs.guard else None),
+        "keys": [key for chord in action.chords for key in keys_down(chord)],
+    }
+    async with panel.aside(coming):
+        yield
