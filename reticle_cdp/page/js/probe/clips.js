@@ -28,7 +28,7 @@ function clipsAround(element) {
   const position = oncePer(positionOf, element);
   const placed = position === "absolute" || position === "fixed";
   let parent = placed && isInTopLayer(element) ? null : flatParent(element);
-  // A placed element escapes the overflow of ancestors below its containing block, but not their shapes.
+  // A positioned element escapes the overflow of ancestors below its containing block, but not their shapes.
   const shaped = [element];
   for (; placed && parent && !isContainingBlock(parent, position); parent = flatParent(parent)) shaped.push(parent);
   let clips = parent ? oncePer(clipsWithin, parent) : position === "fixed" ? clipOfPinned(element) : once(clipOfPage);
@@ -90,7 +90,7 @@ function scaleOf(element, box) {
 function overflowEdges(element, contained, lazy) {
   const [style, box] = [styleOf(element), element.getBoundingClientRect()];
   const scale = scaleOf(element, box);
-  // Until it nears the screen, it has a stand-in size that says nothing of its content.
+  // Until it nears the screen, it has a placeholder size, not that of its content.
   const skipped = lazy && !element.firstElementChild?.checkVisibility({ contentVisibilityAuto: true });
   /** @param {0 | 1} axis @returns {Edges} */
   const along = (axis) => {
@@ -174,7 +174,7 @@ function pageTravel(axis) {
   return travelFrom(axis ? scrollY : scrollX, range, startsAtFarEnd(styleOf(document.body ?? document.documentElement), axis, false));
 }
 
-/** What is fixed does not scroll, but pinning the body is one more way to lock the page under a modal. @param {Element} element */
+/** A fixed element does not scroll. A fixed body is the exception: apps use it to lock the page under a modal. @param {Element} element */
 function clipOfPinned(element) {
   return clipOfViewport((axis) => (axis && element === document.body && once(isPopupOpen) ? anyTravel() : [0, 0]));
 }
@@ -237,7 +237,7 @@ function onScreenPart(element, box) {
   return unclippedPart(oncePer(styleOf(element).display === "contents" ? clipsWithin : clipsAround, element), box);
 }
 
-/** The part of a box that is before the person's eyes: a phone shows only some of a wide page. @param {Element} element @param {DOMRect} box */
+/** The part of a box that is in the visual viewport: a phone shows only some of a wide page. @param {Element} element @param {DOMRect} box */
 function inViewPart(element, box) {
   const { offsetLeft = 0, offsetTop = 0, width = innerWidth, height = innerHeight } = visualViewport ?? {};
   const view = setting.view ? setting.view.onScreen : [offsetLeft, offsetTop, offsetLeft + width, offsetTop + height];

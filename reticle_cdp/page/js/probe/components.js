@@ -23,7 +23,7 @@ function ofComponent(query, candidates, roots) {
   return pool.filter((element) => (alone ? outermost.has(element) : flatClosest(element, (holder) => outermost.has(holder))));
 }
 
-/** Shows the element to the app's world, unless a closed root would pass its host off for it. @param {Element} element */
+/** Hands the element to the app's world by an event. Not from a closed root, where the event's target would be the host. @param {Element} element */
 function offer(element) {
   if (!flatClosest(element, (holder) => holder !== element && closedRoots.has(holder))) {
     element.dispatchEvent(new Event(config.componentEvent + "-offered", { composed: true }));

@@ -38,7 +38,7 @@ function freshReading(given, forClaim = false) {
   memory = new Map();
   setting = given ?? setting;
   if (hasClosedRoots) traceClosedSlots();
-  // Nothing that a reading saw may keep a removed element alive.
+  // Drop the caches afterwards, so that they keep no removed element alive.
   queueMicrotask(() => memory.clear());
 }
 
@@ -163,12 +163,12 @@ function elementsIn(nodes) {
   return elements;
 }
 
-/** A form's fields hide its own members, and `matches` is a likely name for one. @param {Element} element @param {string} selector */
+/** A form's field named `matches` would shadow the method, so the prototype's is used. @param {Element} element @param {string} selector */
 function is(element, selector) {
   return Element.prototype.matches.call(element, selector);
 }
 
-/** So is `children`. @param {Element} element */
+/** A form's field named `children` would shadow the property too. @param {Element} element */
 function childElements(element) {
   return [...element.childNodes].filter((node) => node instanceof Element);
 }

@@ -3,7 +3,7 @@
 const GUARD_LIFE_MS = 15_000;
 const PRESS_STARTS = ["pointerdown", "mousedown"];
 const PRESS_EVENTS = [...PRESS_STARTS, "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
-// Listening for these costs a frame, and the app's own frame, which its replies wait for, must then wait its turn.
+// Only a tap listens for these: a touch listener costs one frame, which delays the app's own rendering.
 const TOUCH_EVENTS = ["touchstart", "touchend"];
 
 /** @type {PressGuard | null} */
@@ -70,19 +70,22 @@ function guardPress(element, point, pointer) {
 }
 
 /** A tap's click follows its last touch event by a moment. @param {boolean} awaitClick */
-async function endGuard(awaitClick) {
+api.endGuard = async (awaitClick) => {
   const ending = guard;
   for (let frames = 0; awaitClick && ending?.outcome === "landed" && !ending.clicked && frames < 6; frames++) await nextFrame();
   ending?.release();
   return ending?.outcome ?? "waiting";
-}
+};
 
-/** Wait, for half a second at most, until the element stays put from one frame to the next. @param {Element} element */
-async function holdStill(element) {
+api.isHovered = () => guard?.hovered ?? false;
+api.dragState = () => ({ missed: guard?.outcome === "missed", native: guard?.dragStart?.defaultPrevented === false });
+
+/** Wait, for half a second at most, until the element stays put from one frame to the next. */
+api.holdStill = onElement(async (element) => {
   const place = () => JSON.stringify(element.getBoundingClientRect());
   const patience = performance.now() + 500;
   for (let last = ""; last !== place() && performance.now() < patience; ) {
     last = place();
     await nextFrame();
   }
-}
+});

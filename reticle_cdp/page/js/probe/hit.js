@@ -109,14 +109,14 @@ function coverOf(element) {
   return cover;
 }
 
-/** The whole banner or dialog says more than the part of it that was hit. @param {Element} cover @param {Element} element */
+/** Names the whole banner or dialog, which is clearer than the part that was hit. @param {Element} cover @param {Element} element */
 function mentionCover(cover, element) {
   const isLayer = (/** @type {Element} */ holder) => is(holder, "dialog, [role=dialog], [data-testid]") || styleOf(holder).position === "fixed";
   const layer = flatClosest(cover, isLayer);
   return mention(layer && !holds(layer, element) ? layer : cover);
 }
 
-/** Carry a point in a child frame out to this document. @param {string} frameId @param {Point} inner @param {boolean} check */
+/** Convert a point in a child frame to this document's coordinates. @param {string} frameId @param {Point} inner @param {boolean} check */
 function pointThroughFrame(frameId, inner, check) {
   const owner = frameOwners.get(frameId)?.deref();
   if (!(owner instanceof HTMLElement) || !owner.isConnected) return { problem: "is in a frame that has gone" };
@@ -134,29 +134,4 @@ function pointThroughFrame(frameId, inner, check) {
   if (arrives() || !check) return { point, id: idOf(owner) };
   const cover = hitAt(point);
   return { problem: cover ? `is covered by ${mentionCover(cover, owner)}` : "cannot be scrolled into view" };
-}
-
-/** The nearest element that scrolls along the given axes. @param {Element} element @param {number} x @param {number} y */
-function scrollerOf(element, x, y) {
-  return flatClosest(element, (holder) => {
-    const isPage = holder === document.scrollingElement;
-    if (!isPage && holder === document.body && styleOf(document.documentElement).overflow === "visible") return false;
-    const scrolls = (/** @type {string} */ overflow) => isPage || /auto|scroll/.test(overflow);
-    const { overflowX, overflowY } = styleOf(holder);
-    if (y && holder.scrollHeight > holder.clientHeight && scrolls(overflowY)) return true;
-    return x && holder.scrollWidth > holder.clientWidth && scrolls(overflowX);
-  });
-}
-
-/** Null if nothing scrolls natively. @param {Element | null} element @param {number} x @param {number | null} y */
-async function scrollNatively(element, x, y) {
-  const middle = hitAt({ x: innerWidth / 2, y: innerHeight / 2 });
-  const starts = element ? [element] : [document.scrollingElement, middle];
-  const scroller = starts.map((start) => start && scrollerOf(start, x, y ?? 1)).find(Boolean);
-  if (!scroller) return null;
-  const before = scrollPosition(scroller);
-  scroller.scrollBy({ left: x, top: y ?? scroller.clientHeight * 0.9, behavior: "instant" });
-  const moved = before !== scrollPosition(scroller);
-  await nextFrame();
-  return { x: Math.round(scroller.scrollLeft), y: Math.round(scroller.scrollTop), moved };
 }

@@ -17,7 +17,6 @@ Object.assign(api, {
     return { rank, ids: elements.map(idOf) };
   }),
   barredTarget: inFrame(barredTarget),
-  keyboardTarget: inFrame(keyboardTarget),
   survey: inFrame(() => ({})),
 
   element: onElement((element) => element),
@@ -28,39 +27,7 @@ Object.assign(api, {
   anchors: onElement(anchorsFor),
   aimAt: onElement(aimAt),
   dropPoint: onElement(dropPoint),
-  focus: onElement(takeFocus),
-  blur: onElement((element) => {
-    const had = holds(element, focusedElement());
-    if (had) dropFocus(focusedElement());
-    return had;
-  }),
-  beginFill: onElement(beginFill),
-  beginTyping: onElement(beginTyping),
-  optionProblem: onElement((list, /** @type {string[]} */ values) => optionsFor(list, values).problem ?? ""),
-  chooseOptions: onElement(chooseOptions),
-  submit: onElement(submitForm),
-  scrollIntoView: onElement(async (element) => {
-    bringIntoView(element, "center");
-    await nextFrame();
-    return true;
-  }),
-  holdStill: onElement(holdStill),
-  attachFile,
-  readBack,
-  endGuard,
   nextFrame,
-
-  /** @param {number | null} id @param {number} x @param {number | null} y */
-  scroll(id, x, y) {
-    freshReading();
-    return scrollNatively(id === null ? null : elementOf(id), x, y);
-  },
-  /** @param {number | null} id */
-  wheelPoint(id) {
-    freshReading();
-    const element = id === null ? null : elementOf(id);
-    return element ? dropPoint(element) : { x: innerWidth / 2, y: innerHeight / 2 };
-  },
   /** @param {string} frameId @param {Point} point @param {boolean} check @param {Pointer | null} guarded */
   pointThroughFrame(frameId, point, check, guarded) {
     freshReading();
@@ -69,8 +36,6 @@ Object.assign(api, {
     if (guarded && owner && outer.point) guardPress(owner, outer.point, guarded);
     return outer;
   },
-  isHovered: () => guard?.hovered ?? false,
-  dragState: () => ({ missed: guard?.outcome === "missed", native: guard?.dragStart?.defaultPrevented === false }),
   /** @param {string} id */
   stopWatch: (id) => watches.get(id)?.stop(),
 

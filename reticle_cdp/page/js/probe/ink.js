@@ -1,4 +1,4 @@
-// Whether what lies in the right place leaves a mark: opacity, colour, and animations that may yet change the answer.
+// Whether an element paints anything visible: opacity, colour, and animations that may still change them.
 
 /** Under this much opacity nothing can be made out. */
 const LEAST_OPACITY = 0.05;
@@ -16,7 +16,7 @@ function isClear(value) {
   return value.match(/\b(rgba?|color|(ok)?l(ab|ch))\([^()]*\)/g)?.every((colour) => alphaOf(colour) < LEAST_OPACITY) ?? false;
 }
 
-/** With its ancestors' multiplied in. @param {Element} element @returns {number} */
+/** The element's opacity, multiplied by its ancestors'. @param {Element} element @returns {number} */
 function opacityOf(element) {
   const { opacity, filter, maskImage } = styleOf(element);
   let own = Number(opacity);

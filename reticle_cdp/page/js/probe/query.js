@@ -115,7 +115,7 @@ function matchWholeFields(candidates, query) {
   if (!fields.length) return { elements: candidates, exact: true };
   const loose = candidates.filter((element) => fields.every(({ read, folded }) => read(element).some((text) => fold(text) === folded)));
   const strict = loose.filter((element) => fields.every(({ read, exact }) => read(element).some((text) => tidy(text) === exact)));
-  // An exact match that nobody can see does not push aside one that is on the screen.
+  // An exact match that nobody can see does not outrank a loose one that is on the screen.
   const exact = strict.length === loose.length || strict.some(isVisible) || (strict.length > 0 && !loose.some(isVisible));
   return { elements: exact ? strict : loose, exact };
 }

@@ -30,7 +30,7 @@ const INPUT_ROLES = new Map(Object.entries({
   button: "button", checkbox: "checkbox", color: "button", file: "button", hidden: "none", image: "button",
   number: "spinbutton", radio: "radio", range: "slider", reset: "button", search: "searchbox", submit: "button",
 }));
-/** Tags whose role turns on their attributes or place, by the roles that they may take. */
+/** Tags whose role depends on their attributes or place, by the roles that they may take. */
 const CONDITIONAL_TAGS = new Map(Object.entries({
   banner: "header", button: "input, summary", cell: "td", checkbox: "input", columnheader: "th",
   combobox: "input, select", complementary: "aside", contentinfo: "footer", generic: "*", gridcell: "td",

@@ -12,7 +12,7 @@ function shapeOf(element) {
   const bounds = cut ? boundsOfRect(style.clip, size) : boundsOfShape(clipPath, size);
   if (!bounds || bounds.some(Number.isNaN)) return { edges: [OPEN, OPEN], intricate: true };
   const [left, top, right, bottom] = bounds;
-  // The box of a turned element says nothing of which side is which.
+  // A rotated element's bounding box does not tell which side is which.
   if (right > left && bottom > top && oncePer(isTurned, element)) return { edges: [OPEN, OPEN], intricate: true };
   const across = { from: box.left + left * scaleX, to: box.left + right * scaleX };
   return { edges: [across, { from: box.top + top * scaleY, to: box.top + bottom * scaleY }] };

@@ -3,7 +3,7 @@
 const HIDDEN = 0;
 /** Laid out, but it paints nowhere that a person can scroll to. It may still take input. */
 const FAINT = 1;
-/** As faint, but an animation or a scrollbar of the page's own making may bring it into sight. */
+/** Like FAINT, but an animation or a scrollbar of the page's own making may bring it into sight. */
 const UNSURE = 2;
 const VISIBLE = 3;
 /** Letters under this many pixels tall cannot be read. */
@@ -46,7 +46,7 @@ function sightOfStandIn(control) {
   if (position === "static" && Number(opacity) >= LEAST_OPACITY && box.width > 1 && box.height > 1) return HIDDEN;
   const parent = hasArea(box) ? flatClosest(flatParent(control), (holder) => styleOf(holder).display !== "contents") : null;
   const standIns = [...labelsOf(control), ...(parent ? [parent] : [])].filter((one) => one.checkVisibility({ visibilityProperty: true }));
-  // A stand-in may be drawn wholly by placed pseudo-elements, and have no size of its own.
+  // The replacement may be drawn wholly by positioned pseudo-elements, and have no size of its own.
   const sights = standIns.map((one) => {
     const { x, y, width, height } = one.getBoundingClientRect();
     return sightOfPaint(one, oncePer(clipsWithin, one), [new DOMRect(x, y, width || SLIVER, height || SLIVER)]);
@@ -128,7 +128,7 @@ function sightOfText(node, start = 0, end = node.length) {
   if (parent instanceof HTMLDetailsElement && !parent.open) return HIDDEN;
   let sight = setting.sight;
   if (styleOf(parent).visibility !== "visible") sight = Math.min(sight, isChanging(parent, /visibility/) ? UNSURE : HIDDEN);
-  // A space paints nothing, and still parts the words around it.
+  // A space paints nothing, but still separates the words around it.
   if (sight === HIDDEN || !tidy(node.data)) return sight;
   const range = once(newRange);
   range.setStart(node, start);
@@ -188,7 +188,7 @@ function viewInto(owner) {
   return { onScreen, scrolls: !/^(no|off|noscroll)$/i.test(owner.getAttribute("scrolling") ?? "") };
 }
 
-/** How each child frame stands, and which scopes hold it. @param {Question[]} [questions] @returns {Record<string, ChildFrame>} */
+/** How visible each child frame is, and which scopes hold it. @param {Question[]} [questions] @returns {Record<string, ChildFrame>} */
 function childFrames(questions) {
   /** @type {Record<string, ChildFrame>} */
   const children = {};

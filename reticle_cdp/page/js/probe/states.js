@@ -131,7 +131,7 @@ function isInert(element) {
   return holder !== modal || Boolean(holder?.hasAttribute("inert"));
 }
 
-/** The states worth telling: those that differ from a plain element's. @param {Element} element */
+/** The states worth reporting: those that differ from a plain element's. @param {Element} element */
 function statesOf(element) {
   const [checked, expanded] = [checkedState(element), expandedState(element)];
   const says = (/** @type {string} */ key) => !/^(false|)$/.test(element.getAttribute(key) ?? "");
@@ -154,7 +154,7 @@ function statesOf(element) {
   return Object.entries(states).flatMap(([state, on]) => (on ? [state] : []));
 }
 
-/** An element with no name is told by its text. @param {Element} element */
+/** The accessible name, or else the text. @param {Element} element */
 function captionOf(element) {
   return nameOf(element) || (isField(element) || isEditable(element) ? "" : textOf(element, !isVisible(element), 200));
 }
@@ -178,7 +178,7 @@ function summarise(element, attrs) {
   };
 }
 
-/** A few words that tell an element in a message. @param {Element} element */
+/** A few words that identify an element in a message. @param {Element} element */
 function mention(element) {
   const testid = element.getAttribute("data-testid");
   const id = element.getAttribute("id");

@@ -64,7 +64,7 @@ class Outline {
   /** @param {Element} element @param {string} role @param {boolean} operable @param {number} depth @param {boolean} said */
   list(element, role, operable, depth, said) {
     this.flush(depth);
-    // A cell or a row is told by what it holds; its name would only repeat that.
+    // A cell or a row is described by its content; its name would only repeat that.
     const byParts = /^(row|cell|gridcell|columnheader|rowheader|term)$/.test(role) && !hasAriaName(element);
     const name = byParts && !this.interactive ? "" : operable && !WIDGET_ROLES.has(role) ? captionOf(element) : nameOf(element);
     if (role === "img" && (!name || said)) return;

@@ -1,0 +1,21 @@
+// The submit action.
+
+/** @param {Element} element */
+function submitterFor(element) {
+  const form = formOf(element);
+  const buttons = selectAll("button, input[type=submit], input[type=image]").filter(
+    (button) => formOf(button) === form && /submit|image/.test(/** @type {HTMLButtonElement} */ (button).type),
+  );
+  return /** @type {HTMLElement | null} */ (buttons.find((button) => holds(button, element)) ?? buttons[0] ?? null);
+}
+
+api.submit = onElement((element) => {
+  const [form, submitter] = [formOf(element), submitterFor(element)];
+  if (!form) return { problem: "is not in a form" };
+  if (submitter && isDisabled(submitter)) return { problem: "has its submit button disabled" };
+  const validates = !form.hasAttribute("novalidate") && !submitter?.hasAttribute("formnovalidate");
+  const invalid = validates && selectAll(":is(input, select, textarea):invalid").find((field) => formOf(field) === form);
+  const note = invalid ? `The browser held the form back: ${mention(invalid)} is invalid.` : undefined;
+  HTMLFormElement.prototype.requestSubmit.call(form, submitter);
+  return { note };
+});
