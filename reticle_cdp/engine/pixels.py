@@ -1,4 +1,4 @@
-"""Compares and shrinks pictures. It takes the processor, so callers run it in a thread."""
+"""Compares and shrinks pictures. This is CPU-bound, so callers run it in a thread."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image, ImageChops, ImageDraw, UnidentifiedImageError
 
-from ..browser.pictures.screenshots import MOST_PIXELS
+from ..browser.screenshots import MOST_PIXELS
 from ..model.page.geometry import Region
 
 LONGEST_SHOWN_SIDE = 2000
@@ -63,7 +63,7 @@ def compare(before: Image.Image, after: Image.Image, masks: Sequence[Region], th
     return Difference(changed.histogram()[255], masked.histogram()[0], region, _encoded(shown, "PNG"))
 
 
-def for_a_model(png: bytes) -> tuple[str, bytes]:
+def shrink_to_show(png: bytes) -> tuple[str, bytes]:
     """The media type and bytes of a copy that is small enough to show."""
     image = Image.open(BytesIO(png))
     if max(image.size) > LONGEST_SHOWN_SIDE:

@@ -1,4 +1,4 @@
-"""What we make a tab do that it would not: mocked replies, a frozen clock, another viewport."""
+"""Overrides of a tab's normal behaviour: mocked replies, a frozen clock, another viewport."""
 
 from .interception import Fail, Fulfil, Rule, intercepting, set_mocks
 

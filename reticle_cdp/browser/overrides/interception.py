@@ -1,4 +1,4 @@
-"""Answers the app's requests in the server's place."""
+"""Intercepts the app's requests, and answers those that match a rule with a mock."""
 
 import asyncio
 import re
@@ -13,14 +13,14 @@ from msgspec.structs import replace
 
 from ...capture.ledger import new_request
 from ...cdp.connection import Session
+from ...devtools import Fetch, Network
+from ...devtools.base import Command
 from ...model.proof.events import Request
 from ...model.support.recent import Recent
-from ...model.wire import Json
 from ..tab import Tab
-from .desired import Sent, desired, is_worker
+from .active import Overrides, Replies
 
-NAME = "interception"
-# How long a paused request waits for the page's own announcement of it, which says whose it is.
+# How long a paused request waits for its `requestWillBeSent`, which says whether the app sent it.
 ANNOUNCEMENT_SECONDS = 0.5
 MOST_REMEMBERED = 2000
 
@@ -42,7 +42,7 @@ class Fail:
 @dataclass(eq=False)
 class Rule:
     matches: Callable[[Request], bool]
-    """It must have no effects: it is also asked about the request that a preflight announces, which has no body."""
+    """It must have no side effects, because it is also called for a CORS preflight, with a request that has no body."""
     answer: Fulfil | Fail
     delay: float = 0
     url_contains: str = ""
@@ -53,139 +53,146 @@ class Rule:
 @dataclass(eq=False)
 class _Paused:
     session: Session
-    params: Json
+    event: Fetch.RequestPaused
     timer: asyncio.TimerHandle | None = None
     rule: Rule | None = None
 
     def header(self, name: str) -> str | None:
-        return next((value for key, value in self.params["request"]["headers"].items() if key.lower() == name), None)
+        return next((value for key, value in self.event.request.headers.items() if key.lower() == name), None)
 
-    def send(self, method: str, **params: object) -> None:
-        if self.timer:
-            self.timer.cancel()
-        self.session.send(method, {"requestId": self.params["requestId"], **params})
-
-    def request(self, method: str | None = None) -> Request:
+    def request(self) -> Request:
         """For a request that the ledger does not hold."""
-        made = new_request({**self.params, "initiator": {}, "type": self.params["resourceType"]}, 0)
-        return replace(made, method=method.upper()) if method else made
+        return new_request(self.event.request, self.event.request_id, self.event.resource_type)
+
+    def pass_on(self) -> None:
+        self._resume(Fetch.ContinueRequest(request_id=self.event.request_id))
+
+    def fail(self, reason: str) -> None:
+        self._resume(Fetch.FailRequest(request_id=self.event.request_id, error_reason=reason))
 
     def fulfil(self, status: int, headers: dict[str, str], body: bytes = b"") -> None:
         if origin := self.header("origin"):
             headers = headers | {"Access-Control-Allow-Origin": origin, "Access-Control-Allow-Credentials": "true"}
-        self.send(
-            "Fetch.fulfillRequest",
-            responseCode=status,
-            responsePhrase=responses.get(status, "Mocked"),
-            responseHeaders=[{"name": name, "value": value} for name, value in headers.items()],
+        reply = Fetch.FulfillRequest(
+            request_id=self.event.request_id,
+            response_code=status,
+            response_phrase=responses.get(status, "Mocked"),
+            response_headers=[Fetch.HeaderEntry(name=name, value=value) for name, value in headers.items()],
             body=b64encode(body).decode(),
         )
+        self._resume(reply)
+
+    def _resume(self, command: Command[None]) -> None:
+        if self.timer:
+            self.timer.cancel()
+        self.session.send(command)
 
 
 class _Interceptor:
     def __init__(self, tab: Tab) -> None:
         self._tab = tab
-        self.passing: list[Rule] = []
-        """Those of a run, which come before the caller's mocks."""
+        self.temporary: list[Rule] = []
+        """The rules of `intercepting` blocks, which take precedence over the caller's mocks."""
         self.mocks: list[Rule] = []
         self._unannounced: dict[str, _Paused] = {}
-        self._waiting: set[_Paused] = set()
+        self._delayed: set[_Paused] = set()
         self._foreign: Recent[str, None] = Recent(MOST_REMEMBERED)
         self._mocked_early: Recent[str, None] = Recent(MOST_REMEMBERED)
+        # The browser reports that a request is paused, and the page that it is being sent, in either order.
+        tab.listen(self._on_paused)
+        tab.listen(self._on_announced)
+        tab.listen(self._on_failed)
 
     @property
     def rules(self) -> list[Rule]:
-        return [*self.passing, *self.mocks]
+        return [*self.temporary, *self.mocks]
 
-    def apply(self, session: Session) -> Sent:
-        sent = _reach_past_caches(session, True)
+    async def update(self) -> None:
+        overrides = self._tab.state(Overrides, self._tab)
+        await (overrides.put(self) if self.rules else overrides.remove(_Interceptor))
+
+    def apply(self, session: Session) -> Replies:
+        replies = _bypass_caches(session, True)
         # A dedicated worker has no Fetch domain: its requests pause on its page.
-        if not is_worker(self._tab, session):
+        if session not in self._tab.recorder.workers:
             parts = {re.sub(r"[*?\\]", r"\\\g<0>", rule.url_contains) for rule in self.rules}
-            sent.append(session.send("Fetch.enable", {"patterns": [{"urlPattern": f"*{part}*"} for part in parts]}))
-        return sent
+            patterns = [Fetch.RequestPattern(url_pattern=f"*{part}*") for part in parts]
+            replies.append(session.send(Fetch.Enable(patterns=patterns)))
+        return replies
 
-    def suspend(self, session: Session) -> Sent:
-        """Pausing stays on, or the app's first requests on its return would race us. Another site's pass untouched."""
-        return _reach_past_caches(session, False)
+    def suspend(self, session: Session) -> Replies:
+        """Fetch stays enabled, or we would miss the app's first requests on its return. Other sites are not mocked."""
+        return _bypass_caches(session, False)
 
-    def undo(self, session: Session) -> Sent:
-        # The browser sends whatever is still paused to the server.
-        for paused in [paused for paused in self._waiting if paused.session is session]:
+    def undo(self, session: Session) -> Replies:
+        # Answer these first, because disabling Fetch sends whatever is still paused to the server.
+        self.answer_now(lambda paused: paused.session is session)
+        replies = _bypass_caches(session, False)
+        return replies if session in self._tab.recorder.workers else [*replies, session.send(Fetch.Disable())]
+
+    def answer_now(self, which: Callable[[_Paused], bool]) -> None:
+        for paused in list(filter(which, self._delayed)):
             self._answer(paused)
-        sent = _reach_past_caches(session, False)
-        return sent if is_worker(self._tab, session) else [*sent, session.send("Fetch.disable")]
 
-    def release(self, rules: Sequence[Rule]) -> None:
-        for paused in [paused for paused in self._waiting if paused.rule in rules]:
-            self._answer(paused)
-
-    def on_event(self, session: Session, method: str, params: Json) -> None:
-        """`Fetch.requestPaused` comes from the browser and `requestWillBeSent` from the page, in either order."""
-        if method == "Fetch.requestPaused":
-            self._paused(_Paused(session, params))
-        elif method == "Network.requestWillBeSent":
-            self._announced(params["requestId"])
-        elif method == "Network.loadingFailed":
-            self._waiting -= {one for one in self._waiting if one.params.get("networkId") == params["requestId"]}
-
-    def _paused(self, paused: _Paused) -> None:
-        network_id, asked = paused.params.get("networkId"), paused.header("access-control-request-method")
-        if asked and paused.params["request"]["method"] == "OPTIONS":
-            self._preflight(paused, asked)
+    def _on_paused(self, session: Session, event: Fetch.RequestPaused) -> None:
+        paused, network_id = _Paused(session, event), event.network_id
+        if event.request.method == "OPTIONS" and (method := paused.header("access-control-request-method")):
+            self._answer_preflight(paused, method)
         elif network_id is None or network_id in self._unannounced:
             self._decide_by_frame(paused)
-        elif self._tab.journal.ledger.get(network_id) or network_id in self._foreign:
-            self._decide(paused, self._tab.journal.ledger.get(network_id))
+        elif (request := self._tab.journal.ledger.get(network_id)) or network_id in self._foreign:
+            self._decide(paused, request)
         else:
             self._unannounced[network_id] = paused
-            paused.timer = asyncio.get_running_loop().call_later(ANNOUNCEMENT_SECONDS, self._give_up_on, network_id)
+            paused.timer = asyncio.get_running_loop().call_later(
+                ANNOUNCEMENT_SECONDS, lambda: self._decide_by_frame(self._unannounced.pop(network_id))
+            )
 
-    def _announced(self, network_id: str) -> None:
-        request = self._tab.journal.ledger.get(network_id)
+    def _on_announced(self, session: Session, event: Network.RequestWillBeSent) -> None:
+        request = self._tab.journal.ledger.get(event.request_id)
         if request is None:
-            self._foreign.put(network_id, None)
-        elif network_id in self._mocked_early:
+            self._foreign.put(event.request_id, None)
+        elif event.request_id in self._mocked_early:
             request.mocked = True
-        if paused := self._unannounced.pop(network_id, None):
+        if paused := self._unannounced.pop(event.request_id, None):
             if paused.timer:
                 paused.timer.cancel()
             self._decide(paused, request)
 
-    def _give_up_on(self, network_id: str) -> None:
-        self._decide_by_frame(self._unannounced.pop(network_id))
+    def _on_failed(self, session: Session, event: Network.LoadingFailed) -> None:
+        self._delayed -= {paused for paused in self._delayed if paused.event.network_id == event.request_id}
 
     def _decide_by_frame(self, paused: _Paused) -> None:
-        frame = self._tab.frames.get(paused.params["frameId"], self._tab.main_frame)
-        if self._decide(paused, paused.request() if frame.allowed else None) and "networkId" in paused.params:
-            self._mocked_early.put(paused.params["networkId"], None)
+        frame = self._tab.frames.get(paused.event.frame_id, self._tab.main_frame)
+        self._decide(paused, paused.request() if frame.allowed else None)
+        if paused.rule and paused.event.network_id:
+            self._mocked_early.put(paused.event.network_id, None)
 
-    def _decide(self, paused: _Paused, request: Request | None) -> bool:
-        """Whether a rule takes it. `request` is None if it is not the app's."""
+    def _decide(self, paused: _Paused, request: Request | None) -> None:
+        """Mock the request or pass it on. `request` is None if it is not the app's."""
         # After a redirect the ledger still has the first hop's address.
-        url, method = paused.params["request"]["url"], paused.params["request"]["method"].upper()
-        leaving = paused.params["resourceType"] == "Document" and method == "GET"
-        if request and not (leaving and not self._tab.browser.origins.allows(url)):
+        url, method = paused.event.request.url, paused.event.request.method.upper()
+        navigates = paused.event.resource_type == "Document" and method == "GET"
+        if request and not (navigates and not self._tab.origins.allows(url)):
             paused.rule = self._first_match(replace(request, url=url, method=method))
         if request is None or paused.rule is None:
-            paused.send("Fetch.continueRequest")
-            return False
+            paused.pass_on()
+            return
         request.mocked = True
         paused.rule.hits += 1
-        self._waiting.add(paused)
         if paused.rule.delay:
+            self._delayed.add(paused)
             paused.timer = asyncio.get_running_loop().call_later(paused.rule.delay, self._answer, paused)
         else:
             self._answer(paused)
-        return True
 
     def _first_match(self, request: Request) -> Rule | None:
         return next((rule for rule in self.rules if rule.url_contains in request.url and rule.matches(request)), None)
 
-    def _preflight(self, paused: _Paused, method: str) -> None:
-        ours = self._tab.browser.origins.allows(paused.header("origin") or "")
-        if not ours or not self._first_match(paused.request(method)):
-            return paused.send("Fetch.continueRequest")
+    def _answer_preflight(self, paused: _Paused, method: str) -> None:
+        ours = self._tab.origins.allows(paused.header("origin") or "")
+        if not ours or not self._first_match(replace(paused.request(), method=method.upper())):
+            return paused.pass_on()
         allowed = {
             "Access-Control-Allow-Methods": method,
             "Access-Control-Allow-Headers": paused.header("access-control-request-headers") or "*",
@@ -194,56 +201,37 @@ class _Interceptor:
         return paused.fulfil(204, allowed)
 
     def _answer(self, paused: _Paused) -> None:
-        self._waiting.discard(paused)
+        self._delayed.discard(paused)
         assert paused.rule is not None
         answer = paused.rule.answer
         if isinstance(answer, Fulfil):
             paused.fulfil(answer.status, {"Content-Type": answer.content_type}, answer.body)
         else:
-            paused.send("Fetch.failRequest", errorReason=answer.reason)
+            paused.fail(answer.reason)
 
 
-def _reach_past_caches(session: Session, on: bool) -> Sent:
-    """A reply from the cache or a service worker never pauses."""
-    return [
-        session.send("Network.setCacheDisabled", {"cacheDisabled": on}),
-        session.send("Network.setBypassServiceWorker", {"bypass": on}),
-    ]
-
-
-@dataclass
-class _Slot:
-    interceptor: _Interceptor | None = None
-
-
-def _interceptor(tab: Tab) -> _Interceptor:
-    slot = tab.state(_Slot)
-    if slot.interceptor is None:
-        slot.interceptor = _Interceptor(tab)
-        tab.listeners.append(slot.interceptor.on_event)
-    return slot.interceptor
-
-
-async def _enforce(tab: Tab, interceptor: _Interceptor) -> None:
-    await (desired(tab).put(NAME, interceptor) if interceptor.rules else desired(tab).remove(NAME))
+def _bypass_caches(session: Session, on: bool) -> Replies:
+    """A request that the cache or a service worker answers is never paused, so it could not be mocked."""
+    commands = Network.SetCacheDisabled(cache_disabled=on), Network.SetBypassServiceWorker(bypass=on)
+    return [session.send(command) for command in commands]
 
 
 async def set_mocks(tab: Tab, rules: Sequence[Rule]) -> None:
     """Replace the caller's mocks. The first match wins."""
-    interceptor = _interceptor(tab)
+    interceptor = tab.state(_Interceptor, tab)
     interceptor.mocks = list(rules)
-    await _enforce(tab, interceptor)
+    await interceptor.update()
 
 
 @asynccontextmanager
 async def intercepting(tab: Tab, *rules: Rule) -> AsyncIterator[None]:
     """Answer the app's matching requests, in all frames and across loads, for the length of the block."""
-    interceptor = _interceptor(tab)
-    interceptor.passing += rules
+    interceptor = tab.state(_Interceptor, tab)
+    interceptor.temporary += rules
     try:
-        await _enforce(tab, interceptor)
+        await interceptor.update()
         yield
     finally:
-        interceptor.passing = [rule for rule in interceptor.passing if rule not in rules]
-        interceptor.release(rules)
-        await _enforce(tab, interceptor)
+        interceptor.temporary = [rule for rule in interceptor.temporary if rule not in rules]
+        interceptor.answer_now(lambda paused: paused.rule in rules)
+        await interceptor.update()

@@ -1,4 +1,4 @@
-"""Another screen: its size, density, kind and colour scheme."""
+"""Emulates another screen: its size, density, kind and colour scheme."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -6,12 +6,15 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from ...cdp.connection import Session
+from ...devtools import Emulation
 from ...model.wire import Wire
+from ...page.bridge import PageCall
 from ..dom.probe import probe_of
 from ..tab import Tab
-from .desired import Sent, acknowledged, desired, is_worker
+from ..utility import unless_gone
+from .active import Overrides, Replies
 
-NAME = "viewport"
+_NEXT_FRAME = PageCall[[], object]("nextFrame")
 Side = Annotated[int, Meta(ge=50, le=8000)]
 
 
@@ -28,46 +31,45 @@ class _Emulation:
     tab: Tab
     screen: Screen
 
-    def apply(self, session: Session) -> Sent:
+    def apply(self, session: Session) -> Replies:
         return self._show(session, self.screen)
 
-    def suspend(self, session: Session) -> Sent:
+    def suspend(self, session: Session) -> Replies:
         return self._show(session, Screen())
 
     undo = suspend
 
-    def _show(self, session: Session, screen: Screen) -> Sent:
-        if is_worker(self.tab, session):
+    def _show(self, session: Session, screen: Screen) -> Replies:
+        if session in self.tab.recorder.workers:
             return []
-        scheme = {"name": "prefers-color-scheme", "value": screen.color_scheme or ""}
-        sent = [
-            session.send("Emulation.setEmulatedMedia", {"features": [scheme]}),
-            session.send("Emulation.setTouchEmulationEnabled", {"enabled": bool(screen.mobile)}),
+        scheme = Emulation.MediaFeature(name="prefers-color-scheme", value=screen.color_scheme or "")
+        replies = [
+            session.send(Emulation.SetEmulatedMedia(features=[scheme])),
+            session.send(Emulation.SetTouchEmulationEnabled(enabled=bool(screen.mobile))),
         ]
         if session is not self.tab.session:
-            return sent
-        # To the browser, zero means "as it is".
-        metrics = {
-            "width": screen.width or 0,
-            "height": screen.height or 0,
-            "deviceScaleFactor": screen.device_scale_factor or 0,
-            "mobile": bool(screen.mobile),
-        }
-        if any(metrics.values()):
-            return [*sent, session.send("Emulation.setDeviceMetricsOverride", metrics)]
-        return [*sent, session.send("Emulation.clearDeviceMetricsOverride")]
+            return replies
+        if not (screen.width or screen.height or screen.device_scale_factor or screen.mobile):
+            return [*replies, session.send(Emulation.ClearDeviceMetricsOverride())]
+        # Zero tells the browser to keep the real value.
+        width, height, scale = screen.width or 0, screen.height or 0, screen.device_scale_factor or 0
+        metrics = Emulation.SetDeviceMetricsOverride(
+            width=width, height=height, device_scale_factor=scale, mobile=bool(screen.mobile)
+        )
+        return [*replies, session.send(metrics)]
 
 
 def current_screen(tab: Tab) -> Screen:
-    emulation: _Emulation | None = desired(tab).get(NAME)
+    emulation = tab.state(Overrides, tab).get(_Emulation)
     return emulation.screen if emulation else Screen()
 
 
 async def set_screen(tab: Tab, screen: Screen) -> None:
     """An empty `Screen` gives the real one back."""
-    await (desired(tab).remove(NAME) if screen == Screen() else desired(tab).put(NAME, _Emulation(tab, screen)))
+    overrides = tab.state(Overrides, tab)
+    await (overrides.remove(_Emulation) if screen == Screen() else overrides.put(_Emulation(tab, screen)))
     if document := tab.main_frame.document:
         # Resize and media listeners run with the next frame, and what they render shows in the one after.
         probe = await probe_of(document)
         for _ in range(2):
-            await acknowledged([probe.call("nextFrame")])
+            await unless_gone(_NEXT_FRAME(probe))

@@ -1,17 +1,19 @@
-"""The panel in a tab's top document: what is sent to it, what it says, and keeping it out of the agent's way."""
+"""The connection to the panel in a tab's top document: sends it views, and passes on what the person does."""
 
 import asyncio
 import json
 from collections import deque
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 from itertools import islice
-from typing import Protocol
 
-from ...cdp.connection import CdpError, Session, parse
+from msgspec import Struct
+
+from ...cdp.connection import CdpError, Session, may_go_unawaited
+from ...cdp.decoding import decode
+from ...devtools import Page, Runtime
 from ...model.wire import Json
-from ...page.bridge import Bridge
+from ...page.bridge import Bridge, P, PageCall
 from ...page.bundles import bundle
 from ..frame import Document
 from ..tab import Tab
@@ -21,37 +23,49 @@ WORLD = "reticle-cdp-panel"
 MOST_LINES = 200
 # Input that the page has not acknowledged may still be on its way.
 LATE_INPUT_MS = 500
-# Steps come faster than anyone reads, and drawing each would take the page's time from the next.
-BETWEEN_VIEWS = 0.12
+# Views are throttled: steps come faster than anyone reads, and drawing each one would slow the page.
+SECONDS_BETWEEN_VIEWS = 0.12
+
+# `panel/types.d.ts` describes the JSON arguments.
+_SHOW = PageCall[[Json, Json | None], bool]("show")
+_CLEAR = PageCall[[], None]("clearTranscript")
+_SET_BUSY = PageCall[[bool], None]("setBusy")
+_SET_INVISIBLE = PageCall[[bool], None]("setInvisible")
+_BEGIN_INPUT = PageCall[[Json], None]("beginInput")
+_END_INPUT = PageCall[[int], None]("endInput")
+_UNINSTALL = PageCall[[], None]("uninstall")
+_PageChange = Runtime.ExecutionContextCreated | Page.FrameNavigated | Page.NavigatedWithinDocument
 
 
-class Presenter(Protocol):
-    def view(self) -> Json:
-        """All of the page script's `View` that does not depend on the document."""
+class PanelEvent(Struct, rename="camel"):
+    """Something that the person did, or the panel's heartbeat. Each `type` uses only some of the fields."""
 
-    def hear(self, news: Json) -> None:
-        """What the person did. It runs in the reader, so it must not wait."""
+    type: str
+    text: str = ""
+    point: dict[str, float] = {}
+    shown: bool = False
+    detached_pins: list[str] = []
+    saved: Json | None = None
 
 
 class Panel:
     """It listens from the moment that it is made, and appears at the first `show`."""
 
-    def __init__(self, tab: Tab, presenter: Presenter) -> None:
+    def __init__(self, tab: Tab, view: Callable[[], Json], on_event: Callable[[PanelEvent], None]) -> None:
+        """`view` gives what to show, but for the transcript. `on_event` runs in the CDP reader, so it must not wait."""
         self.before_input: Callable[[], None] = lambda: None
-        """The last chance to stop an action whose element was waited for: it may raise."""
-        self._tab, self._presenter = tab, presenter
-        self._config = {"binding": BINDING, **tab.browser.origins.for_page()}
+        """Called just before an action's input is sent. It raises to stop the action."""
+        self._tab, self._view, self._on_event = tab, view, on_event
+        self._config = {"binding": BINDING, **tab.origins.for_page()}
         self._lines: deque[Json] = deque(maxlen=MOST_LINES)
-        self._unsent = 0
-        self._kept: Json = {
-            "minimised": False, "offset": {"x": 0, "y": 0}, "message": "", "note": "", "noteAt": None, "typingIn": None,
-        }  # fmt: skip
+        self._saved: Json | None = None
+        """The person's drafts and layout, for the next document."""
         self._shown_in: tuple[Document, Bridge] | None = None
-        self._prepared = self._wanted = self._stale = self._in_input = False
-        self._hiders = self._busy = 0
+        self._installed = self._wanted = self._stale = self._in_input = False
+        self._unsent = self._hiders = self._busy = 0
         self._sending: asyncio.Task[None] | None = None
+        self._subscriptions = tab.listen(self._on_binding), tab.listen(self._on_page_change)
         tab.state(_Slot).panel = self
-        tab.listeners.append(self._on_event)
         tab.on_detach.append(self._remove)
 
     @property
@@ -59,130 +73,129 @@ class Panel:
         """None until the current document has been sent a view."""
         return self._shown_in[1] if self._shown_in and self._shown_in[0].alive else None
 
-    def write(self, line: Json) -> None:
-        self._lines.append(line)
+    def write(self, kind: str, text: str) -> None:
+        self._lines.append({"kind": kind, "text": text})
         self._unsent = min(self._unsent + 1, len(self._lines))
+        self.show()
 
     def clear(self) -> None:
         self._lines.clear()
         self._unsent = 0
-        self._notify("clearTranscript")
+        self._notify(_CLEAR)
 
     def show(self) -> None:
-        """Bring the page up to date, soon. Nothing waits for it."""
+        """Bring the page up to date in the background."""
         self._wanted = self._stale = True
         if self._sending is None or self._sending.done():
             self._sending = asyncio.create_task(self._send_views())
+            self._sending.add_done_callback(may_go_unawaited)
 
     def appear(self) -> None:
         if not self._wanted:
-            self._prepare()
+            self._install()
             self.show()
 
     def begin_call(self) -> None:
-        """The app gets back the focus that the person's typing took, ahead of whatever the call asks of the page."""
+        """If the person is typing in the panel, the focus goes back to the app before the call reads the page."""
         self._busy += 1
-        self._notify("setBusy", True)
+        self._notify(_SET_BUSY, True)
 
     def end_call(self) -> None:
         self._busy -= 1
         if not self._busy:
-            self._notify("setBusy", False)
+            self._notify(_SET_BUSY, False)
 
     @asynccontextmanager
-    async def aside(self, agent_input: Json) -> AsyncIterator[None]:
-        """Announce the agent's input. Input can overtake a script call, so this one is awaited."""
+    async def letting_through(self, agent_input: Json) -> AsyncIterator[None]:
+        """Let the agent's input past the panel. The announcement is awaited, or the input could overtake it."""
         bridge, self._in_input, late_ms = self.bridge, True, LATE_INPUT_MS
         try:
             if bridge:
-                with suppress(CdpError):  # The action finds out for itself what is wrong with the page.
-                    await bridge.call("beginInput", agent_input)
+                with suppress(CdpError):  # The action meets the same failure, and reports it.
+                    await _BEGIN_INPUT(bridge, agent_input)
             yield
             late_ms = 0
         finally:
             self._in_input = False
             if bridge:
-                bridge.notify("endInput", late_ms)
+                _END_INPUT.notify(bridge, late_ms)
             if self._stale:
                 self.show()
+
+    aside = letting_through  # TEMPORARY
 
     @asynccontextmanager
     async def hidden(self) -> AsyncIterator[None]:
         self._hiders += 1
         try:
             if bridge := self.bridge:
-                with suppress(CdpError):
-                    await bridge.call("setUnseen", True)
+                with suppress(CdpError):  # The screenshot meets the same failure, and reports it.
+                    await _SET_INVISIBLE(bridge, True)
             yield
         finally:
             self._hiders -= 1
-            self._notify("setUnseen", bool(self._hiders))
+            self._notify(_SET_INVISIBLE, bool(self._hiders))
 
-    def _notify(self, method: str, *args: object) -> None:
+    def _notify(self, function: PageCall[P, None], *args: P.args, **kwargs: P.kwargs) -> None:
         if bridge := self.bridge:
-            bridge.notify(method, *args)
+            function.notify(bridge, *args, **kwargs)
 
-    def _prepare(self) -> None:
-        if self._prepared or not self._tab.sessions:
+    def _install(self) -> None:
+        if self._installed or not self._tab.sessions:
             return
-        self._prepared, session = True, self._tab.session
+        self._installed, session = True, self._tab.session
         source = f"void ({bundle('panel')})({json.dumps(self._config)})"
-        session.send("Runtime.addBinding", {"name": BINDING, "executionContextName": WORLD})
-        session.send("Page.addScriptToEvaluateOnNewDocument", {"source": source, "worldName": WORLD})
+        session.send(Runtime.AddBinding(name=BINDING, execution_context_name=WORLD))
+        session.send(Page.AddScriptToEvaluateOnNewDocument(source=source, world_name=WORLD))
 
     async def _send_views(self) -> None:
         while self._stale and self._wanted and (document := self._tab.main_frame.document):
             self._stale = False
-            with suppress(CdpError):  # The next document, or this one's next pulse, asks again.
+            with suppress(CdpError):  # The next document, or this one's next heartbeat, asks again.
                 bridge = await document.isolated("panel", self._config)
                 if self._in_input and not self.bridge:
-                    self._stale = True  # It would appear with no notice of the input that is under way.
+                    self._stale = True  # A new panel would not know of the input under way, and could block it.
                     return
                 await self._send_view(document, bridge)
-                await asyncio.sleep(BETWEEN_VIEWS)
+                await asyncio.sleep(SECONDS_BETWEEN_VIEWS)
 
     async def _send_view(self, document: Document, bridge: Bridge) -> None:
         is_first, self._shown_in = self.bridge is None, (document, bridge)
         lines = list(islice(self._lines, 0 if is_first else len(self._lines) - self._unsent, None))
         self._unsent = 0
-        start = {"kept": self._kept, "unseen": bool(self._hiders), "busy": bool(self._busy)} if is_first else None
-        if not await bridge.call("show", self._presenter.view() | {"lines": lines}, start):
+        start = {"saved": self._saved, "invisible": bool(self._hiders), "busy": bool(self._busy)} if is_first else None
+        if not await _SHOW(bridge, self._view() | {"lines": lines}, start):
             self._shown_in, self._stale = None, True
 
-    def _on_event(self, session: Session, method: str, params: Json) -> None:
-        if session is not self._tab.session:
-            return
-        if method == "Runtime.bindingCalled" and params["name"] == BINDING:
-            self._hear(params["executionContextId"], parse(params["payload"]))
-        elif method in ("Runtime.executionContextCreated", "Page.frameNavigated", "Page.navigatedWithinDocument"):
-            self._prepare()
-            if self._wanted and (self.bridge is None or method == "Page.navigatedWithinDocument"):
+    def _on_page_change(self, session: Session, event: _PageChange) -> None:
+        if session is self._tab.session:
+            self._install()
+            if self._wanted and (self.bridge is None or isinstance(event, Page.NavigatedWithinDocument)):
                 self.show()
 
-    def _hear(self, context_id: int, news: Json) -> None:
-        bridge = self.bridge
-        if news["type"] == "pulse":
-            answer = {"expression": "globalThis[Symbol.for('reticle-cdp-panel')].answer()", "contextId": context_id}
-            self._tab.session.send("Runtime.evaluate", answer)
-            if self._wanted and not (bridge and news["shown"]):
-                self.show()
-        if bridge is None or bridge.context_id != context_id:
+    def _on_binding(self, session: Session, event: Runtime.BindingCalled) -> None:
+        if session is not self._tab.session or event.name != BINDING:
             return
-        if news["type"] == "keep":
-            self._kept = news["kept"]
-        else:
-            self._presenter.hear(news)
+        sent, bridge = decode(event.payload, PanelEvent), self.bridge
+        if sent.type == "heartbeat":
+            answer = "globalThis[Symbol.for('reticle-cdp-panel')].answer()"
+            session.send(Runtime.Evaluate(expression=answer, context_id=event.execution_context_id))
+            if self._wanted and not (bridge and sent.shown):
+                self.show()
+        if bridge and bridge.context_id == event.execution_context_id:
+            self._saved = sent.saved or self._saved
+            self._on_event(sent)
 
     async def _remove(self) -> None:
         self._wanted = False
         if self._sending:
             self._sending.cancel()
-        self._tab.listeners.remove(self._on_event)
-        if self._prepared and (document := self._tab.main_frame.document):
-            await (await document.isolated("panel", self._config)).call("standDown")
+        for subscription in self._subscriptions:
+            subscription.cancel()
+        if self._installed and (document := self._tab.main_frame.document):
+            await _UNINSTALL(await document.isolated("panel", self._config))
 
 
-@dataclass
 class _Slot:
     panel: Panel | None = None
 
@@ -191,11 +204,6 @@ def panel_of(tab: Tab) -> Panel | None:
     return tab.state(_Slot).panel
 
 
-@asynccontextmanager
-async def panel_hidden(tab: Tab) -> AsyncIterator[None]:
+def panel_hidden(tab: Tab) -> AbstractAsyncContextManager[None]:
     """For a screenshot: the panel, with its cursor, border and markers, is invisible inside the block."""
-    if panel := panel_of(tab):
-        async with panel.hidden():
-            yield
-    else:
-        yield
+    return panel.hidden() if (panel := panel_of(tab)) else nullcontext()

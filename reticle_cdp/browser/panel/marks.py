@@ -1,16 +1,16 @@
-"""Between the panel and the probe: which element a person pointed at, and where its pin goes."""
+"""Finds the element that a person flagged, and attaches the panel's pin to it."""
 
 from msgspec import Struct
 
 from ...model.page.query import Element, Query
 from ...model.wire import Json
-from ...page.bridge import Bridge, PageCall
+from ...page.bridge import Bridge, Handle, PageCall
 from ..dom import Located, find
-from ..dom.probe import probe_of, resolve
+from ..dom.probe import probe_of
 from ..dom.refs import EXISTS, Summary, element_from, lookup
 from ..dom.trees import survey
-from ..pictures.lens import node_of
 from ..tab import Tab
+from ..utility import call_on_node, node_of
 
 
 class _Hit(Struct):
@@ -21,6 +21,7 @@ class _Hit(Struct):
 
 
 _POINTED_AT = PageCall[[Json], _Hit | None]("pointedAt")
+_ATTACH_PIN = PageCall[[Handle, str], None]("attachPin")
 
 
 async def pointed_at(tab: Tab, point: Json) -> tuple[Located, Element, str] | None:
@@ -50,8 +51,5 @@ async def find_again(tab: Tab, ref: str | None, anchor: Query | None) -> Located
 
 async def attach_pin(panel: Bridge, mark_id: str, located: Located) -> None:
     """The panel cannot hold an element of another frame, so such a pin stays where the click was."""
-    if located.frame.parent:
-        return
-    element = await resolve(panel, await node_of(located))
-    panel.notify("attachPin", mark_id, element)
-    panel.release(element)
+    if not located.frame.parent:
+        await call_on_node(panel, await node_of(located), _ATTACH_PIN, mark_id)

@@ -1,4 +1,4 @@
-"""From a place in a script that the browser ran to the project's own file and line. No line rather than a wrong one."""
+"""Maps a position in a running script to the project's file and line. When in doubt, it gives no line."""
 
 from .coverage import files_that_ran
 from .lines import Declared, declared_source, parse_stack, source_of

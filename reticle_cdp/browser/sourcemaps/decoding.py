@@ -11,6 +11,8 @@ from urllib.parse import urljoin
 
 import msgspec
 from msgspec import Struct
+from sourcemap.decoder import SourceMapDecoder
+from sourcemap.exceptions import SourceMapDecodeError
 
 Position = tuple[int, int]
 """A line and a column, from 0."""
@@ -72,9 +74,7 @@ class _Section:
 
     @cached_property
     def segments(self) -> "tuple[array[int], array[int], array[int]]":
-        """Each one's packed position, the index of its original (-1 for none), and its line there."""
-        from sourcemap.decoder import SourceMapDecoder
-
+        """Three parallel arrays: each segment's packed position, its original's index (-1 for none), and its line."""
         numbers = lru_cache(maxsize=None)(SourceMapDecoder().parse_vlq)
         places, sources, lines = array("q"), array("q"), array("q")
         source = line = 0
@@ -93,8 +93,6 @@ class _Section:
 
     def within(self, start: Position, end: Position, *, last: bool) -> Mapped | None:
         """The first or last segment from `start` up to and including `end`."""
-        from sourcemap.exceptions import SourceMapDecodeError
-
         if all(original.library for original in self.originals):
             return Mapped(self.originals[0], 0) if self.originals else None
         try:

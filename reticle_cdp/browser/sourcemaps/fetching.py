@@ -1,5 +1,8 @@
 """Fetches a script or its map from the app's own server."""
 
+import aiohttp
+from yarl import URL
+
 from ...model.support.hosts import is_loopback
 from ..origins import Origins
 
@@ -8,12 +11,9 @@ FETCH_SECONDS = 5.0
 
 
 async def fetch(origins: Origins, url: str) -> bytes | None:
-    """Not through the browser, which would follow a redirect to any origin, and show the request to the app."""
+    """We fetch it ourselves, because the browser would follow redirects to any origin and show the app the request."""
     if not origins.allows(url):
         return None
-    import aiohttp
-    from yarl import URL
-
     address = URL(url).with_user(None)
     local, headers = is_loopback(address.raw_host or ""), {"Host": address.raw_authority}
     if (address.raw_host or "").endswith(".localhost"):  # Browsers know these names; resolvers may not.
@@ -21,7 +21,7 @@ async def fetch(origins: Origins, url: str) -> bytes | None:
     try:
         async with (
             aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(FETCH_SECONDS)) as client,
-            # A development server's certificate is its own.
+            # A local development server's certificate is self-signed.
             client.get(address, headers=headers, allow_redirects=False, ssl=not local) as reply,
         ):
             content = bytearray()

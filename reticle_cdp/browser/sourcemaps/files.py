@@ -1,4 +1,4 @@
-"""Which file of the project a script or a map speaks of, and where a line of it is now. All of it reads the disk."""
+"""Finds the project file that a script or a map refers to. These functions read the disk, so call them in a thread."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from .decoding import is_library
 
 MOST_FILE_BYTES = 2_000_000
 MOST_INDEXED = 30_000
-MOST_NAMESAKES = 200
+MOST_SAME_NAMED = 200
 MOST_LINES_COMPARED = 2000
 INDEX_SECONDS = 10
 _NOT_SOURCE = frozenset({"node_modules", "__pycache__", "dist", "build", "out", "target", "vendor", "venv"})
@@ -27,7 +27,7 @@ def lines_of(text: str) -> list[str]:
 
 
 def read(path: Path) -> str | None:
-    """With its line ends as they are."""
+    """The text with its line ends unchanged, or None if the file is too large or unreadable."""
     try:
         return path.read_bytes().decode("utf-8-sig", "replace") if path.stat().st_size <= MOST_FILE_BYTES else None
     except OSError:
@@ -35,7 +35,7 @@ def read(path: Path) -> str | None:
 
 
 def named_by(root: Path, url: str) -> list[Path]:
-    """The files whose path ends with all of the URL's. One that lies at exactly that path stands alone."""
+    """The file at exactly the URL's path, or else every file whose path ends with it."""
     path = _path_in(url)
     parts = _parts(path)
     if not parts or is_library(path):
@@ -43,13 +43,13 @@ def named_by(root: Path, url: str) -> list[Path]:
     for direct in (Path(re.sub(r"^/(?=[A-Za-z]:)", "", path)), root.joinpath(*parts)):
         if direct.is_absolute() and (inside := _inside(root, direct)):
             return [inside]
-    return [file for file in namesakes(root, url) if file.parts[-len(parts) :] == parts]
+    return [file for file in with_same_name(root, url) if file.parts[-len(parts) :] == parts]
 
 
-def namesakes(root: Path, url: str) -> list[Path]:
+def with_same_name(root: Path, url: str) -> list[Path]:
     index = _index(root, int(time.monotonic() / INDEX_SECONDS))
     files = [file for name in _parts(_path_in(url))[-1:] for file in index.get(name, ())]
-    return [inside for file in files[:MOST_NAMESAKES] if (inside := _inside(root, file))]
+    return [inside for file in files[:MOST_SAME_NAMED] if (inside := _inside(root, file))]
 
 
 def find(root: Path, url: str, content: str | None) -> Path | None:
@@ -62,7 +62,7 @@ def find(root: Path, url: str, content: str | None) -> Path | None:
     def identical(files: list[Path]) -> list[Path]:
         return [file for file in files if lines_of(read(file) or "") == wanted]
 
-    found = identical(named) or identical(namesakes(root, url)) or named
+    found = identical(named) or identical(with_same_name(root, url)) or named
     return found[0] if len(found) == 1 else None
 
 

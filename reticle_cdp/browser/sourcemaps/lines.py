@@ -13,8 +13,8 @@ from ...model.proof.records import CallSite
 from ..tab import Tab
 from . import files
 from .decoding import SourceMap
-from .plain import file_holding
-from .scripts import SERVER_STAND_INS, Script, map_of, may_be_own, scripts_at
+from .plain import file_with_script
+from .scripts import SERVER_COMPONENT_URLS, Script, map_of, may_be_own, scripts_at
 
 MOST_STACK_CHARACTERS = 20_000
 _FRAME = re.compile(r"\s+at (?:async )?(?:.*? \()?([a-z][\w-]+://\S+):(\d{1,9}):(\d{1,9})\)?")
@@ -24,7 +24,7 @@ class _NoLine(Enum):
     FOREIGN = auto()
     """The frame is not the project's code, so its caller is next."""
     UNSURE = auto()
-    """It is, but its line cannot be told."""
+    """The frame is the project's code, but its line is uncertain."""
 
 
 class Declared(Struct, frozen=True):
@@ -47,8 +47,9 @@ async def source_of(
 ) -> str | None:
     """The innermost frame that is the project's own.
 
-    An element's frame names no version of its script. So from the server, or after an edit, its line must open `tag`.
-    `ran_by` is a moment by which the stack had run: a list of scripts made since then need not be made again.
+    An element's frame does not say which version of its script ran. So after an edit, or for a server component,
+    the line is given only if it opens `tag`. `ran_by` is a time by which the stack had run: if the tab's scripts have
+    been listed since then, they are not listed again.
     """
     for depth, site in enumerate(stack):
         if not may_be_own(tab, site.url) or min(site.line, site.column) < 0:
@@ -60,7 +61,7 @@ async def source_of(
             answers.add(await asyncio.to_thread(_line, root, script, source_map, site))
         if answers != {_NoLine.FOREIGN}:
             answer = answers.pop() if len(answers) == 1 else None
-            may_be_stale = site.url.startswith(SERVER_STAND_INS) or (tag and not depth and tab.journal.edited)
+            may_be_stale = site.url.startswith(SERVER_COMPONENT_URLS) or (tag and not depth and tab.journal.edited)
             if isinstance(answer, str) and may_be_stale:
                 file, _, line = answer.rpartition(":")
                 return await declared_source(root, Declared(file, int(line), f"<{tag}")) if tag else None
@@ -72,7 +73,7 @@ def _line(root: Path, script: Script, source_map: SourceMap | None, site: CallSi
     if source_map is None:
         if script.map_url:
             return _NoLine.UNSURE
-        if file := file_holding(root, script):
+        if file := file_with_script(root, script):
             return files.shown(root, file, site.line)
         return _NoLine.UNSURE if files.named_by(root, script.url) else _NoLine.FOREIGN
     row = site.line - script.start[0]

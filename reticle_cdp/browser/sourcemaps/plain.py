@@ -9,12 +9,12 @@ from .scripts import Script, digest_of
 LONGEST_WRITTEN_LINE = 2000
 
 
-def file_holding(root: Path, script: Script) -> Path | None:
+def file_with_script(root: Path, script: Script) -> Path | None:
     path = script.url.partition("#")[0].partition("?")[0]
     urls = [path + "index.html"] if path.endswith("/") else [path]
     if script.start != (0, 0):
         urls += [path + ".html", path + "/index.html"]
-    for search in (files.named_by, files.namesakes):
+    for search in (files.named_by, files.with_same_name):
         holders = {file for url in urls for file in search(root, url) if _holds(file, script)}
         if holders:
             return holders.pop() if len(holders) == 1 else None

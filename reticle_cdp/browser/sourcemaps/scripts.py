@@ -12,9 +12,8 @@ from hashlib import sha256
 from urllib.parse import unquote_to_bytes, urljoin
 
 from ...cdp.connection import CdpError, Session
+from ...devtools import Debugger
 from ...model.proof.records import CallSite
-from ...model.wire import Json
-from ..frame import Slots
 from ..origins import Origins
 from ..tab import Tab
 from .decoding import Position, SourceMap, is_library
@@ -24,8 +23,8 @@ MOST_HELD_BYTES = 60_000_000
 MOST_SCRIPTS = 10_000
 # Scripts with no address of their own, which bundlers evaluate in development.
 _EVALUATED = ("webpack-internal:", "webpack:", "turbopack:")
-# Stand-ins that React evaluates for the frames of server components. Only their maps can be fetched.
-SERVER_STAND_INS = ("about://React/", "rsc://React/")
+# React evaluates placeholder scripts for the stack frames of server components. Only their maps can be fetched.
+SERVER_COMPONENT_URLS = ("about://React/", "rsc://React/")
 
 
 @dataclass(frozen=True)
@@ -41,24 +40,24 @@ class Script:
 
 
 @dataclass
-class _Known:
+class _ScriptCache:
     scripts: dict[tuple[Session, str], Script] = field(default_factory=dict)
     listed_at: float = 0
-    maps: "dict[tuple[str, str], asyncio.Task[SourceMap | None]]" = field(default_factory=dict)
+    maps: dict[tuple[str, str], asyncio.Task[SourceMap | None]] = field(default_factory=dict)
 
 
 class _DebuggerLock(asyncio.Lock):
     pass
 
 
-def _known(tab: Tab) -> _Known:
+def _cache(tab: Tab) -> _ScriptCache:
     document = tab.main_frame.document
-    return (document.state if document else Slots())(_Known)
+    return document.state(_ScriptCache) if document else _ScriptCache()
 
 
 def forget_maps(tab: Tab) -> None:
-    known = _known(tab)
-    known.maps, known.scripts, known.listed_at = {}, {}, 0
+    cache = _cache(tab)
+    cache.maps, cache.scripts, cache.listed_at = {}, {}, 0
 
 
 def digest_of(text: str) -> str:
@@ -66,7 +65,7 @@ def digest_of(text: str) -> str:
 
 
 def may_be_own(tab: Tab, url: str) -> bool:
-    return not is_library(url) and (url.startswith(_EVALUATED + SERVER_STAND_INS) or tab.browser.origins.allows(url))
+    return not is_library(url) and (url.startswith(_EVALUATED + SERVER_COMPONENT_URLS) or tab.origins.allows(url))
 
 
 @asynccontextmanager
@@ -75,49 +74,47 @@ async def debugging(tab: Tab, session: Session) -> AsyncIterator[dict[str, Scrip
     scripts: dict[str, Script] = {}
     room = MOST_HELD_BYTES
 
-    def note(sender: Session, method: str, params: Json) -> None:
+    def note(sender: Session, event: Debugger.ScriptParsed) -> None:
         nonlocal room
-        if method != "Debugger.scriptParsed" or sender is not session or not may_be_own(tab, params["url"]):
-            return
-        map_url = params.get("sourceMapURL", "")
-        if len(map_url) <= room and len(scripts) < MOST_SCRIPTS:
+        map_url = event.source_map_url or ""
+        if sender is session and may_be_own(tab, event.url) and len(map_url) <= room and len(scripts) < MOST_SCRIPTS:
             room -= len(map_url)
-            start = (0, 0) if params.get("hasSourceURL") else (params["startLine"], params["startColumn"])
-            end = params["endLine"], params["endColumn"]
-            scripts[params["scriptId"]] = Script(params["scriptId"], params["url"], params["hash"], map_url, start, end)
+            start = (0, 0) if event.has_source_url else (event.start_line, event.start_column)
+            end = event.end_line, event.end_column
+            scripts[event.script_id] = Script(event.script_id, event.url, event.hash, map_url, start, end)
 
     async with tab.state(_DebuggerLock):
         try:
             with tab.listen(note):
-                enabled = session.send("Debugger.enable", timeout=FETCH_SECONDS)
-                session.send("Debugger.setSkipAllPauses", {"skip": True})
+                enabled = session.send(Debugger.Enable(), timeout=FETCH_SECONDS)
+                session.send(Debugger.SetSkipAllPauses(skip=True))
                 await enabled
             yield scripts
         finally:
-            session.send("Debugger.disable")
+            session.send(Debugger.Disable())
 
 
 async def scripts_at(tab: Tab, site: CallSite, ran_by: float | None) -> list[Script]:
     """A site that was read off an error's text has no script id, so several versions of its script may fit."""
-    known = _known(tab)
+    cache = _cache(tab)
 
     def fitting() -> list[Script]:
-        return [s for s in known.scripts.values() if s.url == site.url and site.script_id in ("", s.id)]
+        return [s for s in cache.scripts.values() if s.url == site.url and site.script_id in ("", s.id)]
 
-    if not fitting() and (ran_by is None or known.listed_at <= ran_by):
-        await _list_scripts(tab, known)
+    if not fitting() and (ran_by is None or cache.listed_at <= ran_by):
+        await _list_scripts(tab, cache)
     return fitting()
 
 
 async def url_of(tab: Tab, session: Session, script_id: str, ran_by: float) -> str | None:
-    known = _known(tab)
-    if (session, script_id) not in known.scripts and known.listed_at <= ran_by:
-        await _list_scripts(tab, known)
-    script = known.scripts.get((session, script_id))
+    cache = _cache(tab)
+    if (session, script_id) not in cache.scripts and cache.listed_at <= ran_by:
+        await _list_scripts(tab, cache)
+    script = cache.scripts.get((session, script_id))
     return script.url if script else None
 
 
-async def _list_scripts(tab: Tab, known: _Known) -> None:
+async def _list_scripts(tab: Tab, cache: _ScriptCache) -> None:
     pages = [frame.session for frame in tab.frames.values() if frame.document]
     workers = [session for session, worker in tab.recorder.workers.items() if worker.allowed and not worker.is_service]
     found: dict[tuple[Session, str], Script] = {}
@@ -126,19 +123,19 @@ async def _list_scripts(tab: Tab, known: _Known) -> None:
         try:
             async with debugging(tab, session) as scripts:
                 found |= {(session, script.id): script for script in scripts.values()}
-        except CdpError:
+        except CdpError:  # A frame or worker may have just gone.
             if session is tab.session:
                 raise
-    known.scripts, known.listed_at = found, began
+    cache.scripts, cache.listed_at = found, began
 
 
 async def map_of(tab: Tab, script: Script) -> SourceMap | None:
-    maps, key = _known(tab).maps, (script.url, script.digest)
+    maps, key = _cache(tab).maps, (script.url, script.digest)
     if key not in maps:
         loaded = {key: task.result() for key, task in maps.items() if task.done() and not task.cancelled()}
         if sum(one.size for one in loaded.values() if one) > MOST_HELD_BYTES:
             maps.clear()
-        maps[key] = asyncio.create_task(_load(tab.browser.origins, script))
+        maps[key] = asyncio.create_task(_load(tab.origins, script))
     return await asyncio.shield(maps[key])
 
 
@@ -155,7 +152,7 @@ async def _load(origins: Origins, script: Script) -> SourceMap | None:
 
 async def _is_still_served(origins: Origins, script: Script) -> bool:
     """After a rebuild, the map at its address describes another script than the one that is running."""
-    if script.url.startswith(SERVER_STAND_INS):
+    if script.url.startswith(SERVER_COMPONENT_URLS):
         return True
     served = await fetch(origins, script.url)
     return served is not None and digest_of(served.decode("utf-8-sig", "replace")) == script.digest

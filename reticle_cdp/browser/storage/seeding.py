@@ -9,16 +9,17 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from ...cdp.connection import CdpError, Rejected, Session
+from ...cdp.connection import Rejected, Session
+from ...devtools import Network, Page, Runtime
 from ...model.errors import Code, ReticleError
 from ...model.support.hosts import endpoint_of
-from ...model.wire import Json, Open
+from ...model.wire import Open
 from ...page.bundles import bundle
 from ..origins import origin_of
 from ..tab import Tab
+from .reading import READ_STORAGE
 
 MOST_URLS = 200
-_COOKIE_FIELDS = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite", "partitionKey")
 
 
 class _Item(Open):
@@ -47,13 +48,13 @@ class _StorageState(Open):
 
 @dataclass(frozen=True)
 class Seed:
-    cookies: list[Json] = field(default_factory=list)
-    storage: dict[str, Json] = field(default_factory=dict)
-    """By origin: `local` and `session`."""
+    cookies: list[Network.CookieParam] = field(default_factory=list)
+    storage: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    """The items, by origin and then by area: `local` or `session`."""
 
 
 def read_storage_state(file: Path) -> Seed:
-    """Playwright's format."""
+    """Read a file in Playwright's `storageState` format."""
     try:
         state = msgspec.convert(json.loads(file.read_bytes()), _StorageState)
         if state.cookies is None and state.origins is None:
@@ -65,50 +66,60 @@ def read_storage_state(file: Path) -> Seed:
         origin_of(one.origin) or "": {"local": {item.name: item.value for item in one.local_storage}, "session": {}}
         for one in state.origins or ()
     }
-    return Seed([_settable(msgspec.to_builtins(cookie)) for cookie in state.cookies or ()], storage)
+    return Seed(list(map(_settable, state.cookies or ())), storage)
 
 
-def _settable(cookie: Json) -> Json:
-    lasting = {"expires": cookie["expires"]} if cookie.get("expires", -1) > 0 else {}
-    return {key: cookie[key] for key in _COOKIE_FIELDS if key in cookie} | lasting
+def _settable(cookie: _Cookie | Network.Cookie) -> Network.CookieParam:
+    return Network.CookieParam(
+        name=cookie.name,
+        value=cookie.value,
+        domain=cookie.domain,
+        path=cookie.path,
+        secure=cookie.secure,
+        http_only=cookie.http_only,
+        same_site=cookie.same_site,
+        expires=cookie.expires if cookie.expires and cookie.expires > 0 else None,
+        partition_key=cookie.partition_key if isinstance(cookie, Network.Cookie) else None,
+    )
 
 
 async def seed_from(tab: Tab) -> Seed:
-    """A copy of the session's own: of the profile's cookies, only those for URLs that the app has used."""
+    """Copy the tab's storage, and those of the profile's cookies that are for URLs that the app has used."""
     await tab.ready()
     frames = [frame for frame in await tab.documents() if origin_of(frame.url)]
     used = [endpoint_of(r.url) for r in reversed(tab.journal.ledger.since(0)) if not r.asset]
-    urls = [url for url in dict.fromkeys([*(f.url for f in frames), *used]) if tab.browser.origins.allows(url)]
-    cookies = (await tab.session.send("Network.getCookies", {"urls": urls[:MOST_URLS]}))["cookies"]
-    storage: dict[str, Json] = {}
+    urls = [url for url in dict.fromkeys([*(f.url for f in frames), *used]) if tab.origins.allows(url)]
+    cookies = (await tab.session.send(Network.GetCookies(urls=urls[:MOST_URLS]))).cookies
+    storage = dict[str, dict[str, dict[str, str]]]()
     for frame in frames:
         if frame.document and (origin := origin_of(frame.url) or "") not in storage:
             with suppress(Rejected):
                 main = await frame.document.main()
-                storage[origin] = {area: await main.call("readStorage", area) or {} for area in ("local", "session")}
+                storage[origin] = {area: await READ_STORAGE(main, area) or {} for area in ("local", "session")}
     return Seed(list(map(_settable, cookies)), storage)
 
 
-async def plant(tab: Tab, seed: Seed) -> None:
-    """For a blank tab in a context of our own."""
+async def apply_seed(tab: Tab, seed: Seed) -> None:
+    """The tab must be blank, and in a browser context of our own."""
     if seed.cookies:
         try:
-            await tab.session.send("Network.setCookies", {"cookies": seed.cookies})
-        except CdpError as error:
+            await tab.session.send(Network.SetCookies(cookies=seed.cookies))
+        except Rejected as error:
             fault = f"The browser did not take the cookies to start with: {error!s:.100}."
             raise ReticleError(Code.BAD_FILE, fault, "Check the cookies' fields, or sign in afresh.") from None
     scripts: dict[str, str] = {}
     for origin, areas in seed.storage.items():
-        if any(areas.values()) and tab.browser.origins.allows(origin):
+        if any(areas.values()) and tab.origins.allows(origin):
             source = f"void ({bundle('seed')})({json.dumps({'origin': origin, **areas})})"
-            reply = await tab.session.send("Page.addScriptToEvaluateOnNewDocument", {"source": source})
-            scripts[origin] = reply["identifier"]
+            scripts[origin] = (await tab.session.send(Page.AddScriptToEvaluateOnNewDocument(source=source))).identifier
 
-    def run_once(session: Session, method: str, params: Json) -> None:
-        # A later load must find what the app has made of the storage since, a sign-out included.
-        began = method == "Runtime.executionContextCreated" and session is tab.session
-        if began and (identifier := scripts.pop(params["context"]["origin"], None)):
-            session.send("Page.removeScriptToEvaluateOnNewDocument", {"identifier": identifier})
+    def remove_once_run(session: Session, event: Runtime.ExecutionContextCreated) -> None:
+        # Seeding again on a later load would undo the app's own changes, such as a sign-out.
+        if session is tab.session and (identifier := scripts.pop(event.context.origin, None)):
+            session.send(Page.RemoveScriptToEvaluateOnNewDocument(identifier=identifier))
 
     if scripts:
-        tab.listeners.append(run_once)
+        tab.listen(remove_once_run)
+
+
+plant = apply_seed  # TEMPORARY

@@ -1,15 +1,28 @@
-"""Which store a path means, and the fact that it then gives."""
+"""Decides which store a path refers to, and turns that store's answer into a fact."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from ...model.proof.facts import Fact, Problem, StateQuestion
-from ...model.wire import Json
+from msgspec import Struct
 
-Answers = dict[str, Json]
-"""What each store that a question may mean held at its path, at one moment: the page's `Answer`, by store."""
+from ...model.proof.facts import Author, Fact, Problem, StateQuestion
 
 WHOLE_PATH = 2
 MOST_NAMED = 12
+
+
+class Answer(Struct):
+    """What one store held at a path. `stores/types.d.ts` describes each field."""
+
+    fit: int
+    value: Any = None
+    cut: bool = False
+    keys: list[str] = []
+    by: Author | None = None
+
+
+Answers = dict[str, Answer]
+"""The answers to one question at one moment, by the name of the store."""
 
 
 class Ambiguous(Exception):
@@ -22,12 +35,17 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(first[:MOST_NAMED]) + (", …" if len(first) > MOST_NAMED else "")
 
 
+def narrowed(answers: Answers, store: str | None) -> Answers:
+    """A store with exactly that name wins over those that match only by library or alias, in any frame."""
+    return {store: answers[store]} if store and store in answers else answers
+
+
 def best_store(moments: Iterable[Answers], *, named: bool) -> str | None:
-    """The store that had most of the path at any moment. One that was not named must have had its first key."""
+    """The store that matched most of the path at any moment. Unless it was `named`, it must match the first key."""
     fits: dict[str, int] = {}
     for answers in moments:
         for name, answer in answers.items():
-            fits[name] = max(fits.get(name, 0), answer["fit"])
+            fits[name] = max(fits.get(name, 0), answer.fit)
     best = max(fits.values(), default=0)
     names = [name for name, fit in fits.items() if fit == best and (fit or named)]
     if len(names) > 1:
@@ -36,7 +54,7 @@ def best_store(moments: Iterable[Answers], *, named: bool) -> str | None:
 
 
 def facts_of(question: StateQuestion, moments: list[Answers], names: list[str]) -> tuple[str | None, list[Fact]]:
-    """The store, and one fact for each moment. A store that we cannot find may well exist, so that is never a `no`."""
+    """The store, and one fact for each moment. A store that we cannot find may still exist, so it never gives `no`."""
     try:
         store = best_store(moments, named=question.store is not None)
     except Ambiguous as ambiguous:
@@ -47,9 +65,9 @@ def facts_of(question: StateQuestion, moments: list[Answers], names: list[str]) 
     return store, [_fact(store, answers[store]) if store and store in answers else absent for answers in moments]
 
 
-def _fact(store: str, answer: Json) -> Fact:
-    if answer["fit"] == WHOLE_PATH:
-        return Fact(found=True, value=answer.get("value"), cut=answer["cut"], by=answer.get("by"))
-    keys = listed(answer.get("keys", ()))
+def _fact(store: str, answer: Answer) -> Fact:
+    if answer.fit == WHOLE_PATH:
+        return Fact(found=True, value=answer.value, cut=answer.cut, by=answer.by)
+    keys = listed(answer.keys)
     seen = f"in {store}, the path ends at {f'the keys {keys}' if keys else 'a value with no keys'}"
-    return Fact(seen=seen, by=answer.get("by"))
+    return Fact(seen=seen, by=answer.by)

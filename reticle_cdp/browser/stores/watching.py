@@ -5,15 +5,32 @@ from itertools import count
 
 from ...model.proof.facts import Fact, Problem, Reading, StateQuestion
 from ...model.wire import Json
-from ...page.bridge import Bridge
-from ..development.frameworks import has_framework
+from ...page.bridge import Bridge, PageCall
 from ..frame import Document
 from ..tab import Tab
-from .answers import Answers, facts_of
-from .asking import ask_frames, name_in_frame
+from .answers import Answers, facts_of, narrowed
+from .frames import Reply, ask_frames, question_for
 
 MOST_MOMENTS = 400
 _ids = count(1)
+
+
+class _Report(Reply):
+    """`now`, and each of the samples since the last report, holds one `Answers` for each question."""
+
+    now: list[Answers]
+    samples: list[list[Answers]]
+    unobserved: list[str]
+    """The stores whose changes we may have missed."""
+    diffs: list[Json]
+    renders: int | None
+    """None without React."""
+    partial: bool
+    """Some renders may have been missed."""
+
+
+_WATCH = PageCall[[int, list[Json], bool, bool], _Report]("watch")
+_STOP_WATCH = PageCall[[int], None]("stopWatch")
 
 
 class StoreWatch:
@@ -25,13 +42,13 @@ class StoreWatch:
         self._bridges: dict[Document, Bridge] = {}
         self._moments: list[list[Answers]] = []
         """For each moment, each question's answers."""
-        self._replies: list[tuple[str, Json]] = []
+        self._reports: dict[str, _Report] = {}
         self._overflowed = False
 
     async def start(self) -> None:
-        """Just before an action."""
+        """Call it just before an action."""
         self._moments = []
-        if self._asked or any(frame.document and has_framework(frame.document) for frame in self._tab.frames.values()):
+        if self._asked or any(frame.document and frame.document.has_framework for frame in self._tab.frames.values()):
             await self._ask(starting=True)
 
     async def take(self) -> None:
@@ -41,52 +58,46 @@ class StoreWatch:
     def stop(self) -> None:
         for document, bridge in self._bridges.items():
             if document.alive:
-                bridge.notify("stopWatch", self._id)
+                _STOP_WATCH.notify(bridge, self._id)
         self._bridges.clear()
 
     @property
     def diffs(self) -> tuple[Json, ...]:
-        return tuple(
-            diff | {"store": diff["store"] + suffix} for suffix, reply in self._replies for diff in reply["diffs"]
-        )
+        reports = self._reports.items()
+        return tuple(diff | {"store": diff["store"] + suffix} for suffix, report in reports for diff in report.diffs)
 
     @property
     def renders(self) -> Fact:
-        counts = [reply["renders"] for _, reply in self._replies if reply["renders"]]
+        counts = [report for report in self._reports.values() if report.renders is not None]
         if not counts:
             return Fact(problem=Problem.UNAVAILABLE, seen="renders are counted for React, which this page does not use")
-        return Fact(found=True, value=sum(one["count"] for one in counts), blind=any(one["partial"] for one in counts))
+        return Fact(found=True, value=sum(one.renders or 0 for one in counts), blind=any(one.partial for one in counts))
 
     def readings(self) -> list[Reading]:
-        """From the first to the latest. The store is chosen with hindsight, as the action may have made the path."""
-        names = [name + suffix for suffix, reply in self._replies for name in reply["names"]]
-        unheard = {name + suffix for suffix, reply in self._replies for name in reply["unheard"]}
+        """Oldest first. The store is chosen only now, because the action may have created the path."""
+        names = [name + suffix for suffix, report in self._reports.items() for name in report.names]
+        unobserved = {name + suffix for suffix, report in self._reports.items() for name in report.unobserved}
         readings: list[Reading] = [{} for _ in self._moments]
         gap: Reading = {}
         for index, (key, question) in enumerate(self._questions.items()):
             store, facts = facts_of(question, [moment[index] for moment in self._moments], names)
             for reading, fact in zip(readings, facts, strict=True):
                 reading[key] = fact
-            if store and (store in unheard or self._overflowed):
+            if store and (store in unobserved or self._overflowed):
                 gap[key] = Fact(found=True, cut=True)
-        # A value may have come and gone unseen, and then a claim that it did must not be refuted.
+        # We may have missed a short-lived value. A reading marked `cut` keeps a claim about it from being refuted.
         return [*readings, readings[-1] | gap, readings[-1]] if gap else readings
 
     async def _ask(self, *, starting: bool) -> None:
-        async def ask(document: Document, bridge: Bridge) -> Json:
+        async def ask(document: Document, bridge: Bridge, index: int) -> _Report:
             self._bridges[document] = bridge
-            questions = [
-                {"path": one.path, "store": name_in_frame(one.store, self._tab, document)}
-                for one in self._questions.values()
-            ]
-            terms = {"starting": starting, "renders": self._renders}
-            reply: Json = await bridge.call("watch", self._id, questions, terms)
-            return reply
+            questions = [question_for(index, one.store, one.path) for one in self._questions.values()]
+            return await _WATCH(bridge, self._id, questions, starting, self._renders)
 
-        self._replies = await ask_frames(self._tab, ask, everywhere=self._asked)
-        latest = {suffix: reply["now"] for suffix, reply in self._replies}
-        for suffix, reply in self._replies:
-            for sample in reply["samples"]:
+        self._reports = await ask_frames(self._tab, ask, everywhere=self._asked)
+        latest = {suffix: report.now for suffix, report in self._reports.items()}
+        for suffix, report in self._reports.items():
+            for sample in report.samples:
                 self._remember(latest | {suffix: sample})
         self._remember(latest)
 
@@ -94,8 +105,7 @@ class StoreWatch:
         moment = []
         for index, question in enumerate(self._questions.values()):
             answers = {name + suffix: one for suffix, all_ in by_frame.items() for name, one in all_[index].items()}
-            name = question.store
-            moment.append({name: answers[name]} if name and name in answers else answers)
+            moment.append(narrowed(answers, question.store))
         if moment not in self._moments[-1:]:
             self._moments.append(moment)
         if len(self._moments) > MOST_MOMENTS:

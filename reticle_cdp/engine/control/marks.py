@@ -5,9 +5,10 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ...browser.development.element_sources import clues_of, element_source
 from ...browser.dom.anchors import anchor_of
@@ -25,7 +26,7 @@ from ..clients import Listing
 MOST_OPEN = 50
 MOST_KEPT = 100
 DESCRIBING_SECONDS = 15.0
-# A file name comes from the page, and goes into an instruction only if it can be nothing else.
+# A file name comes from the page, so it goes into an instruction to the agent only if it is plainly a path.
 _PLAIN_PATH = re.compile(r"[\w@./+\[\]()$-]{1,200}")
 
 
@@ -47,139 +48,107 @@ class Mark(Wire, kw_only=True):
     resolved: bool = False
 
 
-@dataclass
-class _Subject:
-    url: str
-    label: str = "the page"
-    anchor: Query | None = None
-    ref: str | None = None
-    source: SourceLine | None = None
-
-
-@dataclass
-class _Flag:
-    id: str
-    note: str
-    at: Json
-    subject: _Subject
-    resolved: bool = False
-
-
 class Marks:
-    def __init__(self, tab: Tab, project: Path, announce: Callable[[str, str], None]) -> None:
+    def __init__(self, tab: Tab, project: Path, log: Callable[[str, str], None]) -> None:
         self.project = project
-        self._tab, self._announce = tab, announce
-        self._flags: dict[str, _Flag] = {}
+        self._tab, self._log = tab, log
+        self._marks: dict[str, Mark] = {}
+        self._points: dict[str, Json] = {}
+        """Where the person clicked, for each open mark."""
         self._numbers = count(1)
-        self._picked: asyncio.Task[_Subject] | None = None
+        self._picked: asyncio.Task[Mark] | None = None
         self._adding: set[asyncio.Task[None]] = set()
         self._pinning: asyncio.Task[None] | None = None
 
     @property
     def has_room(self) -> bool:
-        return len(self._open()) + len(self._adding) < MOST_OPEN
+        return len(self._points) + len(self._adding) < MOST_OPEN
 
     def pins(self) -> list[Json]:
-        return [{"id": flag.id, **flag.at} for flag in self._open() if flag.subject.url == self._tab.url]
+        return [{"id": one, **point} for one, point in self._points.items() if self._marks[one].url == self._tab.url]
 
     def pick(self, point: Json) -> None:
         """The element is described at once: it may be gone by the time that the note is written."""
         self._picked = asyncio.create_task(self._describe(point))
 
-    def flag(self, note: str, at: Json) -> None:
+    def flag(self, note: str, point: Json) -> None:
         if self._picked and self.has_room:
-            self._adding.add(task := asyncio.create_task(self._add(note, at, self._picked)))
+            self._adding.add(task := asyncio.create_task(self._add(note, point, self._picked)))
             task.add_done_callback(self._adding.discard)
 
     def pin_again(self, ids: list[str]) -> None:
         idle = not self._tab.drive_lock.locked() and (self._pinning is None or self._pinning.done())
         if ids and idle:
-            self._pinning = asyncio.create_task(self._pin([self._flags[one] for one in ids if one in self._flags]))
+            self._pinning = asyncio.create_task(self._pin([self._marks[one] for one in ids if one in self._marks]))
 
     async def listed(self, *, resolved_too: bool) -> list[Mark]:
         if self._adding:
             await asyncio.wait(self._adding)
-        return [await self._mark(flag) for flag in (list(self._flags.values()) if resolved_too else self._open())]
+        return [await self._current(mark) for mark in list(self._marks.values()) if resolved_too or not mark.resolved]
 
     def resolve(self, mark_id: str) -> None:
-        flag = self._flags.get(mark_id)
-        if flag is None:
-            known = ", ".join(flag.id for flag in self._open()) or "none"
+        mark = self._marks.get(mark_id)
+        if mark is None:
             raise ReticleError(
                 Code.NOT_FOUND,
-                f"This session has no mark {mark_id!r:.40}. Open marks: {known}.",
+                f"This session has no mark {mark_id!r:.40}. Open marks: {', '.join(self._points) or 'none'}.",
                 'List them with reticle_session {action: "review"}.',
             )
-        if not flag.resolved:
-            flag.resolved = True
-            self._changed("fixed", f"✓ fixed: {flag.note}")
-
-    def _open(self) -> list[_Flag]:
-        return [flag for flag in self._flags.values() if not flag.resolved]
+        if self._points.pop(mark_id, None) is not None:
+            mark.resolved = True
+            self._changed("fixed", f"✓ fixed: {mark.note}")
 
     def _changed(self, kind: str, line: str) -> None:
-        self._tab.state(Listing).pending_marks = len(self._open())
-        self._announce(kind, line)
+        self._tab.state(Listing).pending_marks = len(self._points)
+        self._log(kind, line)
 
-    async def _describe(self, point: Json) -> _Subject:
-        subject = _Subject(self._tab.url)
+    async def _describe(self, point: Json) -> Mark:
+        """A mark that still lacks its id and note."""
+        mark = Mark(id="", note="", label="the page", anchor=None, url=self._tab.url)
         with suppress(CdpError, ReticleError, TimeoutError):  # The note is worth having even without the rest.
             async with asyncio.timeout(DESCRIBING_SECONDS):
                 if found := await panel_marks.pointed_at(self._tab, point):
                     located, element, tag = found
                     kind = tag if element.role in ("generic", "none", "") else element.role
-                    subject.label = f"{kind} {json.dumps(element.name, ensure_ascii=False)}" if element.name else kind
-                    subject.ref = element.ref
-                    subject.anchor, clues = await asyncio.gather(anchor_of(self._tab, located), clues_of(located))
+                    mark.label = f"{kind} {json.dumps(element.name, ensure_ascii=False)}" if element.name else kind
+                    mark.ref = element.ref
+                    mark.anchor, clues = await asyncio.gather(anchor_of(self._tab, located), clues_of(located))
                     source = element.source or await element_source(self._tab, self.project, clues)
-                    subject.source = _source_line(source)
-        return subject
+                    if source and (parsed := Source.parse(source)):
+                        mark.source = SourceLine(parsed.file, parsed.line)
+        return mark
 
-    async def _add(self, note: str, at: Json, picked: "asyncio.Task[_Subject]") -> None:
-        subject = await picked
-        number = next(self._numbers)
-        flag = self._flags[f"m{number}"] = _Flag(f"m{number}", note, at, subject)
-        if len(self._flags) > MOST_KEPT:
-            del self._flags[next(old.id for old in self._flags.values() if old.resolved)]
-        self._changed("flag", f"{number} · {subject.label}: {note}")
-        await self._pin([flag])
+    async def _add(self, note: str, point: Json, picked: asyncio.Task[Mark]) -> None:
+        mark = replace(await picked, id=f"m{next(self._numbers)}", note=note)
+        self._marks[mark.id], self._points[mark.id] = mark, point
+        if len(self._marks) > MOST_KEPT:
+            del self._marks[next(old.id for old in self._marks.values() if old.resolved)]
+        self._changed("flag", f"{mark.id[1:]} · {mark.label}: {note}")
+        await self._pin([mark])
 
-    async def _pin(self, flags: list[_Flag]) -> None:
+    async def _pin(self, marks: list[Mark]) -> None:
         panel = panel_of(self._tab)
-        for flag in flags:
-            with suppress(CdpError, ReticleError):  # The panel's next pulse asks again.
-                located = await panel_marks.find_again(self._tab, flag.subject.ref, flag.subject.anchor)
+        for mark in marks:
+            with suppress(CdpError, ReticleError):  # The panel's next heartbeat asks again.
+                located = await panel_marks.find_again(self._tab, mark.ref, mark.anchor)
                 if located and panel and (bridge := panel.bridge):
-                    flag.subject.ref = located.ref
-                    await panel_marks.attach_pin(bridge, flag.id, located)
+                    mark.ref = located.ref
+                    await panel_marks.attach_pin(bridge, mark.id, located)
 
-    async def _mark(self, flag: _Flag) -> Mark:
-        subject, located = flag.subject, None
-        if not flag.resolved and subject.url == self._tab.url and not self._tab.dialogs.showing:
-            with suppress(CdpError, ReticleError):
-                located = await panel_marks.find_again(self._tab, subject.ref, subject.anchor)
-        return Mark(
-            id=flag.id,
-            note=flag.note,
-            label=subject.label,
-            anchor=subject.anchor,
-            ref=located.ref if located else None,
-            source=subject.source,
-            url=clip(subject.url, 500),
-            fix=None if flag.resolved else _fix(flag),
-            resolved=flag.resolved,
-        )
+    async def _current(self, mark: Mark) -> Mark:
+        """A copy for the agent, with a ref that is valid now."""
+        located = None
+        if not mark.resolved and mark.url == self._tab.url and not self._tab.dialogs.showing:
+            with suppress(CdpError, ReticleError):  # The mark is listed without a ref.
+                located = await panel_marks.find_again(self._tab, mark.ref, mark.anchor)
+        ref, fix = located.ref if located else None, None if mark.resolved else _fix(mark)
+        return replace(mark, ref=ref, url=clip(mark.url, 500), fix=fix)
 
 
-def _source_line(source: str | None) -> SourceLine | None:
-    found = Source.parse(source) if source else None
-    return SourceLine(found.file, found.line) if found else None
-
-
-def _fix(flag: _Flag) -> str:
-    source, where = flag.subject.source, "Find the code for `anchor`"
-    if source:
+def _fix(mark: Mark) -> str:
+    where = "Find the code for `anchor`"
+    if source := mark.source:
         place = source.file + (f":{source.line}" if source.line else "")
         where = f"Open {place if _PLAIN_PATH.fullmatch(source.file) else '`source`'}"
-    resolve = f'reticle_session {{action: "review", resolve: "{flag.id}"}}'
+    resolve = f'reticle_session {{action: "review", resolve: "{mark.id}"}}'
     return f"{where}, fix what `note` says, prove it, then call {resolve}."

@@ -97,7 +97,7 @@ class Emulated(Screen, kw_only=True):
     applied: bool
 
 
-def _list(tab: Tab, name: str, shown: object) -> None:
+def _show_in_listing(tab: Tab, name: str, shown: object) -> None:
     overrides = tab.state(Listing).overrides
     if shown:
         overrides[name] = shown
@@ -107,7 +107,7 @@ def _list(tab: Tab, name: str, shown: object) -> None:
 
 async def network_mock(call: Call, args: MockArgs) -> Mocked:
     mocks = args.mocks or []
-    _list(call.tab, "mocks", len(mocks))
+    _show_in_listing(call.tab, "mocks", len(mocks))
     await set_mocks(call.tab, [mock.rule() for mock in mocks])
     return Mocked(True, len(mocks))
 
@@ -115,13 +115,13 @@ async def network_mock(call: Call, args: MockArgs) -> Mocked:
 async def set_clock(call: Call, args: ClockArgs) -> ClockState:
     tab, notes, fired = call.tab, [], None
     if args.reset or args.freeze is False:
-        _list(tab, "clock", None)
+        _show_in_listing(tab, "clock", None)
         await clock.thaw(tab)
     elif args.freeze or args.advance_ms is not None:
         was_frozen = clock.frozen_at(tab) is not None
         if await clock.freeze(tab) and not was_frozen:
             notes.append(_LATE)
-        _list(tab, "clock", "frozen")
+        _show_in_listing(tab, "clock", "frozen")
     if args.advance_ms is not None:
         advanced = await clock.advance(tab, args.advance_ms)
         fired = advanced.fired
@@ -134,21 +134,17 @@ async def set_clock(call: Call, args: ClockArgs) -> ClockState:
 
 async def viewport(call: Call, args: ViewportArgs) -> Emulated:
     screen = Screen() if args.reset else msgspec.structs.replace(current_screen(call.tab), **args.changes())
-    _list(call.tab, "viewport", msgspec.to_builtins(screen))
+    _show_in_listing(call.tab, "viewport", msgspec.to_builtins(screen))
     await set_screen(call.tab, screen)
     return Emulated(**msgspec.structs.asdict(screen), applied=True)
 
 
 class FrozenClockWarning(Observer):
-    """A healthy app whose timer we have stopped must not simply be blamed."""
+    """Warns that a failed verdict may be due to the frozen clock, and not to the app."""
 
     async def decorate(self, record: CallRecord, result: Json) -> None:
-        tab = record.call.session
-        if (
-            tab
-            and result.get("verified") in (Verified.NO, Verified.UNKNOWN)
-            and "clock" in tab.state(Listing).overrides
-        ):
+        tab, failed = record.call.session, result.get("verified") in (Verified.NO, Verified.UNKNOWN)
+        if tab and failed and "clock" in tab.state(Listing).overrides:
             result["warning"] = " ".join(filter(None, [result.get("warning"), _FROZEN]))
 
 
@@ -159,8 +155,6 @@ OPERATIONS = [
         summary="Answer matching requests in the server's place, to test errors, slow replies and empty states. "
         "`mocks` replaces the list, whose first match wins; `clear` removes it. `body` is text, or any other JSON; "
         "`abort` is a network error. Mocks outlive reloads, and a verdict over one says honesty.mocked.",
-        args=MockArgs,
-        result=Mocked,
         handler=network_mock,
         drives=True,
         needs=Needs.TAB,
@@ -171,8 +165,6 @@ OPERATIONS = [
         summary="Freeze the page's time, or skip ahead, to test timeouts, debounces and polls without waiting. "
         "It covers Date, timers, animation frames and performance.now, and outlives reloads. `advanceMs` freezes too, "
         "fires what falls due and waits for its work: follow it with reticle_assert. `reset` gives real time back.",
-        args=ClockArgs,
-        result=ClockState,
         handler=set_clock,
         drives=True,
         needs=Needs.TAB,
@@ -182,8 +174,6 @@ OPERATIONS = [
         tool="viewport",
         summary="Emulate a screen size, pixel density, touch device or colour scheme. "
         "Settings add to the earlier ones and outlive reloads, until `reset`.",
-        args=ViewportArgs,
-        result=Emulated,
         handler=viewport,
         drives=True,
         needs=Needs.TAB,

@@ -2,14 +2,17 @@
 
 import asyncio
 
-from ...browser.pictures.lens import app_documents, call_lens, unless_gone
-from ...browser.stores import store_names
+from ...browser.stores.reading import read_stores
+from ...browser.utility import call_utility, unless_gone
 from ...engine.call import Call
 from ...model.wire import Wire
+from ...page.bridge import PageCall
 from ...workspace.flows import flow_names
-from ..operation import Needs, NoArguments, Operation
+from ..operation import NoArguments
+from . import read_operation
 
 MOST_NAMES = 200
+_TESTIDS = PageCall[[int], list[str]]("testids")
 
 
 class Capabilities(Wire):
@@ -23,11 +26,11 @@ class Capabilities(Wire):
 
 async def capabilities(call: Call, args: NoArguments) -> Capabilities:
     tab = call.tab
-    asked = [unless_gone(call_lens(document, "testids", MOST_NAMES + 1)) for document in await app_documents(tab)]
+    asked = [unless_gone(call_utility(one, _TESTIDS, MOST_NAMES + 1)) for one in await tab.app_documents()]
     found = (
         [testid for testids in await asyncio.gather(*asked) for testid in testids or ()],
         [signal.name for signal in tab.journal.signals.since(0)],
-        await store_names(tab),
+        (await read_stores(tab))[0],
         await asyncio.to_thread(flow_names, call.workspace),
     )
     testids, signals, stores, flows = lists = [list(dict.fromkeys(names)) for names in found]
@@ -36,16 +39,10 @@ async def capabilities(call: Call, args: NoArguments) -> Capabilities:
 
 
 OPERATIONS = [
-    Operation(
+    read_operation(
         tool="capabilities",
         summary="What this app offers to write queries and predicates with: "
         "the page's test ids and stores, the signals heard so far, and the saved flows.",
-        args=NoArguments,
-        result=Capabilities,
         handler=capabilities,
-        drives=False,
-        needs=Needs.PAGE,
-        among_thirty=True,
-        costed=True,
     )
 ]

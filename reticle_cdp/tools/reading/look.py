@@ -17,7 +17,8 @@ from ...model.page.query import Element, Query
 from ...model.support.printing import clip
 from ...model.support.recent import Recent
 from ...model.wire import Wire
-from ..operation import Needs, Operation, Tool
+from ..operation import Tool
+from . import read_operation
 
 USUAL_LINES, USUAL_TREE_BYTES, BYTES_A_LINE = 400, 15_000, 200
 USUAL_ELEMENTS, USUAL_LIST_BYTES = 25, 16_000
@@ -123,26 +124,18 @@ async def page(call: Call, args: PageArgs) -> Page:
     if args.diff and earlier is not None:
         added, removed = _only_in(tree.lines, earlier), _only_in(earlier, tree.lines)
         if len(_fitting(added + removed, most_bytes)) == len(added + removed) <= most_lines:
-            delta = Delta(added, removed) if added or removed else None
-            note = (
-                f"Only the first {len(tree.lines)} lines were compared; narrow with scope." if tree.truncated else None
-            )
-            mode: Literal["delta", "unchanged"] = "delta" if delta else "unchanged"
-            return Page(
-                status=status, nodes=len(tree.lines), truncated=tree.truncated, mode=mode, delta=delta, note=note
-            )
+            result = Page(status=status, nodes=len(tree.lines), truncated=tree.truncated, mode="unchanged")
+            if added or removed:
+                result.mode, result.delta = "delta", Delta(added, removed)
+            if tree.truncated:
+                result.note = f"Only the first {len(tree.lines)} lines were compared; narrow with scope."
+            return result
     lines = _fitting(tree.lines[:most_lines], most_bytes)
-    cut = tree.truncated or len(lines) < len(tree.lines)
-    return Page(
-        tree="\n".join(lines),
-        status=status,
-        nodes=len(lines),
-        truncated=cut,
-        mode="full" if args.diff else None,
-        note="The tree was cut. Narrow it with scope or mode: interactive, use action: find, or raise limit."
-        if cut
-        else None,
-    )
+    result = Page(tree="\n".join(lines), status=status, nodes=len(lines), mode="full" if args.diff else None)
+    result.truncated = tree.truncated or len(lines) < len(tree.lines)
+    if result.truncated:
+        result.note = "The tree was cut. Narrow it with scope or mode: interactive, use action: find, or raise limit."
+    return result
 
 
 def _swap_baseline(call: Call, args: PageArgs, tree: dom.Tree) -> list[str] | None:
@@ -152,22 +145,22 @@ def _swap_baseline(call: Call, args: PageArgs, tree: dom.Tree) -> list[str] | No
         return None
     baselines, key = document.state(_Baselines).lines, (call.caller.client, args.mode, args.scope)
     earlier = baselines.pop(key, None)
-    # A diff would report everything below a plain look's cut as new.
+    # A truncated plain look is no baseline: the next diff would report everything below its cut as new.
     if args.diff or not tree.truncated:
         baselines.put(key, tree.lines)
     return earlier
 
 
 def _only_in(lines: list[str], others: list[str]) -> list[str]:
-    def gist(line: str) -> str:
-        """Every click moves the focus, which is no news."""
+    def without_focus(line: str) -> str:
+        """Every click moves the focus, so that is not reported as a change."""
         return line.strip().replace(" [focused]", "").replace(", focused", "").replace("[focused, ", "[")
 
-    spare = Counter(map(gist, others))
+    spare = Counter(map(without_focus, others))
     only = []
     for line in lines:
-        spare[gist(line)] -= 1
-        if spare[gist(line)] < 0:
+        spare[without_focus(line)] -= 1
+        if spare[without_focus(line)] < 0:
             only.append(line.strip())
     return only
 
@@ -227,17 +220,26 @@ TOOLS = [
     )
 ]
 OPERATIONS = [
-    Operation(
-        tool="look", action="page", default=True, retired="snapshot", summary="The page as a tree, with refs.",
-        args=PageArgs, result=Page, handler=page, drives=False, needs=Needs.PAGE, among_thirty=True, costed=True,
+    read_operation(
+        tool="look",
+        action="page",
+        default=True,
+        retired="snapshot",
+        summary="The page as a tree, with refs.",
+        handler=page,
     ),
-    Operation(
-        tool="look", action="find", retired="query", summary="The elements that match a query, visible ones first.",
-        args=FindArgs, result=Matches, handler=find, drives=False, needs=Needs.PAGE, among_thirty=True, costed=True,
+    read_operation(
+        tool="look",
+        action="find",
+        retired="query",
+        summary="The elements that match a query, visible ones first.",
+        handler=find,
     ),
-    Operation(
-        tool="look", action="element", retired="inspect", summary="One element's box, styles, scroll and cover.",
-        args=ElementArgs, result=Inspected, handler=inspect, drives=False, needs=Needs.PAGE, among_thirty=True,
-        costed=True,
+    read_operation(
+        tool="look",
+        action="element",
+        retired="inspect",
+        summary="One element's box, styles, scroll and cover.",
+        handler=inspect,
     ),
-]  # fmt: skip
+]

@@ -26,7 +26,8 @@ from ...model.wire import Milliseconds, Wire
 from ...verdict.decide import decide
 from ...verdict.requests import addresses, describe
 from ...verdict.values import show
-from ..operation import USUAL_LIMIT, Needs, Operation, Tool
+from ..operation import USUAL_LIMIT, Tool
+from . import read_operation
 
 R = TypeVar("R", bound=Record)
 Limit = Annotated[int, Meta(ge=1)]
@@ -126,13 +127,15 @@ class Console(Wire):
 
 
 @dataclass(frozen=True)
-class _Stretch:
+class _Range:
+    """The journal's records after the cursor `since`, up to and including `until`."""
+
     journal: Journal
     since: int
     until: int
 
     @classmethod
-    def of(cls, journal: Journal, span: Span) -> "_Stretch":
+    def of(cls, journal: Journal, span: Span) -> "_Range":
         since, until = span.since or 0, journal.cursor if span.until is None else span.until
         if span.action_id is None:
             return cls(journal, since, until)
@@ -142,13 +145,10 @@ class _Stretch:
             raise ReticleError(
                 Code.NOT_FOUND, f"This session has no recent action {span.action_id!r:.40}.", "Give `since` instead."
             )
-        return cls(
-            journal,
-            max(since, marks[index].since),
-            min([until, *(mark.since for mark in marks[index + 1 : index + 2])]),
-        )
+        next_start = marks[index + 1].since if index + 1 < len(marks) else until
+        return cls(journal, max(since, marks[index].since), min(until, next_start))
 
-    def holds(self, records: list[R] | tuple[R, ...]) -> list[R]:
+    def select(self, records: list[R] | tuple[R, ...]) -> list[R]:
         return [record for record in records if self.since < record.seq <= self.until]
 
     def buffer(self, channels: tuple[Channel, ...]) -> Buffer | None:
@@ -157,6 +157,8 @@ class _Stretch:
         held, dropped = sum(map(len, rings)), sum(ring.dropped for ring in rings)
         if Coverage.BUFFER_LOSS in coverages:
             return Buffer(held, dropped, "Older records of this window were dropped, so an absence proves nothing.")
+        if Coverage.TRANSPORT_GAP in coverages:
+            return Buffer(held, dropped, "A bug in reticle-cdp may have lost records of this window.")
         if Coverage.BLIND_SPOT in coverages:
             return Buffer(held, dropped, "Part of this window was not observed: we attached late, or the tab was away.")
         return None
@@ -167,32 +169,32 @@ def _cut_note(shown: int, total: int, how: str) -> str | None:
 
 
 async def events(call: Call, args: EventsArgs) -> Events:
-    tab, stretch = call.tab, _Stretch.of(call.tab.journal, args)
-    evidence = gathering.events_in(tab, Window.starting_at(tab.journal, stretch.since), None, call.workspace.config())
+    tab, span = call.tab, _Range.of(call.tab.journal, args)
+    evidence = gathering.events_in(tab, Window.starting_at(tab.journal, span.since), None, call.workspace.config())
     earliest = tab.journal.clock() - args.window_ms / 1000 if args.since is None and args.action_id is None else 0
-    # Each hover tint is an animation, so those are listed only on request.
+    # Every hover effect is an animation, so animations are listed only on request.
     kinds = args.filters or [kind for kind in _CHANNELS if kind != "animation"]
     found = [
         (r, kind, text)
         for r, kind, text in _listing(evidence)
-        if kind in kinds and r.seq <= stretch.until and r.at >= earliest
+        if kind in kinds and r.seq <= span.until and r.at >= earliest
     ]
     found.sort(key=lambda entry: entry[0].seq)
     shown = [Event(record.seq, kind, text) for record, kind, text in found[-(args.max_events or USUAL_LIMIT) :]]
     recent = replace(
         evidence,
-        requests=tuple(r for r in stretch.holds(evidence.requests) if r.at >= earliest),
-        logs=tuple(log for log in stretch.holds(evidence.logs) if log.at >= earliest),
+        requests=tuple(r for r in span.select(evidence.requests) if r.at >= earliest),
+        logs=tuple(log for log in span.select(evidence.logs) if log.at >= earliest),
     )
     await gathering.read_bodies(tab, None, recent)
     if earliest:
-        stretch = _Stretch(tab.journal, found[0][0].seq - 2 if found else stretch.until, stretch.until)
+        span = _Range(tab.journal, found[0][0].seq - 2 if found else span.until, span.until)
     return Events(
         shown,
         dict(Counter(kind for _, kind, _ in found)),
         list(decide(None, recent).contradictions) or None,
         _cut_note(len(shown), len(found), "filters, or raise max_events"),
-        stretch.buffer(tuple(channel for kind in kinds for channel in _CHANNELS[kind])),
+        span.buffer(tuple(channel for kind in kinds for channel in _CHANNELS[kind])),
     )
 
 
@@ -212,8 +214,8 @@ def _listing(evidence: Evidence) -> list[tuple[Record, EventType, str]]:
 
 
 async def network(call: Call, args: NetworkArgs) -> Network:
-    tab, stretch = call.tab, _Stretch.of(call.tab.journal, args)
-    everything = [r for r in stretch.holds(tab.journal.ledger.since(stretch.since)) if args.assets or not r.asset]
+    tab, span = call.tab, _Range.of(call.tab.journal, args)
+    everything = [r for r in span.select(tab.journal.ledger.since(span.since)) if args.assets or not r.asset]
     found = [
         request
         for request in everything
@@ -234,18 +236,16 @@ async def network(call: Call, args: NetworkArgs) -> Network:
         len(found),
         None if found else {"seen": seen[:10]},
         _cut_note(len(shown), len(found), "urlContains, or raise limit"),
-        stretch.buffer(_CHANNELS["net"]),
+        span.buffer(_CHANNELS["net"]),
     )
 
 
 def _network_call(call: Call, request: Request, with_bodies: bool, source: str | None) -> NetworkCall:
     def body(text: str | None) -> str | None:
-        # Masked before it is cut, while a secret is still whole and beside its key.
-        return (
-            clip(call.services.redactor.text(text[: 4 * BODY_CHARACTERS]), BODY_CHARACTERS)
-            if with_bodies and text
-            else None
-        )
+        if not (with_bodies and text):
+            return None
+        # Mask before cutting, while a secret is still whole and beside its key.
+        return clip(call.services.redactor.text(text[: 4 * BODY_CHARACTERS]), BODY_CHARACTERS)
 
     took = None if request.ended_at is None else round((request.ended_at - request.at) * 1000)
     unanswered = None if request.status is not None else str(request.ending or "still open")
@@ -256,10 +256,8 @@ def _network_call(call: Call, request: Request, with_bodies: bool, source: str |
 
 
 async def console(call: Call, args: ConsoleArgs) -> Console:
-    stretch = _Stretch.of(call.tab.journal, args)
-    found = [
-        log for log in stretch.holds(stretch.journal.console_since(stretch.since)) if args.level in (None, log.level)
-    ]
+    span = _Range.of(call.tab.journal, args)
+    found = [log for log in span.select(span.journal.console_since(span.since)) if args.level in (None, log.level)]
     shown = found[-(args.limit or USUAL_LIMIT) :]
     channels = (
         _CHANNELS["console"] if args.level is None else (Channel.ERRORS if args.level == "error" else Channel.LOGS,)
@@ -269,7 +267,7 @@ async def console(call: Call, args: ConsoleArgs) -> Console:
         [Line(log.level, clip(log.text, 500), source) for log, source in zip(shown, logged_by, strict=True)],
         len(found),
         _cut_note(len(shown), len(found), "level, or raise limit"),
-        stretch.buffer(channels),
+        span.buffer(channels),
     )
 
 
@@ -282,43 +280,21 @@ TOOLS = [
     )
 ]
 OPERATIONS = [
-    Operation(
-        tool="observe",
-        action="events",
-        default=True,
-        summary="Recent events of every kind, in order.",
-        args=EventsArgs,
-        result=Events,
-        handler=events,
-        drives=False,
-        needs=Needs.PAGE,
-        among_thirty=True,
-        costed=True,
+    read_operation(
+        tool="observe", action="events", default=True, summary="Recent events of every kind, in order.", handler=events
     ),
-    Operation(
+    read_operation(
         tool="observe",
         action="network",
         retired="network",
         summary="Network calls, with their bodies on request.",
-        args=NetworkArgs,
-        result=Network,
         handler=network,
-        drives=False,
-        needs=Needs.PAGE,
-        among_thirty=True,
-        costed=True,
     ),
-    Operation(
+    read_operation(
         tool="observe",
         action="console",
         retired="console",
         summary="Console lines and uncaught errors.",
-        args=ConsoleArgs,
-        result=Console,
         handler=console,
-        drives=False,
-        needs=Needs.PAGE,
-        among_thirty=True,
-        costed=True,
     ),
 ]

@@ -4,17 +4,18 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta
 
-from ...browser import dom, stores
+from ...browser import dom
 from ...browser.development.dev_servers import follow_dev_server
 from ...browser.development.frameworks import follow_frameworks
 from ...browser.development.logged_errors import follow_logged_errors
-from ...browser.stores.answers import WHOLE_PATH
+from ...browser.stores.answers import WHOLE_PATH, Ambiguous, best_store
+from ...browser.stores.reading import read_component, read_stores
 from ...engine.call import Call, Observer
 from ...engine.proving.freshness import ProjectWatching
 from ...model.errors import bad_arguments
 from ...model.support.secrets import mask_under
 from ...model.wire import Wire
-from ..operation import Needs, Operation
+from . import read_operation
 
 _NO_STORE = "No store was found. The app can offer one: (window.__reticleStores ??= new Map()).set(name, store)."
 _NO_COMPONENT = "No React or Vue component holds that element."
@@ -47,48 +48,42 @@ class State(Wire):
 async def state(call: Call, args: StateArgs) -> State:
     path = args.path or ""
     if args.ref is None:
-        seen = await stores.look(call.tab, args.store, path, args.depth)
+        names, answers = await read_stores(call.tab, args.store, path, args.depth)
     else:
-        seen = await stores.look_at_component(await dom.locate(call.tab, args.ref), path, args.depth)
-    if not seen.answers:
-        note = "No store has that name." if seen.names else _NO_COMPONENT if args.ref else _NO_STORE
-        return State(seen.names, None if path else {}, found=False if path or args.store else None, note=note)
+        names, answers = await read_component(await dom.locate(call.tab, args.ref), path, args.depth)
+    if not answers:
+        note = "No store has that name." if names else _NO_COMPONENT if args.ref else _NO_STORE
+        return State(names, None if path else {}, found=False if path or args.store else None, note=note)
     if not path:
-        cut = any(answer.get("cut") for answer in seen.answers.values())
-        values = {name: answer.get("value") for name, answer in seen.answers.items()}
-        return State(seen.names, values, truncated=_CUT if cut else None)
+        cut = any(answer.cut for answer in answers.values())
+        values = {name: answer.value for name, answer in answers.items()}
+        return State(names, values, truncated=_CUT if cut else None)
     try:
-        store = stores.best_store([seen.answers], named=len(seen.answers) == 1)
-    except stores.Ambiguous as ambiguous:
+        store = best_store([answers], named=len(answers) == 1)
+    except Ambiguous as ambiguous:
         raise bad_arguments(f"Cannot tell which is meant: {ambiguous}.", "Repeat the call with `store`.") from None
     if store is None:
-        keys = [key for answer in seen.answers.values() for key in answer.get("keys", ())]
-        return State(seen.names, found=False, available_keys=list(dict.fromkeys(keys))[:60])
-    answer = seen.answers[store]
-    if answer["fit"] < WHOLE_PATH:
-        return State(seen.names, store=store, found=False, available_keys=answer.get("keys", []))
-    value = mask_under(f"{store} {path}", answer.get("value"))
-    return State(seen.names, store=store, found=True, value=value, truncated=_CUT if answer["cut"] else None)
+        keys = [key for answer in answers.values() for key in answer.keys]
+        return State(names, found=False, available_keys=list(dict.fromkeys(keys))[:60])
+    answer = answers[store]
+    if answer.fit < WHOLE_PATH:
+        return State(names, store=store, found=False, available_keys=answer.keys)
+    value = mask_under(f"{store} {path}", answer.value)
+    return State(names, store=store, found=True, value=value, truncated=_CUT if answer.cut else None)
 
 
-class _Following(Observer):
+class _DevelopmentListeners(Observer):
     async def start(self) -> None:
         self.services.browser.on_tab += [follow_frameworks, follow_dev_server, follow_logged_errors]
 
 
-OBSERVERS = [_Following, ProjectWatching]
+OBSERVERS = [_DevelopmentListeners, ProjectWatching]
 OPERATIONS = [
-    Operation(
+    read_operation(
         tool="look",
         action="state",
         retired="state",
         summary="The app's stores, or the value at a dotted path; with ref, that element's component's own state.",
-        args=StateArgs,
-        result=State,
         handler=state,
-        drives=False,
-        needs=Needs.PAGE,
-        among_thirty=True,
-        costed=True,
     )
 ]

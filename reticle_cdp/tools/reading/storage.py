@@ -10,7 +10,7 @@ from ...model.proof.facts import StorageArea
 from ...model.support.printing import clip
 from ...model.support.secrets import REDACTED, is_secret_key
 from ...model.wire import Wire
-from ..operation import Needs, Operation
+from . import read_operation
 
 MOST_KEYS = 200
 LISTED_CHARACTERS, MOST_CHARACTERS = 500, 15_000
@@ -64,16 +64,10 @@ async def storage(call: Call, args: StorageArgs) -> Stored:
 
 
 OPERATIONS = [
-    Operation(
+    read_operation(
         tool="storage",
         summary="Read local storage, session storage and cookies, or one `key`. "
         "HttpOnly cookies are listed too. Cookie values and secrets are masked; a storage predicate can match them.",
-        args=StorageArgs,
-        result=Stored,
         handler=storage,
-        drives=False,
-        needs=Needs.PAGE,
-        among_thirty=True,
-        costed=True,
     )
 ]

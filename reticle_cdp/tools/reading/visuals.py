@@ -1,26 +1,26 @@
-"""reticle_screenshot and reticle_visual_diff. Pillow is imported on first use, to keep it out of start-up."""
+"""reticle_screenshot and reticle_visual_diff."""
 
 import asyncio
 import struct
 from base64 import b64encode
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta
+from PIL.Image import Image
 
-from ...browser.pictures.screenshots import Shot, capture
+from ...browser.screenshots import Shot, capture
 from ...engine.call import Call
+from ...engine.pixels import compare, read_png, shrink_to_show
 from ...engine.proving.waking import awake
 from ...model.errors import Code, ReticleError, bad_arguments
 from ...model.page.geometry import Region
 from ...model.wire import Wire
 from ...workspace.project import Workspace
-from ..operation import Needs, Operation
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from . import read_operation
 
 BASELINES, UNNAMED = "visual", "screenshots"
 MOST_UNNAMED = 20
@@ -74,25 +74,28 @@ class VisualDiff(Wire):
     note: str | None = None
 
 
-async def _shoot(call: Call, framing: Framing) -> Shot:
+async def _capture(call: Call, framing: Framing) -> Shot:
     tab = call.tab
-    async with AsyncExitStack() as stack:
-        # A hidden tab paints nothing. Waking it must not cut into another client's action.
-        if tab.hidden and tab not in call.locked:
-            await stack.enter_async_context(tab.drive_lock)
-            await stack.enter_async_context(awake(tab))
-        return await capture(tab, full_page=framing.full_page, ref=framing.ref, clip=framing.clip)
+    take = partial(capture, tab, full_page=framing.full_page, ref=framing.ref, clip=framing.clip)
+    if not tab.hidden or tab in call.locked:
+        return await take()
+    # A hidden tab paints nothing. Waking it must not cut into another client's action.
+    async with tab.drive_lock, awake(tab):
+        return await take()
 
 
 async def screenshot(call: Call, args: ScreenshotArgs) -> Screenshot:
     workspace, unnamed = call.workspace, datetime.now(UTC).strftime("shot-%Y%m%d-%H%M%S-%f")
     folder, name = (UNNAMED, unnamed) if args.name is None else (BASELINES, args.name)
     path = workspace.path(folder, name, ".png")
-    shot = await _shoot(call, args)
+    shot = await _capture(call, args)
     await asyncio.to_thread(workspace.write, path, shot.png)
     if args.name is None:
         await asyncio.to_thread(_prune, path.parent)
-    image = await asyncio.to_thread(_picture, shot.png) if call.caller.images else None
+    image = None
+    if call.caller.images:
+        mime_type, data = await asyncio.to_thread(shrink_to_show, shot.png)
+        image = Picture(mime_type, b64encode(data).decode())
     width, height = struct.unpack_from(">II", shot.png, 16)
     return Screenshot(str(path), len(shot.png), width, height, " ".join(shot.notes) or None, image)
 
@@ -103,21 +106,12 @@ def _prune(folder: Path) -> None:
             old.unlink()
 
 
-def _picture(png: bytes) -> Picture:
-    from ...engine.pixels import for_a_model
-
-    mime_type, data = for_a_model(png)
-    return Picture(mime_type, b64encode(data).decode())
-
-
 async def visual_diff(call: Call, args: DiffArgs) -> VisualDiff:
     baseline = await asyncio.to_thread(_baseline, call.workspace, args.baseline)
-    return await asyncio.to_thread(_judge, call.workspace, args, baseline, await _shoot(call, args))
+    return await asyncio.to_thread(_diff, call.workspace, args, baseline, await _capture(call, args))
 
 
-def _baseline(workspace: Workspace, name: str) -> "Image":
-    from ...engine.pixels import read_png
-
+def _baseline(workspace: Workspace, name: str) -> Image:
     path = workspace.path(BASELINES, name, ".png")
     try:
         return read_png(path)
@@ -138,9 +132,7 @@ def _baseline(workspace: Workspace, name: str) -> "Image":
         ) from None
 
 
-def _judge(workspace: Workspace, args: DiffArgs, baseline: "Image", shot: Shot) -> VisualDiff:
-    from ...engine.pixels import compare, read_png
-
+def _diff(workspace: Workspace, args: DiffArgs, baseline: Image, shot: Shot) -> VisualDiff:
     current = read_png(shot.png)
     found = compare(baseline, current, [mask.scaled(shot.density) for mask in args.masks or ()], args.threshold)
     if not found.compared:
@@ -163,28 +155,20 @@ def _judge(workspace: Workspace, args: DiffArgs, baseline: "Image", shot: Shot) 
 
 
 OPERATIONS = [
-    Operation(
+    read_operation(
         tool="screenshot",
         summary="Save a PNG of the viewport, the whole page (`fullPage`), one element (`ref`) or a `clip`. "
         "`name` keeps it as a baseline for reticle_visual_diff. "
         "A clip is in CSS pixels from the corner of the viewport, or with `fullPage` of the page.",
-        args=ScreenshotArgs,
-        result=Screenshot,
         handler=screenshot,
-        drives=False,
-        needs=Needs.PAGE,
-        among_thirty=True,
+        costed=False,
     ),
-    Operation(
+    read_operation(
         tool="visual_diff",
         summary="Compare the page with a `baseline` that reticle_screenshot saved. Frame both in the same way. "
         "`masks` are ignored regions, in CSS pixels from the picture's corner. `threshold` is how far a pixel's colour "
         "may move, and `maxRatio` the share of pixels that may change, both from 0 to 1.",
-        args=DiffArgs,
-        result=VisualDiff,
         handler=visual_diff,
-        drives=False,
-        needs=Needs.PAGE,
-        among_thirty=True,
+        costed=False,
     ),
 ]

@@ -1,16 +1,17 @@
 """reticle_session: the agent's side of the panel."""
 
-from collections.abc import Awaitable, Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from ...engine.call import Call
-from ...engine.control import Desk, Desks, Mark, State, Steering
-from ...engine.control.steering import HINTS, strictest
+from ...engine.control.controller import PanelController, State
+from ...engine.control.controllers import PanelControllers
+from ...engine.control.marks import Mark
+from ...engine.control.observer import HINTS, PanelObserver, strictest
 from ...model.errors import Code, ReticleError
 from ...model.wire import Wire
-from ..operation import Needs, NoArguments, Operation
+from ..operation import Handler, Needs, NoArguments, Operation
 
 # The panel shows the first thousand characters.
 Text = Annotated[str, Meta(max_length=10_000)]
@@ -59,33 +60,35 @@ class Review(Wire):
     resolved: str | None = None
 
 
-def _watching(call: Call) -> Desk | None:
-    return call.services.state(Desks).watching(call)
+def _showing(call: Call) -> PanelController | None:
+    return call.services.state(PanelControllers).showing(call)
 
 
 async def end(call: Call, args: EndArgs) -> Standing:
-    if desk := _watching(call):
-        desk.end_by_agent(args.summary)
+    if controller := _showing(call):
+        controller.end_by_agent(args.summary)
     return Standing(True, State.ENDED)
 
 
 async def resume(call: Call, args: NoArguments) -> Standing:
-    desks = call.services.state(Desks)
-    for desk in {*desks.stopping(call), *filter(None, [desks.watching(call)])}:
-        desk.resume_by_agent()
-    state = strictest(desks.stopping(call))
+    controllers = call.services.state(PanelControllers)
+    for controller in {*controllers.stopping(call), *filter(None, [controllers.showing(call)])}:
+        controller.resume_by_agent()
+    state = strictest(controllers.stopping(call))
     return Standing(state is State.ACTIVE, state, HINTS.get(state))
 
 
 async def messages(call: Call, args: NoArguments) -> Messages:
-    desks = call.services.state(Desks).used_by(call)
-    heard = [desk for desk in desks if call.session in (None, desk.tab) or desk.stops_drives]
-    return Messages([Message(text) for desk in heard for text in desk.take_messages()])
+    controllers = call.services.state(PanelControllers).used_by(call)
+    sources = [
+        controller for controller in controllers if call.session in (None, controller.tab) or controller.stops_drives
+    ]
+    return Messages([Message(text) for controller in sources for text in controller.take_messages()])
 
 
 async def review(call: Call, args: ReviewArgs) -> Review:
-    desk = call.services.state(Desks).at(call.tab)
-    if desk is None:
+    controller = call.services.state(PanelControllers).at(call.tab)
+    if controller is None:
         if args.resolve is None:
             return Review([])
         raise ReticleError(
@@ -94,45 +97,36 @@ async def review(call: Call, args: ReviewArgs) -> Review:
             "Use a visible browser, or start the daemon with --present.",
         )
     if args.resolve is not None:
-        desk.marks.resolve(args.resolve)
-    return Review(await desk.marks.listed(resolved_too=args.all), args.resolve)
+        controller.marks.resolve(args.resolve)
+    return Review(await controller.marks.listed(resolved_too=args.all), args.resolve)
 
 
 async def narrate(call: Call, args: NarrateArgs) -> Shown:
-    if desk := _watching(call):
-        desk.stop_waiting()
-        desk.say("agent", args.text)
-    return Shown(True, desk is not None)
+    if controller := _showing(call):
+        controller.stop_waiting()
+        controller.log("agent", args.text)
+    return Shown(True, controller is not None)
 
 
 async def yield_(call: Call, args: YieldArgs) -> Shown:
-    if desk := _watching(call):
-        desk.wait(args.note, asks=args.mode == "ask")
-    return Shown(True, desk is not None)
+    if controller := _showing(call):
+        controller.wait(args.note, asks=args.mode == "ask")
+    return Shown(True, controller is not None)
 
 
-def _operation(
-    action: str, summary: str, args: type[Wire], result: type[Struct], handler: Callable[[Call, Any], Awaitable[Any]]
-) -> Operation:
+def _operation(action: str, handler: Handler, summary: str, needs: Needs = Needs.MAYBE_TAB) -> Operation:
+    retired = "end_session" if action == "end" else action
     return Operation(
-        tool="session",
-        action=action,
-        retired="end_session" if action == "end" else action,
-        summary=summary,
-        args=args,
-        result=result,
-        handler=handler,
-        drives=False,
-        needs=Needs.TAB if action == "review" else Needs.MAYBE_TAB,
+        tool="session", action=action, retired=retired, summary=summary, handler=handler, drives=False, needs=needs
     )
 
 
-OBSERVERS = [Steering]
+OBSERVERS = [PanelObserver]
 OPERATIONS = [
-    _operation("end", "End the session, and show the person a summary.", EndArgs, Standing, end),
-    _operation("resume", "Lift a pause, once you have read its guidance.", NoArguments, Standing, resume),
-    _operation("messages", "Take the messages that the person has sent.", NoArguments, Messages, messages),
-    _operation("review", "List the bugs that the person flagged, or resolve one.", ReviewArgs, Review, review),
-    _operation("narrate", "Show the person a line about what you are doing.", NarrateArgs, Shown, narrate),
-    _operation("yield", "Show that you are waiting, or ask the person a question.", YieldArgs, Shown, yield_),
+    _operation("end", end, "End the session, and show the person a summary."),
+    _operation("resume", resume, "Lift a pause, once you have read its guidance."),
+    _operation("messages", messages, "Take the messages that the person has sent."),
+    _operation("review", review, "List the bugs that the person flagged, or resolve one.", Needs.TAB),
+    _operation("narrate", narrate, "Show the person a line about what you are doing."),
+    _operation("yield", yield_, "Show that you are waiting, or ask the person a question."),
 ]

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from reticle_cdp import ReticleError
-from reticle_cdp.cdp.connection import Connection
 from tests.support.waiting import eventually
 
 LONG, SHORT = 20_000, 200
@@ -169,14 +168,10 @@ def test_signals(reticle, visit, setup, emit):
 
 
 def test_a_plain_page_pays_nothing(reticle, site, monkeypatch):
-    sent, send = [], Connection.send
-
-    def noting(connection, session, method, params, *rest):
-        sent.append(f"{method} {params}")
-        return send(connection, session, method, params, *rest)
-
+    sent = []
     reticle.navigate(url=site.page(click="await post('save'); say('Saved')"))
-    monkeypatch.setattr(Connection, "send", noting)
+    connection = reticle.dispatcher.services.browser.connection
+    monkeypatch.setattr(connection, "tap", lambda way, message: way == "sent" and sent.append(str(message)))
     assert reticle.click(until={"kind": "text", "contains": "Saved"}, timeout_ms=LONG)["verified"] == "yes"
     reticle.look(action="find", role="button")
     reticle.act(target={"role": "button"}, action="click")

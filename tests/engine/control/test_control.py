@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings, strategies
 
 from reticle_cdp.actions.core.registry import Gesture
-from reticle_cdp.engine.control import desk
-from reticle_cdp.engine.control.transcript import deed_in_words
+from reticle_cdp.engine.control import controller
+from reticle_cdp.engine.control.transcript import describe_action
 from reticle_cdp.engine.proving.proof import Deed
 from reticle_cdp.model.errors import Code, ReticleError
 from reticle_cdp.model.page.actions import ActionArgs, Effect
@@ -93,7 +93,7 @@ def test_the_transcript_is_text_with_secrets_masked(reticle, person, site):
 def test_no_line_depends_on_a_secret(secret, action, dispatched):
     def line(value):
         gesture = Gesture(action=action, ref="e1", args=ActionArgs(value=value))
-        return deed_in_words(Deed(1, gesture, Effect(dispatched), "", secret=dispatched), str)
+        return describe_action(Deed(1, gesture, Effect(dispatched), "", secret=dispatched), str)
 
     assert line(secret) == line("another")
 
@@ -115,7 +115,7 @@ def test_a_message_is_delivered_once_and_a_refusal_does_not_lose_it(reticle, wat
 
 
 def test_a_message_past_the_limits_waits_in_its_box(reticle, person, site, monkeypatch):
-    monkeypatch.setattr(desk, "MOST_MESSAGES", 1)
+    monkeypatch.setattr(controller, "MOST_MESSAGES", 1)
     watcher = watch(reticle, person, site.page())
     watcher.begin_message("")
     watcher.tab.send("Input.insertText", text="x" * 5000)
@@ -123,7 +123,7 @@ def test_a_message_past_the_limits_waits_in_its_box(reticle, person, site, monke
     watcher.sees("Your messages are waiting")
     watcher.type("later")
     watcher.key("Enter")
-    assert reticle.messages()["messages"] == [{"text": "x" * desk.LONGEST_TEXT}]
+    assert reticle.messages()["messages"] == [{"text": "x" * controller.LONGEST_TEXT}]
     watcher.stops_seeing("Your messages are waiting")
     watcher.key("Enter")
     watcher.sees("you: later")
@@ -211,7 +211,7 @@ def test_a_pause_binds_the_tabs_clients_everywhere_until_the_tab_closes(reticle,
 
 
 def test_only_the_person_lifts_their_end(reticle, watcher, site, monkeypatch):
-    monkeypatch.setattr(desk, "ENDED_SECONDS", 0.5)
+    monkeypatch.setattr(controller, "ENDED_SECONDS", 0.5)
     reticle.click(until=ONCE, **PATIENT)
     watcher.press("End")
     eventually(lambda: not watcher.control("log", "Transcript"), "the panel to fade")

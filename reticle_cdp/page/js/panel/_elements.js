@@ -44,8 +44,8 @@ function translateTo(element, { x, y }) {
   element.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
 }
 
-/** Only a box that was there in the last frame can shift, so new boxes keep us out of the page's figures. @param {HTMLElement} element */
-function renewBoxes(element) {
+/** Recreates the element's layout boxes. A new box cannot count as a layout shift, so the page's CLS is unaffected. @param {HTMLElement} element */
+function recreateBoxes(element) {
   element.style.display = "none";
   void getComputedStyle(element).display;
   element.style.display = "";
@@ -78,7 +78,7 @@ function focusedInPage() {
   return element;
 }
 
-/** @param {object} news */
-function tell(news) {
-  Reflect.get(globalThis, config.binding)?.(JSON.stringify(news));
+/** @param {object} event */
+function sendToDaemon(event) {
+  Reflect.get(globalThis, config.binding)?.(JSON.stringify(event));
 }

@@ -1,11 +1,11 @@
-// The agent's input is as trusted as a person's, so the daemon announces it, and the panel gets out of its way.
+// The agent's input looks just like a person's (`isTrusted`), so the daemon announces it first, and the panel lets it through.
 
 const GLIDE_MS = 380;
-// After input the page hears no reply until its next frame, which would have to wait behind one of ours.
+// After input, Chromium holds network replies until the next frame. Moving the cursor at once would delay that frame.
 const GLIDE_LAG_MS = 50;
 const CURSOR_REST_MS = 4000;
 
-class AgentPresence {
+class AgentActivity {
   /** @param {Panel} panel */
   constructor(panel) {
     this.panel = panel;
@@ -29,10 +29,10 @@ class AgentPresence {
   setBusy(busy) {
     const { focus } = this.panel;
     this.busy = busy;
-    if (busy) return focus.giveBack();
+    if (busy) return focus.returnToApp();
     if (!this.input) this.setTabStops(true);
     if (!this.input && this.last?.pointer !== "hover") this.letThrough(false);
-    // Keys that go to a frame cannot be led back here.
+    // Keys that go to a frame cannot be redirected to the panel.
     if (focus.held && focus.field?.text && focusedInPage() instanceof HTMLIFrameElement) focus.take(focus.held);
   }
 
@@ -41,7 +41,7 @@ class AgentPresence {
     const { point, pointer } = input;
     clearTimeout(this.ending);
     this.input = this.last = input;
-    this.panel.focus.giveBack();
+    this.panel.focus.returnToApp();
     if (input.keys.length) this.setTabStops(false);
     if (pointer) this.letThrough(pointer === "anywhere" || (point !== null && this.panel.covers(point)));
     if (point) setTimeout(() => this.glide(point, pointer === "press"), GLIDE_LAG_MS);
@@ -56,7 +56,7 @@ class AgentPresence {
     if (!this.busy) this.setBusy(false);
   }
 
-  /** Each announced key is the agent's once. @param {KeyboardEvent} event */
+  /** Whether the key is the agent's. Each announced key matches only one event. @param {KeyboardEvent} event */
   claimsKey({ key }) {
     if (!this.input?.keys.length) return false;
     const index = this.input.keys.indexOf(key);
@@ -75,15 +75,15 @@ class AgentPresence {
     return Boolean(point && Math.abs(clientX - point.x) <= 2 && Math.abs(clientY - point.y) <= 2);
   }
 
-  /** A person who reaches for the panel gets it back at once. @param {MouseEvent} event */
+  /** When the person moves the mouse, the panel takes clicks again at once. @param {MouseEvent} event */
   noteMove(event) {
     if (!this.input && !(this.busy && this.isAtPoint(event))) this.letThrough(false);
   }
 
   /** @param {boolean} through */
   letThrough(through) {
-    this.panel.stage.classList.toggle("through", through);
-    this.panel.stage.classList.toggle("dimmed", through && this.last?.pointer !== "anywhere");
+    this.panel.overlay.classList.toggle("through", through);
+    this.panel.overlay.classList.toggle("dimmed", through && this.last?.pointer !== "anywhere");
   }
 
   /** @param {boolean} reachable */
@@ -102,7 +102,7 @@ class AgentPresence {
     cursor.style.opacity = "1";
     clearTimeout(this.resting);
     this.resting = setTimeout(() => (cursor.style.opacity = "0"), CURSOR_REST_MS);
-    // In a burst of steps it jumps: no eye could follow it, and the frames would cost the page.
+    // In a burst of steps it jumps: nobody could follow it, and the frames would slow the page.
     const [now, previous] = [performance.now(), this.movedAt];
     this.movedAt = now;
     if (now - previous < GLIDE_MS) return cursor.getAnimations({ subtree: true }).forEach((animation) => animation.finish());

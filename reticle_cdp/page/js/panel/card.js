@@ -21,10 +21,10 @@ class Card {
     this.badge = make("span", { class: "badge" }, "PAUSED");
     this.tally = make("span", { class: "tally" });
     this.live = make("span", { class: "live" });
-    this.pause = panel.button({ class: "solid pause" }, () => tell({ type: panel.view.state === "active" ? "pause" : "resume" }));
-    this.end = panel.button({}, () => tell({ type: "end" }), "End");
-    this.fold = panel.button({ class: "bare" }, () => this.toggleSize());
-    const controls = make("span", { class: "controls" }, this.pause, this.end, this.fold);
+    this.pause = panel.button({ class: "solid pause" }, () => sendToDaemon({ type: panel.view.state === "active" ? "pause" : "resume" }));
+    this.end = panel.button({}, () => sendToDaemon({ type: "end" }), "End");
+    this.sizeButton = panel.button({ class: "bare" }, () => this.toggleSize());
+    const controls = make("span", { class: "controls" }, this.pause, this.end, this.sizeButton);
     this.header = make("header", {}, icon("reticle"), make("span", { class: "title" }, "Reticle"), this.tally, this.badge, this.live, controls);
     this.log = make("div", { class: "log", role: "log", "aria-label": "Transcript", tabindex: "0" });
     this.notice = make("div", { class: "notice", role: "status", tabindex: "-1" });
@@ -44,16 +44,16 @@ class Card {
   send() {
     const text = this.message.text.trim();
     if (!text || !this.panel.view.takesMessages) return;
-    tell({ type: "message", text });
+    sendToDaemon({ type: "message", text });
     this.message.set("");
     this.log.scrollTop = this.log.scrollHeight;
-    this.panel.keep();
+    this.panel.save();
   }
 
   toggleSize() {
     this.minimised = !this.minimised;
-    if (this.minimised && this.panel.focus.held !== this.fold) this.panel.focus.release();
-    this.panel.keep();
+    if (this.minimised && this.panel.focus.held !== this.sizeButton) this.panel.focus.release();
+    this.panel.save();
     this.draw();
   }
 
@@ -70,7 +70,7 @@ class Card {
     }
     if (log.childElementCount > MOST_LINES * 1.25) {
       while (log.childElementCount > MOST_LINES) log.firstChild?.remove();
-      renewBoxes(log);
+      recreateBoxes(log);
     }
     if (following) log.scrollTop = log.scrollHeight;
   }
@@ -90,25 +90,25 @@ class Card {
   }
 
   draw() {
-    const { view, stage, flagging } = this.panel;
+    const { view, overlay, flagging } = this.panel;
     const [ended, active] = [view.state === "ended", view.state === "active"];
     const faded = ended && view.fadesInMs <= 0;
     const minimised = this.minimised && !ended;
     const notice = faded ? "" : this.noticeText();
     this.drawTally();
     this.live.textContent = minimised ? notice || this.latest : "";
-    renewBoxes(this.header);
+    recreateBoxes(this.header);
 
     const arrangement = JSON.stringify([view.state, faded, minimised, notice, flagging.isOn, view.annotate]);
     if (arrangement === this.arrangement) return;
     this.arrangement = arrangement;
-    for (const [name, on] of Object.entries({ paused: view.state === "paused", ended, faded, minimised })) stage.classList.toggle(name, on);
+    for (const [name, on] of Object.entries({ paused: view.state === "paused", ended, faded, minimised })) overlay.classList.toggle(name, on);
     this.panel.border.hidden = active || faded;
     this.badge.hidden = view.state !== "paused";
     this.pause.replaceChildren(icon(active ? "pause" : "resume"), active ? "Pause" : "Resume");
-    this.fold.replaceChildren(icon(minimised ? "restore" : "minimise"));
-    this.fold.ariaLabel = this.fold.title = minimised ? "Restore" : "Minimise";
-    this.fold.hidden = ended;
+    this.sizeButton.replaceChildren(icon(minimised ? "restore" : "minimise"));
+    this.sizeButton.ariaLabel = this.sizeButton.title = minimised ? "Restore" : "Minimise";
+    this.sizeButton.hidden = ended;
     this.end.hidden = this.footer.hidden = ended || minimised;
     this.log.hidden = faded || minimised;
     this.notice.hidden = !notice || minimised;
@@ -116,7 +116,7 @@ class Card {
     this.notice.classList.toggle("asks", Boolean(view.notice?.asks));
     this.flag.hidden = !view.annotate;
     this.flag.ariaPressed = flagging.isOn ? "true" : null;
-    this.settle();
+    this.layOut();
   }
 
   noticeText() {
@@ -142,9 +142,9 @@ class Card {
     }
   }
 
-  /** After its size, its parent or the window has changed. */
-  settle() {
-    renewBoxes(this.element);
+  /** Call it after its size, its parent or the window has changed. */
+  layOut() {
+    recreateBoxes(this.element);
     this.place(this.offset);
     this.log.scrollTop = this.log.scrollHeight;
   }
@@ -170,7 +170,7 @@ class Card {
       if (drag.moved) this.offset = this.place({ x: drag.offset.x + across, y: drag.offset.y + down });
     } else if (drag && (event.type === "pointerup" || event.type === "pointercancel")) {
       this.drag = null;
-      if (drag.moved) this.panel.keep();
+      if (drag.moved) this.panel.save();
       else if (this.minimised) this.toggleSize();
     }
   }

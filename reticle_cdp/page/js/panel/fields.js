@@ -24,7 +24,7 @@ class GuardedField {
 
   /** @param {InputEvent} event */
   beginEdit(event) {
-    this.undoForgery();
+    this.undoPageEdit();
     const breaksLine = /Line|Paragraph/.test(event.inputType);
     this.offered = event.data ?? event.dataTransfer?.getData("text/plain") ?? (breaksLine ? "\n" : "");
   }
@@ -33,20 +33,20 @@ class GuardedField {
     const { value, selectionStart, selectionEnd } = this.box;
     const unspaced = (/** @type {string} */ text) => text.replace(/\s/g, "");
     const genuine = this.offered !== null && (unspaced(this.offered).includes(unspaced(insertedInto(this.text, value))) || this.earlier.includes(value));
-    if (!genuine) return this.undoForgery();
+    if (!genuine) return this.undoPageEdit();
     this.earlier = [...this.earlier.slice(-MOST_UNDO_STEPS), this.text];
     [this.text, this.offered, this.selection] = [value, null, [selectionStart ?? 0, selectionEnd ?? 0]];
   }
 
-  undoForgery() {
+  undoPageEdit() {
     if (this.box.value === this.text) return;
     this.box.value = this.text;
     this.box.setSelectionRange(this.selection[0], this.selection[1]);
   }
 
   /** Edit as a key would, while the agent has the real focus. @param {string | null} text null for Backspace */
-  typeByHand(text) {
-    this.undoForgery();
+  applyKey(text) {
+    this.undoPageEdit();
     const [start, end] = [this.box.selectionStart ?? 0, this.box.selectionEnd ?? 0];
     let before = this.text.slice(0, start);
     if (text !== null) before += text;

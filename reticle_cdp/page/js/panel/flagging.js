@@ -20,8 +20,8 @@ class Flagging {
     /** @type {Map<string, {at: Point, marker: HTMLElement, element?: WeakRef<Element>}>} */
     this.pins = new Map();
 
-    // The click lands on this sheet, so that no listener, frame or link of the app's can get it.
-    this.sheet = make("div", { class: "picker", hidden: "" });
+    // The click lands on this transparent layer, so that no listener, frame or link of the app's can get it.
+    this.picker = make("div", { class: "picker", hidden: "" });
     this.outline = make("div", { class: "outline", hidden: "" });
     this.note = new GuardedField(make("textarea", { "aria-label": "What is wrong?", placeholder: "What is wrong?" }));
     const hint = make("small", {}, `${/Mac/.test(navigator.userAgent) ? "⌘" : "Ctrl"} + Enter sends`);
@@ -44,7 +44,7 @@ class Flagging {
     if (this.form.contains(focus.held)) focus.release();
     [this.picking, this.noteAt, this.outlined] = [false, null, null];
     this.note.set("");
-    this.panel.keep();
+    this.panel.save();
     this.draw();
   }
 
@@ -63,7 +63,7 @@ class Flagging {
     this.follow();
   }
 
-  /** The sheet is under the pointer, so the wheel would never reach a scrolling part of the page. @param {WheelEvent} event */
+  /** The picker is under the pointer, so the wheel would never reach a scrolling part of the page. @param {WheelEvent} event */
   scrollUnder(event) {
     const scrolls = (/** @type {Element} */ holder) =>
       holder !== document.scrollingElement && holder.scrollHeight > holder.clientHeight && /auto|scroll/.test(getComputedStyle(holder).overflowY);
@@ -72,7 +72,7 @@ class Flagging {
 
   /** @param {Point} point */
   pick({ x, y }) {
-    tell({ type: "pick", point: { x, y } });
+    sendToDaemon({ type: "pick", point: { x, y } });
     this.outlined = this.elementAt({ x, y });
     this.openNote({ x: x + scrollX, y: y + scrollY });
     this.panel.focus.take(this.note.box);
@@ -96,12 +96,12 @@ class Flagging {
   send() {
     const note = this.note.text.trim();
     if (!note || !this.noteAt || !this.panel.view.takesMarks) return;
-    tell({ type: "flag", note, at: this.noteAt });
+    sendToDaemon({ type: "flag", text: note, point: this.noteAt });
     this.stop();
   }
 
   draw() {
-    this.sheet.hidden = !this.picking;
+    this.picker.hidden = !this.picking;
     this.form.hidden = !this.noteAt;
     this.follow();
     this.panel.card.draw();
@@ -129,7 +129,7 @@ class Flagging {
     this.follow();
   }
 
-  loosePins() {
+  detachedPins() {
     return [...this.pins].filter(([, pin]) => !pin.element?.deref()?.isConnected).map(([id]) => id);
   }
 

@@ -1,5 +1,5 @@
-// A page has one focus, and both the person and the agent need it. The agent gets the real one; the person's place is
-// remembered, and their keys are led to it. The app is not told when the focus only visits the panel.
+// A page has one focus, and both the person and the agent need it. The agent gets the real one; the panel remembers the
+// person's control, and redirects their keys to it. The app gets no blur or focus event when the panel borrows the focus.
 
 class SharedFocus {
   /** @param {Panel} panel */
@@ -8,7 +8,7 @@ class SharedFocus {
     /** The control that the person's keys are meant for. @type {HTMLElement | null} */
     this.held = null;
     /** Where the app had the focus, and its caret, when the panel took it. @type {{element: HTMLElement, caret?: Range} | null} */
-    this.lent = null;
+    this.appFocus = null;
   }
 
   get isInPanel() {
@@ -25,7 +25,7 @@ class SharedFocus {
     this.held?.classList.remove("held");
     this.held = control instanceof HTMLElement ? control : null;
     this.held?.classList.add("held");
-    this.panel.keep();
+    this.panel.save();
   }
 
   /** @param {HTMLElement} control */
@@ -35,44 +35,44 @@ class SharedFocus {
     // A frame gives no notice that it is losing the focus.
     const frame = focusedInPage();
     control.focus({ preventScroll: true });
-    if (frame instanceof HTMLIFrameElement) this.lent = { element: frame };
+    if (frame instanceof HTMLIFrameElement) this.appFocus = { element: frame };
   }
 
   /** The person has left the panel. */
   release() {
     this.hold(null);
-    this.giveBack();
+    this.returnToApp();
   }
 
-  giveBack() {
+  returnToApp() {
     if (!this.isInPanel) return;
-    const { element, caret } = this.lent ?? {};
+    const { element, caret } = this.appFocus ?? {};
     element?.focus({ preventScroll: true });
     if (caret) getSelection()?.setBaseAndExtent(caret.startContainer, caret.startOffset, caret.endContainer, caret.endOffset);
     const stillFocused = this.panel.root.activeElement;
     if (stillFocused instanceof HTMLElement) stillFocused.blur();
   }
 
-  /** Whether the app is to be kept from this event on one of its own elements. @param {FocusEvent} event @param {EventTarget} target */
-  conceals(event, target) {
+  /** Whether to hide from the app this focus event on one of its own elements. @param {FocusEvent} event @param {EventTarget} target */
+  hidesFromApp(event, target) {
     if (!(target instanceof HTMLElement)) return false;
     const withPanel = event.relatedTarget === this.panel.host;
     if (event.type === "blur" && withPanel) {
       const selection = getSelection();
-      this.lent = { element: target, caret: target.isContentEditable && selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : undefined };
+      this.appFocus = { element: target, caret: target.isContentEditable && selection?.rangeCount ? selection.getRangeAt(0).cloneRange() : undefined };
     }
-    const concealed = withPanel && target === this.lent?.element;
-    if (event.type === "focusin") this.lent = null;
+    const concealed = withPanel && target === this.appFocus?.element;
+    if (event.type === "focusin") this.appFocus = null;
     return concealed;
   }
 
-  /** Lead a key of the person's to their control, though the focus is elsewhere. @param {KeyboardEvent} event */
-  lead(event) {
+  /** Send the person's key to their control, though the focus is elsewhere. @param {KeyboardEvent} event */
+  redirectKey(event) {
     const { held, field, panel } = this;
     const isText = [...event.key].length === 1 && !event.ctrlKey && !event.metaKey;
     if (field && (panel.agent.busy || !panel.host.isConnected) && (isText || event.key === "Backspace")) {
-      field.typeByHand(isText ? event.key : null);
-      panel.keep();
+      field.applyKey(isText ? event.key : null);
+      panel.save();
       event.preventDefault();
     } else if (panel.agent.input || event.key === "Shift") {
       event.preventDefault();

@@ -9,7 +9,7 @@ class Mount {
     this.observer = new MutationObserver(() => this.checkSoon());
   }
 
-  /** Never at once: an app that removes strangers as they come would hang the page in a loop with us. */
+  /** Delayed, because with an app that removes unknown nodes, remounting at once would loop and hang the page. */
   checkSoon() {
     this.timer ||= setTimeout(() => {
       this.timer = 0;
@@ -18,18 +18,18 @@ class Mount {
   }
 
   check() {
-    const { host, stage, agent } = this.panel;
+    const { host, overlay, agent } = this.panel;
     // While the parser is at work, what we add would land among the app's own nodes.
     if (document.readyState === "loading" || !document.documentElement) return;
     const parent = this.topModal() ?? document.documentElement;
-    if (host.parentNode === parent && stage.matches(":popover-open")) return;
+    if (host.parentNode === parent && overlay.matches(":popover-open")) return;
     if (agent.input && host.isConnected) return this.checkSoon();
     const hadFocus = this.panel.focus.isInPanel;
     parent.append(host);
     if (!host.isConnected) return;
-    stage.showPopover();
+    overlay.showPopover();
     this.watch(parent);
-    this.panel.card.settle();
+    this.panel.card.layOut();
     if (hadFocus && this.panel.focus.held) this.panel.focus.take(this.panel.focus.held);
     this.onMounted();
   }

@@ -6,7 +6,7 @@ class Panel {
     this.view = view;
     /** @type {Map<Element | null | undefined, () => void>} */
     this.actions = new Map();
-    // Made in another document, where the app cannot have defined the element and so gained a way into its root.
+    // Made in another document, so that an app that defines this custom element cannot reach into its shadow root.
     this.host = document.implementation.createHTMLDocument().createElement("reticle-cdp-panel");
     this.root = this.host.attachShadow({ mode: "closed" });
     document.adoptNode(this.host);
@@ -17,15 +17,15 @@ class Panel {
     this.border = make("div", { class: "border" });
     this.card = new Card(this);
     this.flagging = new Flagging(this);
-    this.agent = new AgentPresence(this);
+    this.agent = new AgentActivity(this);
     this.focus = new SharedFocus(this);
-    this.gate = new Gate(this);
+    this.events = new EventRouter(this);
     this.mount = new Mount(this, onMounted);
     this.fields = [this.card.message, this.flagging.note];
     for (const { box } of this.fields) box.maxLength = view.longestText;
-    const { sheet: picker, outline, form } = this.flagging;
-    this.stage = make("div", { class: "stage", popover: "manual" }, this.border, picker, outline, this.card.element, form, this.agent.cursor);
-    this.root.append(this.stage);
+    const { picker, outline, form } = this.flagging;
+    this.overlay = make("div", { class: "overlay", popover: "manual" }, this.border, picker, outline, this.card.element, form, this.agent.cursor);
+    this.root.append(this.overlay);
     // A move of the focus within the root never reaches the window.
     this.root.addEventListener("focusin", () => this.focus.hold(this.root.activeElement));
   }
@@ -51,16 +51,16 @@ class Panel {
     this.mount.check();
   }
 
-  /** @param {boolean} unseen */
-  setUnseen(unseen) {
-    this.stage.classList.toggle("unseen", unseen);
+  /** @param {boolean} invisible */
+  setInvisible(invisible) {
+    this.overlay.classList.toggle("invisible", invisible);
   }
 
   /** @param {Start} start */
-  restore({ kept, unseen, busy }) {
-    const { minimised, offset, message, note, noteAt, typingIn } = kept;
+  restore({ saved, invisible, busy }) {
+    const { minimised = false, offset = { x: 0, y: 0 }, message = "", note = "", noteAt = null, typingIn = null } = saved ?? {};
     const { card, flagging } = this;
-    this.setUnseen(unseen);
+    this.setInvisible(invisible);
     this.agent.busy = busy;
     card.log.replaceChildren();
     Object.assign(card, { minimised, offset, latest: "", arrangement: "" });
@@ -72,22 +72,22 @@ class Panel {
     this.focus.hold(typingIn && (typingIn === "note" ? flagging.note : card.message).box);
   }
 
-  keep() {
+  save() {
     const { card, flagging, focus } = this;
     const typingIn = focus.field ? (focus.field === card.message ? "message" : "note") : null;
-    /** @type {Kept} */
-    const kept = { minimised: card.minimised, offset: card.offset, message: card.message.text, note: flagging.note.text, noteAt: flagging.noteAt, typingIn };
-    tell({ type: "keep", kept });
+    /** @type {Saved} */
+    const saved = { minimised: card.minimised, offset: card.offset, message: card.message.text, note: flagging.note.text, noteAt: flagging.noteAt, typingIn };
+    sendToDaemon({ type: "save", saved });
   }
 
   /** @param {Point} point */
   covers({ x, y }) {
     const isOver = (/** @type {DOMRect} */ box) => x >= box.left - 2 && x <= box.right + 2 && y >= box.top - 2 && y <= box.bottom + 2;
-    return [this.card.element, this.flagging.form, this.flagging.sheet].some((part) => !part.hidden && isOver(part.getBoundingClientRect()));
+    return [this.card.element, this.flagging.form, this.flagging.picker].some((part) => !part.hidden && isOver(part.getBoundingClientRect()));
   }
 
   remove() {
-    this.focus.giveBack();
+    this.focus.returnToApp();
     this.mount.remove();
     for (const timer of [this.card.fading, this.agent.resting, this.agent.ending]) clearTimeout(timer);
   }

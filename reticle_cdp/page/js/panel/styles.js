@@ -5,19 +5,19 @@ const STYLES = `
 :host::before, :host::after { content: none !important; }
 * { box-sizing: border-box; }
 [hidden] { display: none !important; }
-@media print { .stage { display: none !important; } }
+@media print { .overlay { display: none !important; } }
 
-.stage {
+.overlay {
   --surface: #17191f; --raised: #262932; --edge: #ffffff24; --rule: #ffffff14; --ink: #eceef3; --quiet: #a2a8b6;
   --blue: #8ea8ff; --green: #4ade9f; --red: #ff8585; --amber: #fbbf3c; --pink: #e11d63; --tone: var(--blue);
   position: fixed; inset: 0 auto auto 0; width: 0; height: 0; margin: 0; padding: 0; border: 0; overflow: visible;
   background: none; color: var(--ink); color-scheme: dark; direction: ltr; pointer-events: none; user-select: none;
   font: 13px/18px system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", sans-serif; -webkit-font-smoothing: antialiased;
 }
-.stage > * { position: fixed; left: 0; top: 0; }
+.overlay > * { position: fixed; left: 0; top: 0; }
 .paused { --tone: var(--amber); }
 .ended { --tone: var(--green); }
-.unseen { opacity: 0; }
+.invisible { opacity: 0; }
 svg { flex: none; width: 14px; height: 14px; fill: none; stroke: currentColor; stroke-width: 1.7; stroke-linecap: round; stroke-linejoin: round; }
 
 .border { right: 0; bottom: 0; border: 3px solid #f59e0b; }

@@ -17,7 +17,7 @@ interface Line {
 }
 
 /** What the person has set up or half written. The daemon hands it to the next document. */
-interface Kept {
+interface Saved {
   minimised: boolean;
   offset: Point;
   message: string;
@@ -46,8 +46,8 @@ interface View {
 
 /** Sent with a document's first view only. */
 interface Start {
-  kept: Kept;
-  unseen: boolean;
+  saved: Saved | null;
+  invisible: boolean;
   busy: boolean;
 }
 

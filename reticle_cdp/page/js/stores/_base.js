@@ -1,14 +1,14 @@
-// What the adapters stand on. They read private layouts, so each checks the shape first and finds nothing if it differs.
+// Helpers for the store adapters. Adapters read libraries' private fields, so each checks the shape first and finds nothing if it differs.
 
 /** @type {any} */
 const page = globalThis;
 const MOST_ELEMENTS = 50_000;
 
-/** Where two adapters find one store, the lower `rank` names it. @type {{rank: number, find: (survey: Survey) => Store[]}[]} */
+/** Where two adapters find one store, the lower `rank` names it. @type {{rank: number, find: (scan: PageScan) => Store[]}[]} */
 const adapters = [];
 
 /**
- * Nothing of ours may throw into the app, and the app's getters may throw at us.
+ * Gives undefined if `read` throws. The app's getters may throw, and our listeners must never throw into the app.
  * @template T @param {() => T} read @returns {T | undefined}
  */
 function attempt(read) {
@@ -33,7 +33,7 @@ function hasMethods(value, ...names) {
   return (isObject(value) || typeof value === "function") && attempt(() => names.every(holds)) === true;
 }
 
-/** The value of a property whose name ends at random. @param {any} node @param {string} prefix */
+/** The value of a property whose name has a random suffix. @param {any} node @param {string} prefix */
 function expando(node, prefix) {
   const key = Object.keys(node).find((name) => name.startsWith(prefix));
   return key && node[key];

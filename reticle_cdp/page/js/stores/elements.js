@@ -6,7 +6,7 @@ const MOST_KEPT = 200;
 
 /** @type {Element | null} */
 let offered = null;
-/** For when a line is wanted, by the probe's id. @type {Map<number, {element: WeakRef<Element>, handler?: WeakRef<Function>}>} */
+/** Elements and handlers whose source line may be asked for later, by the probe's element id. @type {Map<number, {element: WeakRef<Element>, handler?: WeakRef<Function>}>} */
 const keptClues = new Map();
 
 /** @param {Event} event */
@@ -22,16 +22,16 @@ function takeClues(id, element = offered) {
   keptClues.delete(id);
   keptClues.set(id, { element: new WeakRef(element), handler: handler && new WeakRef(handler) });
   if (keptClues.size > MOST_KEPT) keptClues.delete([...keptClues.keys()][0]);
-  const { components = [], frames, declared } = provenanceOf(element) ?? {};
+  const { components = [], frames, declared } = componentInfoOf(element) ?? {};
   const names = components.slice(0, MOST_COMPONENTS).map((name) => name.slice(0, 80));
-  return { tag: element.localName, components: names, frames, declared: stampOn(element) ?? declared, handled: Boolean(handler) };
+  return { tag: element.localName, components: names, frames, declared: sourceAttributeOf(element) ?? declared, handled: Boolean(handler) };
 }
 
 /** @param {Element} element */
-function provenanceOf(element) {
-  for (const read of [reactProvenance, svelteProvenance, vueProvenance]) {
-    const provenance = attempt(() => read(element));
-    if (provenance) return provenance;
+function componentInfoOf(element) {
+  for (const read of [reactInfo, svelteInfo, vueInfo]) {
+    const info = attempt(() => read(element));
+    if (info) return info;
   }
   return null;
 }
@@ -51,7 +51,7 @@ function submittedForm(element) {
 }
 
 /** @param {Element} element */
-function stampOn(element) {
+function sourceAttributeOf(element) {
   const [, file, line] = /^(.+?):(\d{1,7})(?::\d+)?$/.exec(element.getAttribute("data-reticle-source") ?? "") ?? [];
   return file ? { file, line: Number(line) } : null;
 }
@@ -65,7 +65,7 @@ function elementsOfComponent(name) {
   return [...reactElementsOf(named.flatMap((root) => fibersUnder(root.current)), name), ...vueElementsOf(vueApps, name), ...(svelte ?? [])];
 }
 
-/** The probe's world shares no objects with this one, but it hears events at once. @param {Event} event */
+/** The probe runs in another world, so it asks, and is answered, through synchronous DOM events. @param {Event} event */
 function onComponentAsked(event) {
   const elements = attempt(() => elementsOfComponent(/** @type {CustomEvent} */ (event).detail));
   if (!elements) return;

@@ -1,10 +1,10 @@
 // What Python calls. This runs in the app's own world, and only once something asks about state or source.
 
 /**
- * As deep as fits, so that one large branch does not crowd out the others.
+ * Copies to the greatest depth that fits the size limit, so that one large branch does not crowd out the others.
  * @param {unknown} value @param {number} depth @param {number} characters
  */
-function shown(value, depth, characters) {
+function copyToShow(value, depth, characters) {
   const limits = { depth, items: 25, keys: 100, text: 500, characters, hidden: new Set(typedPasswords()) };
   let copy = snapshot(value, limits);
   while (copy.overflowed && limits.depth > 1) copy = snapshot(value, { ...limits, depth: --limits.depth });
@@ -12,10 +12,10 @@ function shown(value, depth, characters) {
 }
 
 /** @param {Store[]} stores @param {Question} question @param {number} depth @param {number} characters */
-function lookInto(stores, { path, store: name }, depth, characters) {
-  const chosen = storesCalled(stores, name);
+function answersFrom(stores, { path, store: name }, depth, characters) {
+  const chosen = storesMatching(stores, name);
   const share = path ? characters : characters / chosen.length;
-  const answers = chosen.map((store) => [store.name, answerFrom(store, path, (value) => shown(value, depth, share))]);
+  const answers = chosen.map((store) => [store.name, answerFrom(store, path, (value) => copyToShow(value, depth, share))]);
   return { names: stores.map((store) => store.name), answers: Object.fromEntries(answers), unopened: unopened.size };
 }
 
@@ -27,13 +27,13 @@ const api = {
   /** @param {number} id */
   stopWatch: (id) => watches.get(id)?.stop(),
   /** @param {Question} question @param {number} depth @param {number} characters */
-  look: (question, depth, characters) => lookInto(findStores(true).stores, question, depth, characters),
+  readStores: (question, depth, characters) => answersFrom(findStores(true).stores, question, depth, characters),
   /** @param {Element} element @param {string} path @param {number} depth @param {number} characters */
-  lookAtComponent(element, path, depth, characters) {
-    const { own, components = [] } = provenanceOf(element) ?? {};
+  readComponent(element, path, depth, characters) {
+    const { own, components = [] } = componentInfoOf(element) ?? {};
     const stores = own ? [{ key: element, library: "component", name: components[0] ?? "component", read: own }] : [];
     const within = /^(state|props)\b|^$/.test(path) ? path : `state.${path}`;
-    return lookInto(stores, { path: within, store: null }, depth, characters);
+    return answersFrom(stores, { path: within, store: null }, depth, characters);
   },
   unopened: () => Object.assign([...unopened.values()].map(({ opens }) => opens), { wanted: [...unopened] }),
   adoptScopes,

@@ -19,7 +19,7 @@ function reactRootOf(node) {
 
 /**
  * A commit is the moment at which React swaps a root's `current`. The DevTools hook would do too, but only if it
- * was there before React loaded, and a stand-in for it keeps the person's real DevTools out.
+ * was there before React loaded, and a fake hook would block the person's real DevTools.
  * @param {any} root
  */
 function countCommits(root) {
@@ -85,25 +85,25 @@ function componentNames(fiber) {
 }
 
 /** @param {any} fiber */
-function lineageOf(fiber) {
-  const lineage = [];
-  for (let at = fiber; at && lineage.length < 1000; at = at.return) lineage.push(at);
-  return lineage;
+function ancestorsOf(fiber) {
+  const ancestors = [];
+  for (let at = fiber; at && ancestors.length < 1000; at = at.return) ancestors.push(at);
+  return ancestors;
 }
 
 /** An element points at either of its fiber's two copies; only the one in the current tree is up to date. @param {Element} element */
-function currentLineage(element) {
-  const [top, ...rest] = lineageOf(expando(element, "__reactFiber$")).reverse();
-  const lineage = [top?.stateNode?.current];
+function currentAncestors(element) {
+  const [top, ...rest] = ancestorsOf(expando(element, "__reactFiber$")).reverse();
+  const ancestors = [top?.stateNode?.current];
   for (const fiber of rest) {
-    let next = lineage[0]?.child;
+    let next = ancestors[0]?.child;
     while (next && next !== fiber && next !== fiber.alternate) next = next.sibling;
-    lineage.unshift(next);
+    ancestors.unshift(next);
   }
-  return lineage.every(Boolean) ? lineage : [];
+  return ancestors.every(Boolean) ? ancestors : [];
 }
 
-/** A fiber keeps the stack of its first element, though another branch of the code may have written its latest. @param {any[]} lineage */
+/** A fiber keeps the stack of its first element, though another branch of the code may have written its latest. @param {any[]} ancestors */
 function latestElement([fiber, ...above]) {
   const children = above.slice(0, 3).flatMap((holder) => [holder.memoizedProps?.children ?? holder.memoizedProps].flat(3));
   return children.find((one) => isObject(one) && one.props === fiber.memoizedProps && one._debugStack);
@@ -114,10 +114,10 @@ function creatingFrame(made) {
   return String((made._debugStack ?? made.debugStack)?.stack).split("\n")[2] ?? "";
 }
 
-/** @param {any[]} lineage @returns {Pick<Provenance, "frames" | "declared">} */
-function writtenAt(lineage) {
+/** @param {any[]} ancestors @returns {Pick<ComponentInfo, "frames" | "declared">} */
+function writtenAt(ancestors) {
   const frames = [];
-  for (let at = latestElement(lineage) ?? lineage[0]; at && frames.length < MOST_OWNERS; at = at._owner ?? at._debugOwner ?? at.owner) {
+  for (let at = latestElement(ancestors) ?? ancestors[0]; at && frames.length < MOST_OWNERS; at = at._owner ?? at._debugOwner ?? at.owner) {
     const source = at._debugSource;
     if (source) return { declared: { file: source.fileName, line: source.lineNumber, holding: typeof at.type === "string" ? `<${at.type}` : "<" } };
     const frame = creatingFrame(at);
@@ -135,16 +135,16 @@ function ownReactState(fiber) {
   return { state: hasMethods(fiber.stateNode, "setState") ? fiber.memoizedState : hooks.map((hook) => hook.memoizedState), props };
 }
 
-/** @param {Element} element @returns {Provenance | null} */
-function reactProvenance(element) {
-  const lineage = currentLineage(element);
-  if (!lineage.length) return null;
-  const owner = lineage[0]._debugOwner;
-  const holder = lineage.find((fiber) => owner && (fiber === owner || fiber.alternate === owner)) ?? lineage.find(componentOf);
+/** @param {Element} element @returns {ComponentInfo | null} */
+function reactInfo(element) {
+  const ancestors = currentAncestors(element);
+  if (!ancestors.length) return null;
+  const owner = ancestors[0]._debugOwner;
+  const holder = ancestors.find((fiber) => owner && (fiber === owner || fiber.alternate === owner)) ?? ancestors.find(componentOf);
   // A router wraps each page in dozens of components of its own.
   const isWorthNaming = (/** @type {any} */ fiber) => fiber === holder || !creatingFrame(fiber).includes("node_modules");
-  const components = isDevelopment(lineage[0]) ? lineage.filter(isWorthNaming).flatMap(componentNames) : [];
-  return { components, ...writtenAt(lineage), own: holder && (() => ownReactState(holder)) };
+  const components = isDevelopment(ancestors[0]) ? ancestors.filter(isWorthNaming).flatMap(componentNames) : [];
+  return { components, ...writtenAt(ancestors), own: holder && (() => ownReactState(holder)) };
 }
 
 /** The outermost elements of each instance. @param {any[]} fibers @param {string} name @returns {Element[]} */

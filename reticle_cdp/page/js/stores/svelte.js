@@ -1,7 +1,7 @@
 // Svelte 5: a development build notes on each element where it was written.
 
-/** @param {any} element @returns {Provenance | null} */
-function svelteProvenance(element) {
+/** @param {any} element @returns {ComponentInfo | null} */
+function svelteInfo(element) {
   const meta = element?.__svelte_meta;
   if (typeof meta?.loc?.file !== "string") return null;
   const files = [meta.loc.file];
@@ -16,7 +16,7 @@ function svelteElementsOf(name) {
   const found = [];
   let described = false;
   walkElements((element) => {
-    const components = svelteProvenance(element)?.components;
+    const components = svelteInfo(element)?.components;
     described ||= Boolean(components);
     return components?.includes(name) && found.push(element);
   });

@@ -10,7 +10,7 @@ interface Store {
   library: string;
   name: string;
   read(): unknown;
-  /** Gives the way to unsubscribe. */
+  /** Returns an unsubscribe function, or an object that has one. */
   subscribe?(changed: () => void): unknown;
   /** Its state is changed in place, so an earlier state has to be copied to be kept. */
   mutable?: boolean;
@@ -20,7 +20,7 @@ interface Store {
 }
 
 /** What one pass over the page found. */
-interface Survey {
+interface PageScan {
   fibers: any[];
   vueApps: any[];
   /** Variables that the app's components can see. A name is empty where a minifier may have made it. */
@@ -48,13 +48,14 @@ interface Answer {
   fit: number;
   value?: unknown;
   cut?: boolean;
+  /** The keys at the point where the path ends early. */
   keys?: string[];
-  /** In a sample, whose work made it so. */
+  /** In a sample, what caused the change: the action, a timer or something else. */
   by?: string;
 }
 
 /** What a framework knows of an element. */
-interface Provenance {
+interface ComponentInfo {
   components: string[];
   /** Lines of a stack: where the element was written, then where each of its owners was. */
   frames?: string[];

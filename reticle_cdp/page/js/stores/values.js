@@ -1,4 +1,4 @@
-// Any value as bounded JSON, a path into one, and what differs between two.
+// Copies any value as bounded JSON, follows a path into a value, and compares two values.
 
 /** @type {Limits} */
 const WHOLE = { depth: 24, items: 20_000, keys: 20_000, text: 200_000, characters: 200_000 };
@@ -6,7 +6,7 @@ const MOST_KEYS_LISTED = 30;
 const MOST_DIFFS = 10;
 const MOST_COMPARED = 5000;
 
-/** Copies that lack their tail, and the size of what they are copies of. @type {WeakMap<object, number>} */
+/** For each truncated copy, the size of its original. @type {WeakMap<object, number>} */
 const fullSizes = new WeakMap();
 
 /** @param {any} value */
@@ -14,7 +14,7 @@ function unwrapped(value) {
   return isObject(value) && "__v_isRef" in value ? value.value : value;
 }
 
-/** What stands for an object that is no data, if it is one. @param {any} value */
+/** A placeholder name for an object that is not data, such as a DOM node; otherwise null. @param {any} value */
 function opaqueName(value) {
   if (value instanceof Node) return value.nodeName.toLowerCase();
   if ("$$typeof" in value) return "ReactElement";
@@ -46,7 +46,7 @@ function isList(value) {
 function snapshot(top, limits) {
   let [room, cut] = [limits.characters, false];
   const ancestors = new Set();
-  const instead = (/** @type {string} */ what) => ((cut = true), (room -= what.length), `[${what}]`);
+  const placeholder = (/** @type {string} */ what) => ((cut = true), (room -= what.length), `[${what}]`);
 
   /** @param {() => unknown} read @param {number} depth @returns {unknown} */
   function copy(read, depth) {
@@ -55,10 +55,10 @@ function snapshot(top, limits) {
       given = unwrapped(read());
       if (ancestors.has(given)) return "[Circular]";
     } catch {
-      return instead("Unreadable");
+      return placeholder("Unreadable");
     }
     if (isObject(given)) ancestors.add(given);
-    const copied = attempt(() => [copyOf(given, depth)]) ?? [instead("Unreadable")];
+    const copied = attempt(() => [copyOf(given, depth)]) ?? [placeholder("Unreadable")];
     ancestors.delete(given);
     return copied[0];
   }
@@ -66,7 +66,7 @@ function snapshot(top, limits) {
   /** @param {any} given @param {number} depth */
   function copyOf(given, depth) {
     const opaque = isObject(given) && opaqueName(given);
-    if (opaque) return instead(opaque);
+    if (opaque) return placeholder(opaque);
     const value = plain(given);
     room -= 4;
     if (typeof value === "string") {
@@ -77,7 +77,7 @@ function snapshot(top, limits) {
     if (!isObject(value)) return typeof value === "function" ? undefined : value;
     const keys = isList(value) ? null : Object.keys(value);
     const size = (keys ?? value).length;
-    if (size && depth >= limits.depth) return instead(`${keys ? "Object" : "Array"}(${size})`);
+    if (size && depth >= limits.depth) return placeholder(`${keys ? "Object" : "Array"}(${size})`);
     const entries = [];
     let taken = 0;
     for (; taken < Math.min(size, keys ? limits.keys : limits.items) && room > 0; taken++) {
@@ -85,14 +85,14 @@ function snapshot(top, limits) {
       room -= keys ? keys[taken].length + 4 : 0;
       entries.push([key, copy(() => value[key], depth + 1)]);
     }
-    if (taken < size) entries.push(["…", instead(`${size - taken} more`)]);
+    if (taken < size) entries.push(["…", placeholder(`${size - taken} more`)]);
     const copied = keys ? Object.fromEntries(entries.filter(([, item]) => item !== undefined)) : entries.map(([, item]) => item ?? null);
     if (taken < size) fullSizes.set(copied, size);
     return copied;
   }
 
   const value = copy(() => top, 0);
-  return { value: value === undefined && typeof top === "function" ? instead("Function") : value, cut, overflowed: room <= 0 };
+  return { value: value === undefined && typeof top === "function" ? placeholder("Function") : value, cut, overflowed: room <= 0 };
 }
 
 /** @param {any} given @param {string} key */
@@ -116,9 +116,9 @@ function keysOf(holder) {
 
 /**
  * Follows a dotted path. A key may itself hold dots. Throws if a getter on the way does.
- * @param {unknown} state @param {string} path @returns {{fit: number, value: unknown}} Short of a fit, `value` is the last one reached.
+ * @param {unknown} state @param {string} path @returns {{fit: number, value: unknown}} If the path ends early, `value` is the last one reached.
  */
-function reach(state, path) {
+function followPath(state, path) {
   const keys = path.match(/[^.[\]]+/g) ?? [];
   let value = state;
   for (let at = 0, width = 1; at < keys.length; ) {

@@ -25,8 +25,8 @@ function ownVueState(instance) {
   return { state: Object.fromEntries(entries.filter(([, value]) => isOwn(value))), props: instance.props };
 }
 
-/** @param {any} element @returns {Provenance | null} */
-function vueProvenance(element) {
+/** @param {any} element @returns {ComponentInfo | null} */
+function vueInfo(element) {
   let instance = element.__vueParentComponent;
   const holds = (/** @type {any} */ one) => outermostElements(one.subTree).some((outer) => outer.contains(element));
   for (let holder = element; holder && !instance; holder = holder.parentElement) {

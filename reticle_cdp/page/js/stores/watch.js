@@ -9,7 +9,7 @@ const COPIED = { depth: 8, items: 500, keys: 500, text: 2000, characters: 40_000
 
 /** @type {Map<number, StoreWatch>} */
 const watches = new Map();
-/** The commits at the start of the latest action, and the roots that there were. @type {{commits: number, roots: WeakSet<object>} | null} */
+/** The commit count and the React roots when the latest action began. @type {{commits: number, roots: WeakSet<object>} | null} */
 let atAction = null;
 
 /** @param {Store} store */
@@ -22,7 +22,7 @@ class StoreWatch {
   constructor(id, questions, acting) {
     this.id = id;
     this.questions = questions;
-    /** By key. One that is unmounted stays, as the action may have emptied it and removed its view. @type {Map<object, Store>} */
+    /** By key. An unmounted store is kept, because the action may have emptied it and removed its view. @type {Map<object, Store>} */
     this.stores = new Map();
     /** @type {Map<object, unknown>} */
     this.subscriptions = new Map();
@@ -42,7 +42,7 @@ class StoreWatch {
     this.before = new Map(acting ? [...this.stores.values()].map((store) => [store, stateToKeep(store)]) : []);
     if (acting) atAction = { commits, roots: new WeakSet(this.roots) };
     if (questions.length) {
-      // A store with no subscription is read whenever the page shows a sign of life.
+      // A store with no subscription is read at each commit and each DOM change.
       commitListeners.add(this.onChange);
       this.observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
     }
@@ -64,7 +64,7 @@ class StoreWatch {
   read() {
     const stores = [...this.stores.values()];
     return this.questions.map(({ path, store: name }) =>
-      Object.fromEntries(storesCalled(stores, name).map((store) => [store.name, answerFrom(store, path, (value) => snapshot(value, WHOLE))])),
+      Object.fromEntries(storesMatching(stores, name).map((store) => [store.name, answerFrom(store, path, (value) => snapshot(value, WHOLE))])),
     );
   }
 
@@ -104,9 +104,10 @@ class StoreWatch {
       now: this.read(),
       samples: closures ? [] : this.samples.splice(0),
       names: [...this.stores.values()].map((store) => store.name),
-      unheard: [...this.stores.values()].filter((store) => this.lost || !store.subscribe).map((store) => store.name),
+      unobserved: [...this.stores.values()].filter((store) => this.lost || !store.subscribe).map((store) => store.name),
       diffs: fresh ? [] : this.diffs(),
-      renders: this.roots.length ? { count: atAction ? commits - atAction.commits : 0, partial } : null,
+      renders: this.roots.length ? commits - (atAction?.commits ?? commits) : null,
+      partial,
       unopened: closures,
     };
   }
@@ -124,9 +125,9 @@ class StoreWatch {
 
 /**
  * Starts the watch if this document lacks it.
- * @param {number} id @param {Question[]} questions @param {{starting: boolean, renders: boolean}} terms
+ * @param {number} id @param {Question[]} questions @param {boolean} starting @param {boolean} renders
  */
-function takeWatch(id, questions, { starting, renders }) {
+function takeWatch(id, questions, starting, renders) {
   if (starting) watches.get(id)?.stop();
   const known = watches.get(id);
   const watch = known ?? new StoreWatch(id, questions, starting);

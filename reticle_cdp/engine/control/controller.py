@@ -1,10 +1,10 @@
-"""What the person and the agent share in one tab. It is kept here, so it outlives the page."""
+"""The state behind one tab's panel: pause, tally, messages and marks. The daemon holds it, so it outlives the page."""
 
 import time
 from collections import Counter, deque
 from enum import StrEnum
 
-from ...browser.panel.link import Panel
+from ...browser.panel.link import Panel, PanelEvent
 from ...browser.tab import Tab
 from ...model.proof.verdicts import Verified
 from ...model.support.printing import clip
@@ -15,7 +15,7 @@ from .marks import Marks
 
 LONGEST_TEXT = 1000
 MOST_MESSAGES = 20
-# With one more message of the longest, what waits still fits in a result.
+# Low enough that a full inbox, plus one message of the greatest length, fits in a result.
 MOST_MESSAGE_BYTES = 5000
 MOST_CLIENTS = 256
 MOST_REVISABLE = 1000
@@ -28,29 +28,29 @@ class State(StrEnum):
     ENDED = "ended"
 
 
-class Desk:
+class PanelController:
     def __init__(self, tab: Tab, services: Services) -> None:
         self.tab, self._services = tab, services
         self.state = State.ACTIVE
         self.stops_drives = False
-        """The person has pressed Pause or End. The agent's own end stops nothing."""
+        """The person has pressed Pause or End. A session that the agent ended itself may be driven again."""
         self.clients: Recent[str, float] = Recent(MOST_CLIENTS)
         """When each client last used the tab."""
-        self.marks = Marks(tab, services.settings.project, self.say)
+        self.marks = Marks(tab, services.settings.project, self.log)
         self._tally: Counter[Verified] = Counter()
         self._passes: deque[str] = deque(maxlen=MOST_REVISABLE)
         self._inbox: list[str] = []
         self._notice: Json | None = None
         self._summary, self._ended_at = "", 0.0
-        self.panel = Panel(tab, self)
+        self.panel = Panel(tab, self._view, self._on_event)
 
     def used_by(self, client: str) -> None:
         self.clients.put(client, time.monotonic())
         self.panel.appear()
 
-    def say(self, kind: str, text: str) -> None:
-        self.panel.write({"kind": kind, "text": self._shown(text)})
-        self.panel.show()
+    def log(self, kind: str, text: str) -> None:
+        """Add a line to the transcript."""
+        self.panel.write(kind, self._masked(text))
 
     def count(self, verified: Verified, action_id: str | None = None) -> None:
         self._tally[verified] += 1
@@ -73,7 +73,7 @@ class Desk:
     def wait(self, note: str | None, *, asks: bool) -> None:
         """The agent has handed the turn to the person."""
         heading = "The agent asks" if asks and note else "The agent is waiting for you"
-        self._notice = {"asks": asks, "text": self._shown(f"{heading}: {note}" if note else f"{heading}.")}
+        self._notice = {"asks": asks, "text": self._masked(f"{heading}: {note}" if note else f"{heading}.")}
         self.panel.show()
 
     def begin_drive(self) -> None:
@@ -88,7 +88,7 @@ class Desk:
         if self._notice:
             notice, self._notice = self._notice, None
             if notice["asks"]:
-                self.say("agent", notice["text"])
+                self.log("agent", notice["text"])
             self.panel.show()
 
     def end_by_agent(self, summary: str | None) -> None:
@@ -96,12 +96,13 @@ class Desk:
 
     def resume_by_agent(self) -> None:
         if self.state is State.PAUSED:
-            self.say("state", "The agent resumed")
+            self.log("state", "The agent resumed")
         if not (self.state is State.ENDED and self.stops_drives):
             self._enter(State.ACTIVE)
 
-    def hear(self, news: Json) -> None:
-        match news["type"]:
+    def _on_event(self, event: PanelEvent) -> None:
+        text = event.text[:LONGEST_TEXT]
+        match event.type:
             case "pause" if self.state is State.ACTIVE:
                 self._enter(State.PAUSED, stops_drives=True)
             case "resume":
@@ -109,17 +110,17 @@ class Desk:
             case "end":
                 self._end(None, by_person=True)
             case "message" if self._takes_messages:
-                self._inbox.append(text := news["text"][:LONGEST_TEXT])
+                self._inbox.append(text)
                 self.stop_waiting()
-                self.say("person", f"🧑 you: {text}")
+                self.log("person", f"🧑 you: {text}")
             case "pick" if self._services.settings.annotate:
-                self.marks.pick(news["point"])
+                self.marks.pick(event.point)
             case "flag":
-                self.marks.flag(news["note"][:LONGEST_TEXT], news["at"])
-            case "pulse":
-                self.marks.pin_again(news["loosePins"])
+                self.marks.flag(text, event.point)
+            case "heartbeat":
+                self.marks.pin_again(event.detached_pins)
 
-    def view(self) -> Json:
+    def _view(self) -> Json:
         fades_in = self._ended_at + ENDED_SECONDS - time.monotonic() if self.state is State.ENDED else 0
         return {
             "state": self.state,
@@ -138,13 +139,13 @@ class Desk:
     def _takes_messages(self) -> bool:
         return len(self._inbox) < MOST_MESSAGES and len("".join(self._inbox).encode()) < MOST_MESSAGE_BYTES
 
-    def _shown(self, text: str) -> str:
+    def _masked(self, text: str) -> str:
         return clip(self._services.redactor.text(text), LONGEST_TEXT + 200)
 
     def _end(self, summary: str | None, *, by_person: bool) -> None:
         words = {Verified.YES: "passed", Verified.NO: "failed", Verified.UNKNOWN: "unknown"}
         score = ", ".join(f"{self._tally[kind]} {word}" for kind, word in words.items() if self._tally[kind])
-        self._summary, self._ended_at = self._shown(summary or score or "nothing was verified"), time.monotonic()
+        self._summary, self._ended_at = self._masked(summary or score or "nothing was verified"), time.monotonic()
         self.stop_waiting()
         self._enter(State.ENDED, stops_drives=by_person)
 

@@ -1,12 +1,12 @@
-// Every event passes the window first. The panel's are stopped and handled there, so that the app never hears them.
+// Every event passes the window first. Those meant for the panel are handled and stopped there, so the app never sees them.
 
-const GATED_EVENTS = `keydown keypress keyup beforeinput textInput input compositionstart compositionupdate compositionend
+const ROUTED_EVENTS = `keydown keypress keyup beforeinput textInput input compositionstart compositionupdate compositionend
   copy cut paste focus blur focusin focusout pointerdown pointerup pointermove pointercancel pointerover pointerout
   gotpointercapture lostpointercapture mousedown mouseup mousemove mouseover mouseout click dblclick auxclick contextmenu
   dragstart dragenter dragover drop dragend wheel touchstart touchmove touchend`.split(/\s+/);
 const LONGEST_KEY_PRESS_MS = 1000;
 
-class Gate {
+class EventRouter {
   /** @param {Panel} panel */
   constructor(panel) {
     this.panel = panel;
@@ -19,15 +19,14 @@ class Gate {
   }
 
   /** @param {Event} event */
-  pass(event) {
-    if (!event.isTrusted) return;
-    const [target] = event.composedPath();
-    const onPanel = target === this.panel.host;
-    if (this.handle(event, target, onPanel)) event.stopImmediatePropagation();
+  route(event) {
+    if (event.isTrusted && this.handle(event)) event.stopImmediatePropagation();
   }
 
-  /** Whether the event is the panel's. @param {Event} event @param {EventTarget} target @param {boolean} onPanel */
-  handle(event, target, onPanel) {
+  /** Whether the event is the panel's. @param {Event} event */
+  handle(event) {
+    const [target] = event.composedPath();
+    const onPanel = target === this.panel.host;
     if (event instanceof KeyboardEvent) return this.onKey(event, onPanel);
     if (event instanceof InputEvent) return this.onEdit(event, onPanel);
     if (event instanceof FocusEvent) return this.onFocus(event, target, onPanel);
@@ -53,7 +52,7 @@ class Gate {
     if (!onPanel && !focus.held && !flagging.picking && !(flagging.isOn && event.key === "Escape")) return false;
     this.keysDown.set(physical, event.timeStamp);
     if (!event.isComposing && this.command(event, onPanel)) event.preventDefault();
-    else if (!onPanel && focus.held) focus.lead(event);
+    else if (!onPanel && focus.held) focus.redirectKey(event);
     if (event.key === "Tab" && !event.defaultPrevented) focus.hold(null);
     return true;
   }
@@ -80,14 +79,14 @@ class Gate {
       // Text that comes with no key, as from dictation or an emoji picker.
       if (!begins || !focus.field || agent.input || event.inputType !== "insertText") return false;
       event.preventDefault();
-      focus.field.typeByHand(event.data ?? "");
+      focus.field.applyKey(event.data ?? "");
     } else {
       const field = fields.find(({ box }) => box === root.activeElement);
       if (!begins) field?.endEdit();
       else if (agent.input) event.preventDefault();
       else field?.beginEdit(event);
     }
-    this.panel.keep();
+    this.panel.save();
     return true;
   }
 
@@ -98,8 +97,8 @@ class Gate {
       this.panel.mount.checkSoon();
       if (flagging.picking && !agent.busy && target instanceof Element) flagging.highlight(target);
     }
-    if (!onPanel) return focus.conceals(event, target);
-    if (event.type === "focusin" && agent.input) focus.giveBack();
+    if (!onPanel) return focus.hidesFromApp(event, target);
+    if (event.type === "focusin" && agent.input) focus.returnToApp();
     else if (event.type === "focusin") focus.hold(root.activeElement);
     return true;
   }
@@ -121,7 +120,7 @@ class Gate {
     if (this.pressedInApp && !byKey && /move|up$/.test(type)) return false;
 
     const target = byKey ? root.activeElement : root.elementFromPoint(event.clientX, event.clientY);
-    if (target === flagging.sheet) {
+    if (target === flagging.picker) {
       if (type === "pointermove") flagging.highlight(flagging.elementAt(event));
       if (type === "click") flagging.pick(event);
       if (event instanceof WheelEvent) flagging.scrollUnder(event);
@@ -130,7 +129,7 @@ class Gate {
     if (type === "mousedown") this.onPress(event, target);
     const button = target?.closest("button");
     if (type === "pointerdown") {
-      // A click of the agent's between the person's press and release would undo theirs, just when they want it to stop.
+      // Pause and End act on the press, because an agent's click before the release would cancel the person's click.
       const urgent = event.button === 0 && card.stops(button);
       this.pressed = urgent ? null : button;
       if (urgent) actions.get(button)?.();

@@ -1,4 +1,4 @@
-// Pages through a list that renders only what is in view: on to its end, then from where it began back to its start.
+// Scrolls a virtual list one page at a time: first down to its end, then up from where it began.
 
 // Less than a screenful, so that no row hides behind a sticky header on both sides of a step.
 const PAGE_SHARE = 0.8;
@@ -23,13 +23,13 @@ function longestOf(elements, sideways) {
 }
 
 /**
- * Picks what to scroll: the container, or the longest scroller inside it, or the nearest round it.
+ * Picks what to scroll: the container, or the longest scroller inside it, or the nearest one around it.
  * @param {Element | null} container Null for the longest scroller of the page.
  */
-function beginPaging(container) {
+function pickList(container) {
   const inside = elementsUnder(document).filter((element) => element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth);
   const groups = container
-    ? [[container], inside.filter((element) => lineageOf(element).includes(container)), ...lineageOf(container).map((holder) => [holder])]
+    ? [[container], inside.filter((element) => ancestorsOf(element).includes(container)), ...ancestorsOf(container).map((ancestor) => [ancestor])]
     : [inside];
   paging = null;
   for (const group of groups) {
@@ -42,10 +42,10 @@ function beginPaging(container) {
 
 /**
  * @param {1 | -1} direction
- * @param {boolean} fromStart Go back to where the paging began first.
+ * @param {boolean} fromStart Step from where the scrolling began, not from the current position.
  * @returns {boolean | null} Whether a step could be taken; null if the app has replaced the list.
  */
-function turnPage(direction, fromStart) {
+function scrollList(direction, fromStart) {
   if (!paging) return false;
   const { list, sideways, began } = paging;
   if (!list.isConnected) return null;

@@ -5,7 +5,7 @@ const MOST_SCOPES_AT_ONCE = 200;
 // The variable in which a bundler keeps an imported module during development.
 const IMPORTED_MODULE = /__WEBPACK_IMPORTED_MODULE_|__TURBOPACK__imported__module__/;
 
-/** What each function can see; only the daemon can open a closure. @type {WeakMap<object, [string, any][]>} */
+/** The variables in each function's closure, which the daemon reads for us over CDP. @type {WeakMap<object, [string, any][]>} */
 const variablesSeenBy = new WeakMap();
 /** Functions whose scopes the daemon should open, each under the key that will hold the result. @type {Map<object, {opens: Function, named: boolean}>} */
 let unopened = new Map();
@@ -65,13 +65,13 @@ function adoptScopes(opened, ...scopeLists) {
   });
 }
 
-/** A store keeps its name while it lives; namesakes are numbered. @param {Store[]} stores */
-function nameApart(stores) {
+/** A store keeps its name while it lives; stores with the same name are numbered. @param {Store[]} stores */
+function assignNames(stores) {
   const taken = new Set();
-  const isSettled = (/** @type {Store} */ store) => storeNames.get(store.key)?.base === store.name;
-  for (const store of [...stores.filter(isSettled), ...stores.filter((one) => !isSettled(one))]) {
+  const isNamed = (/** @type {Store} */ store) => storeNames.get(store.key)?.base === store.name;
+  for (const store of [...stores.filter(isNamed), ...stores.filter((one) => !isNamed(one))]) {
     const base = store.name;
-    let name = (isSettled(store) && storeNames.get(store.key)?.name) || base.slice(0, 80);
+    let name = (isNamed(store) && storeNames.get(store.key)?.name) || base.slice(0, 80);
     for (let number = 2; taken.has(name); number++) name = `${base.slice(0, 80)}#${number}`;
     taken.add((store.name = name));
     storeNames.set(store.key, { base, name });
@@ -84,21 +84,21 @@ function findStores(thorough) {
   const { reactRoots, vueApps } = findRoots(thorough);
   for (const root of reactRoots) attempt(() => countCommits(root));
   const fibers = reactRoots.flatMap((root) => fibersUnder(root.current));
-  const survey = { fibers, vueApps, variables: attempt(() => variablesOf(fibers, thorough)) ?? [] };
+  const scan = { fibers, vueApps, variables: attempt(() => variablesOf(fibers, thorough)) ?? [] };
   /** @type {Map<object, Store>} */
   const stores = new Map();
   for (const adapter of adapters.toSorted((a, b) => a.rank - b.rank)) {
-    for (const store of attempt(() => adapter.find(survey)) ?? []) {
+    for (const store of attempt(() => adapter.find(scan)) ?? []) {
       const known = stores.get(store.key);
       if (known) known.aliases = [...new Set([...(known.aliases ?? []), store.name])];
       else if (stores.size < MOST_STORES) stores.set(store.key, store);
     }
   }
-  return { stores: nameApart([...stores.values()]), reactRoots: reactRoots.filter((root) => counted.has(root)) };
+  return { stores: assignNames([...stores.values()]), reactRoots: reactRoots.filter((root) => counted.has(root)) };
 }
 
-/** Those that a caller may mean. @param {Store[]} stores @param {string | null} name */
-function storesCalled(stores, name) {
+/** The stores with exactly that name, or else those with that library or alias. @param {Store[]} stores @param {string | null} name */
+function storesMatching(stores, name) {
   if (name === null) return stores;
   const exact = stores.filter((store) => store.name === name);
   return exact.length ? exact : stores.filter((store) => store.library === name || store.aliases?.includes(name));
@@ -108,9 +108,9 @@ function storesCalled(stores, name) {
 function answerFrom(store, path, copy) {
   const answer = attempt(() => {
     const state = store.read();
-    const places = [() => reach(state, path)];
-    if (store.derived && !/^[$_]/.test(path)) places.push(() => reach(store.derived, path));
-    if (path.startsWith(store.name + ".")) places.push(() => reach(state, path.slice(store.name.length)));
+    const places = [() => followPath(state, path)];
+    if (store.derived && !/^[$_]/.test(path)) places.push(() => followPath(store.derived, path));
+    if (path.startsWith(store.name + ".")) places.push(() => followPath(state, path.slice(store.name.length)));
     let best = { fit: -1, value: state };
     for (const place of places) {
       const next = best.fit > 0 ? best : place();

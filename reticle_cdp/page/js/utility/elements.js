@@ -5,16 +5,11 @@ function elementsUnder(root) {
   return [...root.querySelectorAll("*")].flatMap((element) => (element.shadowRoot ? [element, ...elementsUnder(element.shadowRoot)] : [element]));
 }
 
-/** The element, then all that hold it. @param {Element | null} element @returns {Element[]} */
-function lineageOf(element) {
-  const lineage = [];
-  while (element) {
-    lineage.push(element);
-    /** @type {ParentNode | null} */
-    const parent = element.assignedSlot ?? element.parentNode;
-    element = parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
-  }
-  return lineage;
+/** The element, then its ancestors. @param {Element | null} element @returns {Element[]} */
+function ancestorsOf(element) {
+  if (!element) return [];
+  const parent = element.assignedSlot ?? element.parentNode;
+  return [element, ...ancestorsOf(parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null)];
 }
 
 /** @param {number} most */
