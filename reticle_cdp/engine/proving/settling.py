@@ -57,11 +57,11 @@ async def ask_page(tab: Tab, job: int, terms: Terms, patience: float) -> list[Pa
 def loading_since(tab: Tab, mark: Mark) -> Loading:
     frames = [frame for frame in tab.frames.values() if frame.allowed]
     loading = [frame for frame in frames if frame.loading_since is not None and frame.loading_since >= mark.since]
-    popups = [target for target, seq in tab.popups.items() if seq > mark.since]
+    popups = [popup for popup in tab.opened.values() if popup.opened_at > mark.since]
     return Loading(
         asked_at=max((f.asked_to_navigate for f in frames if f.asked_to_navigate >= mark.at), default=None),
         document=any(frame.parent is None and frame.born <= (frame.loading_since or 0) for frame in loading),
         resources=bool(loading),
         popup_announced=not popups and tab.popup_announced > mark.since,
-        popup=any(map(tab.browser.is_loading_popup, popups)),
+        popup=any(popup.loading for popup in popups),
     )
