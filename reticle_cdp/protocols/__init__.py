@@ -9,7 +9,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..model.proof.events import Ending, Request
-from . import event_stream, forms, graphql, grpc, json_rpc, multipart, ndjson, plain, server_actions, trpc, turbo_stream
+from . import (
+    data_stream,
+    event_stream,
+    forms,
+    graphql,
+    grpc,
+    json_rpc,
+    multipart,
+    ndjson,
+    plain,
+    server_actions,
+    trpc,
+    turbo_stream,
+)
 from .memo import Memo
 from .reader import UNREAD, Call, Part, Reader, Received, Reply, Sent
 from .sameness import essence, essence_of_query
@@ -24,11 +37,17 @@ READERS: tuple[Reader, ...] = (
     forms.READER,
     turbo_stream.READER,
     multipart.READER,
+    data_stream.READER,
     event_stream.READER,
     ndjson.READER,
     plain.READER,
 )
-HEADERS = frozenset(name for reader in READERS for name in reader.headers)
+# These say what is meant, or for whom, just as a part of the URL would.
+_ADDRESSING = frozenset(
+    {"x-http-method-override", "x-amz-target", "soapaction"}
+    | {f"x-{owner}-id" for owner in ("tenant", "account", "org", "organization", "workspace", "project", "team")}
+)
+HEADERS = _ADDRESSING.union(*(reader.headers for reader in READERS))
 """The headers that a request's record must keep."""
 
 _BOUNDARY = re.compile(r'boundary="?([^";\s]+)')
@@ -45,7 +64,8 @@ class _Understood:
     @cached_property
     def address(self) -> Hashable:
         query = [pair for pair in self.sent.query if pair[0] not in self.call.parameters]
-        return self.sent.method, self.call.endpoint or self.sent.endpoint, essence_of_query(query, self.clock)
+        headers = frozenset(pair for pair in self.sent.headers.items() if pair[0] in _ADDRESSING)
+        return self.sent.method, self.call.endpoint or self.sent.endpoint, essence_of_query(query, self.clock), headers
 
     @cached_property
     def parts(self) -> tuple[Hashable, ...]:

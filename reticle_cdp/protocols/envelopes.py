@@ -1,5 +1,10 @@
-"""Where a JSON reply says that it failed. Only an envelope can: the data inside it may be about errors."""
+"""Where a JSON reply says that it failed. Only an envelope can: the data inside it may be about errors.
 
+Back ends have many more conventions than we can be sure of. What merely looks like a failure is a suspicion, which
+makes a verdict `unknown` and never `no`.
+"""
+
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,17 +16,31 @@ _FLAGS = ("ok", "success")
 _KINDS = ("type", "status", "event")
 _ITEM_FIELDS = frozenset({*ERROR_FIELDS, *_FLAGS, "id", "result", "data", "jsonrpc", "extensions", "code", "hasNext"})
 _EVENT_FIELDS = _ITEM_FIELDS | {*MESSAGE_FIELDS, *_KINDS, "done", "payload", "request_id", "sequence_number", "param"}
+_ERROR_KEY = re.compile(
+    r"(?:is|has|validation|field|form|user)?(?:err|errors?|exception|fault|failed|failures?)(?:m[a-z]+|code|type|text|no)?"
+)
+_FLAG_KEY = re.compile(r"(?:is|was)?(?:ok|success(?:ful)?|succeeded)")
+_OUTCOME_KEY = re.compile(r"(?:http|response|result|status)?(?:status|code)|result|state|outcome|type|ack")
+_BAD_OUTCOME = re.compile(
+    r"(?:.*[ _])?(?:err|error|fail|failed|failure|fatal|exception|ko|nok|denied|forbidden)|[45]\d\d"
+)
+_ALL_CLEAR = ("0", "ok", "none", "null", "false", "success", "no error")
 
 
 def in_document(value: Any, status: int = 200) -> tuple[Failure, ...]:
-    """The top level of a reply is its envelope, unless it is the record that was just created."""
+    """The top level of a reply is its envelope, unless it is the record that was just saved."""
+    if status == 207:
+        return _in_multi_status(value)
     if isinstance(value, list):
         return _failures(item for item in value if _holds_only(item, _ITEM_FIELDS))
     if not isinstance(value, dict):
         return ()
-    if status == 201 and "id" in value and not _holds_only(value, _ITEM_FIELDS):
-        return in_flags(value)
-    return _failures([value], by_kind=status != 201)
+    if "id" in value and not _holds_only(value, _EVENT_FIELDS):
+        # A job's record may keep its last error, and so may a reply that refuses to change it.
+        signs = in_flags(value) if status == 201 else _failures([value])
+        return tuple(Failure(sign.fields, suspected=True) for sign in signs)
+    is_record = "id" in value or status == 201
+    return _failures([value], by_kind=status != 201) or (() if is_record else _suspicions(value))
 
 
 def in_events(events: Iterable[Any]) -> tuple[Failure, ...]:
@@ -33,6 +52,13 @@ def in_flags(value: Any) -> tuple[Failure, ...]:
     """For a value that may be data, in which only `ok: false` and its like speak of the call."""
     flagged = isinstance(value, dict) and any(value.get(flag) is False for flag in _FLAGS)
     return _failures([value]) if flagged else ()
+
+
+def _in_multi_status(value: Any) -> tuple[Failure, ...]:
+    """A 207 says outright that its items went different ways."""
+    lists = [value] if isinstance(value, list) else value.values() if isinstance(value, dict) else []
+    items = [item for found in lists if isinstance(found, list) for item in found if isinstance(item, dict)]
+    return in_document(value) or tuple(failure for item in items for failure in _suspicions(item))
 
 
 def _holds_only(item: Any, fields: frozenset[str]) -> bool:
@@ -55,10 +81,33 @@ def _failures(envelopes: Iterable[dict[str, Any]], by_kind: bool = False) -> tup
             or (key in kinds and value in ("error", "failure", "fail"))
         }
         if fields:
-            # With no error field, the complaint is wherever the envelope keeps its contents.
-            beside = MESSAGE_FIELDS if fields.keys() & ERROR_FIELDS else (*MESSAGE_FIELDS, "data", "payload")
-            found.append(Failure(fields | {key: envelope[key] for key in beside if envelope.get(key)}))
+            found.append(_with_message(fields, envelope))
     return tuple(found)
+
+
+def _suspicions(envelope: dict[str, Any]) -> tuple[Failure, ...]:
+    """Signs of failure in any spelling, such as `IsSuccess: 0`, `errcode: 40001` or `code: 500`."""
+    has_message = any(key.lower() in MESSAGE_FIELDS for key in envelope)
+
+    def is_sign(key: str, value: Any) -> bool:
+        word, text = key.lower().replace("_", ""), str(value).lower() if isinstance(value, str | int) else ""
+        if _ERROR_KEY.fullmatch(word):
+            return _says_something(value) and text not in _ALL_CLEAR
+        if _FLAG_KEY.fullmatch(word):
+            return text in ("false", "0", "no")
+        # A bare `status: false` may be the new state of a switch.
+        return bool(
+            _OUTCOME_KEY.fullmatch(word) and (_BAD_OUTCOME.fullmatch(text) or (has_message and text == "false"))
+        )
+
+    fields = {key: value for key, value in envelope.items() if len(key) < 40 and is_sign(key, value)}
+    return (_with_message(fields, envelope, suspected=True),) if fields else ()
+
+
+def _with_message(fields: dict[str, Any], envelope: dict[str, Any], suspected: bool = False) -> Failure:
+    # With no error field, the complaint is wherever the envelope keeps its contents.
+    beside = MESSAGE_FIELDS if fields.keys() & ERROR_FIELDS else (*MESSAGE_FIELDS, "data", "payload")
+    return Failure(fields | {key: envelope[key] for key in beside if envelope.get(key)}, suspected)
 
 
 def _says_something(error: Any) -> bool:

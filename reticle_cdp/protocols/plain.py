@@ -1,8 +1,10 @@
 """Plain JSON, and the replies that have no way to report a failure: empty ones, text, pages and files."""
 
+import re
+
 from .envelopes import in_document
 from .reader import UNREAD, Call, Part, Reader, Received, Reply, Sent
-from .text import MISSING
+from .text import MISSING, parse_json
 
 _FILE_TYPES = (
     "image/", "audio/", "video/", "font/", "model/", "text/csv", "application/pdf", "application/zip",
@@ -10,6 +12,7 @@ _FILE_TYPES = (
     "application/rtf", "application/vnd.ms-", "application/vnd.openxmlformats", "application/vnd.oasis",
 )  # fmt: skip
 _FILE_SIGNATURES = (b"%PDF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x1f\x8b")
+_AFTER_WARNINGS = re.compile(r'[>\n](?=\{\s*")')
 _UNTYPED = ("", "application/octet-stream")
 
 
@@ -28,6 +31,10 @@ def _reply(received: Received, _: Call | None) -> Reply:
     kind, text = received.content_type, received.text.lstrip()
     if received.json is not MISSING:
         return Reply((received.json,), in_document(received.json, received.status))
+    # PHP prints its warnings ahead of the reply.
+    start = _AFTER_WARNINGS.search(text) if text.rstrip().endswith("}") else None
+    if start and (value := parse_json(text[start.end() :])) is not MISSING:
+        return Reply((value,), in_document(value, received.status))
     if not text or is_file(kind, received.headers.get("content-disposition", "")):
         return Reply()
     if kind in _UNTYPED and (received.data is not None or "\0" in text):
@@ -39,4 +46,4 @@ def _reply(received: Received, _: Call | None) -> Reply:
     return Reply() if is_text and not kind.endswith("/xml") else UNREAD
 
 
-READER = Reader(_call, _reply, ("content-disposition",))
+READER = Reader(_call, _reply, ("content-disposition", "content-length"))

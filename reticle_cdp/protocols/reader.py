@@ -79,6 +79,8 @@ class Call(Struct, frozen=True):
 class Failure(Struct, frozen=True):
     fields: dict[str, Any]
     """The fields of the envelope that say so."""
+    suspected: bool = False
+    """They only look like a failure, and may be data."""
 
 
 class Reply(Struct, frozen=True):

@@ -30,9 +30,9 @@ _RANDOM = re.compile(r"0\.\d{12,}")
 def essence(value: Any, now: float, key: str = "") -> Hashable:
     """Equal for two contents that differ only in the order of keys, in protocol ids, in times and in tokens."""
     if isinstance(value, dict):
-        return frozenset(
-            (name, essence(item, now, name)) for name, item in value.items() if not _varies(name, item, now)
-        )
+        kept = [name for name, item in value.items() if not _varies(name, item, now)]
+        kept = kept or [name for name, item in value.items() if _may_be_the_subject(name, item, now)]
+        return frozenset((name, essence(value[name], now, name)) for name in kept)
     if isinstance(value, list | tuple):
         return tuple(essence(item, now, key) for item in value)
     # Python takes True for 1.
@@ -75,6 +75,12 @@ def _varies(key: str, value: Any, now: float) -> bool:
         return role != "content" or abs(moment - now) < JUST_NOW
     # `performance.now()` counts from the page's start, and has a fraction.
     return role == "clock" and _FRACTION.fullmatch(text) is not None
+
+
+def _may_be_the_subject(key: str, value: Any, now: float) -> bool:
+    """With nothing else beside it, a bare token or a chosen time is what the request is about."""
+    moment = _moment(str(value)) if _role(key[:100]) == "clock" else None
+    return key == "token" or (moment is not None and abs(moment - now) >= JUST_NOW)
 
 
 def _moment(text: str) -> float | None:

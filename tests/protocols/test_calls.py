@@ -57,6 +57,11 @@ SAME = {
 OTHER_CONTENT = {
     "a record's id": (sent({"id": 1}), sent({"id": 2})),
     "an id made from the clock": (sent({"todoId": NOW * 1000}), sent({"todoId": NOW * 1000 + 1})),
+    "a token that is all there is": (sent({"token": "inv_a"}), sent({"token": "inv_b"})),
+    "a chosen time that is all there is": (
+        sent({"timestamp": "2020-03-01T09:00:00Z"}),
+        sent({"timestamp": "2020-03-02T09:00:00Z"}),
+    ),
     "a token's id": (sent({"tokenId": "a"}), sent({"tokenId": "b"})),
     "a page's token": (sent({"pageToken": "a"}), sent({"pageToken": "b"})),
     "a chosen time": (sent({"due": "2030-01-01T10:00:00Z"}), sent({"due": "2030-01-01T10:00:05Z"})),
@@ -79,6 +84,7 @@ OTHER_CONTENT = {
     "bodies that we lack": (sent(request_body_unread=True), sent(request_body_unread=True)),
 }
 OTHER_OPERATION = {
+    "another tenant": (sent({}, headers={"x-tenant-id": "en"}), sent({}, headers={"x-tenant-id": "de"})),
     "a method": (sent(method="DELETE"), sent(method="PATCH")),
     "an id in the path": (sent(path="/a/1"), sent(path="/a/2")),
     "an id in the query": (sent(path="/a?id=1"), sent(path="/a?id=2")),

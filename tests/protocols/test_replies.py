@@ -30,12 +30,18 @@ def batch(*results):
 
 def how(request):
     reply = reply_to(request)
+    if reply.failures and all(failure.suspected for failure in reply.failures):
+        return "suspect"
     return "failed" if reply.failures else "unread" if reply.unread else "fine"
 
 
 FINE = {
     "rows with an error field": answered([{"job": 1, "error": "timeout"}]),
     "rows with a status": answered([{"id": 1, "status": "failed", "error": "timeout"}]),
+    "a switch that is now off": answered({"status": False}),
+    "an envelope that is all clear": answered({"errcode": 0, "errmsg": "ok", "code": 200, "Success": 1, "failed": []}),
+    "a record whose status is failed": answered({"id": 1, "name": "a", "status": "failed"}),
+    "a page that ends in a script": answered('<script>\n{"a"; run()}', "text/html"),
     "a created error": answered({"type": "error"}, status=201),
     "a created record with an error": answered({"id": 1, "job": "a", "error": "timeout"}, status=201),
     "a record of type error": answered({"id": 3, "type": "error"}),
@@ -67,7 +73,10 @@ FINE = {
 }
 FAILED = {
     "an error": answered({"error": "x"}),
-    "a flag on a created record": answered({"id": 1, "name": "a", "success": False}, status=201),
+    "JSON after PHP's warning": answered('<br /><b>Warning</b>: x<br />\n{"success":false}', "text/html"),
+    "an AI data stream's error": answered(
+        '0:"hi"\n3:"Quota"\n', "text/plain", headers={"x-vercel-ai-data-stream": "v1"}
+    ),
     "SvelteKit's failure": answered({"type": "failure", "status": 400, "data": "[]"}),
     "JSend's": answered({"status": "fail", "data": {"title": "required"}}),
     "a list of envelopes": answered([{"id": 1, "result": 1}, {"id": 2, "error": "x"}]),
@@ -93,6 +102,19 @@ FAILED = {
     "gRPC as text": answered(b64encode(MESSAGE) + b64encode(frame(0x80, "grpc-status:7")), "application/grpc-web-text"),
     "Connect, compressed": answered(frame(3, gzip.compress(b'{"error":{"code":"internal"}}')), CONNECT),
 }
+SUSPECT = {
+    "a flag on a created record": answered({"id": 1, "name": "a", "success": False}, status=201),
+    "a saved record with an error": answered({"id": 7, "name": "Nightly", "error": "Timeout"}),
+    "Spring's": answered({"status": "error", "message": "Full", "timestamp": 1, "path": "/x"}),
+    "a status of failed": answered({"status": "FAILED"}),
+    "a false status with a message": answered({"status": False, "message": "No"}),
+    "a flag of 0": answered({"success": 0}),
+    "ASP.NET's": answered({"IsSuccess": False}),
+    "a code of 500": answered({"code": 500, "msg": "x", "data": None}),
+    "Lambda's": answered({"errorMessage": "Timed out", "errorType": "Error"}),
+    "a result of error": answered({"result": "error"}),
+    "an item of a 207": answered({"results": [{"id": 1, "status": 200}, {"id": 2, "status": 500}]}, status=207),
+}
 UNREAD = {
     "a body that we lack": answered(None),
     "half of some JSON": answered('{"ok":tr'),
@@ -113,7 +135,7 @@ UNREAD = {
     ("request_", "want"),
     [
         pytest.param(request, want, id=name)
-        for want, table in {"fine": FINE, "failed": FAILED, "unread": UNREAD}.items()
+        for want, table in {"fine": FINE, "failed": FAILED, "suspect": SUSPECT, "unread": UNREAD}.items()
         for name, request in table.items()
     ],
 )
