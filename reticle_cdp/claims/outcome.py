@@ -20,10 +20,12 @@ class Outcome:
     witnesses: tuple[int, ...] = ()
     """The records that the truth rests on."""
     reverted: tuple[str, ...] = ()
+    advice: str | None = None
+    """The next step, where the usual one for its doubt would mislead."""
 
 
-def undecided(reason: Reason, why: str, loss: Coverage | None = None) -> Outcome:
-    return Outcome(None, (why,), doubts={reason: why}, loss=loss)
+def undecided(reason: Reason, why: str, loss: Coverage | None = None, advice: str | None = None) -> Outcome:
+    return Outcome(None, (why,), doubts={reason: why}, loss=loss, advice=advice)
 
 
 def once_settled(outcome: Outcome, evidence: Evidence) -> Outcome:

@@ -1,5 +1,6 @@
 """Which requests are the app's own writes, and how each went."""
 
+import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
@@ -11,6 +12,8 @@ from ..model.support.hosts import endpoint_of, host_of, is_loopback, short_url, 
 from ..model.support.printing import clip
 from .claim import Address, Claim, leaves
 from .ignoring import is_listed, singles_out
+
+_ENDS_IN_AN_ID = re.compile(r"[^/]/\d+$")
 
 
 def is_ignored(request: Request, evidence: Evidence, predicate: Claim | None = None) -> bool:
@@ -50,7 +53,11 @@ def picked_by(method: str | None, url_contains: str | None, since: int, evidence
 def addresses(request: Request, method: str | None, url_contains: str | None) -> bool:
     if method and request.method != method.upper():
         return False
-    return not url_contains or url_contains in request.url or url_contains in unquote(request.url)
+    if not url_contains:
+        return True
+    # A record's number is matched whole: /todos/1 is not /todos/12.
+    pattern = re.escape(url_contains) + (r"(?!\d)" if _ENDS_IN_AN_ID.search(url_contains) else "")
+    return any(url_contains in url and re.search(pattern, url) for url in (request.url, unquote(request.url)))
 
 
 def is_own(request: Request, predicate: Claim | None, evidence: Evidence) -> bool:

@@ -45,6 +45,7 @@ class Group(Claim):
             firm=any(part.firm for part in deciding) if deciding else all(part.firm for part in parts),
             doubts={reason: why for reason, why in doubts.items() if not deciding or reason in _UNASKABLE},
             loss=next((part.loss for part in chosen if part.loss), None),
+            advice=next((part.advice for part in chosen if part.advice), None),
             witnesses=tuple(seq for part in chosen for seq in part.witnesses),
             reverted=tuple(phrase for part in chosen for phrase in part.reverted),
         )

@@ -32,6 +32,9 @@ class RouteClaim(EventClaim, tag="route"):
         stayed = f"the route stayed at {clip(path_of(evidence.app_url))}"
         if not positive and (self.pathname or self.contains) and _is_at(self, evidence.app_url):
             return undecided(Reason.INCONCLUSIVE, f"{stayed}: it did not go there, but neither did it leave")
+        if evidence.popups:
+            why = f"{stayed}, and session {evidence.popups[0]} opened"
+            return undecided(Reason.INCONCLUSIVE, why, advice="Assert in the new session.")
         return Outcome(False, (stayed,))
 
 

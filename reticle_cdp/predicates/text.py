@@ -2,11 +2,14 @@
 
 from typing import ClassVar
 
-from ..claims.outcome import Outcome
+from ..claims.outcome import Outcome, undecided
 from ..claims.page import PageClaim, fact_for, judge_presence
 from ..claims.values import show
 from ..model.proof.evidence import Evidence
 from ..model.proof.facts import DomQuestion, Question, Reading
+from ..model.proof.verdicts import Reason
+
+_REWORD = "Claim the whole of what is shown, an element's value, or the effect behind it."
 
 
 class TextQuestion(DomQuestion, tag="text"):
@@ -34,6 +37,9 @@ class TextClaim(PageClaim, tag="text"):
         if isinstance(fact, Outcome):
             return fact
         said = f"{show(self.contains)} is {'' if fact.found else 'not '}{'shown' if self.visible else 'in the page'}"
+        alerted = not fact.found and any(self.contains in dialog.message for dialog in evidence.dialogs)
+        if (caveat := "a dialog said it" if alerted else fact.caveat) and (fact.found or not self.absent):
+            return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {caveat}", advice=_REWORD)
         return judge_presence(fact, int(fact.found), 0 if self.absent else None, said)
 
     def needs_content(self, positive: bool) -> bool:

@@ -141,6 +141,16 @@ def repeats(later: Request, earlier: Request) -> bool:
     return reply_to(earlier).views[:1] == (state,) and now.essence(rest) == before.essence(earlier_rest)
 
 
+def supersedes(later: Request, earlier: Request) -> bool:
+    """Whether they are the same operation on the same record, so that the later leaves no need for the earlier."""
+
+    def records(request: Request) -> dict[str, object]:
+        views = [view for view in call_of(request).views if isinstance(view, dict)]
+        return {key: value for view in views for key, value in view.items() if key.lower() in ("id", "pk", "uuid")}
+
+    return operation_of(later) == operation_of(earlier) and records(later) == records(earlier)
+
+
 def has_telling_body(request: Request) -> bool:
     """Whether the body of its reply could say how it went."""
     if request.status is None or request.status in _BODILESS or request.attachment:

@@ -1,5 +1,6 @@
 """Whether a claim says that a write is meant to fail, and to fail as it did."""
 
+import html
 import re
 from typing import Any
 
@@ -19,9 +20,11 @@ from ..protocols.reader import Failure
 # Words that signal a failure. Quoting any part of a message that holds one asserts that failure.
 _FAILURE_WORDS = re.compile(
     r"(?<![a-z])(?:no|not|cannot|already|taken|invalid|required|missing|must|too|wrong|incorrect|denied|declined"
-    r"|expired|exceeded|forbidden|rejected|unable|unauthori[sz]ed|unavailable|fail(?:ed|ure)?|error)(?![a-z])|n't",
+    r"|expired|exceeded|forbidden|rejected|unable|unauthori[sz]ed|unavailable"
+    r"|fail(?:ed|ure)?|error|sorry|oops)(?![a-z])|n't",
     re.IGNORECASE,
 )
+_MARKUP = re.compile(r"<[^<>]*>")
 # These say where or on what it failed, in words that a page that hid the failure might show too.
 _NOT_MESSAGES = frozenset({"path", "field", "param", "loc", "stack", "stacktrace", "type", "status", "event", "input"})
 
@@ -32,6 +35,10 @@ def claims_on(request: Request, predicate: Predicate | None) -> list[NetClaim]:
         for leaf, positive in signed_leaves(predicate)
         if positive and isinstance(leaf, NetClaim) and selects(leaf, request)
     ]
+
+
+def tells_of_failure(text: str) -> bool:
+    return _FAILURE_WORDS.search(text) is not None
 
 
 def is_asserted(write: Request, predicate: Predicate | None, evidence: Evidence) -> bool:
@@ -51,6 +58,10 @@ def is_asserted(write: Request, predicate: Predicate | None, evidence: Evidence)
 def _reported(write: Request) -> tuple[Failure, ...]:
     """The failures in the reply. With an error status, a plain message field counts as one."""
     reply = protocols.reply_to(write)
+    if 400 <= (write.status or 0) < 500 and "html" in write.content_type and write.body:
+        # A form that is sent back keeps its complaints among all its other text.
+        texts = (html.unescape(text).strip() for text in _MARKUP.split(write.body))
+        return (Failure({"message": [text for text in texts if tells_of_failure(text)]}),)
     if reply.failures or (write.status or 0) < 400 or not reply.views or not isinstance(reply.views[0], dict):
         return reply.failures
     fields = {key: value for key, value in reply.views[0].items() if key in MESSAGE_FIELDS and value}

@@ -36,6 +36,10 @@ _WORDING = {
         "the page is the app",
         "Mend the load, or add a text or element part that only the working page meets.",
     ),
+    Kind.MAY_HAVE_CRASHED: (
+        "the page still works",
+        "Mend the error, or add a text or element part for what should remain.",
+    ),
     Kind.READ_FAILED: ("the page has its data", f"Mend the read, or list it under ignoreRequests. {_DECLARE}"),
     Kind.UNSIGNALLED: ("the write was accepted", f"Read the reply with reticle_observe network. {_DECLARE}"),
     Kind.ANSWERED_BY_FORM: (

@@ -75,7 +75,9 @@ def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: b
         unclean_loss=(outcome.loss or (gap and gap.loss) or Coverage.OTHER)
         if reason is Reason.UNCLEAN_CAPTURE
         else None,
-        advice=(_PRESENCE_ADVICE if grade is Grade.PRESENCE else None) if passed else _advice(reason, objection),
+        advice=(_PRESENCE_ADVICE if grade is Grade.PRESENCE else None)
+        if passed
+        else _advice(reason, objection, outcome),
         culprits=(*(outcome.witnesses if blamed else ()), *(f.seq for f in (objection, *objections) if f and f.seq)),
         final=(blamed and outcome.firm) or evidence.loss is not None or _unanswerable(outcome, evidence),
     )
@@ -85,8 +87,12 @@ def _unanswerable(outcome: Outcome, evidence: Evidence) -> bool:
     return evidence.obstacle is not None or (evidence.settled and Reason.INCONCLUSIVE in outcome.doubts)
 
 
-def _advice(reason: Reason, objection: Objection | None) -> str:
-    return as_contradiction(objection).detail if objection else _NEXT_STEP[reason]
+def _advice(reason: Reason, objection: Objection | None, outcome: Outcome) -> str:
+    return (
+        as_contradiction(objection).detail
+        if objection
+        else (reason in outcome.doubts and outcome.advice) or _NEXT_STEP[reason]
+    )
 
 
 def _outcome(predicate: Predicate | None, writes: list[Request], evidence: Evidence) -> Outcome:
@@ -99,6 +105,9 @@ def _outcome(predicate: Predicate | None, writes: list[Request], evidence: Evide
         return Outcome(None, outcome.said, witnesses=outcome.witnesses)
     if outcome.firm:
         return outcome
+    if evidence.dismissed:
+        why = f"{outcome.said[0]}, but we dismissed the page's dialog"
+        return undecided(Reason.INCONCLUSIVE, why, advice='Repeat the action with dialog: "accept" in its args.')
     # What has not happened yet may be waiting on a reply.
     if still_open := awaited_reads(evidence):
         return undecided(Reason.WINDOW_CLOSED_EARLY, f"{outcome.said[0]}, with {describe(still_open[0], evidence)}")

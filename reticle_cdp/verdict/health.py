@@ -1,26 +1,32 @@
 """Evidence that the page is not a working app, whatever the claim says of it."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ..claims.claim import signed_leaves
+from .. import protocols
+from ..claims.claim import Claim, signed_leaves
 from ..claims.page import PageClaim
-from ..claims.requests import describe, failed, in_window, is_ignored, is_own, is_write, retries
+from ..claims.requests import describe, in_window
+from ..claims.values import show
 from ..model.proof.events import Log, Request
 from ..model.proof.evidence import Evidence
-from ..model.proof.records import OWN_WORK, Attribution
+from ..model.proof.records import OWN_WORK
 from ..model.proof.verdicts import ContradictionKind as Kind
 from ..model.support.hosts import endpoint_of, host_of, path_of, site_of
 from ..model.support.printing import clip
 from ..predicates import Predicate
 from ..predicates.console import ConsoleClaim, describe_log
-from ..predicates.net import judge_reply
 from ..predicates.route import RouteClaim
+from ..predicates.text import TextClaim
+from .asserting import tells_of_failure
+from .reads import failed_reads, is_unexcused, refused_reads
 from .shape import declares_nothing
-from .writes import Objection, claims_on
+from .writes import Objection
 
 MOST_ERROR_CHARACTERS = 400
+_PROGRAM_ERROR = re.compile(r"\b(?:Type|Reference|Range|Syntax)Error: ")
 
 
 def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
@@ -28,44 +34,54 @@ def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterat
         yield Objection(Kind.BUILD_ERROR, f"the app did not build: {clip(evidence.build_error, MOST_ERROR_CHARACTERS)}")
     if declares_nothing(predicate):
         return
-    if (faults := list(_page_faults(predicate, evidence))) and not _finds_something(predicate, evidence):
-        yield min(faults, key=lambda fault: fault.kind is not Kind.ARRIVED_BROKEN)
-    for read in failed_reads(predicate, evidence)[:1]:
-        yield Objection(Kind.READ_FAILED, describe(read, evidence), read.seq)
-
-
-def failed_reads(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
-    """The action's own reads that failed, and that were neither made good nor asserted."""
-    if not evidence.acted or declares_nothing(predicate):
-        return []
-    return [
-        request
-        for request in in_window(evidence)
-        if failed(request)
-        and request.resource_type in ("Fetch", "XHR")
-        and request.attribution is not Attribution.RENEWING
-        and not is_write(request, evidence, predicate)
-        and _is_unexcused(request, predicate, evidence)
-    ]
-
-
-def _is_unexcused(failure: Request, predicate: Predicate | None, evidence: Evidence) -> bool:
-    """Whether the failure is the app's own, and has been neither made good nor asserted."""
-    if is_ignored(failure, evidence, predicate) or not is_own(failure, predicate, evidence):
-        return False
-    if any(retry.ok for retry in retries(failure, evidence.requests)):
-        return False
-    return not any(
-        (claim.ok is False or (claim.status or 0) >= 400) and judge_reply(claim, failure, evidence).truth
-        for claim in claims_on(failure, predicate)
-    )
-
-
-def _page_faults(predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
-    """How the page that the window ends on failed to load or to start."""
     arrived = _arrived(predicate, evidence)
+    refused = refused_reads(predicate, evidence, arrived=arrived)
+    faults = [
+        *_page_faults(predicate, evidence, arrived),
+        *_possible_crashes(predicate, evidence, arrived),
+        *(Objection(Kind.READ_FAILED, describe(read, evidence), read.seq) for read in refused),
+    ]
+    found = _found_on_page(predicate, evidence) if faults else []
+    if faults and not found:
+        yield min(faults, key=lambda fault: fault.kind is not Kind.ARRIVED_BROKEN)
+    for page in evidence.load_failures:
+        is_error_page = page.resource_type == "Document" and any(fault.seq == page.seq for fault in faults)
+        if is_error_page and found and all(_error_page_might_show(leaf, page, evidence) for leaf in found):
+            yield Objection(Kind.LOAD_FAILED, describe(page, evidence), page.seq)
+    for read in failed_reads(predicate, evidence)[:1]:
+        failures = protocols.reply_to(read).failures
+        answer = f" answered {show(failures[0].fields)}" if read.ok and failures else ""
+        yield Objection(Kind.READ_FAILED, describe(read, evidence) + answer, read.seq)
+
+
+def _error_page_might_show(leaf: Claim, page: Request, evidence: Evidence) -> bool:
+    """An error page keeps the site's navigation and echoes its address, and a debug page quotes the template."""
+    if not isinstance(leaf, TextClaim):
+        return (page.status or 0) >= 500
+    if tells_of_failure(leaf.contains) or str(page.status) in leaf.contains:
+        return False
+    was_there = (
+        evidence.before is not None
+        and page.seq > evidence.since
+        and leaf.judge_reading(evidence.before, evidence).truth
+    )
+    return (page.status or 0) >= 500 or bool(was_there) or leaf.contains.casefold() in path_of(page.url).casefold()
+
+
+def _possible_crashes(predicate: Predicate | None, evidence: Evidence, arrived: bool) -> Iterator[Objection]:
+    """A crash takes content away and leaves the address, so it can meet a claim of absence or of a route."""
+    absence = any(leaf.needs_content(not positive) for leaf, positive in signed_leaves(predicate))
+    for log in evidence.logs if evidence.acted and (absence or arrived) else ():
+        # An error boundary catches what was thrown, and only logs it.
+        thrown = log.uncaught or (log.level == "error" and _PROGRAM_ERROR.search(log.text))
+        if thrown and _is_own_surprise(log, predicate, evidence):
+            yield Objection(Kind.MAY_HAVE_CRASHED, describe_log(log), log.seq)
+
+
+def _page_faults(predicate: Predicate | None, evidence: Evidence, arrived: bool) -> Iterator[Objection]:
+    """How the page that the window ends on failed to load or to start."""
     for failure in evidence.load_failures:
-        if _is_unexcused(failure, predicate, evidence):
+        if is_unexcused(failure, predicate, evidence):
             on_the_way = arrived and failure.seq > evidence.since
             yield Objection(
                 Kind.ARRIVED_BROKEN if on_the_way else Kind.LOAD_FAILED, describe(failure, evidence), failure.seq
@@ -75,10 +91,10 @@ def _page_faults(predicate: Predicate | None, evidence: Evidence) -> Iterator[Ob
     # A client-side router fetches the new page from the address that it then shows.
     here = endpoint_of(evidence.app_url)
     fetched = [r for r in in_window(evidence) if r.method == "GET" and endpoint_of(r.url) == here and r.status]
-    if fetched and not fetched[-1].ok and _is_unexcused(fetched[-1], predicate, evidence):
+    if fetched and not fetched[-1].ok and is_unexcused(fetched[-1], predicate, evidence):
         yield Objection(Kind.ARRIVED_BROKEN, describe(fetched[-1], evidence), fetched[-1].seq)
     for log in evidence.logs:
-        if log.seq > evidence.since and _is_own_exception(log, evidence) and not _is_expected(log, predicate):
+        if log.uncaught and _is_own_surprise(log, predicate, evidence):
             yield Objection(Kind.ARRIVED_BROKEN, f"on the way there, {describe_log(log)}", log.seq)
 
 
@@ -93,9 +109,12 @@ def _arrived(predicate: Predicate | None, evidence: Evidence) -> bool:
     return evidence.acted and (moved or evidence.document_began > evidence.since)
 
 
-def _is_own_exception(log: Log, evidence: Evidence) -> bool:
+def _is_own_surprise(log: Log, predicate: Predicate | None, evidence: Evidence) -> bool:
+    """Whether the error came from the app's own code in this window, and the claim does not expect it."""
+    if log.seq <= evidence.since or _is_expected(log, predicate):
+        return False
     # Leaving a view cancels its requests, and a cancelled request has not failed.
-    if not log.uncaught or log.attribution not in OWN_WORK or log.text.startswith("AbortError"):
+    if log.attribution not in OWN_WORK or log.text.startswith("AbortError"):
         return False
     hosts = {site_of(host_of(site.url)) for site in log.stack if site.url.startswith("http")}
     return not hosts or site_of(host_of(evidence.app_url)) in hosts
@@ -109,11 +128,12 @@ def _is_expected(log: Log, predicate: Predicate | None) -> bool:
     )
 
 
-def _finds_something(predicate: Predicate | None, evidence: Evidence) -> bool:
-    """Whether a part of the claim holds because of what the page shows or keeps now, and not for the lack of it."""
+def _found_on_page(predicate: Predicate | None, evidence: Evidence) -> list[Claim]:
+    """The parts of the claim that hold because of what the page shows or keeps now, and not for the lack of it."""
     now = replace(evidence, during=())
-    return any(
-        (replace(leaf, transient=False) if isinstance(leaf, PageClaim) else leaf).judge(now).truth is positive
+    return [
+        leaf
         for leaf, positive in signed_leaves(predicate)
         if leaf.needs_content(positive)
-    )
+        and (replace(leaf, transient=False) if isinstance(leaf, PageClaim) else leaf).judge(now).truth is positive
+    ]

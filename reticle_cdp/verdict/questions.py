@@ -11,6 +11,7 @@ from ..model.proof.facts import Question, key_of
 from ..model.proof.records import OWN_WORK, Attribution
 from ..predicates import Predicate
 from ..predicates.net import NetClaim
+from .reads import may_hide_failure, own_reads
 
 
 def questions(predicate: Predicate | None) -> dict[str, Question]:
@@ -33,6 +34,7 @@ def bodies_needed(predicate: Predicate | None, evidence: Evidence) -> list[Reque
     named = [address for leaf in leaves(predicate) for address in leaf.bodies()]
     writes = own_writes(predicate, evidence, *OWN_WORK, Attribution.DOUBTFUL)
     wanted = {request.seq for request in writes if protocols.has_telling_body(request)}
+    wanted |= {read.seq for read in own_reads(predicate, evidence) if may_hide_failure(read) and not read.open}
     return [
         request
         for request in evidence.requests

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ..claims.claim import leaves
 from ..claims.requests import is_own, is_write, succeeded
-from ..model.proof.events import Log, Request, Signal
+from ..model.proof.events import Log, Request, Route, Signal
 from ..model.proof.evidence import Channel, Coverage, Evidence
 from ..model.proof.records import Attribution, Record
 from ..model.proof.verdicts import Judgement, Reason, Verified
@@ -16,6 +16,7 @@ from ..predicates import Predicate
 from ..predicates.net import NetClaim, selects
 from ..protocols import identity
 from .decide import decide
+from .settling import HORIZON
 
 R = TypeVar("R", bound=Record)
 
@@ -31,6 +32,7 @@ class Sequel:
     requests: tuple[Request, ...] = ()
     logs: tuple[Log, ...] = ()
     signals: tuple[Signal, ...] = ()
+    routes: tuple[Route, ...] = ()
     traced: frozenset[int] = frozenset()
     """The records that the page's label ties to the window's actions."""
     next_input: float = float("inf")
@@ -76,8 +78,16 @@ def judge_again(
         seen = {record.seq for record in known}
         return known + tuple(record for record in current if record.seq in sequel.traced and record.seq not in seen)
 
+    # A redirect that comes hard on the reply to a read that we stopped waiting for is that read's doing.
+    replies = [r.ended_at for r in ended if r.ended_at and not is_write(r, first, predicate)]
+    redirects = [
+        route
+        for route in sequel.routes
+        if route.seq < sequel.next_input and any(0 <= route.at - at < HORIZON for at in replies)
+    ]
     evidence = replace(
         first,
+        routes=(*first.routes, *(route for route in redirects if route not in first.routes)),
         requests=tuple(requests[seq] for seq in sorted(requests)),
         logs=joined(first.logs, sequel.logs),
         signals=joined(first.signals, sequel.signals),

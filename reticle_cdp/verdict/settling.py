@@ -12,7 +12,7 @@ from ..model.predicates import Predicate
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.records import Attribution
-from .health import failed_reads
+from .reads import failed_reads
 from .requests import awaited_reads, failed, in_window, own_writes
 from .writes import fault_of
 

@@ -12,13 +12,16 @@ from ..claims.values import show
 from ..model.proof.events import Ending, Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.verdicts import ContradictionKind as Kind
+from ..model.support.hosts import endpoint_of, path_of
 from ..predicates import Predicate
 from ..predicates.net import NetClaim
 from ..predicates.settled import SettledClaim
 from ..predicates.signal import SignalClaim
+from ..predicates.text import TextClaim
 from .asserting import claims_on as claims_on
 from .asserting import is_asserted
 
+_APP_SHELL = re.compile(r"\s*<!doctype html.*<script\b[^<>]*\bsrc=", re.I | re.S)
 _FORM_SIGNS = re.compile(
     r"""<input\b[^<>]*\btype\s*=\s*["']?password|<[a-z][^<>]*\baria-invalid\s*=\s*["']?true""", re.I
 )
@@ -79,7 +82,11 @@ def fault_of(
     if failed(write):
         objection = Objection(Kind.REQUEST_FAILED, name, write.seq)
     elif write.ok and (failures := protocols.reply_to(write).failures):
-        objection = Objection(Kind.FAILURE_IN_OK_RESPONSE, f"{name} answered {show(failures[0].fields)}", write.seq)
+        failure = min(failures, key=lambda one: one.suspected)
+        kind = Kind.UNSIGNALLED if failure.suspected else Kind.FAILURE_IN_OK_RESPONSE
+        objection = Objection(kind, f"{name} answered {show(failure.fields)}", write.seq)
+    elif write.ok and (detour := _detour(write, predicate, evidence)):
+        objection = Objection(Kind.UNSIGNALLED, f"{name} {detour}", write.seq)
     elif not write.ok and (write.status is not None or write.ending is not None):
         objection = Objection(
             Kind.NEVER_SETTLED if write.ending is Ending.ABANDONED else Kind.UNSIGNALLED, name, write.seq
@@ -89,11 +96,28 @@ def fault_of(
     return None if _is_made_good(write, writes, evidence) or is_asserted(write, predicate, evidence) else objection
 
 
+def _detour(write: Request, predicate: Predicate | None, evidence: Evidence) -> str | None:
+    """How a write with a good status may never have reached its handler."""
+    asked, answered = (endpoint_of(path_of(url)) for url in (write.url, write.final_url or write.url))
+    if write.method == "POST" and write.hops[:1] == (301,) and asked.rstrip("/") == answered.rstrip("/"):
+        return "was sent on as a GET, with no body"
+    page = write.body or "" if "html" in write.content_type and write.resource_type != "Document" else ""
+    # Libraries such as Turbo and htmx show the page that a write leads to. Then the claim speaks for it.
+    quoted = any(
+        isinstance(leaf, TextClaim) and not leaf.absent and leaf.contains in page for leaf in leaves(predicate)
+    )
+    if not page or quoted or (write.hops and answered == endpoint_of(path_of(evidence.app_url))):
+        return None
+    if write.hops and _is_form_page(write):
+        return "was redirected to a sign-in page or a rejected form"
+    is_shell = not write.hops and "json" in write.request_type and _APP_SHELL.match(page)
+    return "was answered with a whole page, as an unknown path is" if is_shell else None
+
+
 def _is_made_good(write: Request, writes: list[Request], evidence: Evidence) -> bool:
     if write.ending is Ending.ABORTED:
         # The page dropped it for a newer one, as a search box or an autosave does.
-        operation = protocols.operation_of(write)
-        successors = [other for other in writes if other.seq > write.seq and protocols.operation_of(other) == operation]
+        successors = [other for other in writes if other.seq > write.seq and protocols.supersedes(other, write)]
     else:
         successors = retries(write, writes)
     if successors and protocols.reply_to(write).handshake:

@@ -177,7 +177,7 @@ def test_a_damaged_message_gets_an_answer(whole, call, junk, start, length):
     damaged = whole.body[:start] + json.dumps(junk) + whole.body[start + length :]
     for body in (damaged, whole.body[:start], lines(HEAD, junk), json.dumps(junk)):
         request = answered(body, whole.content_type, to=call(junk))
-        assert how(request) in ("fine", "failed", "unread") and identity(request) == identity(call(junk))
+        assert how(request) in ("fine", "failed", "suspect", "unread") and identity(request) == identity(call(junk))
 
 
 def test_a_reply_too_deep_to_read_is_unread():

@@ -99,3 +99,97 @@ def test_unchanged_is_proved_only_by_an_action_that_did_something():
     assert judge(claim, sent(), before=three, after=three).verified == "yes"
     assert judge(claim, before=three, after=three, page_changed=False).verified == "unknown"
     assert judge(all_of(claim, SAVED), before=three, after=three, page_changed=False).verified == "no-fault"
+
+
+def logged(text):
+    return {"logs": (Log(seq=6, level="error", text=text),)}
+
+
+@pytest.mark.parametrize(
+    ("claim", "fields", "verified"),
+    [
+        (text("Milk", absent=True), thrown() | {"before": YES, "after": NO}, "unknown"),
+        (not_(text("Milk")), logged("TypeError: l.map is not a function") | {"before": YES, "after": NO}, "unknown"),
+        (text("Milk", absent=True), logged("Each child needs a key") | {"before": YES, "after": NO}, "yes"),
+        (THERE, MOVED | logged("React Router caught the following error TypeError: x"), "unknown"),
+        (all_of(THERE, SAVED), MOVED | logged("TypeError: x"), "yes"),
+    ],
+)
+def test_a_crash_does_not_prove_an_absence_or_a_route(claim, fields, verified):
+    assert judge(claim, **fields).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("status", "words", "before", "verified"),
+    [
+        (404, "Nothing here", NO, "yes"),
+        (404, "Edit", NO, "unknown"),
+        (404, "Home", YES, "unknown"),
+        (500, "Your orders", NO, "unknown"),
+        (500, "Something went wrong", NO, "yes"),
+    ],
+)
+def test_an_error_page_is_proved_only_by_its_own_words(status, words, before, verified):
+    page = read(4, status, "/edit", resource_type="Document")
+    assert judge(all_of(THERE, text(words)), page, load_failures=(page,), before=before, **MOVED).verified == verified
+
+
+def answering(body, **fields):
+    return read(status=200, content_type="application/json", body=body, **fields)
+
+
+@pytest.mark.parametrize(
+    ("claim", "request_", "verified"),
+    [
+        (SAVED, answering('{"data": null, "errors": [{"message": "boom"}]}'), "unknown"),
+        (SAVED, answering('{"data": {"a": 1}, "errors": [{"message": "boom"}]}'), "yes"),
+        (SAVED, answering('{"success": false}'), "unknown"),
+        (text("No such order"), answering('{"error": "No such order"}'), "yes"),
+        (SAVED, answering('{"id": 1, "name": "job", "error": "timeout"}'), "yes"),
+        (THERE, read(status=404), "unknown"),
+        (all_of(THERE, SAVED), read(status=404), "yes"),
+        (net("/api/list", method="GET"), read(status=404), "unknown"),
+        (net("/api/list", method="GET", status=404), read(status=404), "yes"),
+    ],
+)
+def test_a_read_that_was_refused_or_answered_an_error(claim, request_, verified):
+    assert judge(claim, request_, **MOVED).verified == verified
+
+
+def page(body, status=200, **fields):
+    return sent(status=status, content_type="text/html", body=body, **fields)
+
+
+SIGN_IN = {"hops": (302,), "final_url": APP + "/login"}
+SHELL = "<!doctype html><div id=root></div><script src=/main.js></script>"
+
+
+@pytest.mark.parametrize(
+    ("claim", "write", "verified"),
+    [
+        (SAVED, page("<h1>Sign in</h1><input type=password>", **SIGN_IN), "unknown"),
+        (text("Sign in"), page("<h1>Sign in</h1><input type=password>", **SIGN_IN), "yes"),
+        (SAVED, sent(hops=(301,), final_url=APP + "/api/save/"), "unknown"),
+        (SAVED, sent(hops=(302,), final_url=APP + "/api/save"), "yes"),
+        (SAVED, page(SHELL, request_type="application/json"), "unknown"),
+        (SAVED, page("<p>Thanks</p>", request_type="application/json"), "yes"),
+        (SAVED, sent(body='{"code": 500, "msg": "boom"}'), "unknown"),
+        (text("Name is required"), page("<h1>New</h1><p>Name is required</p>", 422), "yes"),
+        (text("New"), page("<h1>New</h1><p>Name is required</p>", 422), "unknown"),
+    ],
+)
+def test_a_good_status_is_no_proof_that_a_write_was_done(claim, write, verified):
+    assert judge(claim, write).verified == verified
+
+
+@pytest.mark.parametrize(("record", "verified"), [(1, "yes"), (2, "unknown")])
+def test_an_aborted_write_is_excused_only_for_its_own_record(record, verified):
+    dropped = sent(status=None, ending=Ending.ABORTED, request_body='{"id": 1, "title": "a"}')
+    assert judge(SAVED, dropped, sent(20, request_body=f'{{"id": {record}, "title": "ab"}}')).verified == verified
+
+
+def test_a_records_number_in_a_url_is_matched_whole():
+    verdicts = [
+        judge(net("/api/todos/1"), sent(url=f"{APP}/api/todos/{rest}")).verified for rest in ("1", "1/done", "12")
+    ]
+    assert verdicts == ["yes", "yes", "no"]

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reticle_cdp.model.proof.events import Route
 from reticle_cdp.model.proof.records import Attribution
 from reticle_cdp.verdict.decide import decide
 from reticle_cdp.verdict.revision import Sequel, judge_again
@@ -71,3 +72,11 @@ def test_a_request_that_was_still_open_is_judged_once_it_ends():
 def test_distinct_writes_get_the_same_verdict_early_or_late(statuses, claim):
     late = [sent(20 + 10 * n, status, f"{APP}/api/w{n}") for n, status in enumerate(statuses)]
     assert again(claim, *late) == decide(*window(claim, sent(), *late)).verified
+
+
+@pytest.mark.parametrize(("at", "verified"), [(3.1, "no"), (9, "yes")])
+def test_a_redirect_that_a_slow_read_brings_takes_back_a_route(at, verified):
+    me, there = {"url": APP + "/me", "method": "GET"}, Route(seq=5, url=APP + "/orders")
+    first = window({"kind": "route", "pathname": "/orders"}, sent(**me | OPEN), routes=(there,))
+    sequel = Sequel(requests=(sent(ended_at=3, **me),), routes=(there, Route(seq=30, at=at, url=APP + "/login")))
+    assert judge_again(*first, sequel)[0].verified == verified

@@ -54,6 +54,9 @@ KINDS = {
         logs=(Log(seq=6, level="error", text="x", uncaught=True),),
     ),
     "page-load-failed": lambda: judge(ONCE, sent(), load_failures=(sent(1, 404, APP + "/main.js", method="GET"),)),
+    "page-may-have-crashed": lambda: judge(
+        GONE, before=YES, after=NO, logs=(Log(seq=6, level="error", text="TypeError: x"),)
+    ),
     "own-read-failed": lambda: judge(SAVED, sent(status=500, **READ)),
     "ui-advanced-unsignalled": lambda: judge(SAVED, sent(status=None, ending=Ending.BLOCKED)),
     "write-answered-by-form": lambda: judge(

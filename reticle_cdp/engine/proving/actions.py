@@ -62,7 +62,10 @@ async def prove(
                 opened = [popup for target, popup in tab.opened.items() if target not in known_popups]
                 changed = evidence.page_changed or bool(dialogs) or bool(opened)
                 popups = tuple(popup.session_id for popup in opened if popup.session_id)
-                return replace(evidence, popups=popups, page_changed=changed, outdated=outdated)
+                asked = any(dialog.type != "alert" for dialog in dialogs)
+                dismissed = asked and not (gesture.args and gesture.args.dialog)
+                evidence = replace(evidence, popups=popups, dialogs=tuple(dialogs), dismissed=dismissed)
+                return replace(evidence, page_changed=changed, outdated=outdated)
 
             settling = begin_at(tab, mark, predicate, drain=limits_requests(predicate), frames=gesture.kind.frame_bound)
             window = Window(mark.since, frozenset({job}))

@@ -84,7 +84,12 @@ async def unreported_revisions(tab: Tab, client: str) -> list[Revision]:
         watched.passes = [one for one in watched.passes if journal.clock() - one.at < SECONDS_KEPT]
         due, cursor = [one for one in watched.passes if one.client == client], journal.cursor
         since = min((one.checked for one in due), default=cursor)
-        fresh = (*journal.ledger.since(since), *journal.console_since(since), *journal.signals.since(since))
+        fresh = (
+            *journal.ledger.since(since),
+            *journal.console_since(since),
+            *journal.signals.since(since),
+            *journal.routes.since(since),
+        )
         for one in due:
             if one in watched.passes and _has_news(journal, one, fresh):
                 await _revise(tab, one)
@@ -134,6 +139,7 @@ async def sequel_of(tab: Tab, one: Pass) -> Sequel:
         requests=requests,
         logs=logs,
         signals=signals,
+        routes=window.copies(journal.routes.since(since)),
         traced=frozenset(r.seq for r in (*requests, *logs, *signals) if descends_from(r, one.jobs) and is_kept(r)),
         next_input=min(one.next_input, journal.next_input_after(max(one.jobs), since)),
     )

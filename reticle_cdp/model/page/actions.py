@@ -26,7 +26,7 @@ class ActionArgs(Wire):
     target: Query | None = None
     x: float | None = None
     y: float | None = None
-    dialog: Literal["accept", "dismiss"] = "dismiss"
+    dialog: Literal["accept", "dismiss"] | None = None
     prompt_text: str | None = None
     confirm_dangerous: bool = False
 

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from ..page.actions import Dialog
 from .events import Animation, Download, Log, Message, Request, Route, Signal
 from .facts import Reading
 
@@ -65,6 +66,9 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     animations: tuple[Animation, ...] = ()
     downloads: tuple[Download, ...] = ()
     popups: tuple[str, ...] = ()
+    dialogs: tuple[Dialog, ...] = ()
+    dismissed: bool = False
+    """We answered a question of the page's with Cancel, though the caller had not said which answer to give."""
 
     before: Reading | None = None
     """None for an assert, which takes no reading beforehand."""

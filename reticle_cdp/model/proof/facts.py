@@ -26,6 +26,8 @@ class Fact(Struct, omit_defaults=True):
     value: Any = None
     seen: str = ""
     """A few words on what is there instead, or on the problem."""
+    caveat: str = ""
+    """Why a person who looks at the screen might answer otherwise."""
     problem: Problem | None = None
     blind: bool = False
     """A visible part of the page could not be searched, so there may be more."""
@@ -52,6 +54,7 @@ class Answer(Struct, rename="camel"):
     found: bool = False
     value: Any = None
     seen: str = ""
+    caveat: str = ""
     cut: bool = False
     unsure: int = 0
     scoped: bool = True
@@ -72,9 +75,12 @@ class DomQuestion(Question):
 
     def merge(self, answers: list[Any]) -> Fact:
         """Join the answers of the frames that the region reaches, top first. By default the first find wins."""
-        if hit := next((one for one in answers if one.found), None):
-            return Fact(found=True, value=hit.value, cut=hit.cut)
-        return Fact(seen=next((one.seen for one in answers if one.seen), ""))
+        if hit := min((one for one in answers if one.found), key=lambda one: bool(one.caveat), default=None):
+            return Fact(found=True, value=hit.value, cut=hit.cut, caveat=hit.caveat)
+        return Fact(
+            seen=next((one.seen for one in answers if one.seen), ""),
+            caveat=max((one.caveat for one in answers), default=""),
+        )
 
 
 class Page(Protocol):

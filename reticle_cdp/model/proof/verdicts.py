@@ -70,6 +70,7 @@ class ContradictionKind(StrEnum):
     BUILD_ERROR = "build-error"
     ARRIVED_BROKEN = "route-arrived-broken"
     LOAD_FAILED = "page-load-failed"
+    MAY_HAVE_CRASHED = "page-may-have-crashed"
     READ_FAILED = "own-read-failed"
     UNSIGNALLED = "ui-advanced-unsignalled"
     ANSWERED_BY_FORM = "write-answered-by-form"

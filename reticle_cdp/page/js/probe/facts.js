@@ -8,7 +8,8 @@ answerers.text = ({ contains, visible, ignoreCase }, scope, explain) => {
   const roots = scopeElements(scope);
   const found = searchText(roots, contains, { withHidden: !visible, ignoreCase, limit: 1 }).length > 0;
   const unsure = !found && visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;
-  return { found, unsure: Number(unsure), seen: explain && !found ? explainMissingText(roots, contains, ignoreCase) : "" };
+  const caveat = found ? caveatOnFound(roots, contains, { withHidden: !visible, ignoreCase }) : explain && visible ? caveatOnMissing(roots, contains) : "";
+  return { found, caveat, unsure: Number(unsure), seen: explain && !found ? explainMissingText(roots, contains, ignoreCase) : "" };
 };
 
 /** Whether the reading has met anything that is neither shown nor hidden, which spares most pages a second search. */

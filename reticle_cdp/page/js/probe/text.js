@@ -115,7 +115,7 @@ function textOf(element, withHidden, length) {
     const part = spacedText(piece);
     if (!part || (part === " " && (!text || text.endsWith(" ")))) return false;
     if (!withHidden && !isPieceShown(piece)) return false;
-    text += previous && gapBetween(previous, piece) === APART ? " " + part : part;
+    text += previous && (gapBetween(previous, piece) === APART || splitsDigits(previous, piece)) ? " " + part : part;
     previous = piece;
     return text.length > length * 2;
   });

@@ -55,6 +55,7 @@ interface Answer {
   enclosed?: boolean;
   cut?: boolean;
   seen?: string;
+  caveat?: string;
   count?: number;
   unsure?: number;
   pool?: number;

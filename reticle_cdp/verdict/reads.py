@@ -1,0 +1,69 @@
+"""The action's own reads that went wrong. A page may do without a read, so none of this can give a `no`."""
+
+from .. import protocols
+from ..claims.claim import leaves
+from ..claims.requests import failed, in_window, is_ignored, is_own, is_write, retries, succeeded
+from ..model.proof.events import Request
+from ..model.proof.evidence import Evidence
+from ..model.proof.records import Attribution
+from ..predicates import Predicate
+from ..predicates.download import DownloadClaim
+from .asserting import claims_on, is_asserted
+from .shape import declares_nothing
+
+# An error reply is short. Fetching every long one would slow each action that loads data.
+LONGEST_ERROR_REPLY = 2000
+
+
+def own_reads(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
+    if not evidence.acted or declares_nothing(predicate):
+        return []
+    return [
+        request
+        for request in in_window(evidence)
+        if request.resource_type in ("Fetch", "XHR")
+        and request.attribution is not Attribution.RENEWING
+        and not is_write(request, evidence, predicate)
+    ]
+
+
+def may_hide_failure(read: Request) -> bool:
+    """Whether its body is worth fetching, to see if it reports a failure under a good status."""
+    length = read.headers.get("content-length", "")
+    is_short = length.isdecimal() and int(length) <= LONGEST_ERROR_REPLY
+    return read.ok and "json" in read.content_type and (is_short or read.method == "POST")
+
+
+def failed_reads(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
+    """Those that failed outright, and that were neither made good nor asserted."""
+    reads = own_reads(predicate, evidence)
+    return [r for r in reads if (failed(r) or _answered_only_an_error(r)) and is_unexcused(r, predicate, evidence)]
+
+
+def refused_reads(predicate: Predicate | None, evidence: Evidence, *, arrived: bool) -> list[Request]:
+    """Apps expect many a 4xx, so one counts only where the claim may rest on what that read was to bring."""
+    downloads = any(isinstance(leaf, DownloadClaim) for leaf in leaves(predicate))
+
+    def matters(read: Request) -> bool:
+        return downloads or bool(claims_on(read, predicate)) or (arrived and read.status not in (401, 403))
+
+    refused = [read for read in own_reads(predicate, evidence) if (read.status or 0) >= 400]
+    return [read for read in refused if matters(read) and is_unexcused(read, predicate, evidence)]
+
+
+def is_unexcused(failure: Request, predicate: Predicate | None, evidence: Evidence) -> bool:
+    """Whether the failure is the app's own, and has been neither made good nor asserted."""
+    return (
+        is_own(failure, predicate, evidence)
+        and not is_ignored(failure, evidence, predicate)
+        and not any(map(succeeded, retries(failure, evidence.requests)))
+        and not is_asserted(failure, predicate, evidence)
+    )
+
+
+def _answered_only_an_error(read: Request) -> bool:
+    """This is how GraphQL and many JSON APIs say 500. A partial answer, with data beside its errors, is none."""
+    reply = protocols.reply_to(read)
+    data = [view.get("data") for view in reply.views if isinstance(view, dict)]
+    has_data = any(any(one.values()) if isinstance(one, dict) else one for one in data)
+    return read.ok and any(not failure.suspected for failure in reply.failures) and not has_data
