@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 
 from ..browser.origins import origin_of
-from ..browser.storage.seeding import plant, seed_from
+from ..browser.storage.seeding import apply_seed, seed_from
 from ..browser.tab import Tab
 from ..devtools import Emulation
 from ..model.errors import Code, ReticleError
@@ -63,7 +63,7 @@ async def fresh_tab(call: Call, *, listed: bool = False) -> AsyncIterator[Tab]:
             # Its window may lie behind another, where frames stop and timers are throttled.
             tab.session.send(Emulation.SetFocusEmulationEnabled(enabled=True))
         if call.login:
-            await plant(tab, call.login)
+            await apply_seed(tab, call.login)
         yield tab
     finally:
         pool.closing.add(closing := asyncio.create_task(close()))

@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-import msgspec
 from msgspec.structs import replace
 
 from ...browser.sourcemaps import files_that_ran
@@ -53,13 +52,9 @@ class Coverage:
                     scripts.setdefault(session if session.open else self._tab.session, []).extend(reply.result)
             files, loaded = set[str](), set[str]()
             for session, entries in scripts.items():
-                files |= await files_that_ran(
-                    self._tab, workspace.root, msgspec.to_builtins(entries), session
-                )  # TEMPORARY
+                files |= await files_that_ran(self._tab, workspace.root, entries, session)
                 if self._counts_lost:
-                    loaded |= await files_that_ran(
-                        self._tab, workspace.root, msgspec.to_builtins(list(map(_as_if_run, entries))), session
-                    )
+                    loaded |= await files_that_ran(self._tab, workspace.root, list(map(_as_if_run, entries)), session)
             record = {"files": sorted(files), "mayRun": sorted(loaded - files)}
 
             def write(raw: Json) -> None:

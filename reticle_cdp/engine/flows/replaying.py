@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 
 from ...actions.core.flow_steps import describe_step
 from ...actions.core.registry import AllArgs
-from ...browser.pictures.screenshots import capture
+from ...browser.screenshots import capture
 from ...browser.tab import Tab
 from ...capture.window import Window
 from ...cdp.connection import CdpError
@@ -26,7 +26,7 @@ from ...verdict.revision import only_advised
 from ...verdict.shape import holds_only_absences, reads_page
 from ..arguments import ActAndWaitArgs, WaitArgs
 from ..call import OUT_OF_TIME, Call, Halted
-from ..control.desks import Desks
+from ..control.controllers import PanelControllers
 from ..loading import load
 from ..proving.actions import check
 from ..proving.proof import Proof
@@ -230,7 +230,7 @@ class _Player:
 
     async def _assert(self, claim: Predicate, since: int | None, timeout_ms: int, outcome: StepOutcome) -> None:
         # The dispatch lets an assert through a pause, but a replay stops before any step.
-        if self._call.services.state(Desks).stopping(self._call):
+        if self._call.services.state(PanelControllers).stopping(self._call):
             raise Halted("The person stopped the run", {})
         self._take(await self._call.prove(WaitArgs(claim, since, timeout_ms)), outcome)
         self._overrule_advisory(outcome)

@@ -55,10 +55,6 @@ class Proof:
     """The line to open, if it failed."""
 
     @property
-    def deed(self) -> ActionRecord | None:  # TEMPORARY
-        return self.action
-
-    @property
     def judgement(self) -> Judgement:
         return self.observation.judgement
 
