@@ -159,8 +159,6 @@ def generate() -> dict[str, str]:
     usage = Usage()
     for file in (ROOT / "reticle_cdp").rglob("*.py"):
         usage.read(file.read_text(encoding="utf-8"))
-    for word in (ROOT / "protocol/cdp_unconverted.txt").read_text().split():  # TEMPORARY
-        (usage.members if "." in word else usage.fields).add(word)  # TEMPORARY
     return Generator(usage).modules() | {"LICENSE": (SCHEMA / "LICENSE").read_text(encoding="utf-8")}
 
 

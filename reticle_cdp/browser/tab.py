@@ -6,17 +6,16 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, overload
+from typing import Any
 
 from msgspec import Raw
 
 from ..capture.journal import Journal
 from ..capture.redact import Redactor
-from ..cdp.connection import CdpError, Connection, Session, may_go_unawaited, parse
-from ..cdp.events import E, Listeners, Subscription
+from ..cdp.connection import CdpError, Connection, Session, may_go_unawaited
+from ..cdp.events import Listeners, Subscription
 from ..devtools import Inspector, Network, Page, Runtime, Target
 from ..model.errors import Code, ReticleError
-from ..model.wire import Json
 from ..page.bridge import PageCall
 from ..page.bundles import bundle
 from .dialogs import Dialogs
@@ -25,7 +24,6 @@ from .frame_tree import FrameTree
 from .origins import Origins
 from .recorder import BINDING, Recorder, Worker
 
-EventListener = Callable[[Session, str, Json], None]  # TEMPORARY
 ATTACH_SECONDS = 5.0
 DOCUMENT_SECONDS = 3.0
 DETACH_SECONDS = 1.0
@@ -83,7 +81,6 @@ class Tab:
         self.drive_lock = asyncio.Lock()
         self.journal = Journal(asyncio.get_running_loop().time)
         self.dialogs = Dialogs(origins)
-        self.listeners: list[EventListener] = []  # TEMPORARY
         self.on_session: list[Callable[[Session], None]] = []
         """Called for each new cross-site frame or worker, before it runs."""
         self.on_detach: list[Callable[[], Awaitable[None]]] = []
@@ -185,18 +182,9 @@ class Tab:
             if not waiter.done():
                 waiter.set_result(None)
 
-    @overload
-    def listen(self, listener: Callable[[Session, E], object]) -> Subscription: ...
-
-    @overload  # TEMPORARY
-    def listen(self, listener: EventListener) -> Subscription: ...
-
-    def listen(self, listener: Any) -> Subscription:
+    def listen(self, listener: Callable[[Session, Any], object]) -> Subscription:
         """Call `listener(session, event)` for each event of the type that its `event` parameter is annotated with."""
-        if "event" in listener.__annotations__:
-            return self._listeners.add(listener)
-        self.listeners.append(listener)
-        return Subscription(lambda: self.listeners.remove(listener))
+        return self._listeners.add(listener)
 
     def start_attaching(self) -> "asyncio.Task[None]":
         if self._attaching is None or not self.attached:
@@ -258,10 +246,6 @@ class Tab:
 
     def _on_event(self, session: Session, method: str, params: Raw) -> None:
         self._listeners.dispatch(session, method, params)
-        if self.listeners:  # TEMPORARY
-            parsed = parse(params)
-            for listener in self.listeners:
-                listener(session, method, parsed)
         if self.tree.main.allowed:
             self.last_app_url = self.tree.main.url
         if self._waiters:

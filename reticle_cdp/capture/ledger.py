@@ -4,9 +4,6 @@ from base64 import b64decode
 from collections.abc import Hashable
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any
-
-import msgspec
 
 from .. import protocols
 from ..devtools import Network
@@ -32,13 +29,7 @@ def _protocol_headers(headers: dict[str, str]) -> dict[str, str]:
     return {name: headers[name][:1000] for name in protocols.HEADERS & headers.keys()}
 
 
-def new_request(sent: Any, request_id: Any, resource_type: str = "") -> Request:  # TEMPORARY
-    if isinstance(sent, dict):
-        return _new_request(msgspec.convert(sent["request"], Network.Request), sent["requestId"], sent["type"])
-    return _new_request(sent, request_id, resource_type)
-
-
-def _new_request(sent: Network.Request, request_id: str, resource_type: str) -> Request:
+def new_request(sent: Network.Request, request_id: str, resource_type: str) -> Request:
     headers = {name.lower(): value for name, value in sent.headers.items()}
     parts = [b64decode(entry.bytes) for entry in sent.post_data_entries or () if entry.bytes is not None]
     whole = 0 < len(parts) == len(sent.post_data_entries or ())

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from itertools import count
-from typing import Any, NamedTuple, TypeVar, overload
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import structlog
@@ -65,29 +65,14 @@ class Session:
         self.on_bug: Callable[[], None] = lambda: None
         self.open = True
 
-    @overload
     def send(
         self, command: Command[R], *, timeout: float = DEADLINE, on_reply: Callable[[R], object] | None = None
-    ) -> "asyncio.Future[R]": ...
-
-    @overload  # TEMPORARY
-    def send(
-        self,
-        command: str,
-        params: Json | None = None,
-        *,
-        timeout: float = DEADLINE,
-        on_reply: Callable[[Json], object] | None = None,
-    ) -> "asyncio.Future[Json]": ...
-
-    def send(self, command: Any, params: Any = None, *, timeout: float = DEADLINE, on_reply: Any = None) -> Any:
+    ) -> "asyncio.Future[R]":
         """Write the command at once, so that commands go out in the order of these calls, awaited or not.
 
         `on_reply` runs in the reader, ahead of the events that follow the reply.
         """
-        if isinstance(command, str):  # TEMPORARY
-            return self.connection.send(self, command, params or {}, Any, timeout, on_reply)
-        return self.connection.send(self, command.METHOD, command, command.RESULT, timeout, on_reply)
+        return self.connection.send(self, command, timeout, on_reply)
 
     def report_bug(self, place: str) -> None:
         """Call this while handling an exception of ours that has no caller to reach."""
@@ -128,30 +113,24 @@ class Connection:
         return self._sessions.get(session_id) or Session(self, session_id)
 
     def send(
-        self,
-        session: Session,
-        method: str,
-        params: Any,
-        result_type: Any,
-        timeout: float,
-        on_reply: Callable[[Any], object] | None,
-    ) -> "asyncio.Future[Any]":
+        self, session: Session, command: Command[R], timeout: float, on_reply: Callable[[R], object] | None
+    ) -> "asyncio.Future[R]":
         loop = asyncio.get_running_loop()
-        reply: asyncio.Future[Any] = loop.create_future()
+        reply: asyncio.Future[R] = loop.create_future()
         reply.add_done_callback(may_go_unawaited)
         if not session.open or session.id not in self._sessions:
-            reply.set_exception(Detached(method))
+            reply.set_exception(Detached(command.METHOD))
             return reply
         number = next(self._ids)
-        message: Json = {"id": number, "method": method, "params": params}
+        message: Json = {"id": number, "method": command.METHOD, "params": command}
         if session.id:
             message["sessionId"] = session.id
         # Unlike `send`, this writes at once, with no task in between.
         broadcast([self._socket], text := msgspec.json.encode(message).decode())
         if self.tap:
             self.tap("sent", parse(text))
-        timer = loop.call_later(timeout, self._finish, number, NoReply(method))
-        self._pending[number] = _Pending(session, result_type, reply, timer, on_reply)
+        timer = loop.call_later(timeout, self._finish, number, NoReply(command.METHOD))
+        self._pending[number] = _Pending(session, command.RESULT, reply, timer, on_reply)
         return reply
 
     def fail_pending(self, session: Session) -> None:
@@ -177,7 +156,7 @@ class Connection:
             if entry.on_reply:
                 entry.on_reply(entry.reply.result())
         except Exception as error:
-            entry.session.report_bug("a reply")
+            entry.session.report_bug(f"the reply {entry.result_type}")
             if not entry.reply.done():
                 entry.reply.set_exception(error)
 

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from msgspec import Raw
 
 from ..devtools.base import Event
 from .connection import Session
 from .decoding import decode
-
-E = TypeVar("E", bound=Event)  # TEMPORARY
 
 
 @dataclass

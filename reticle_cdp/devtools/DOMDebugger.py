@@ -6,7 +6,6 @@ copyright The Chromium Authors, under the BSD 3-Clause licence in this folder's 
 
 from __future__ import annotations
 
-from . import Runtime
 from .base import Command, Object
 
 
@@ -15,7 +14,6 @@ class EventListener(Object, kw_only=True):
     script_id: str
     line_number: int
     column_number: int
-    handler: Runtime.RemoteObject | None = None
     backend_node_id: int | None = None
 
 

@@ -55,18 +55,6 @@ class Bridge:
             raise NotInstalled("the script does not run on this page")
         return cls(session, context_id, object_id)
 
-    async def call(self, method: str, *args: Any, timeout: float = PAGE_DEADLINE) -> Any:
-        """The method's result as JSON, once its promise, if any, has settled."""
-        return _result(await self._send(method, args, True, timeout)).value
-
-    async def handle(self, method: str, *args: Any) -> Handle | None:
-        remote = _result(await self._send(method, args, False, PAGE_DEADLINE))
-        return Handle(remote.object_id) if remote.object_id else None
-
-    def notify(self, method: str, *args: Any) -> None:
-        """Call without waiting, where nothing turns on the outcome."""
-        self._send(method, args, True, PAGE_DEADLINE)
-
     def release(self, handle: Handle) -> None:
         self.session.send(Runtime.ReleaseObject(object_id=handle.object_id))
 

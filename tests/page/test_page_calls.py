@@ -18,6 +18,8 @@ def declared():
             match node:
                 case ast.Call(func=ast.Subscript(value=ast.Name(id="PageCall")), args=[ast.Constant(value=name)]):
                     yield name
+                case ast.Call(func=ast.Attribute(value=ast.Name(id="page"), attr="call")):  # As a predicate asks.
+                    yield node.args[0].value
 
 
 def test_every_page_call_names_a_function_of_a_bundle(reticle, site):

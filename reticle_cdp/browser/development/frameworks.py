@@ -1,4 +1,4 @@
-"""The page script that reads stores and components, and whether a document has given any reason to install it."""
+"""The page script that reads stores and components."""
 
 import asyncio
 import secrets
@@ -19,11 +19,6 @@ COMPONENT_EVENT = "reticle-cdp-" + secrets.token_hex(8)
 class _Installed:
     bridge: Bridge | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-
-def has_framework(document: Document) -> bool:
-    """A framework, a bundler's development client or a registered store. Asking costs no round trip."""
-    return document.has_framework
 
 
 async def stores_bundle(document: Document) -> Bridge:
