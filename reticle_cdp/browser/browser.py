@@ -85,9 +85,6 @@ class Browser:
     def find(self, session_id: str) -> Tab | None:
         return next((tab for tab in self.tabs.values() if tab.id == session_id), None)
 
-    def is_loading_popup(self, target_id: str) -> bool:  # TEMPORARY
-        return any(popup.loading for popup in self._as_popup(target_id))
-
     async def connect(self, *, may_launch: bool) -> None:
         """Connect, unless we are. With no browser named and none found, one is launched only if `may_launch`."""
         if self._connecting and not self._connecting.done():
@@ -197,7 +194,6 @@ class Browser:
     def _register(self, target_id: str, context_id: str | None, url: str, listed: bool) -> Tab:
         tab = Tab(f"s{next(self._numbers)}", target_id, context_id, url, self.connection, self.origins, self.redactor)
         self.tabs[target_id], tab.listed = tab, listed
-        tab.browser = self  # TEMPORARY
         for popup in self._as_popup(target_id):
             popup.session_id = tab.id
         for announce in self.on_tab:

@@ -67,7 +67,6 @@ class Tab:
     ) -> None:
         self.id, self.target_id, self.context_id = name, target_id, context_id
         self.connection, self.origins = connection, origins
-        self.browser: Any = None  # TEMPORARY
         self.title = ""
         self.listed = True
         """False for a tab that a run uses for itself, which no client sees or falls back on."""
@@ -96,10 +95,6 @@ class Tab:
         self.tree.listen(self._listeners)
         self.listen(self.dialogs.on_event)
         self.listen(self._on_lifecycle)
-
-    @property
-    def popups(self) -> dict[str, int]:  # TEMPORARY
-        return {target: popup.opened_at for target, popup in self.opened.items()}
 
     @property
     def main_frame(self) -> Frame:
