@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
-from msgspec import structs
 
 from ...model.errors import ReticleError
 from ...model.page.query import Query
-from ...model.proof.facts import DomQuestion, Fact, Problem
+from ...model.proof.facts import Author, DomQuestion, Fact, Problem
 from ...model.wire import Json
 from ...page.bridge import ScriptError
 from ..tab import Tab
@@ -16,13 +15,20 @@ from .frames import VISIBLE, InFrame, Scope, Sweep
 from .queries import query_scope, query_wire
 
 
-class Reading(InFrame, kw_only=True):
-    """What a watch in one frame reports."""
+class Sample(InFrame, kw_only=True):
+    """One frame's answers at one moment. Each is decoded as the `answer_type` of its question."""
 
     setting: Json
     answers: list[Json]
+    at: float
+    by: Author
+
+
+class Reading(Sample, kw_only=True):
+    """A watch's latest sample, and what it has seen since it was last asked."""
+
     changed: bool
-    samples: Sequence[Json] = ()
+    samples: Sequence[Sample] = ()
     build_error: str | None = None
     timer_ran: bool = False
 
@@ -53,7 +59,7 @@ class Asking:
                 asking.wire.append(wire)
         return asking
 
-    def merge(self, readings: Sequence[Json], unread: Sequence[Json]) -> list[Fact]:
+    def merge(self, readings: Sequence[Sample], unread: Sequence[Json]) -> list[Fact]:
         """`readings` are the frames' replies, top first; `unread`, the settings of the frames that gave none."""
         facts: list[Fact] = []
         slot = 0
@@ -61,7 +67,7 @@ class Asking:
             if index in self.refused:
                 facts.append(self.refused[index])
                 continue
-            fact = _merge(question, [reading["answers"][slot] for reading in readings])
+            fact = _merge(question, [reading.answers[slot] for reading in readings])
             fact.blind = question.all_frames and any(
                 one["sight"] == VISIBLE and one["scopes"][slot] is None for one in unread
             )
@@ -70,9 +76,7 @@ class Asking:
         return facts
 
     def facts(self, swept: Sweep[Reading]) -> list[Fact]:
-        return self.merge(
-            [structs.asdict(reply.value) for reply in swept.replies], [unread.setting for unread in swept.unread]
-        )
+        return self.merge([reply.value for reply in swept.replies], [unread.setting for unread in swept.unread])
 
 
 def _merge(question: DomQuestion, replies: list[Json]) -> Fact:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec import convert
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from ...cdp.connection import Session, parse
 from ...cdp.events import Subscription
@@ -16,7 +16,7 @@ from ...model.wire import Json
 from ...page.bridge import Bridge, PageCall
 from ..frame import Document
 from ..tab import Tab
-from .facts import Asking, Reading
+from .facts import Asking, Reading, Sample
 from .frames import VISIBLE, Reply, Sweep, sweep
 from .probe import has_new_roots, probe_of
 
@@ -42,10 +42,10 @@ class Watch:
         self._tab, self._id = tab, f"reticle-cdp-{secrets.token_hex(8)}"
         self._asking = Asking.prepare(tab, questions)
         self._probes: dict[Document, Bridge] = {}
-        self._latest: dict[str, Json] = {}
+        self._latest: dict[str, Sample] = {}
         """Each frame's last sample."""
         self._during: list[list[Fact]] = []
-        self._unasked: list[tuple[Json, str]] = []
+        self._unasked: list[tuple[Sample, str]] = []
         """Samples that a document sent by itself, on the cue or as it unloaded, each with its frame's id."""
         self._cued: tuple[int, Reply[Reading]] | None = None
         """The reading that the cue brought, and the journal's cursor at that moment."""
@@ -55,7 +55,7 @@ class Watch:
 
     async def start(self) -> "Watch":
         swept = await self._sweep(explain=False)
-        self._latest = {reply.frame.id: asdict(reply.value) for reply in swept.replies}
+        self._latest = {reply.frame.id: reply.value for reply in swept.replies}
         self.before = self._asking.facts(swept)
         self._remember(self.before)
         self._subscription = self._tab.listen(self._on_report)
@@ -77,8 +77,9 @@ class Watch:
                 report = parse(event.payload)
                 if report.get("watch") != self._id:
                     return
+                samples = convert(report["samples"], list[Sample])
                 if len(self._unasked) < MOST_SAMPLES:
-                    self._unasked += [(sample, document.frame_id) for sample in report["samples"]]
+                    self._unasked += [(sample, document.frame_id) for sample in samples]
                 if reading := report.get("reading"):
                     reply = Reply(self._tab.main_frame, document, reading["setting"], convert(reading, Reading))
                     self._cued = self._tab.journal.cursor, reply
@@ -98,9 +99,9 @@ class Watch:
         self._changed |= any(reply.value.changed or reply.document not in known for reply in swept.replies)
         samples = [(sample, reply.frame.id) for reply in swept.replies for sample in reply.value.samples]
         samples, self._unasked = samples + self._unasked, []
-        for sample, frame_id in sorted(samples, key=lambda entry: entry[0]["at"]):
+        for sample, frame_id in sorted(samples, key=lambda entry: entry[0].at):
             self._latest[frame_id] = sample
-            self._remember(self._merge_latest(swept.replies[0].frame.id), sample["by"])
+            self._remember(self._merge_latest(swept.replies[0].frame.id), sample.by)
         now = self._asking.facts(swept)
         self._remember(now)
         readings = [reply.value for reply in swept.replies]
@@ -126,10 +127,10 @@ class Watch:
     def _merge_latest(self, top: str) -> list[Fact]:
         readings, unread = [self._latest[top]], []
         for reading in readings:
-            for frame_id, standing in reading["frames"].items():
+            for frame_id, standing in reading.frames.items():
                 sample = self._latest.get(frame_id)
                 # A frame that has been shown or hidden since it was last told has an outdated sample.
-                if sample and (sample["setting"]["sight"] == VISIBLE) == (standing["sight"] == VISIBLE):
+                if sample and (sample.setting["sight"] == VISIBLE) == (standing["sight"] == VISIBLE):
                     readings.append(sample)
                 else:
                     unread.append({**standing, "scopes": [None if held else False for held in standing["within"]]})

@@ -12,7 +12,7 @@ from ...claims.events import EventClaim
 from ...model.errors import ReticleError
 from ...model.proof.evidence import Evidence, ProjectConfig
 from ...model.proof.records import Attribution
-from ...page.bridge import Handle, PageCall, ScriptError
+from ...page.bridge import Handle, PageCall
 from ...predicates import Predicate
 from ...predicates.animation import AnimationClaim
 from ...verdict.questions import bodies_needed, earliest_cursor
@@ -56,7 +56,7 @@ async def name_animation_targets(tab: Tab, predicate: Predicate | None, evidence
                         continue
                     named = await in_main_world(located)
                 numbers = await ANIMATED_AS(main, named)
-            except (ScriptError, ReticleError):
+            except ReticleError:
                 numbers = None
             if numbers is None:
                 return f"The animation target {target!r:.80} is neither a live ref, a test id nor valid CSS"
