@@ -8,13 +8,12 @@ from msgspec import Meta
 from ...cdp.connection import Session
 from ...devtools import Emulation
 from ...model.wire import Wire
-from ...page.bridge import PageCall
 from ..dom.probe import probe_of
+from ..input.mouse import NEXT_FRAME
 from ..tab import Tab
 from ..utility import unless_gone
 from .active import Overrides, Replies
 
-_NEXT_FRAME = PageCall[[], object]("nextFrame")
 Side = Annotated[int, Meta(ge=50, le=8000)]
 
 
@@ -72,4 +71,4 @@ async def set_screen(tab: Tab, screen: Screen) -> None:
         # Resize and media listeners run with the next frame, and what they render shows in the one after.
         probe = await probe_of(document)
         for _ in range(2):
-            await unless_gone(_NEXT_FRAME(probe))
+            await unless_gone(NEXT_FRAME(probe))

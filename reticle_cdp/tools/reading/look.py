@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
@@ -219,27 +220,13 @@ TOOLS = [
         among_ten=True,
     )
 ]
+_operation = partial(read_operation, tool="look")
 OPERATIONS = [
-    read_operation(
-        tool="look",
-        action="page",
-        default=True,
-        retired="snapshot",
-        summary="The page as a tree, with refs.",
-        handler=page,
+    _operation(action="page", default=True, retired="snapshot", summary="The page as a tree, with refs.", handler=page),
+    _operation(
+        action="find", retired="query", summary="The elements that match a query, visible ones first.", handler=find
     ),
-    read_operation(
-        tool="look",
-        action="find",
-        retired="query",
-        summary="The elements that match a query, visible ones first.",
-        handler=find,
-    ),
-    read_operation(
-        tool="look",
-        action="element",
-        retired="inspect",
-        summary="One element's box, styles, scroll and cover.",
-        handler=inspect,
+    _operation(
+        action="element", retired="inspect", summary="One element's box, styles, scroll and cover.", handler=inspect
     ),
 ]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, field
@@ -279,22 +280,11 @@ TOOLS = [
         among_ten=True,
     )
 ]
+_operation = partial(read_operation, tool="observe")
 OPERATIONS = [
-    read_operation(
-        tool="observe", action="events", default=True, summary="Recent events of every kind, in order.", handler=events
+    _operation(action="events", default=True, summary="Recent events of every kind, in order.", handler=events),
+    _operation(
+        action="network", retired="network", summary="Network calls, with their bodies on request.", handler=network
     ),
-    read_operation(
-        tool="observe",
-        action="network",
-        retired="network",
-        summary="Network calls, with their bodies on request.",
-        handler=network,
-    ),
-    read_operation(
-        tool="observe",
-        action="console",
-        retired="console",
-        summary="Console lines and uncaught errors.",
-        handler=console,
-    ),
+    _operation(action="console", retired="console", summary="Console lines and uncaught errors.", handler=console),
 ]
