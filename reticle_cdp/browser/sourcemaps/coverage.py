@@ -6,8 +6,6 @@ from bisect import bisect_right
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec  # TEMPORARY
-
 from ...cdp.connection import Rejected, Session
 from ...devtools import Debugger, Profiler
 from ..tab import Tab
@@ -31,7 +29,6 @@ async def files_that_ran(
     Call it while the tab is open, and after the last take: reading scripts resets block coverage. Raises `CdpError`.
     """
     session = session or tab.session
-    coverage = msgspec.convert(coverage, list[Profiler.ScriptCoverage])  # TEMPORARY
     own = [one for one in coverage if may_be_own(tab, one.url) and not one.url.startswith(SERVER_COMPONENT_URLS)]
     ran = [(entry, spans) for entry in own if (spans := _spans_that_ran(entry))]
     if not ran:

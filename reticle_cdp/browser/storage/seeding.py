@@ -120,6 +120,3 @@ async def apply_seed(tab: Tab, seed: Seed) -> None:
 
     if scripts:
         tab.listen(remove_once_run)
-
-
-plant = apply_seed  # TEMPORARY

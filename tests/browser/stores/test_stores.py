@@ -46,7 +46,7 @@ def visit(reticle, site):
         ("a.set({user: null})", state("user.name", equals="x"), "assertion_failed"),
         ("a.set({n: 2}); a.set({n: 1})", state("n", equals=2, transient=True), "proved"),
         ("a.set({n: 3}); a.set({n: 1})", state("n", equals=2, transient=True), "assertion_failed"),
-        ("a.set({n: 2}); await sleep(30); a.set({n: 1})", state("n", equals=2), "evidence_incomplete"),
+        ("a.set({n: 2}); await sleep(30); a.set({n: 1})", state("n", equals=2), "contradicted"),
         ("loose.m = 2; loose.m = 1", state("m", equals=2, transient=True), "unclean_capture"),
         ("a.set({shared: 2})", state("shared", equals=2), "inconclusive"),
         ("a.set({shared: 2})", state("shared", store="a", equals=2), "proved"),

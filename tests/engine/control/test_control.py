@@ -8,7 +8,7 @@ from hypothesis import given, settings, strategies
 from reticle_cdp.actions.core.registry import Gesture
 from reticle_cdp.engine.control import controller
 from reticle_cdp.engine.control.transcript import describe_action
-from reticle_cdp.engine.proving.proof import Deed
+from reticle_cdp.engine.proving.proof import ActionRecord
 from reticle_cdp.model.errors import Code, ReticleError
 from reticle_cdp.model.page.actions import ActionArgs, Effect
 from tests.support import eventually
@@ -93,7 +93,7 @@ def test_the_transcript_is_text_with_secrets_masked(reticle, person, site):
 def test_no_line_depends_on_a_secret(secret, action, dispatched):
     def line(value):
         gesture = Gesture(action=action, ref="e1", args=ActionArgs(value=value))
-        return describe_action(Deed(1, gesture, Effect(dispatched), "", secret=dispatched), str)
+        return describe_action(ActionRecord(1, gesture, Effect(dispatched), "", secret=dispatched), str)
 
     assert line(secret) == line("another")
 

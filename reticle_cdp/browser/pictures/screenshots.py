@@ -1,1 +1,0 @@
-from ..screenshots import capture as capture  # TEMPORARY: remove this folder
