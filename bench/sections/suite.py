@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import partial
 
-from reticle_cdp.demo.catalogue import SOUND
+from reticle_cdp.demo.catalogue import HEALTHY
 from reticle_cdp.demo.journeys import SEARCH_ONCE
 from reticle_cdp.demo.server import serving, shop_app
 from reticle_cdp.model.daemon.settings import Settings
@@ -21,7 +21,7 @@ ROUNDS = 5
 FLOOR = "Bare CDP, loads alone"
 # That one counts on keys that come faster than a debounce, which contexts opening beside it can spoil.
 _JOURNEYS = {case.journey.name: case.journey for case in BUGGY if case.journey is not SEARCH_ONCE}
-CASES = [Case(SOUND, replace(journey, durable=False)) for journey in _JOURNEYS.values()]
+CASES = [Case(HEALTHY, replace(journey, durable=False)) for journey in _JOURNEYS.values()]
 METHOD = f"""{len(CASES)} journeys through the healthy shop, with the same claims, each in a fresh context and
 {Settings.max_contexts} at a time, on a browser that is already running. Ours is one `POST /verify`. The script is the
 plain one of the detection section, which waits for no quiet. The first round is left out.

@@ -3,8 +3,7 @@
 import re
 
 from ..devtools import Runtime
-from ..model.predicates import Level
-from ..model.proof.events import Log
+from ..model.proof.events import Level, Log
 from ..model.proof.records import CallSite
 from .stacks import read_stack
 

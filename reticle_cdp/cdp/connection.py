@@ -16,8 +16,7 @@ from ..devtools import Target
 from ..devtools.base import Command
 from ..model.errors import ReticleError
 from ..model.wire import Json
-from .decoding import decode
-from .decoding import parse as parse  # TEMPORARY
+from .decoding import decode, parse
 
 DEADLINE = 10.0
 R = TypeVar("R")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..browser.storage.seeding import Seed
     from ..dispatch import Dispatcher
     from ..engine.flows.suite import SuiteOptions, SuiteRun
-    from ..model.flows.runs import FlowReport, Run
+    from ..workspace.formats.runs import FlowReport, Run
 
 _COLOURS = {"pass": "green", "fail": "red", "unverifiable": "yellow"}
 
@@ -72,7 +72,7 @@ def verify(
 
     from ..dispatch import Dispatcher
     from ..engine.flows.suite import SuiteOptions
-    from ..model.flows.runs import RunStatus
+    from ..workspace.formats.runs import RunStatus
     from ..workspace.reports.text import text_report
 
     url = options.web_url(url, "URL").strip()
@@ -115,7 +115,7 @@ def verify(
 
 
 def _page_check(expect: str) -> dict[str, Any]:
-    from ..model.flows.parsing import parse_flow
+    from ..workspace.formats.parsing import parse_flow
 
     try:
         flow = {"version": 3, "name": "expect", "steps": [], "success": json.loads(expect)}

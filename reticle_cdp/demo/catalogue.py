@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from . import journeys as j
 
-SOUND = "sound"
+HEALTHY = "healthy"
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Bug:
     name: str
     journey: j.Journey
     story: str
-    twin: str = SOUND
+    twin: str = HEALTHY
     """The healthy variant that most resembles it."""
 
 

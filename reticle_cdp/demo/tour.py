@@ -14,7 +14,7 @@ from ..dispatch import Dispatcher
 from ..model.daemon.settings import Settings
 from ..model.support.printing import printable
 from ..model.wire import Json
-from .catalogue import BUGS, SOUND
+from .catalogue import BUGS, HEALTHY
 from .journeys import CHECKOUT
 from .server import serving, shop_app
 
@@ -32,7 +32,7 @@ class Scene:
 
 
 SCENES = (
-    Scene(SOUND, "A healthy checkout", "yes"),
+    Scene(HEALTHY, "A healthy checkout", "yes"),
     *(Scene(name, BUGS[name].story, "no") for name in ("toast-over-500", "double-submit", "swallowed-error")),
 )
 

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from ..engine.arguments import NowArgs
 from ..engine.crawling import Crawled
-from ..model.flows.runs import FlowStatus
 from ..model.proof.verdicts import Judgement, Reason, Revision, Tier, Verified
 from ..tools.driving.act import Sequence as Steps
 from ..tools.driving.verdict_results import Asserted, Proved
 from ..tools.flows.runs import RunAnswer
 from ..tools.flows.saved import Replayed
 from ..tools.flows.verify import Suite
+from ..workspace.formats.runs import FlowStatus
 
 
 class DefectKind(StrEnum):

@@ -11,9 +11,9 @@ import msgspec
 from ..browser.tab import Tab
 from ..engine.call import CallRecord, Observer, Services
 from ..model.errors import Code, ReticleError
-from ..model.proof.traces import TracedVerdict
 from ..model.support.printing import clip
 from ..model.wire import Json
+from ..workspace.formats.traces import TracedVerdict
 
 MOST_CHARACTERS = 4000
 WITHHELD = "[withheld]"

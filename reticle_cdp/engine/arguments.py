@@ -5,10 +5,11 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta, field
 
 from ..actions.core.registry import Gesture
-from ..model.flows.flow import Destination
-from ..model.flows.runs import Agent, Profile, Project, Trigger
-from ..model.predicates import Cursor, Predicate
+from ..model.proof.events import Cursor
 from ..model.wire import Milliseconds, Wire
+from ..predicates import Predicate
+from ..workspace.formats.flow import Destination
+from ..workspace.formats.runs import Agent, Profile, Project, Trigger
 
 Name = Annotated[str, Meta(max_length=1000)]
 Names = Annotated[list[str], Meta(max_length=5000)]

@@ -13,15 +13,15 @@ from ..browser import dom
 from ..browser.input.fields import FIELDS
 from ..browser.overrides import Fail, Rule, intercepting
 from ..browser.sourcemaps import source_of
+from ..claims.requests import describe, in_window, is_ignored, is_own
 from ..model.errors import Code, ReticleError
-from ..model.flows.flow import Destination
 from ..model.page.query import Query
 from ..model.proof.events import Ending
 from ..model.proof.evidence import Evidence
 from ..model.proof.records import Record
 from ..model.support.printing import clip
 from ..model.wire import Wire
-from ..verdict.requests import describe, in_window, is_ignored, is_own
+from ..workspace.formats.flow import Destination
 from .arguments import ActAndWaitArgs
 from .call import OUT_OF_TIME, Call, Halted
 from .controls import Control, controls

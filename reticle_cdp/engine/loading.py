@@ -3,7 +3,7 @@
 from msgspec.structs import asdict
 
 from ..model.errors import Code, ReticleError
-from ..model.flows.flow import Destination
+from ..workspace.formats.flow import Destination
 from .arguments import NavigateArgs
 from .call import Call
 from .proving.actions import check

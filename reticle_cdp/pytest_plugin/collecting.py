@@ -11,8 +11,8 @@ import pytest
 from ..model.daemon.contract import address_of, origin_of
 from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError
-from ..model.flows.runs import FlowStatus
 from ..workspace.flows import FOLDER, SUFFIX, entry_for, flow_names
+from ..workspace.formats.runs import FlowStatus
 from ..workspace.project import Workspace
 from ..workspace.reports.text import details
 

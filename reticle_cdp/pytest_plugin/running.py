@@ -16,8 +16,8 @@ from ..dispatch import Dispatcher
 from ..engine.flows.suite import SuiteOptions
 from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError
-from ..model.flows.runs import Run
 from ..model.wire import Json
+from ..workspace.formats.runs import Run
 
 T = TypeVar("T")
 

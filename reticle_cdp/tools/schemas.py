@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import NODEFAULT, inspect
 
+from ..claims.claim import Claim
 from ..model.page.query import Query
-from ..model.predicates import Claim
 from ..model.wire import Json
 from .operation import Needs
 from .registry import Entry

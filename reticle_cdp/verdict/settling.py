@@ -8,12 +8,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..model.predicates import Predicate
+from ..claims.requests import awaited_reads, failed, in_window, own_writes
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.records import Attribution
+from ..predicates import Predicate
 from .reads import failed_reads
-from .requests import awaited_reads, failed, in_window, own_writes
 from .writes import fault_of
 
 HORIZON = 1.0

@@ -61,7 +61,3 @@ def _literal(leaf: Any) -> bool | tuple[bytes, bool]:
     if getattr(leaf, "count", None) == 0:
         return msgspec.json.encode(replace(leaf, count=None)), False
     return msgspec.json.encode(leaf), True
-
-
-def in_words(predicate: Predicate) -> str:  # TEMPORARY
-    return predicate.in_words()

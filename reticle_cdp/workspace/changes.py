@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.errors import Code, ReticleError, bad_arguments
-from ..model.flows.runs import FlowStatus
 from .flows import FOLDER, SUFFIX, Entry
+from .formats.runs import FlowStatus
 from .project import Workspace
 from .runs import latest_results
 

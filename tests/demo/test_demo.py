@@ -10,7 +10,7 @@ import pytest
 from rich.console import Console
 
 from reticle_cdp.demo import tour
-from reticle_cdp.demo.catalogue import AREAS, BUGS, SOUND
+from reticle_cdp.demo.catalogue import AREAS, BUGS, HEALTHY
 from reticle_cdp.demo.server import OVERRIDES
 from reticle_cdp.model.daemon.settings import Settings
 
@@ -39,7 +39,7 @@ def test_a_missing_browser_is_one_sentence(project):
 
 
 def test_a_wrong_verdict_fails_the_demo(chromium, monkeypatch):
-    monkeypatch.setattr(tour, "SCENES", (tour.Scene(SOUND, "A bug that is not there", "no"),))
+    monkeypatch.setattr(tour, "SCENES", (tour.Scene(HEALTHY, "A bug that is not there", "no"),))
     printed = io.StringIO()
     assert not asyncio.run(tour.give_tour(Settings(cdp=chromium.url), Console(file=printed)))
     assert "The right verdict is no." in printed.getvalue()
@@ -49,7 +49,7 @@ def test_every_variant_is_both_catalogued_and_played():
     def played(script):
         return set(re.findall(r'^  "([\w-]+)":', files("reticle_cdp.demo").joinpath("shop", script).read_text(), re.M))
 
-    twins = {bug.twin for bug in BUGS.values()} - {SOUND}
+    twins = {bug.twin for bug in BUGS.values()} - {HEALTHY}
     assert played("bugs.js") | (OVERRIDES.keys() - twins) == BUGS.keys()
     assert played("twins.js") | (OVERRIDES.keys() - BUGS.keys()) == twins
     assert len(BUGS) == sum(map(len, AREAS.values())) >= 40

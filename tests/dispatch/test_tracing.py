@@ -2,8 +2,8 @@
 
 import json
 
-from reticle_cdp.model.proof.traces import verdicts_in
 from reticle_cdp.verdict.decide import decide
+from reticle_cdp.workspace.formats.traces import verdicts_in
 from tests.support import eventually
 from tests.support.claims import ONCE, SAVED, all_of
 

@@ -1,11 +1,11 @@
 """Evidence made by hand, for tests of the pure rules."""
 
-from reticle_cdp.model.predicates import Predicate
 from reticle_cdp.model.proof.events import Ending, Request
 from reticle_cdp.model.proof.evidence import Channel, Coverage, Evidence
 from reticle_cdp.model.proof.facts import Fact
 from reticle_cdp.model.proof.records import Attribution
 from reticle_cdp.model.wire import decode
+from reticle_cdp.predicates import Predicate
 from reticle_cdp.verdict.decide import decide
 from reticle_cdp.verdict.questions import questions
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from reticle_cdp.model.proof.traces import verdicts_in
 from reticle_cdp.verdict.decide import decide
+from reticle_cdp.workspace.formats.traces import verdicts_in
 
 TRACES = sorted((Path(__file__).parent.parent / "fixtures" / "traces").glob("*.jsonl"))
 

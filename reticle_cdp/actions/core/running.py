@@ -135,5 +135,5 @@ async def _announced(tab: Tab, action: Action, spot: Spot | None) -> AsyncIterat
         "pointer": action.pointer or ("press" if action.needs.guard else None),
         "keys": [key for chord in action.chords for key in keys_down(chord)],
     }
-    async with panel.aside(coming):
+    async with panel.letting_through(coming):
         yield

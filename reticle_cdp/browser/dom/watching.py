@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from msgspec import convert
 from msgspec.structs import replace
 
-from ...cdp.connection import Session, parse
+from ...cdp.connection import Session
+from ...cdp.decoding import parse
 from ...cdp.events import Subscription
 from ...devtools import Runtime
 from ...model.proof.facts import Author, DomQuestion, Fact

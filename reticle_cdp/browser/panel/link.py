@@ -122,8 +122,6 @@ class Panel:
             if self._stale:
                 self.show()
 
-    aside = letting_through  # TEMPORARY
-
     @asynccontextmanager
     async def hidden(self) -> AsyncIterator[None]:
         self._hiders += 1

@@ -17,10 +17,10 @@ from ...browser.panel.link import panel_of
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
 from ...model.errors import Code, ReticleError
-from ...model.flows.anchors import Source
 from ...model.page.query import Query
 from ...model.support.printing import clip
 from ...model.wire import Json, Wire
+from ...workspace.formats.anchors import Source
 from ..clients import Listing
 
 MOST_OPEN = 50

@@ -10,9 +10,9 @@ from ...browser.tab import Tab
 from ...cdp.connection import CdpError, Session
 from ...devtools import Page, Profiler
 from ...model.errors import ReticleError
-from ...model.flows.flow import Flow
 from ...model.wire import Json
 from ...workspace.flows import amend_flow
+from ...workspace.formats.flow import Flow
 from ...workspace.project import Workspace
 
 

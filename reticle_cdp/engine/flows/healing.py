@@ -6,13 +6,13 @@ from typing import Any, Literal
 from msgspec import field
 from msgspec.structs import replace
 
-from ...model.flows.anchors import Anchor, ElementAnchor, anchor_json
-from ...model.flows.flow import Flow
-from ...model.flows.parsing import written_steps
-from ...model.flows.runs import ReplayStatus
 from ...model.proof.verdicts import Verified
 from ...model.wire import Json, Wire
 from ...workspace.flows import amend_flow
+from ...workspace.formats.anchors import Anchor, ElementAnchor, anchor_json
+from ...workspace.formats.flow import Flow
+from ...workspace.formats.parsing import written_steps
+from ...workspace.formats.runs import ReplayStatus
 from ..call import Call
 from .outcome import Replay
 from .replaying import ReplayOptions

@@ -8,12 +8,12 @@ from ...browser.tab import Tab
 from ...capture.attribution import chain_of
 from ...capture.window import Window
 from ...cdp.connection import Detached, Rejected
+from ...claims.requests import is_own, is_write
 from ...model.proof.events import Request
 from ...model.proof.evidence import Evidence
 from ...model.proof.records import Attribution
 from ...page.bridge import PageCall
 from ...protocols import operation_of
-from ...verdict.requests import is_own, is_write
 from ...verdict.revision import overturns
 from ...verdict.settling import LONG_POLL, SLICE
 from .. import sources

@@ -5,13 +5,13 @@ from dataclasses import replace
 from enum import StrEnum
 
 from ...browser.overrides import Fulfil, Rule, intercepting
-from ...model.flows.flow import Flow
-from ...model.flows.runs import ReplayStatus
+from ...claims.requests import is_write, own_writes
 from ...model.proof.events import Request
 from ...model.proof.verdicts import Reason
 from ...model.support.hosts import endpoint_of, short_url
 from ...model.wire import Wire
-from ...verdict.requests import is_write, own_writes
+from ...workspace.formats.flow import Flow
+from ...workspace.formats.runs import ReplayStatus
 from ..call import Call
 from ..leases import fresh_tab
 from .outcome import StepOutcome

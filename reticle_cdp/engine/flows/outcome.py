@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from ...model.flows.anchors import ElementAnchor
-from ...model.flows.flow import Flow
-from ...model.flows.runs import ReplayStatus
-from ...model.predicates import Predicate
 from ...model.proof.events import Log, Request
 from ...model.proof.evidence import Evidence
 from ...model.proof.verdicts import Judgement, Verified
+from ...predicates import Predicate
+from ...workspace.formats.anchors import ElementAnchor
+from ...workspace.formats.flow import Flow
+from ...workspace.formats.runs import ReplayStatus
 
 
 @dataclass(eq=False)

@@ -15,15 +15,15 @@ from ...browser.origins import origin_of
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
 from ...model.errors import Code, ReticleError
-from ...model.flows import flow as flows
-from ...model.flows.anchors import Source, anchor_for
-from ...model.flows.flow import PLACEHOLDER
 from ...model.page.query import Query
-from ...model.predicates import Predicate
 from ...model.proof.verdicts import Verified
 from ...model.support.hosts import path_of
 from ...model.wire import Json
+from ...predicates import Predicate
 from ...verdict.questions import earliest_cursor
+from ...workspace.formats import flow as flows
+from ...workspace.formats.anchors import Source, anchor_for
+from ...workspace.formats.flow import PLACEHOLDER
 from ..arguments import ActAndWaitArgs, ActArgs, NavigateArgs, Navigated, NowArgs
 from ..call import Call, CallRecord, Observer, Services
 from ..proving.proof import ActionRecord, Anchoring, Proof

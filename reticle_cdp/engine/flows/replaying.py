@@ -13,17 +13,19 @@ from ...browser.screenshots import capture
 from ...browser.tab import Tab
 from ...capture.window import Window
 from ...cdp.connection import CdpError
+from ...claims.claim import leaves
 from ...model.errors import Code, ReticleError, bad_arguments
-from ...model.flows import flow as flows
-from ...model.flows.anchors import ComponentAnchor, SignalAnchor
-from ...model.flows.flow import Destination, Flow, Step
-from ...model.predicates import AllOf, Predicate, SignalClaim, leaves
 from ...model.proof.verdicts import ContradictionKind as Kind
 from ...model.proof.verdicts import Reason, Verified
 from ...model.wire import decode
+from ...predicates import AllOf, Predicate
+from ...predicates.signal import SignalClaim
 from ...verdict.decide import decide
 from ...verdict.revision import only_advised
 from ...verdict.shape import holds_only_absences, reads_page
+from ...workspace.formats import flow as flows
+from ...workspace.formats.anchors import ComponentAnchor, SignalAnchor
+from ...workspace.formats.flow import Destination, Flow, Step
 from ..arguments import ActAndWaitArgs, WaitArgs
 from ..call import OUT_OF_TIME, Call, Halted
 from ..control.controllers import PanelControllers

@@ -9,17 +9,19 @@ from msgspec.structs import asdict, replace
 
 from ...actions.core.flow_steps import describe_step
 from ...capture.redact import Redactor
+from ...claims.claim import leaves
 from ...model.errors import Code
-from ...model.flows import runs
-from ...model.flows.anchors import Source
-from ...model.flows.runs import Confidence, FlowReport, FlowStatus, Profile, ReplayStatus, Run, RunStatus
-from ...model.predicates import CompareClaim, StateClaim, StateSide, StorageClaim, leaves
 from ...model.proof.events import Ending, Request
 from ...model.proof.verdicts import ContradictionKind, Grade, Verified
 from ...model.support.hosts import short_url
 from ...model.support.printing import clip
-from ...verdict.shape import in_words
+from ...predicates.compare import CompareClaim, StateSide
+from ...predicates.state import StateClaim
+from ...predicates.storage import StorageClaim
 from ...workspace.flows import Entry
+from ...workspace.formats import runs
+from ...workspace.formats.anchors import Source
+from ...workspace.formats.runs import Confidence, FlowReport, FlowStatus, Profile, ReplayStatus, Run, RunStatus
 from ...workspace.runs import new_run_id, screenshot_name
 from .outcome import Replay, StepOutcome
 
@@ -98,7 +100,7 @@ class RunBuilder:
         state_checks = [check for step, check in checks.items() if dev and _reads_state(step)]
         part = _Part(report, list(checks.values()), state_checks, errors, self._timeline(entry.name, replay))
         if report.status is FlowStatus.FAIL and (failed := replay.deciding):
-            expected = in_words(failed.claim) if failed.claim else f"{failed.did}, with nothing going wrong"
+            expected = failed.claim.in_words() if failed.claim else f"{failed.did}, with nothing going wrong"
             part.packet = _packet(report, failed.index, expected, failed.because, failed.source)
         return self._keep(position, part)
 
@@ -214,7 +216,7 @@ def _check(name: str, step: StepOutcome) -> runs.Check | None:
         flow=name,
         step=step.index,
         kind=str(step.claim.__struct_config__.tag),
-        predicate=in_words(step.claim),
+        predicate=step.claim.in_words(),
         status=step.verified,
         reason=step.because,
         grade=step.judgement.grade,

@@ -9,13 +9,16 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from ...capture.redact import SHORTEST_SECRET, Redactor
-from ...model import predicates as p
-from ...model.flows.anchors import label_of
-from ...model.flows.flow import PLACEHOLDER, Flow, Step
+from ...claims.claim import Claim, leaves
 from ...model.matchers import ANYTHING
 from ...model.proof.verdicts import Reason, Verified
 from ...model.wire import Json
+from ...predicates import MAX_PARTS, AllOf, AnyOf, Not, Predicate
+from ...predicates.settled import SettledClaim
+from ...predicates.state import StateClaim
 from ...verdict.decide import decide
+from ...workspace.formats.anchors import label_of
+from ...workspace.formats.flow import PLACEHOLDER, Flow, Step
 from .outcome import Replay
 from .secrets import TEXTS, TYPED, denies, may_loosen
 
@@ -27,8 +30,8 @@ RESTATE = "Claim it without the secret, or without a bare `*`; or have the flow 
 class Checkable:
     """What a replay can make of a saved claim."""
 
-    claim: p.Predicate | None
-    sure: p.Predicate | None
+    claim: Predicate | None
+    sure: Predicate | None
     """The part that rests on no guess at what a `"*"` stood for. Only its failure is the app's."""
     whole: bool = True
     """No part had to be left out."""
@@ -37,34 +40,34 @@ class Checkable:
 _UNCHECKABLE = Checkable(None, None, whole=False)
 
 
-def claim_to_judge(claim: p.Predicate | None, secrets: list[str], positive: bool = True) -> Checkable:
+def claim_to_judge(claim: Predicate | None, secrets: list[str], positive: bool = True) -> Checkable:
     """`secrets` are those that the flow types."""
-    if isinstance(claim, p.Not):
+    if isinstance(claim, Not):
         inner = claim_to_judge(claim.predicate, secrets, not positive)
-        return Checkable(inner.claim and p.Not(inner.claim), inner.sure and p.Not(inner.sure), inner.whole)
-    if not isinstance(claim, p.AllOf | p.AnyOf):
+        return Checkable(inner.claim and Not(inner.claim), inner.sure and Not(inner.sure), inner.whole)
+    if not isinstance(claim, AllOf | AnyOf):
         return _leaf_to_judge(claim, secrets, positive) if claim else Checkable(None, None)
     parts = [claim_to_judge(part, secrets, positive) for part in claim.predicates]
 
-    def joined(found: list[p.Predicate | None]) -> p.Predicate | None:
+    def joined(found: list[Predicate | None]) -> Predicate | None:
         kept = [part for part in found if part]
         # Leaving a part out must only ever ask less of the app.
-        enough = len(kept) == len(found) or (kept and isinstance(claim, p.AllOf) == positive)
-        fits = sum(1 for part in kept for _ in p.leaves(part)) <= p.MAX_PARTS
+        enough = len(kept) == len(found) or (kept and isinstance(claim, AllOf) == positive)
+        fits = sum(1 for part in kept for _ in leaves(part)) <= MAX_PARTS
         return replace(claim, predicates=kept) if enough and fits else None
 
     judged = joined([part.claim for part in parts])
     return Checkable(judged, joined([part.sure for part in parts]), bool(judged) and all(part.whole for part in parts))
 
 
-def _leaf_to_judge(claim: p.Leaf, secrets: list[str], positive: bool) -> Checkable:
+def _leaf_to_judge(claim: Claim, secrets: list[str], positive: bool) -> Checkable:
     """A text of `"*"` is dropped if a claim remains without it. Otherwise it stands for a secret that is typed."""
     leaf: Json = msgspec.to_builtins(claim)
     affirms = positive and not denies(leaf)
     sides = [leaf.get(side, {}).get("urlContains") for side in ("left", "right")]
     if PLACEHOLDER.encode() in msgspec.json.encode(leaf) or ANYTHING in sides:
         return _UNCHECKABLE
-    if isinstance(claim, p.StateClaim) and claim.satisfies and ANYTHING in (claim.satisfies.values or ()):
+    if isinstance(claim, StateClaim) and claim.satisfies and ANYTHING in (claim.satisfies.values or ()):
         loose = replace(claim, satisfies=None, equals=ANYTHING if claim.equals is msgspec.UNSET else claim.equals)
         return Checkable(loose, loose) if affirms else _UNCHECKABLE
     fields = leaf.get("query", leaf)
@@ -72,7 +75,7 @@ def _leaf_to_judge(claim: p.Leaf, secrets: list[str], positive: bool) -> Checkab
     if not starred:
         return Checkable(claim, claim)
 
-    def with_text(text: str | None) -> p.Predicate:
+    def with_text(text: str | None) -> Predicate:
         fields.update(dict.fromkeys(starred, text))
         return msgspec.convert(leaf, type(claim))
 
@@ -82,11 +85,11 @@ def _leaf_to_judge(claim: p.Leaf, secrets: list[str], positive: bool) -> Checkab
     texts = [secret for secret in secrets if len(secret) >= SHORTEST_SECRET]
     if affirms and (not secrets or "scope" in fields):
         texts.append(ANYTHING)  # It may be just that: the mark of a required field.
-    if not texts or len(texts) > p.MAX_PARTS or not (affirms or (texts == secrets and len(starred) == 1)):
+    if not texts or len(texts) > MAX_PARTS or not (affirms or (texts == secrets and len(starred) == 1)):
         return _UNCHECKABLE
     variants = list(map(with_text, texts))
     if len(variants) > 1:
-        return Checkable((p.AllOf if denies(leaf) else p.AnyOf)(variants), None)
+        return Checkable((AllOf if denies(leaf) else AnyOf)(variants), None)
     return Checkable(variants[0], None if affirms else variants[0])
 
 
@@ -102,7 +105,7 @@ class ResolvedFlow:
         claims = *(step.expect for step in steps), flow.success
         self._claims = [claim_to_judge(claim, list(self._typed)) for claim in claims]
         for step, checkable in zip(steps, self._claims, strict=False):
-            step.expect = checkable.claim or (step.expect and p.SettledClaim())
+            step.expect = checkable.claim or (step.expect and SettledClaim())
         self.flow = replace(flow, start_path=start_path, steps=steps, success=self._claims[-1].claim)
 
     @property

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...capture.redact import Redactor, is_common_word
-from ...model.flows.anchors import Anchor, anchor_json
-from ...model.flows.flow import PLACEHOLDER
+from ...claims.values import count_fits, is_capped
 from ...model.matchers import ANYTHING, ORDERINGS, is_number
 from ...model.page.query import SELECTORS
 from ...model.support.secrets import REDACTED, is_secret_key
 from ...model.wire import Json
-from ...verdict.values import count_fits, is_capped
+from ...workspace.formats.anchors import Anchor, anchor_json
+from ...workspace.formats.flow import PLACEHOLDER
 
 TYPED = ("value", "text", "promptText", "content")
 # A shorter secret inside a longer text is taken for a coincidence, like the PIN 1234 in 1234 High Street.

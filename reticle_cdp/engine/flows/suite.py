@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from ...cdp.connection import CdpError
 from ...model.errors import ReticleError
-from ...model.flows.flow import Flow
-from ...model.flows.runs import FlowReport, ReplayStatus, Run
 from ...workspace.flows import Entry
+from ...workspace.formats.flow import Flow
+from ...workspace.formats.runs import FlowReport, ReplayStatus, Run
 from ...workspace.runs import save_run
 from ..arguments import VerifyBody
 from ..call import OUT_OF_TIME, Call

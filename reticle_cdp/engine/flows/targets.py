@@ -12,8 +12,8 @@ from ...browser.dom.anchors import anchor_of
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
 from ...model.errors import ReticleError
-from ...model.flows.anchors import ComponentAnchor, ElementAnchor, Source, anchor_for, label_of, query_for
 from ...verdict.settling import SLICE
+from ...workspace.formats.anchors import ComponentAnchor, ElementAnchor, Source, anchor_for, label_of, query_for
 from .. import sources
 from ..arguments import ActAndWaitArgs
 from ..call import Call

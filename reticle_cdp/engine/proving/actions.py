@@ -14,12 +14,14 @@ from ...browser.tab import Tab
 from ...capture.journal import Mark
 from ...capture.window import Window
 from ...cdp.connection import CdpError, NoReply
+from ...claims.claim import leaves
+from ...claims.page import PageClaim
 from ...model.errors import Code, ReticleError
 from ...model.page.actions import Effect
-from ...model.predicates import PageClaim, Predicate, leaves
 from ...model.proof.evidence import Evidence
 from ...model.proof.facts import Reading
 from ...model.proof.verdicts import Verified
+from ...predicates import Predicate
 from ...verdict.decide import decide
 from ...verdict.questions import limits_requests, questions
 from ...verdict.shape import reads_page

@@ -7,9 +7,9 @@ from ...actions.core.registry import Gesture
 from ...browser.development.element_sources import Clues
 from ...model.page.actions import Effect
 from ...model.page.query import Element, Query
-from ...model.predicates import Predicate
 from ...model.proof.evidence import Evidence
 from ...model.proof.verdicts import Judgement
+from ...predicates import Predicate
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,6 @@ class Anchoring:
     """While a tab is being recorded, each action there also finds an anchor that names its element in a flow."""
 
     wanted_by: set[object] = field(default_factory=set)
-
-
-Deed = ActionRecord  # TEMPORARY
 
 
 def action_id(job: int) -> str:

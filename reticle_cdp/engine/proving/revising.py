@@ -14,10 +14,10 @@ from ...capture.attribution import descends_from, is_another_actions
 from ...capture.journal import Journal
 from ...capture.window import Window
 from ...cdp.connection import CdpError
-from ...model.predicates import Predicate
 from ...model.proof.evidence import Channel, Coverage, Evidence
 from ...model.proof.records import Attribution, Record
 from ...model.proof.verdicts import Judgement, Revision, Verified
+from ...predicates import Predicate
 from ...verdict.revision import Sequel, judge_again, late_requests, overturns
 from ..call import Call
 from . import gathering

@@ -7,10 +7,10 @@ from ...browser.frame import Document
 from ...browser.tab import Tab
 from ...capture.journal import Mark
 from ...cdp.connection import Detached, Rejected
-from ...model.predicates import Predicate
+from ...claims.requests import is_own, is_write
 from ...model.proof.evidence import Evidence
 from ...page.bridge import NotInstalled, PageCall
-from ...verdict.requests import is_own, is_write
+from ...predicates import Predicate
 from ...verdict.settling import DELIVERY_LAG, HORIZON, Loading, PageReport, Settling, Terms, begin
 
 ARM = PageCall[[int], None]("arm")

@@ -13,17 +13,17 @@ from ...browser.tab import Tab
 from ...capture.journal import Mark
 from ...capture.window import Window
 from ...cdp.connection import CdpError, NoReply
+from ...claims.requests import in_window
 from ...model.errors import Code, ReticleError
-from ...model.predicates import Predicate
 from ...model.proof.events import Request
 from ...model.proof.evidence import Evidence, ProjectConfig
 from ...model.proof.records import Attribution
 from ...model.proof.verdicts import Reason
 from ...page.bridge import PageCall
+from ...predicates import Predicate
 from ...verdict import settling
 from ...verdict.decide import claim_is_met, decide
 from ...verdict.questions import bodies_needed
-from ...verdict.requests import in_window
 from ...verdict.settling import Look, Pace, PageReport, Settling
 from . import gathering
 from .proof import Observation

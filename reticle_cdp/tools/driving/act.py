@@ -14,9 +14,9 @@ from ...engine.proving.actions import prove
 from ...engine.proving.revising import MOST_PASSES, unreported_revisions, watch_pass
 from ...model.errors import Code, ReticleError
 from ...model.page.actions import Effect
-from ...model.predicates import Predicate
 from ...model.proof.verdicts import Contradiction, Reason, Verified, combined
 from ...model.wire import Milliseconds, Wire
+from ...predicates import Predicate
 from ...verdict.revision import only_advised
 from .. import grammar
 from ..operation import Needs, Operation, Tool

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import field
 
+from ...claims.requests import awaited_reads, describe, is_ignored
 from ...engine.proving.proof import Proof
 from ...model.page.actions import Effect
 from ...model.proof.evidence import Coverage, Evidence
@@ -14,7 +15,6 @@ from ...model.support.hosts import path_of
 from ...model.support.printing import clip
 from ...model.support.secrets import mask_under
 from ...model.wire import Wire
-from ...verdict.requests import awaited_reads, describe, is_ignored
 
 MOST_LISTED = 8
 MOST_LISTED_IN_A_PASS = 3

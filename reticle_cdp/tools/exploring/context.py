@@ -10,10 +10,10 @@ from msgspec import Meta
 
 from ...engine.call import Call
 from ...model.errors import Code, ReticleError, bad_arguments
-from ...model.flows.runs import FlowStatus
 from ...model.proof.verdicts import Verified
 from ...model.wire import Wire
 from ...workspace.flows import entry_for, flow_path
+from ...workspace.formats.runs import FlowStatus
 from ...workspace.project import Workspace
 from ...workspace.runs import latest_results
 from ..operation import NoArguments, Operation, Tool

@@ -10,7 +10,6 @@ from ...engine.call import Call, CallRecord, Observer
 from ...model.proof.verdicts import Verified
 from ...model.support.recent import Recent
 from ...model.wire import Json, Wire
-from ...verdict.shape import in_words
 from ..flows.saved import ReplayArgs, Replayed
 from ..flows.verify import FlowsArgs, Suite
 from .labels import describe_action, route_of
@@ -127,7 +126,7 @@ def _finding_of(record: CallRecord) -> Finding | None:
             verified=Verified.UNKNOWN,
             intent=intent,
             did=describe_action(args, None),
-            claim=in_words(args.until) if args.until else None,
+            claim=args.until.in_words() if args.until else None,
             at=route_of(tab.url),
             because=mask(record.error.error)[:300],
         )
@@ -136,7 +135,7 @@ def _finding_of(record: CallRecord) -> Finding | None:
         verified=judgement.verified,
         intent=intent,
         did=describe_action(action.gesture, action.element) if action else None,
-        claim=in_words(proof.predicate) if proof.predicate else None,
+        claim=proof.predicate.in_words() if proof.predicate else None,
         at=route_of(action.url if action else tab.url),
         because=None if judgement.verified is Verified.YES else mask(judgement.because)[:300],
         action_id=action.action_id if action else None,

@@ -11,10 +11,10 @@ from ...engine.arguments import VerifyBody
 from ...engine.call import Call
 from ...engine.flows.suite import SuiteOptions, SuiteRun, run_suite, with_labels
 from ...model.errors import Code, ReticleError, bad_arguments
-from ...model.flows.parsing import parse_flow
-from ...model.flows.runs import Run
 from ...model.wire import Wire
 from ...workspace.flows import Entry, entries
+from ...workspace.formats.parsing import parse_flow
+from ...workspace.formats.runs import Run
 from ...workspace.project import Workspace
 from ...workspace.runs import FOLDER, load_run, load_screenshots
 from ..operation import Operation

@@ -13,14 +13,14 @@ from ...engine.flows.replaying import ReplayOptions, replay
 from ...engine.flows.reporting import step_reports
 from ...engine.flows.resolving import RESTATE, ResolvedFlow
 from ...model.errors import Code, ReticleError, bad_arguments
-from ...model.flows.flow import Flow
-from ...model.flows.parsing import parse_flow
-from ...model.flows.runs import FlowStatus, ReplayStatus, StepReport
-from ...model.predicates import Predicate
 from ...model.proof.verdicts import Verified
 from ...model.wire import Json, Wire
+from ...predicates import Predicate
 from ...verdict.shape import cannot_fail, declares_nothing
 from ...workspace import flows as files
+from ...workspace.formats.flow import Flow
+from ...workspace.formats.parsing import parse_flow
+from ...workspace.formats.runs import FlowStatus, ReplayStatus, StepReport
 from ...workspace.project import Workspace
 from ...workspace.runs import latest_results
 from ..operation import Handler, Needs, NoArguments, Operation, Tool

@@ -14,11 +14,11 @@ from ...engine.flows.mutating import Mutated, mutate
 from ...engine.flows.replaying import ReplayOptions
 from ...engine.flows.suite import SuiteOptions, run_suite, with_labels
 from ...engine.leases import adopt_login
-from ...model.flows.runs import FlowReport, FlowStatus, Profile, ReplayStatus, Run, Trigger
 from ...model.proof.verdicts import Verified
 from ...model.wire import Wire
 from ...workspace.changes import Selection, changed_files, in_words, select
 from ...workspace.flows import Entry, entries
+from ...workspace.formats.runs import FlowReport, FlowStatus, Profile, ReplayStatus, Run, Trigger
 from ..operation import Needs, Operation, Tool
 from .saved import ReplayArgs, saved_flow
 

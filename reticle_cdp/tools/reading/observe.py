@@ -11,13 +11,14 @@ from msgspec.structs import replace
 from ...browser.network import bodies
 from ...capture.journal import Journal
 from ...capture.window import Window
+from ...claims.requests import addresses, describe
+from ...claims.values import show
 from ...engine import sources
 from ...engine.call import Call
 from ...engine.proving import gathering
 from ...engine.proving.proof import action_id
 from ...model.errors import Code, ReticleError
-from ...model.predicates import Cursor, Level
-from ...model.proof.events import Request
+from ...model.proof.events import Cursor, Level, Request
 from ...model.proof.evidence import Channel, Coverage, Evidence
 from ...model.proof.records import Record
 from ...model.proof.verdicts import Contradiction
@@ -25,8 +26,6 @@ from ...model.support.hosts import path_of
 from ...model.support.printing import clip
 from ...model.wire import Milliseconds, Wire
 from ...verdict.decide import decide
-from ...verdict.requests import addresses, describe
-from ...verdict.values import show
 from ..operation import USUAL_LIMIT, Tool
 from . import read_operation
 

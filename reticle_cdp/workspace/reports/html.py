@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ...model.flows.runs import FlowStatus, Run
+from ..formats.runs import FlowStatus, Run
 from .text import duration
 
 _ORDER = (FlowStatus.FAIL, FlowStatus.UNVERIFIABLE, FlowStatus.HEALED, FlowStatus.PASS, FlowStatus.SKIPPED)

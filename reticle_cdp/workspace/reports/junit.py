@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ...model.flows.runs import FlowStatus, Run
 from ...model.support.printing import printable
+from ..formats.runs import FlowStatus, Run
 from .text import details
 
 _TAGS = {FlowStatus.FAIL: "failure", FlowStatus.UNVERIFIABLE: "error", FlowStatus.SKIPPED: "skipped"}

@@ -1,7 +1,7 @@
 """A run in plain text."""
 
-from ...model.flows.runs import FlowReport, FlowStatus, Run
 from ...model.support.printing import printable
+from ..formats.runs import FlowReport, FlowStatus, Run
 
 MARKS = {FlowStatus.PASS: "✓", FlowStatus.HEALED: "✓", FlowStatus.FAIL: "✗", FlowStatus.UNVERIFIABLE: "?"}
 

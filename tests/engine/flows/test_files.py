@@ -15,17 +15,18 @@ from jsonschema import Draft202012Validator
 
 from reticle_cdp.actions.core.flow_steps import check_step
 from reticle_cdp.capture.redact import Redactor
+from reticle_cdp.claims.claim import leaves
 from reticle_cdp.engine.flows.outcome import Replay, StepOutcome
 from reticle_cdp.engine.flows.reporting import RunBuilder
 from reticle_cdp.model.errors import Code, ReticleError
-from reticle_cdp.model.flows.anchors import anchor_for, anchor_json, query_for
-from reticle_cdp.model.flows.parsing import parse_flow
-from reticle_cdp.model.flows.runs import FlowStatus, Profile, Project, RunStatus, Trigger, status_of
 from reticle_cdp.model.page.query import Query
-from reticle_cdp.model.predicates import Predicate, leaves
 from reticle_cdp.model.proof.facts import Fact
 from reticle_cdp.model.wire import decode
+from reticle_cdp.predicates import Predicate
 from reticle_cdp.workspace import changes, flows, runs
+from reticle_cdp.workspace.formats.anchors import anchor_for, anchor_json, query_for
+from reticle_cdp.workspace.formats.parsing import parse_flow
+from reticle_cdp.workspace.formats.runs import FlowStatus, Profile, Project, RunStatus, Trigger, status_of
 from reticle_cdp.workspace.project import Workspace
 from reticle_cdp.workspace.reports.html import html_report
 from reticle_cdp.workspace.reports.junit import junit_report

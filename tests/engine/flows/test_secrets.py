@@ -9,16 +9,16 @@ from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.engine.flows.outcome import Replay, StepOutcome
 from reticle_cdp.engine.flows.resolving import ResolvedFlow, claim_to_judge
 from reticle_cdp.engine.flows.secrets import anchor_to_save, claim_to_save, query_to_save
-from reticle_cdp.model.flows.anchors import anchor_for
-from reticle_cdp.model.flows.flow import PLACEHOLDER
-from reticle_cdp.model.flows.parsing import parse_flow
 from reticle_cdp.model.page.query import Query
-from reticle_cdp.model.predicates import Predicate
 from reticle_cdp.model.proof.evidence import Evidence
 from reticle_cdp.model.proof.facts import Fact
 from reticle_cdp.model.wire import decode
+from reticle_cdp.predicates import Predicate
 from reticle_cdp.verdict.decide import decide
 from reticle_cdp.verdict.questions import questions
+from reticle_cdp.workspace.formats.anchors import anchor_for
+from reticle_cdp.workspace.formats.flow import PLACEHOLDER
+from reticle_cdp.workspace.formats.parsing import parse_flow
 from tests.support.claims import all_of, any_of, not_, text
 from tests.verdict.test_rule import APP, WHOLE, judge, sent
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ..predicates import Predicate
-from .evidence import Evidence
-from .verdicts import Verified
+from ...model.proof.evidence import Evidence
+from ...model.proof.verdicts import Verified
+from ...predicates import Predicate
 
 
 class TracedVerdict(Struct, frozen=True):

@@ -1,1 +1,0 @@
-from ...workspace.formats.anchors import *  # noqa: F403  # TEMPORARY

@@ -1,1 +1,0 @@
-from ...workspace.formats.flow import *  # noqa: F403  # TEMPORARY

@@ -1,1 +1,0 @@
-from ...workspace.formats.parsing import *  # noqa: F403  # TEMPORARY

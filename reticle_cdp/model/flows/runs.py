@@ -1,1 +1,0 @@
-from ...workspace.formats.runs import *  # noqa: F403  # TEMPORARY

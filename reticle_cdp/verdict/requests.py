@@ -1,1 +1,0 @@
-from ..claims.requests import *  # noqa: F403  # TEMPORARY

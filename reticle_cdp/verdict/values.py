@@ -1,1 +1,0 @@
-from ..claims.values import *  # noqa: F403  # TEMPORARY
