@@ -15,6 +15,8 @@ from reticle_cdp.model.version import VERSION
 from tests.support import eventually, is_running, run_cli
 from tests.support.stranger import Stranger
 
+pytestmark = pytest.mark.slow
+
 
 def test_version():
     assert run_cli("version").stdout == f"reticle-cdp {VERSION}\n"

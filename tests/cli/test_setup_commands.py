@@ -120,6 +120,7 @@ def test_doctor_passes_a_live_endpoint_whatever_the_proxy(run, shared_chromium, 
         assert not proxy.requests
 
 
+@pytest.mark.slow
 def test_doctor_tries_a_private_browser_when_none_is_open(run):
     done = run("doctor")
     assert done.exit_code == 0 and "private" in done.stdout

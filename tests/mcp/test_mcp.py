@@ -18,6 +18,8 @@ from tests.support.echo import EchoServer
 from tests.support.host import Host
 from tests.support.stranger import Stranger
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def make_host(project):

@@ -8,6 +8,7 @@ import pytest
 
 from reticle_cdp import ReticleError
 from reticle_cdp.browser.sourcemaps import files_that_ran
+from reticle_cdp.devtools import Profiler
 from tests.support.vite import Vite
 from tests.support.waiting import eventually
 
@@ -185,14 +186,14 @@ def test_coverage_names_the_files_whose_functions_ran(show, build):
     reticle, vite = show("react", build)
     (tab,) = reticle.dispatcher.services.browser.tabs.values()
 
-    async def send(method, **params):
-        return await tab.session.send(f"Profiler.{method}", params)
+    async def send(command):
+        return await tab.session.send(command)
 
-    reticle.wait_on(send("enable"))
-    reticle.wait_on(send("startPreciseCoverage"))
+    reticle.wait_on(send(Profiler.Enable()))
+    reticle.wait_on(send(Profiler.StartPreciseCoverage()))
     reticle.navigate(reload=True, timeout_ms=LONG)
     assert verdict(reticle, "Put", text("Holding 1")) == "yes"
-    coverage = reticle.wait_on(send("takePreciseCoverage"))["result"]
+    coverage = reticle.wait_on(send(Profiler.TakePreciseCoverage())).result
     assert reticle.wait_on(files_that_ran(tab, vite.root, coverage)) == {
         "src/Bag.jsx",
         "src/Member.jsx",
