@@ -105,9 +105,10 @@ def _outcome(predicate: Predicate | None, writes: list[Request], evidence: Evide
         return Outcome(None, outcome.said, witnesses=outcome.witnesses)
     if outcome.firm:
         return outcome
-    if evidence.dismissed:
-        why = f"{outcome.said[0]}, but we dismissed the page's dialog"
-        return undecided(Reason.INCONCLUSIVE, why, advice='Repeat the action with dialog: "accept" in its args.')
+    if hindrance := evidence.hindrance:
+        return undecided(
+            Reason.EVIDENCE_INCOMPLETE, f"{outcome.said[0]}, but {hindrance.what}", advice=hindrance.advice
+        )
     # What has not happened yet may be waiting on a reply.
     if still_open := awaited_reads(evidence):
         return undecided(Reason.WINDOW_CLOSED_EARLY, f"{outcome.said[0]}, with {describe(still_open[0], evidence)}")

@@ -18,7 +18,7 @@ from ...claims.claim import leaves
 from ...claims.page import PageClaim
 from ...model.errors import Code, ReticleError
 from ...model.page.actions import Effect
-from ...model.proof.evidence import Evidence
+from ...model.proof.evidence import Evidence, Hindrance
 from ...model.proof.facts import Reading
 from ...model.proof.verdicts import Verified
 from ...predicates import Predicate
@@ -40,6 +40,7 @@ SECONDS_A_KEY = 0.05
 RELOAD_SECONDS = 10.0
 # An assert that may not wait still gives a hot update this long to arrive.
 CATCH_UP_MS = 300
+_DISMISSED = Hindrance("we dismissed the page's dialog", 'Repeat the action with dialog: "accept" in its args.')
 
 
 async def prove(
@@ -65,8 +66,8 @@ async def prove(
                 changed = evidence.page_changed or bool(dialogs) or bool(opened)
                 popups = tuple(popup.session_id for popup in opened if popup.session_id)
                 asked = any(dialog.type != "alert" for dialog in dialogs)
-                dismissed = asked and not (gesture.args and gesture.args.dialog)
-                evidence = replace(evidence, popups=popups, dialogs=tuple(dialogs), dismissed=dismissed)
+                hindrance = _DISMISSED if asked and not (gesture.args and gesture.args.dialog) else None
+                evidence = replace(evidence, popups=popups, dialogs=tuple(dialogs), hindrance=hindrance)
                 return replace(evidence, page_changed=changed, outdated=outdated)
 
             settling = begin_at(tab, mark, predicate, drain=limits_requests(predicate), frames=gesture.kind.frame_bound)

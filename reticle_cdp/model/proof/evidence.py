@@ -37,6 +37,13 @@ class ProjectConfig(Struct, frozen=True, rename="camel", omit_defaults=True, for
     ignore_requests: tuple[str, ...] = ()
 
 
+class Hindrance(Struct, frozen=True):
+    """Something that we or the browser did, which may be why a claim failed. The app is then not blamed."""
+
+    what: str
+    advice: str
+
+
 class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     since: int = 0
     app_url: str = ""
@@ -67,8 +74,7 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     downloads: tuple[Download, ...] = ()
     popups: tuple[str, ...] = ()
     dialogs: tuple[Dialog, ...] = ()
-    dismissed: bool = False
-    """We answered a question of the page's with Cancel, though the caller had not said which answer to give."""
+    hindrance: Hindrance | None = None
 
     before: Reading | None = None
     """None for an assert, which takes no reading beforehand."""
