@@ -4,18 +4,21 @@ from typing import Literal
 
 import msgspec
 from msgspec import field, structs
+from msgspec.structs import replace
 
 from ..claims.claim import Count
-from ..claims.outcome import Outcome
+from ..claims.outcome import Outcome, undecided
 from ..claims.page import PageClaim, fact_for, judge_presence
 from ..claims.values import show
 from ..model.matchers import check_count
 from ..model.page.query import Query
 from ..model.proof.evidence import Evidence
 from ..model.proof.facts import Answer, DomQuestion, Fact, Question, Reading
+from ..model.proof.verdicts import Reason
 from ..model.wire import Json
 
 _QUERY_FIELDS = {"by", *(info.encode_name for info in structs.fields(Query))}
+_CLOSE_THE_MODAL = "Answer or close whatever modal is open, or name the element by text or CSS."
 ElementState = Literal[
     "visible", "hidden", "present", "enabled", "disabled", "checked", "expanded", "pressed", "focused", "inViewport",
     "usable",
@@ -47,7 +50,7 @@ class ElementQuestion(DomQuestion, tag="element"):
         else:
             flags = [flag for one in answers for flag in one.flags]
             count = int(position < len(flags) and flags[position])
-        return Fact(found=count > 0, value=count, seen="" if count else super().merge(answers).seen)
+        return Fact(found=True, value=count) if count else replace(super().merge(answers), value=0)
 
 
 class ElementClaim(PageClaim, tag="element"):
@@ -81,6 +84,8 @@ class ElementClaim(PageClaim, tag="element"):
         number = fact.value or 0
         query = " ".join(f"{key}={show(value)}" for key, value in msgspec.to_builtins(self.query).items())
         said = f"{number or 'no'} {self.state} element{'s' if number > 1 else ''} with {query}"
+        if fact.caveat:
+            return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {fact.caveat}", advice=_CLOSE_THE_MODAL)
         return judge_presence(fact, number, 0 if self.absent else self.count, said, -1 if self.state == "hidden" else 1)
 
     def is_about_focus(self) -> bool:

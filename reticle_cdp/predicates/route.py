@@ -28,7 +28,12 @@ class RouteClaim(EventClaim, tag="route"):
         if any(route.url != route.previous or not evidence.acted for route in routes):
             passed = [route.url for route in routes[-3:] if route.url != routes[-1].url]
             trail = " → ".join(clip(path_of(url)) for url in (*dict.fromkeys(passed), routes[-1].url))
-            return Outcome(_is_at(self, routes[-1].url), (f"route {trail}",))
+            url, without_query = routes[-1].url, re.sub(r"\?[^#]*", "", routes[-1].url)
+            # A bounce to the sign-in page keeps the path that was wanted in its query.
+            if re.fullmatch(r"/[^?=&]+", self.contains or "") and _is_at(self, url) and not _is_at(self, without_query):
+                why = f"route {trail} holds that path only in its query"
+                return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Claim the pathname.")
+            return Outcome(_is_at(self, url), (f"route {trail}",))
         stayed = f"the route stayed at {clip(path_of(evidence.app_url))}"
         if not positive and (self.pathname or self.contains) and _is_at(self, evidence.app_url):
             return undecided(Reason.INCONCLUSIVE, f"{stayed}: it did not go there, but neither did it leave")

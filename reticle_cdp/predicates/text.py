@@ -6,7 +6,7 @@ from ..claims.outcome import Outcome, undecided
 from ..claims.page import PageClaim, fact_for, judge_presence
 from ..claims.values import show
 from ..model.proof.evidence import Evidence
-from ..model.proof.facts import DomQuestion, Question, Reading
+from ..model.proof.facts import DomQuestion, Question, Reading, key_of
 from ..model.proof.verdicts import Reason
 
 _REWORD = "Claim the whole of what is shown, an element's value, or the effect behind it."
@@ -37,8 +37,11 @@ class TextClaim(PageClaim, tag="text"):
         if isinstance(fact, Outcome):
             return fact
         said = f"{show(self.contains)} is {'' if fact.found else 'not '}{'shown' if self.visible else 'in the page'}"
+        # An alert may well name what was just removed, but not what the claim is there to rule out.
+        before = (evidence.before or {}).get(key_of(self.questions()[0]))
         alerted = not fact.found and any(self.contains in dialog.message for dialog in evidence.dialogs)
-        if (caveat := "a dialog said it" if alerted else fact.caveat) and (fact.found or not self.absent):
+        caveat = "a dialog said it" if alerted and not (before and before.found) else ""
+        if caveat := caveat or (fact.caveat if fact.found or not self.absent else ""):
             return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {caveat}", advice=_REWORD)
         return judge_presence(fact, int(fact.found), 0 if self.absent else None, said)
 

@@ -32,13 +32,13 @@ def in_document(value: Any, status: int = 200) -> tuple[Failure, ...]:
     if status == 207:
         return _in_multi_status(value)
     if isinstance(value, list):
-        return _failures(item for item in value if _holds_only(item, _ITEM_FIELDS))
+        flagged = [sign for item in value if _holds_only(item, _EVENT_FIELDS) for sign in in_flags(item)]
+        return _failures(item for item in value if _holds_only(item, _ITEM_FIELDS)) or _as_suspected(flagged)
     if not isinstance(value, dict):
         return ()
     if "id" in value and not _holds_only(value, _EVENT_FIELDS):
         # A job's record may keep its last error, and so may a reply that refuses to change it.
-        signs = in_flags(value) if status == 201 else _failures([value])
-        return tuple(Failure(sign.fields, suspected=True) for sign in signs)
+        return _as_suspected(in_flags(value) if status == 201 else _failures([value]))
     is_record = "id" in value or status == 201
     return _failures([value], by_kind=status != 201) or (() if is_record else _suspicions(value))
 
@@ -54,11 +54,23 @@ def in_flags(value: Any) -> tuple[Failure, ...]:
     return _failures([value]) if flagged else ()
 
 
+def in_payload(value: Any) -> tuple[Failure, ...]:
+    """For a value just inside the envelope, where some conventions put their `userErrors` or their flag."""
+    is_result = isinstance(value, dict) and "id" not in value
+    return (
+        _suspicions({key: item for key, item in value.items() if not _OUTCOME_KEY.fullmatch(key)}) if is_result else ()
+    )
+
+
 def _in_multi_status(value: Any) -> tuple[Failure, ...]:
     """A 207 says outright that its items went different ways."""
     lists = [value] if isinstance(value, list) else value.values() if isinstance(value, dict) else []
     items = [item for found in lists if isinstance(found, list) for item in found if isinstance(item, dict)]
     return in_document(value) or tuple(failure for item in items for failure in _suspicions(item))
+
+
+def _as_suspected(signs: Iterable[Failure]) -> tuple[Failure, ...]:
+    return tuple(Failure(sign.fields, suspected=True) for sign in signs)
 
 
 def _holds_only(item: Any, fields: frozenset[str]) -> bool:
@@ -92,7 +104,7 @@ def _suspicions(envelope: dict[str, Any]) -> tuple[Failure, ...]:
     def is_sign(key: str, value: Any) -> bool:
         word, text = key.lower().replace("_", ""), str(value).lower() if isinstance(value, str | int) else ""
         if _ERROR_KEY.fullmatch(word):
-            return _says_something(value) and text not in _ALL_CLEAR
+            return _says_something(value)
         if _FLAG_KEY.fullmatch(word):
             return text in ("false", "0", "no")
         # A bare `status: false` may be the new state of a switch.
@@ -114,4 +126,4 @@ def _says_something(error: Any) -> bool:
     """A form's errors are often an empty list for each field. An empty object in a list is still an error."""
     if isinstance(error, dict):
         return any(map(_says_something, error.values()))
-    return bool(error)
+    return bool(error) and not (isinstance(error, str) and error.lower() in _ALL_CLEAR)

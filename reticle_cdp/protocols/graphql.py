@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any
 
 from . import forms
-from .envelopes import in_document
+from .envelopes import in_document, in_payload
 from .reader import Call, Part, Reader, Received, Reply, Sent, views_of_batch
 from .text import MISSING, json_or_text, parse_json
 
@@ -92,6 +92,10 @@ def _reply(received: Received, call: Call | None) -> Reply | None:
     judged = [result for result, part in zip(results, call.parts, strict=True) if part.writes] or results
     failures = tuple(failure for result in judged for failure in in_document(result))
     missed = len(failures) == len(judged) and all(_HASH_MISS.search(str(failure.fields)) for failure in failures)
+    data = [result.get("data") for result in judged if isinstance(result, dict) and any(p.writes for p in call.parts)]
+    failures += tuple(
+        sign for one in data if isinstance(one, dict) for field in one.values() for sign in in_payload(field)
+    )
     return Reply(views_of_batch(results), failures, handshake=missed)
 
 

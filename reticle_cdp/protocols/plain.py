@@ -3,7 +3,7 @@
 import re
 
 from .envelopes import in_document
-from .reader import UNREAD, Call, Part, Reader, Received, Reply, Sent
+from .reader import UNREAD, Call, Failure, Part, Reader, Received, Reply, Sent
 from .text import MISSING, parse_json
 
 _FILE_TYPES = (
@@ -13,6 +13,7 @@ _FILE_TYPES = (
 )  # fmt: skip
 _FILE_SIGNATURES = (b"%PDF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x1f\x8b")
 _AFTER_WARNINGS = re.compile(r'[>\n](?=\{\s*")')
+_PHP_CRASH = re.compile(r"(?:Fatal|Parse) error(?:</b>)?: .*")
 _UNTYPED = ("", "application/octet-stream")
 
 
@@ -35,6 +36,8 @@ def _reply(received: Received, _: Call | None) -> Reply:
     start = _AFTER_WARNINGS.search(text) if text.rstrip().endswith("}") else None
     if start and (value := parse_json(text[start.end() :])) is not MISSING:
         return Reply((value,), in_document(value, received.status))
+    if crash := _PHP_CRASH.search(text[:2000]):
+        return Reply(failures=(Failure({"error": crash[0]}, suspected=True),))
     if not text or is_file(kind, received.headers.get("content-disposition", "")):
         return Reply()
     if kind in _UNTYPED and (received.data is not None or "\0" in text):

@@ -15,6 +15,7 @@ from ..model.proof.records import Attribution
 from ..model.proof.verdicts import Grade, Judgement, Reason, Tier
 from ..predicates import Predicate
 from .contradictions import as_contradiction, find_contradictions, had_effect, predates_edit
+from .health import unfinished_reload
 from .questions import questions
 from .shape import cannot_fail, declares_nothing, reads_page
 from .writes import Objection, claims_on, fault_of, judged_writes
@@ -150,6 +151,8 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Objection | None]]:
         yield Reason.ASSERTION_FAILED, "The claim failed: " + ", and ".join((outcome.said[0], *beside)), None
     yield from contradiction(Tier.NO, Reason.CONTRADICTED)
     yield from doubt(Reason.WINDOW_CLOSED_EARLY)
+    if outcome.truth and (read := unfinished_reload(predicate, evidence)):
+        yield Reason.WINDOW_CLOSED_EARLY, f"{outcome.said[0]}, but {describe(read, evidence)}", None
     yield from doubt(Reason.OUTCOME_PENDING)
     for write in case.writes:
         if write.status == 202 and not any(claim.status == 202 for claim in claims_on(write, predicate)):

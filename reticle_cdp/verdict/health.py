@@ -12,7 +12,7 @@ from ..claims.requests import describe, in_window
 from ..claims.values import show
 from ..model.proof.events import Log, Request
 from ..model.proof.evidence import Evidence
-from ..model.proof.records import OWN_WORK
+from ..model.proof.records import OWN_WORK, Attribution
 from ..model.proof.verdicts import ContradictionKind as Kind
 from ..model.support.hosts import endpoint_of, host_of, path_of, site_of
 from ..model.support.printing import clip
@@ -21,8 +21,8 @@ from ..predicates.console import ConsoleClaim, describe_log
 from ..predicates.route import RouteClaim
 from ..predicates.text import TextClaim
 from .asserting import tells_of_failure
-from .reads import failed_reads, is_unexcused, refused_reads
-from .shape import declares_nothing
+from .reads import failed_reads, is_unexcused, own_reads, refused_reads
+from .shape import claims_something_gone, declares_nothing
 from .writes import Objection
 
 MOST_ERROR_CHARACTERS = 400
@@ -54,6 +54,12 @@ def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterat
         yield Objection(Kind.READ_FAILED, describe(read, evidence) + answer, read.seq)
 
 
+def unfinished_reload(predicate: Predicate | None, evidence: Evidence) -> Request | None:
+    """A list that is being fetched again lacks everything, so an absence says nothing until the reply has come."""
+    reads = [r for r in own_reads(predicate, evidence) if r.open and r.attribution is Attribution.ACTION]
+    return reads[0] if reads and claims_something_gone(predicate) and not _found_on_page(predicate, evidence) else None
+
+
 def _error_page_might_show(leaf: Claim, page: Request, evidence: Evidence) -> bool:
     """An error page keeps the site's navigation and echoes its address, and a debug page quotes the template."""
     if not isinstance(leaf, TextClaim):
@@ -70,8 +76,7 @@ def _error_page_might_show(leaf: Claim, page: Request, evidence: Evidence) -> bo
 
 def _possible_crashes(predicate: Predicate | None, evidence: Evidence, arrived: bool) -> Iterator[Objection]:
     """A crash takes content away and leaves the address, so it can meet a claim of absence or of a route."""
-    absence = any(leaf.needs_content(not positive) for leaf, positive in signed_leaves(predicate))
-    for log in evidence.logs if evidence.acted and (absence or arrived) else ():
+    for log in evidence.logs if evidence.acted and (arrived or claims_something_gone(predicate)) else ():
         # An error boundary catches what was thrown, and only logs it.
         thrown = log.uncaught or (log.level == "error" and _PROGRAM_ERROR.search(log.text))
         if thrown and _is_own_surprise(log, predicate, evidence):
@@ -88,6 +93,14 @@ def _page_faults(predicate: Predicate | None, evidence: Evidence, arrived: bool)
             )
     if not arrived:
         return
+    # A server that answers every path with the app's page does so for a missing script too.
+    for script in in_window(evidence):
+        if (
+            script.resource_type == "Script"
+            and "html" in script.content_type
+            and is_unexcused(script, predicate, evidence)
+        ):
+            yield Objection(Kind.ARRIVED_BROKEN, f"{describe(script, evidence)} is a page, not a script", script.seq)
     # A client-side router fetches the new page from the address that it then shows.
     here = endpoint_of(evidence.app_url)
     fetched = [r for r in in_window(evidence) if r.method == "GET" and endpoint_of(r.url) == here and r.status]

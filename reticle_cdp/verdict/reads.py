@@ -9,7 +9,7 @@ from ..model.proof.records import Attribution
 from ..predicates import Predicate
 from ..predicates.download import DownloadClaim
 from .asserting import claims_on, is_asserted
-from .shape import declares_nothing
+from .shape import claims_something_gone, declares_nothing
 
 # An error reply is short. Fetching every long one would slow each action that loads data.
 LONGEST_ERROR_REPLY = 2000
@@ -45,7 +45,11 @@ def refused_reads(predicate: Predicate | None, evidence: Evidence, *, arrived: b
     downloads = any(isinstance(leaf, DownloadClaim) for leaf in leaves(predicate))
 
     def matters(read: Request) -> bool:
-        return downloads or bool(claims_on(read, predicate)) or (arrived and read.status not in (401, 403))
+        return (
+            downloads
+            or bool(claims_on(read, predicate))
+            or ((arrived or claims_something_gone(predicate)) and read.status not in (401, 403))
+        )
 
     refused = [read for read in own_reads(predicate, evidence) if (read.status or 0) >= 400]
     return [read for read in refused if matters(read) and is_unexcused(read, predicate, evidence)]

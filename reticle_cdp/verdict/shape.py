@@ -28,6 +28,11 @@ def holds_only_absences(predicate: Predicate | None) -> bool:
     return bool(parts) and all(leaf.is_absence() == positive and not leaf.is_about_focus() for leaf, positive in parts)
 
 
+def claims_something_gone(predicate: Predicate | None) -> bool:
+    """Whether a part of it holds because the page lacks something."""
+    return any(leaf.needs_content(not positive) for leaf, positive in signed_leaves(predicate))
+
+
 def cannot_fail(predicate: Predicate) -> bool:
     """Whether it is true for every truth of its parts."""
     variables = list({literal[0] for leaf in leaves(predicate) if not isinstance(literal := _literal(leaf), bool)})

@@ -54,7 +54,11 @@ def write_objections(writes: list[Request], predicate: Predicate | None, evidenc
         leaf.name for leaf, positive in signed_leaves(predicate) if positive and isinstance(leaf, SignalClaim)
     }
     fired = [s.name for s in evidence.signals if s.seq > evidence.since and claimed_signals & {None, s.name}]
-    only_net = all(isinstance(leaf, NetClaim | SettledClaim) for leaf in leaves(predicate))
+    # A sign-in page meets every claim that asks only for a request, or for something to be gone.
+    blind = all(
+        isinstance(leaf, NetClaim | SettledClaim) or leaf.needs_content(not positive)
+        for leaf, positive in signed_leaves(predicate)
+    )
     for write in writes:
         objection = fault_of(write, writes, predicate, evidence)
         if objection:
@@ -65,7 +69,7 @@ def write_objections(writes: list[Request], predicate: Predicate | None, evidenc
                 )
         elif write.open and not (write.streaming and write.status is not None):
             yield Objection(Kind.NEVER_SETTLED, f"{describe(write, evidence)} at the deadline", write.seq)
-        elif only_net and write.ok and _is_form_page(write):
+        elif blind and write.ok and _is_form_page(write):
             yield Objection(
                 Kind.ANSWERED_BY_FORM,
                 f"{describe(write, evidence)} ended in a sign-in page or a rejected form",

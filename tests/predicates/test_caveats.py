@@ -1,6 +1,6 @@
 """Where the page's text and a person's reading of it part, or we answered a dialog ourselves, nobody is blamed."""
 
-from tests.support.claims import SAVED, text
+from tests.support.claims import SAVED, element, text
 
 PAGE = """<p>11 items</p><p>Apple 10</p><p>Apple 1</p><p>Total <b>5</b>0</p><p id=price>$12<sup>99</sup></p>
 <p><span style="display: inline-block; margin: 9px">7</span><span style="display: inline-block">3 boxes</span></p>
@@ -24,6 +24,12 @@ def test_text_that_a_person_would_read_otherwise(reticle, site):
     reticle.navigate(url=site.page(PAGE))
     assert {words: reticle.assert_(predicate=text(words))["verified"] for words in CLAIMS} == CLAIMS
     assert reticle.assert_(predicate=text("Link ready", absent=True))["verified"] == "yes"
+
+
+def test_what_a_modal_makes_inert_is_not_absent(reticle, site):
+    reticle.navigate(url=site.page("<ul aria-hidden=true><li>Milk</ul><a href=/ aria-hidden=true hidden>Home</a>"))
+    verdicts = [reticle.assert_(predicate=element(role=role, absent=True))["verified"] for role in ("listitem", "link")]
+    assert verdicts == ["unknown", "yes"]
 
 
 def test_a_dialog_that_we_dismissed_unasked_is_not_the_apps_fault(reticle, site):

@@ -38,6 +38,11 @@ def how(request):
 FINE = {
     "rows with an error field": answered([{"job": 1, "error": "timeout"}]),
     "rows with a status": answered([{"id": 1, "status": "failed", "error": "timeout"}]),
+    "an error of none": answered({"success": True, "error": "none"}),
+    "a mutation's payload": answered(
+        {"data": {"add": {"userErrors": [], "status": "failed"}}}, to=sent({"query": MUTATION})
+    ),
+    "Inertia's page": answered({"props": {"errors": {}}}, headers={"x-inertia": "true"}),
     "a switch that is now off": answered({"status": False}),
     "an envelope that is all clear": answered({"errcode": 0, "errmsg": "ok", "code": 200, "Success": 1, "failed": []}),
     "a record whose status is failed": answered({"id": 1, "name": "a", "status": "failed"}),
@@ -105,6 +110,13 @@ FAILED = {
 SUSPECT = {
     "a flag on a created record": answered({"id": 1, "name": "a", "success": False}, status=201),
     "a saved record with an error": answered({"id": 7, "name": "Nightly", "error": "Timeout"}),
+    "a mutation's complaints": answered(
+        {"data": {"add": {"userErrors": [{"message": "x"}]}}}, to=sent({"query": MUTATION})
+    ),
+    "a mutation's flag": answered({"data": {"add": {"success": False}}}, to=sent({"query": MUTATION})),
+    "Inertia's errors": answered({"props": {"errors": {"name": "Required"}}}, headers={"x-inertia": "true"}),
+    "an item with a flag and a reason": answered([{"id": 2, "success": False, "reason": "locked"}]),
+    "PHP's crash": answered("<br />\n<b>Fatal error</b>:  Uncaught PDOException", "text/html"),
     "Spring's": answered({"status": "error", "message": "Full", "timestamp": 1, "path": "/x"}),
     "a status of failed": answered({"status": "FAILED"}),
     "a false status with a message": answered({"status": False, "message": "No"}),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reticle_cdp.model.page.actions import Dialog
 from reticle_cdp.model.proof.events import Ending, Log, Route
 from reticle_cdp.model.proof.facts import Fact
 from reticle_cdp.model.proof.records import Attribution, CallSite
@@ -193,3 +194,33 @@ def test_a_records_number_in_a_url_is_matched_whole():
         judge(net("/api/todos/1"), sent(url=f"{APP}/api/todos/{rest}")).verified for rest in ("1", "1/done", "12")
     ]
     assert verdicts == ["yes", "yes", "no"]
+
+
+GONE_MILK = text("Milk", absent=True)
+
+
+@pytest.mark.parametrize(
+    ("request_", "reason"),
+    [
+        (read(status=200), "proved"),
+        (read(**OPEN), "window_closed_early"),
+        (read(status=404), "evidence_incomplete"),
+        (page("<input type=password>", resource_type="Document", **SIGN_IN), "evidence_incomplete"),
+    ],
+)
+def test_an_absence_needs_a_page_that_has_its_data(request_, reason):
+    assert judge(GONE_MILK, request_, before=YES, after=NO).reason == reason
+
+
+@pytest.mark.parametrize(("before", "verified"), [(YES, "yes"), (NO, "unknown")])
+def test_an_alert_spoils_an_absence_unless_it_names_what_was_removed(before, verified):
+    alert = Dialog("alert", "Milk is gone", "dismiss")
+    assert judge(all_of(ONCE, GONE_MILK), sent(), before=before, after=NO, dialogs=(alert,)).verified == verified
+
+
+def test_a_route_is_not_reached_by_a_bounce_or_without_its_script():
+    bounced = (Route(seq=5, url=APP + "/login?next=/orders"),)
+    claims = [{"kind": "route", "contains": words} for words in ("/orders", "next=/orders", "/login")]
+    assert [judge(claim, routes=bounced).verified for claim in claims] == ["unknown", "yes", "yes"]
+    chunk = read(status=200, path="/chunk.js", resource_type="Script", content_type="text/html")
+    assert judge(THERE, chunk, **MOVED).verified == "no"

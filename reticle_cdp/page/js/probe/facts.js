@@ -37,6 +37,7 @@ function answerElement(query, state, scope, explain) {
   const met = query.nth === undefined ? count > 0 : flags[query.nth];
   return {
     count,
+    caveat: !pool.length && query.role && matchQuery(query, scope, false, true).elements.some(isVisible) ? "one is on screen, inert or aria-hidden" : "",
     unsure: countUnsure(query, state, scope, pool),
     pool: pool.length,
     rank: pool.length ? 1 + Number(exact) + 2 * Number(shown.length > 0) : 0,
