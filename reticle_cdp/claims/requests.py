@@ -24,7 +24,11 @@ def is_ignored(request: Request, evidence: Evidence, predicate: Claim | None = N
 
 
 def is_write(request: Request, evidence: Evidence, predicate: Claim | None = None) -> bool:
-    if not request.may_write or request.resource_type in ("Ping", "CSPViolationReport"):
+    if request.resource_type in ("Ping", "CSPViolationReport"):
+        # No app reads a beacon's reply, so it matters only where it went wrong and the claim names it.
+        named = any(url and addresses(request, method, url) for method, url in addresses_in(predicate))
+        return named and (failed(request) or (request.status or 0) >= 400)
+    if not request.may_write:
         return False
     return protocols.writes(request) and not is_ignored(request, evidence, predicate)
 

@@ -7,6 +7,7 @@ from typing import Any
 from .. import protocols
 from ..claims.claim import signed_leaves
 from ..claims.containing import strings_in
+from ..claims.requests import failed, in_window
 from ..claims.values import at_path, matches, show
 from ..model.matchers import ANYTHING
 from ..model.proof.events import Request
@@ -43,7 +44,7 @@ def tells_of_failure(text: str) -> bool:
 
 def is_asserted(write: Request, predicate: Predicate | None, evidence: Evidence) -> bool:
     claims = [claim for claim in claims_on(write, predicate) if judge_reply(claim, write, evidence).truth]
-    if not write.ok and any(claim.ok is False or (claim.status or 0) >= 400 for claim in claims):
+    if not write.ok and any(_expects_failure(claim, write, evidence) for claim in claims):
         return True
     failures = _reported(write)
     # Text on the page cannot excuse a 5xx. Only a claim about the reply itself can.
@@ -53,6 +54,12 @@ def is_asserted(write: Request, predicate: Predicate | None, evidence: Evidence)
         or any(_shows(claim, failure, write) for claim in shown)
         for failure in failures
     )
+
+
+def _expects_failure(claim: NetClaim, write: Request, evidence: Evidence) -> bool:
+    """An `ok: false` that a rejection meets was written for that, and does not also excuse a crash beside it."""
+    rejected = any(400 <= (other.status or 0) < 500 and selects(claim, other) for other in in_window(evidence))
+    return (claim.status or 0) >= 400 or (claim.ok is False and not (rejected and failed(write)))
 
 
 def _reported(write: Request) -> tuple[Failure, ...]:

@@ -224,3 +224,10 @@ def test_a_route_is_not_reached_by_a_bounce_or_without_its_script():
     assert [judge(claim, routes=bounced).verified for claim in claims] == ["unknown", "yes", "yes"]
     chunk = read(status=200, path="/chunk.js", resource_type="Script", content_type="text/html")
     assert judge(THERE, chunk, **MOVED).verified == "no"
+
+
+def test_a_claim_lets_no_failure_through_that_it_did_not_mean():
+    beacon = sent(status=500, resource_type="Ping")
+    assert [judge(claim, beacon).verified for claim in (SAVED, net())] == ["yes", "no"]
+    rejected, crashed = sent(status=422), sent(20, 500, APP + "/api/save/audit")
+    assert [judge(net(ok=False), *writes).verified for writes in ([crashed], [rejected, crashed])] == ["yes", "no"]

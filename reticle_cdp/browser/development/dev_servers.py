@@ -25,7 +25,7 @@ _NEXT_EDIT = re.compile(r'\{"(?:type|action)":"(?:serverComponentChanges"|turbop
 _VITE_EDIT = re.compile(r"[?&]t=\d{13}\b")
 # The chunk named `webpack` holds only the build's hash, which also changes when a route is first compiled.
 _WEBPACK_EDIT = re.compile(r"/(?!webpack\.)[^/]+\.hot-update\.m?js(?:\?|$)")
-_CLIENT_LOG = re.compile(r"\[(?:vite|HMR|WDS|Fast Refresh|webpack-dev-server)\] ")
+_CLIENT_LOG = re.compile(r"\[(?:vite|HMR|WDS|Fast Refresh|webpack-dev-server)\] ", re.IGNORECASE)
 _LOST_CONNECTION = re.compile(r"\S+ (?:failed to connect|disconnected)", re.IGNORECASE)
 _MESSAGE_TYPE = re.compile(r'\{(?:"name":"[^"]*",)?"(?:type|action)":"([\w-]+)"')
 _HAS_ERRORS = re.compile(r'^\{"type":"errors"|"errors":\[[^\]]')

@@ -115,6 +115,15 @@ def test_an_edit_that_cannot_be_applied_until_it_is_mended(live, broken, verdict
     assert live.click(SAVED)["verified"] == "yes"
 
 
+def test_an_update_that_an_older_vite_could_not_apply(live, person):
+    live.open()
+    # Vite 5 tags this line [hmr], and later versions tag it [vite].
+    retag = "const say = console.error; console.error = (tag, line) => say(`${tag.replace('vite', 'hmr')} ${line}`)"
+    person.tab_at(live.url).evaluate(retag + "; 1")
+    live.edit("live/App.jsx", "export", "absent.field; export")
+    assert live.click(SAVED)["verified"] == "unknown"
+
+
 def test_a_page_whose_socket_is_dead(live, person):
     live.edit("live.html", '<div id="app">', DEAF + '<div id="app">')
     live.open()
