@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ..browser.input.aiming import Needs, Spot, not_actionable
-from ..browser.input.fields import FIELDS, NO_FOCUS, read_back
+from ..browser.input.fields import COMMIT_EVENTS, FIELDS, KEY_EVENTS, LEAVING_EVENTS, NO_FOCUS, read_back
 from ..browser.input.keys import DELETE, send_chord
 from ..browser.input.mouse import delivered
 from ..browser.tab import Tab
@@ -47,7 +47,9 @@ class Fill(Action):
             raise bad_arguments(f"A {kind} input takes {_FORMATS[kind]}.", "Give `args.value` in that form.")
         if begun.unfocused:
             raise not_actionable(spot.element, NO_FOCUS)
+        self.unsent = LEAVING_EVENTS
         if not begun.done:
+            self.unsent = COMMIT_EVENTS | KEY_EVENTS if text else COMMIT_EVENTS
             await delivered([session.send(Input.InsertText(text=text))] if text else send_chord(session, DELETE))
         differs = "The field does not hold the value as given: it has limited or reformatted it."
         return await read_back(tab, spot, text, differs)

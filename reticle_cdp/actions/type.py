@@ -1,7 +1,7 @@
 """type: add text to a field, one key at a time."""
 
 from ..browser.input.aiming import Needs, Spot, not_actionable
-from ..browser.input.fields import FIELDS, NO_FOCUS, read_back
+from ..browser.input.fields import COMMIT_EVENTS, FIELDS, NO_FOCUS, read_back
 from ..browser.input.keys import chord_for, send_chord
 from ..browser.input.mouse import delivered
 from ..browser.tab import Tab
@@ -20,6 +20,7 @@ class Type(Action):
     verb = "Type in"
     roles = FIELDS
     types_value = True
+    unsent = COMMIT_EVENTS
 
     def check(self) -> None:
         self.text = self.given_text("text")

@@ -47,6 +47,8 @@ class Action:
     """A control that looks destructive then needs `confirmDangerous`."""
     chords: Sequence[Chord] = ()
     """The keys that it will press, which the panel must not take for a person's."""
+    unsent: frozenset[str] = frozenset()
+    """The events that a person's edit would have brought and this one did not. The app may be waiting for one."""
     destination: Query | str | None = None
     """A second element, named by `args.target` or `args.toRef`. Aiming finds it and sets `drop`."""
     drop: Located | None = None

@@ -1,17 +1,23 @@
-"""What the actions on form controls share: taking the focus, and reading the control back."""
+"""What the actions on form controls share: taking the focus, reading the control back, and what it listens for."""
 
 from contextlib import suppress
 
 from msgspec import Struct
 
 from ...cdp.connection import CdpError
+from ...devtools import DOMDebugger
 from ...model.page.actions import Effect
-from ...page.bridge import PageCall
+from ...page.bridge import Bridge, Handle, PageCall
+from ..dom import Located
 from ..tab import Tab
+from ..worlds import in_main_world
 from .aiming import Spot, not_actionable
 from .mouse import unless_navigating
 
 FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "slider", "listbox"})
+KEY_EVENTS = frozenset({"keydown", "keypress", "keyup"})
+LEAVING_EVENTS = frozenset({"blur", "focusout"})
+COMMIT_EVENTS = LEAVING_EVENTS | {"change"}
 NO_FOCUS = "did not take the focus"
 
 
@@ -23,6 +29,8 @@ class ReadBack(Struct):
 
 READ_BACK = PageCall[[int, str | bool | None], ReadBack | None]("readBack")
 FOCUS = PageCall[[int], bool | None]("focus")
+EDITED_PART = PageCall[[Handle, str], Handle | None]("editedPart")
+DELEGATED_TYPES = PageCall[[Handle], list[str]]("delegatedTypes")
 
 
 async def read_back(tab: Tab, spot: Spot, expected: str | bool | None = None, differs: str = "") -> Effect:
@@ -36,3 +44,24 @@ async def read_back(tab: Tab, spot: Spot, expected: str | bool | None = None, di
 async def take_focus(spot: Spot) -> None:
     if not await spot.located.call(FOCUS):
         raise not_actionable(spot.element, NO_FOCUS)
+
+
+async def awaited_events(located: Located, unsent: frozenset[str]) -> frozenset[str]:
+    """Those of the events that the field or its form listens for. None, once the field has lost the focus."""
+    main, field, heard = await located.document.main(), await in_main_world(located), set[str]()
+    try:
+        for which in ("field", "form"):
+            if part := await EDITED_PART(main, field, which):
+                heard.update(await DELEGATED_TYPES(main, part), await _listened_types(main, part))
+                main.release(part)
+    finally:
+        main.release(field)
+    return unsent & heard
+
+
+async def _listened_types(main: Bridge, element: Handle) -> set[str]:
+    listeners = (await main.session.send(DOMDebugger.GetEventListeners(object_id=element.object_id))).listeners
+    placed = [(one.type, (one.script_id, one.line_number, one.column_number)) for one in listeners]
+    # Vue's `v-model` hears `change` with its handler for the end of a composition, and waits for neither.
+    composing = {place for kind, place in placed if kind == "compositionend"}
+    return {kind for kind, place in placed if kind != "change" or place not in composing}

@@ -18,16 +18,16 @@ from ...claims.claim import leaves
 from ...claims.page import PageClaim
 from ...model.errors import Code, ReticleError
 from ...model.page.actions import Effect
-from ...model.proof.evidence import Evidence, Hindrance
+from ...model.proof.evidence import Evidence
 from ...model.proof.facts import Reading
-from ...model.proof.verdicts import Verified
+from ...model.proof.verdicts import Reason, Verified
 from ...predicates import Predicate
 from ...verdict.decide import decide
 from ...verdict.questions import limits_requests, questions
 from ...verdict.shape import reads_page
 from .. import sources
 from ..call import Call
-from . import freshness
+from . import freshness, hindrances
 from .preparing import prepare
 from .proof import ActionRecord, Observation, Proof
 from .readings import Readings
@@ -40,7 +40,6 @@ SECONDS_A_KEY = 0.05
 RELOAD_SECONDS = 10.0
 # An assert that may not wait still gives a hot update this long to arrive.
 CATCH_UP_MS = 300
-_DISMISSED = Hindrance("we dismissed the page's dialog", 'Repeat the action with dialog: "accept" in its args.')
 
 
 async def prove(
@@ -65,8 +64,7 @@ async def prove(
                 opened = [popup for target, popup in tab.opened.items() if target not in known_popups]
                 changed = evidence.page_changed or bool(dialogs) or bool(opened)
                 popups = tuple(popup.session_id for popup in opened if popup.session_id)
-                asked = any(dialog.type != "alert" for dialog in dialogs)
-                hindrance = _DISMISSED if asked and not (gesture.args and gesture.args.dialog) else None
+                hindrance = hindrances.of_dialogs(dialogs, gesture.args)
                 evidence = replace(evidence, popups=popups, dialogs=tuple(dialogs), hindrance=hindrance)
                 return replace(evidence, page_changed=changed, outdated=outdated)
 
@@ -77,6 +75,10 @@ async def prove(
         finally:
             tab.journal.acting = False
             readings.stop()
+    failed = observation.judgement.reason is Reason.ASSERTION_FAILED
+    if failed and (hindrance := await hindrances.in_page(tab, aim, mark)):
+        evidence = replace(observation.evidence, hindrance=hindrance)
+        observation = amended(observation, judgement=decide(predicate, evidence), evidence=evidence)
     effect = replace(effect, dialogs=dialogs or None, popups=list(observation.evidence.popups) or None)
     action = ActionRecord(job, gesture, effect, url, aim.element, aim.secret, aim.anchor, aim.drop_anchor, clues)
     if action.element and action.anchor:

@@ -173,7 +173,21 @@ function watchAttributes(roots) {
   for (const root of roots) attributeObserver.observe(root, { subtree: true, attributes: true });
 }
 
+/** The field, if it still has the focus, then its form. @param {any} field @param {"field" | "form"} which */
+function editedPart(field, which) {
+  if (!field.matches(":focus-within")) return null;
+  return which === "form" ? (field.form ?? field.closest("form")) : field;
+}
+
+/** The handlers that a framework keeps on the element and calls from its root, where the browser cannot list them. @param {any} element */
+function delegatedTypes(element) {
+  const svelte = listOf(Object.getOwnPropertySymbols(element)).find((key) => key.description === "events");
+  // React's `onChange` runs on `input`.
+  return [...reactHandlerTypes(element).filter((type) => type !== "change"), ...Object.keys((svelte && element[svelte]) ?? {})];
+}
+
 features.push({
+  api: { editedPart, delegatedTypes },
   install() {
     observeCalls(EventTarget.prototype, "addEventListener", (_, target, args) => onListenerAdded(target, args));
     undoSteps.push(() => attributeObserver?.disconnect());

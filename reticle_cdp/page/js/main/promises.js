@@ -83,6 +83,7 @@ function followMembers(owner, names, kind, limit) {
     if (!member() || followedMembers.has(member())) continue;
     /** @param {unknown} promise @param {unknown} target */
     const followCall = (promise, target) => {
+      if (kind === "task") notePossiblePrompt(promise, target, name);
       follow(promise, kind, kind === "task" ? nextLink(currentCause(), name) : currentCause(), limit);
       // Such a call may also lead to events: `play` does, long after its promise has settled.
       if (target instanceof EventTarget && target !== page && target !== document) awaitHeardEvents(target);

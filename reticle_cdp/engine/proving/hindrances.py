@@ -1,0 +1,49 @@
+"""Whatever of ours or the browser's may have kept a claim from holding. The page is asked only once it has failed."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ...actions.core.running import Aim
+from ...browser.input.fields import KEY_EVENTS, awaited_events
+from ...browser.tab import Tab
+from ...capture.journal import Mark
+from ...cdp.connection import CdpError
+from ...model.errors import ReticleError
+from ...model.page.actions import ActionArgs, Dialog
+from ...model.proof.evidence import Hindrance
+from ...page.bridge import PageCall
+
+_UNANSWERED_PROMPT = PageCall[[int | None], str | None]("unansweredPrompt")
+_FILE_PICKER = Hindrance("the page opened a file picker, and nobody chose a file", "Use the upload action on it.")
+
+
+def of_dialogs(dialogs: Sequence[Dialog], args: ActionArgs | None) -> Hindrance | None:
+    asked = next((dialog.type for dialog in dialogs if dialog.type != "alert"), None)
+    if not asked or (args and args.dialog):
+        return None
+    return Hindrance(f"we dismissed the page's {asked} dialog", 'Repeat the action with dialog: "accept" in its args.')
+
+
+async def in_page(tab: Tab, aim: Aim, mark: Mark) -> Hindrance | None:
+    return await _of_prompts(tab, mark) or await _of_field(aim)
+
+
+async def _of_prompts(tab: Tab, mark: Mark) -> Hindrance | None:
+    for frame in list(tab.frames.values()):
+        with suppress(CdpError):  # The frame may have gone.
+            job = None if frame.born > mark.since else mark.job
+            if frame.document and (call := await _UNANSWERED_PROMPT(await frame.document.main(), job)):
+                what = f"the page called {call:.80}, which needs a person's permission or choice, and got none"
+                advice = "Have a person answer the browser's prompt, or claim what the app does without it."
+                return _FILE_PICKER if call == "file" else Hindrance(what, advice)
+    return None
+
+
+async def _of_field(aim: Aim) -> Hindrance | None:
+    with suppress(CdpError, ReticleError):  # The app may have replaced the field, or the page.
+        if aim.spot and aim.action.unsent and (awaited := await awaited_events(aim.spot.located, aim.action.unsent)):
+            what = f"the field listens for {' and '.join(sorted(awaited))}, which {aim.action.name} does not send"
+            steps = ["use type, which sends keys"] if awaited & KEY_EVENTS else []
+            steps += ["press Tab to leave the field, and make the claim on that"] if awaited - KEY_EVENTS else []
+            return Hindrance(what, f"Either {'; or '.join(steps)}." if steps[1:] else f"Next, {steps[0]}.")
+    return None

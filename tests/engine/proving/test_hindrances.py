@@ -1,0 +1,122 @@
+"""A claim that fails for want of an event of ours, or of a person's answer, is not the app's fault."""
+
+import pytest
+
+from tests.support.bundling import bundled
+from tests.support.claims import SAVED
+
+FORM = "<form id=f><input id=b value=old></form><input id=other><p id=out></p>"
+SHORT = 300
+
+
+def edit(reticle, action="fill", value="x"):
+    args = {} if action == "clear" else {"value": value}
+    return reticle.act_and_wait(target={"css": "#b"}, action=action, args=args, until=SAVED, timeout_ms=SHORT)
+
+
+def check(result, named):
+    """`named` is what an `unknown` must name, or None where the app is to blame."""
+    assert result["verified"] == ("unknown" if named else "no"), result
+    assert not named or named in result["because"], result
+
+
+@pytest.mark.parametrize(
+    ("action", "script", "named"),
+    [
+        ("fill", "b.onchange = save", "change"),
+        ("fill", "b.addEventListener('keyup', save)", "keyup"),
+        ("clear", "b.onblur = save", "blur"),
+        ("type", "f.addEventListener('focusout', save)", "focusout"),
+        ("fill", "b.oninput = () => {}", None),
+        ("fill", "other.onchange = save", None),
+        ("fill", "b.addEventListener('change', save); b.removeEventListener('change', save)", None),
+        ("fill", "b.onchange = () => {}; b.oninput = () => other.focus()", None),
+        ("fill", "b.onchange = () => {}; b.oninput = () => b.remove()", None),
+        ("type", "b.onkeyup = () => {}", None),
+        ("clear", "b.onkeyup = () => {}", None),
+    ],
+)
+def test_a_field_that_waits_for_an_event_that_we_did_not_send(reticle, site, action, script, named):
+    reticle.navigate(url=site.page(FORM, f"const save = () => say('Saved'); {script}"))
+    check(edit(reticle, action), named)
+
+
+def test_a_date_field_has_had_its_change(reticle, site):
+    reticle.navigate(url=site.page("<input id=b type=date>", "b.onchange = () => {}"))
+    check(edit(reticle, value="2024-01-02"), None)
+
+
+def test_the_advice_to_press_tab_works(reticle, site):
+    reticle.navigate(url=site.page(FORM, "b.onchange = () => say('Saved')"))
+    assert "press Tab" in edit(reticle)["advice"]
+    assert reticle.act_and_wait(action="press", args={"text": "Tab"}, until=SAVED)["verified"] == "yes"
+
+
+REACT = """
+import { createElement } from "react"; import { createRoot } from "react-dom/client";
+const field = createElement("input", { id: "b", [location.search.slice(1)]() {} });
+createRoot(root).render(createElement("form", null, field));
+"""
+VUE = """
+import { createApp, h, vModelText, withDirectives } from "vue";
+const modifiers = { [location.search.slice(1)]: true }, props = { id: "b", "onUpdate:modelValue"() {} };
+createApp(() => withDirectives(h("input", props), [[vModelText, "", undefined, modifiers]])).mount(root);
+"""
+SVELTE = """
+import { delegated } from "svelte/internal/client";
+root.innerHTML = "<input id=b>"; delegated(location.search.slice(1), b, () => {});
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "cases"),
+    [
+        (REACT, {"onChange": None, "onBlur": "blur", "onKeyUp": "keyup"}),
+        (VUE, {"plain": None, "lazy": "change"}),
+        (SVELTE, {"input": None, "change": "change"}),
+    ],
+    ids=["react", "vue", "svelte"],
+)
+def test_a_frameworks_own_listeners_do_not_count(reticle, site, source, cases):
+    site.file("/app.js", bundled(source))
+    for variant, named in cases.items():
+        reticle.navigate(url=site.page("<div id=root></div><script src=/app.js></script>") + f"?{variant}")
+        check(edit(reticle), named)
+
+
+FILE_INPUT = "Object.assign(document.createElement('input'), {type: 'file'})"
+
+
+@pytest.mark.parametrize(
+    ("click", "named"),
+    [
+        ("navigator.geolocation.getCurrentPosition(() => say('Saved'))", "Geolocation.getCurrentPosition"),
+        ("if (await Notification.requestPermission() == 'granted') say('Saved')", "Notification.requestPermission"),
+        ("await showSaveFilePicker(); say('Saved')", "showSaveFilePicker"),
+        ("await navigator.clipboard.readText(); say('Saved')", "Clipboard.readText"),
+        ("await navigator.mediaDevices.getUserMedia({video: true}); say('Saved')", "getUserMedia"),
+        (f"{FILE_INPUT}.click()", "file picker"),
+        (f"document.body.appendChild({FILE_INPUT}).click()", "file picker"),
+        ("onbeforeunload = event => event.preventDefault(); location = '/next'", "beforeunload"),
+        ("await crypto.subtle.digest('SHA-256', new Uint8Array(1))", None),
+        ("await new ReadableStream().getReader().read()", None),
+        ("await customElements.whenDefined('never-defined')", None),
+        ("await fetch('/api/x', {signal: AbortSignal.abort()}).catch(() => {})", None),
+        ("await navigator.locks.request('a', () => new Promise(() => {}))", None),
+    ],
+)
+def test_a_prompt_that_nobody_answered(reticle, site, click, named):
+    reticle.navigate(url=site.page(click=click))
+    check(reticle.click(until=SAVED, timeout_ms=SHORT), named)
+
+
+def test_an_earlier_actions_prompt_excuses_nothing(reticle, site):
+    reticle.navigate(url=site.page(click="window.asked ??= Notification.requestPermission()"))
+    check(reticle.click(until=SAVED, timeout_ms=SHORT), "Notification")
+    check(reticle.click(until=SAVED, timeout_ms=SHORT), None)
+
+
+def test_a_file_picker_that_upload_answered_excuses_nothing(reticle, site):
+    reticle.navigate(url=site.page(click=f"(window.input = {FILE_INPUT}).click()"))
+    target, args = {"role": "button", "name": "Save"}, {"name": "a.txt", "content": "a"}
+    check(reticle.act_and_wait(target=target, action="upload", args=args, until=SAVED, timeout_ms=SHORT), None)
