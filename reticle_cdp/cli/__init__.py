@@ -1,14 +1,20 @@
-"""The command line. Each module here that has `register(app)` adds commands, and imports what is heavy inside them."""
+"""The command line. Each module here is loaded at the start, so it imports what is heavy inside its commands."""
 
 import io
-import pkgutil
 import sys
-from importlib import import_module
 
 import typer
 
 from ..model.errors import ReticleError
-from .telemetry import recorded
+from ..model.version import VERSION
+from . import demo, doctor, feedback, gate, identify, init, remote, serve, verify
+from .open import open_browser
+from .telemetry import in_force, recorded, report
+
+
+def version() -> None:
+    """Print the version."""
+    print(f"reticle-cdp {VERSION}")
 
 
 def build_app() -> typer.Typer:
@@ -20,9 +26,24 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for found in pkgutil.iter_modules(__path__):
-        if register := getattr(import_module(f"{__name__}.{found.name}"), "register", None):
-            register(app)
+    app.command()(demo.demo)
+    app.command()(doctor.doctor)
+    app.command()(feedback.feedback)
+    app.command()(gate.affected)
+    app.command()(gate.gate)
+    app.command()(identify.identify)
+    app.command()(init.init)
+    app.command("open")(open_browser)
+    app.command()(remote.call)
+    app.command()(remote.status)
+    app.command()(remote.stop)
+    app.command("serve", help="Run the daemon in the foreground.")(serve.serve_or_shim)
+    app.command("mcp", help="Speak MCP on stdio, through the daemon on the port or a new one.")(serve.serve_or_shim)
+    app.command()(verify.verify)
+    app.command()(version)
+    telemetry = typer.Typer(rich_markup_mode=None, callback=in_force, invoke_without_command=True)
+    telemetry.command()(report)
+    app.add_typer(telemetry, name="telemetry")
     return app
 
 

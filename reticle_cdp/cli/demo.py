@@ -6,11 +6,8 @@ from ..serve.logs import log_to_stderr
 from . import options
 
 
-def register(app: typer.Typer) -> None:
-    app.command(help="Drive a bundled shop in a private browser, and print real verdicts.")(demo)
-
-
 def demo(headed: options.Headed = False, browser: options.Browser = None) -> None:
+    """Drive a bundled shop in a private browser, and print real verdicts."""
     import asyncio
 
     from rich.console import Console

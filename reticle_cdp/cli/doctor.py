@@ -14,10 +14,6 @@ from . import options
 from .remote import ask_daemon
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(doctor)
-
-
 def doctor(
     cdp: options.Cdp = None, browser: options.Browser = None, port: options.Port = None, token: options.Token = None
 ) -> None:

@@ -9,10 +9,6 @@ from .. import telemetry
 from . import options
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(feedback)
-
-
 def feedback(
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="What happened, and what you expected.")],
     kind: Annotated[str, typer.Option("--kind", metavar="KIND", help="bug, gap, ambiguity, idea or other.")] = "other",

@@ -20,11 +20,6 @@ Since = Annotated[
 ]
 
 
-def register(app: typer.Typer) -> None:
-    for command in (affected, gate):
-        app.command()(command)
-
-
 def _select(project: Path | None, files: list[str] | None, since: str | None) -> "tuple[Workspace, Selection]":
     from ..workspace.changes import changed_files, select
     from ..workspace.flows import entries
@@ -43,7 +38,6 @@ def affected(
     files: Files = None, since: Since = None, project: options.Project = None, as_json: options.AsJson = False
 ) -> None:
     """List the flows that cover the changed files."""
-
     _, selection = _select(project, files, since)
     names = [entry.name for entry in selection.entries]
     if as_json:

@@ -9,13 +9,7 @@ from .. import telemetry
 MOST_CHARACTERS = 200
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(identify)
-
-
-def identify(
-    words: Annotated[list[str], typer.Argument(metavar="WHO", help="A name, an address or a team.")],
-) -> None:
+def identify(words: Annotated[list[str], typer.Argument(metavar="WHO", help="A name, an address or a team.")]) -> None:
     """Put a name to this machine's random id in your telemetry. Exits 1 if the event does not arrive."""
     who = " ".join(words).strip().encode(errors="replace").decode()
     if not 0 < len(who) <= MOST_CHARACTERS:

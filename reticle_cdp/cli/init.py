@@ -19,10 +19,6 @@ from . import jsonc, options
 NAME = "reticle"
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(init)
-
-
 def init(project: options.Project = None) -> None:
     """Add the server to this project's Claude Code, Cursor or VS Code settings, keeping what is there."""
     root = (project or Path.cwd()).resolve()

@@ -11,10 +11,6 @@ from ..model.support.hosts import host_of, is_loopback
 from . import options
 
 
-def register(app: typer.Typer) -> None:
-    app.command("open")(open_browser)
-
-
 def open_browser(
     url: Annotated[str, typer.Argument(metavar="URL", help="Your app, such as http://localhost:3000.")],
     browser: options.Browser = None,

@@ -20,8 +20,7 @@ Token = Annotated[
     typer.Option("--token", "--http-token", help="The daemon's token: RETICLE_TOKEN, or else a generated one."),
 ]
 Cdp = Annotated[
-    str | None,
-    typer.Option("--cdp", metavar="URL", help="Attach to this http, ws or wss endpoint (RETICLE_CDP_URL)."),
+    str | None, typer.Option("--cdp", metavar="URL", help="Attach to this http, ws or wss endpoint (RETICLE_CDP_URL).")
 ]
 Launch = Annotated[bool, typer.Option("--launch", help="Start a private browser.")]
 Headed = Annotated[bool, typer.Option("--headed", help="Show the private browser's window.")]

@@ -18,11 +18,6 @@ if TYPE_CHECKING:
     from ..client.link import Link
 
 
-def register(app: typer.Typer) -> None:
-    for command in (call, status, stop):
-        app.command()(command)
-
-
 def ask_daemon(port: int | None, token: str | None, request: "Callable[[Link], bytes]") -> dict[str, Any]:
     """Make one request of the daemon that the options or the environment name."""
     from ..client.link import Link, local_url

@@ -7,11 +7,6 @@ import typer
 from . import options
 
 
-def register(app: typer.Typer) -> None:
-    app.command("serve", help="Run the daemon in the foreground.")(serve_or_shim)
-    app.command("mcp", help="Speak MCP on stdio, through the daemon on the port or a new one.")(serve_or_shim)
-
-
 def serve_or_shim(
     context: typer.Context,
     port: options.Port = None,

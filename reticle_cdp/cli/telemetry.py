@@ -16,13 +16,6 @@ from ..model.errors import Code, ReticleError
 from .remote import shown
 
 
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(rich_markup_mode=None)
-    group.callback(invoke_without_command=True)(in_force)
-    group.command()(report)
-    app.add_typer(group, name="telemetry")
-
-
 def in_force(context: typer.Context) -> None:
     """Say whether events are recorded, and where. It is off unless you name a file or an endpoint."""
     if context.invoked_subcommand:

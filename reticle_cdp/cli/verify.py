@@ -26,10 +26,6 @@ if TYPE_CHECKING:
 _COLOURS = {"pass": "green", "fail": "red", "unverifiable": "yellow"}
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(verify)
-
-
 def _report_option(name: str, kind: str) -> Any:
     return typer.Option(name, metavar="FILE", dir_okay=False, help=f"Write {kind} report.")
 

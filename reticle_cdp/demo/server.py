@@ -125,21 +125,18 @@ def shop_app() -> web.Application:
         if (content_type := _TYPES.get(PurePath(file.name).suffix))
     }
     app = web.Application(middlewares=[_play_variant])
-    app.add_routes(
-        [
-            web.get("/api/products", _products),
-            web.post("/api/orders", _order),
-            web.get("/api/orders/{id}", fixed(json.dumps(RECEIPT).encode())),
-            web.post("/api/coupons", _coupon),
-            web.put("/api/wishlist", fixed(b"{}")),
-            web.post("/api/stock", fixed(b"{}")),
-            web.post("/api/session", _session),
-            web.delete("/api/session", _session),
-            web.post("/metrics", fixed(b"{}", status=500)),
-            *(web.get(f"/static/{name}", handler) for name, handler in assets.items()),
-            web.get("/{view:(?!api/).*}", assets["index.html"]),
-        ]
-    )
+    app.router.add_get("/api/products", _products)
+    app.router.add_post("/api/orders", _order)
+    app.router.add_get("/api/orders/{id}", fixed(json.dumps(RECEIPT).encode()))
+    app.router.add_post("/api/coupons", _coupon)
+    app.router.add_put("/api/wishlist", fixed(b"{}"))
+    app.router.add_post("/api/stock", fixed(b"{}"))
+    app.router.add_post("/api/session", _session)
+    app.router.add_delete("/api/session", _session)
+    app.router.add_post("/metrics", fixed(b"{}", status=500))
+    for name, handler in assets.items():
+        app.router.add_get(f"/static/{name}", handler)
+    app.router.add_get("/{view:(?!api/).*}", assets["index.html"])
     return app
 
 

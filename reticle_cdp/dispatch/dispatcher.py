@@ -23,7 +23,7 @@ from ..model.errors import ReticleError
 from ..model.wire import Json
 from ..tools.flows.runs import RunAnswer, run_requested
 from ..tools.registry import registry
-from ..tools.schemas import input_schema
+from ..tools.schemas import listing
 from ..tools.sessions.listing import describe_session
 from ..workspace.project import Workspace
 from .openapi import openapi
@@ -88,11 +88,8 @@ class Dispatcher:
         return runs[0]
 
     def tools(self) -> list[Json]:
-        entries = registry().advertised(self.services.settings.advertise_all)
-        full = self.services.settings.advertise_all
-        return [
-            {"name": e.name, "description": e.description, "inputSchema": input_schema(e, full=full)} for e in entries
-        ]
+        thirty = self.services.settings.advertise_all
+        return [listing(entry, full=thirty) for entry in registry().advertised(thirty)]
 
     def status(self) -> Json:
         browser = self.services.browser

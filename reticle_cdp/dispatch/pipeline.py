@@ -21,6 +21,8 @@ from ..model.wire import Json, check_nesting, decode
 from ..tools.discovery import RUN, RunArgs
 from ..tools.driving.act import StepsArgs
 from ..tools.operation import PREFIX, USUAL_LIMIT, Needs, Operation
+from ..tools.reading.look import FindArgs, PageArgs
+from ..tools.reading.observe import ConsoleArgs, EventsArgs, NetworkArgs
 from ..tools.registry import Entry, registry
 from .sizing import cost, fit
 
@@ -44,7 +46,7 @@ class Pipeline:
         except ReticleError as error:
             raise ReticleError(error.code, redactor.text(error.error), error.recovery) from None
         result: Json = msgspec.to_builtins(record.result, enc_hook=str)
-        raised = any((getattr(record.args, name, None) or 0) > USUAL_LIMIT for name in ("limit", "max_events"))
+        raised = (_limit_in(record.args) or 0) > USUAL_LIMIT
         image = result.pop("image", None)
         await self._decorate(record, entry, operation, result)
         # Masked before it is cut, while each secret is still whole.
@@ -164,6 +166,12 @@ class Pipeline:
             result["revised"] = msgspec.to_builtins(record.revisions)
         for observer in self._observers:
             await observer.decorate(record, result)
+
+
+def _limit_in(args: object) -> int | None:
+    if isinstance(args, EventsArgs):
+        return args.max_events
+    return args.limit if isinstance(args, PageArgs | FindArgs | NetworkArgs | ConsoleArgs) else None
 
 
 def _as_refusal(error: Exception, tab: Tab | None) -> ReticleError:

@@ -1,11 +1,11 @@
 """Which session a client means when it names none."""
 
-from collections import OrderedDict
 from dataclasses import dataclass, field
 
 from ..browser.browser import Browser
 from ..browser.tab import Tab
 from ..model.errors import Code, ReticleError
+from ..model.support.recent import Recent
 from ..model.wire import Json
 
 MOST_CLIENTS = 256
@@ -23,13 +23,10 @@ class Listing:
 class Clients:
     def __init__(self, browser: Browser) -> None:
         self._browser = browser
-        self._current: OrderedDict[str, str] = OrderedDict()
+        self._current: Recent[str, str] = Recent(MOST_CLIENTS)
 
     def use(self, client: str, tab: Tab) -> None:
-        self._current[client] = tab.id
-        self._current.move_to_end(client)
-        if len(self._current) > MOST_CLIENTS:
-            self._current.popitem(last=False)
+        self._current.put(client, tab.id)
 
     def forget_closed(self, client: str) -> None:
         if client in self._current and not self._browser.find(self._current[client]):

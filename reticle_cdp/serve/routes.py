@@ -41,18 +41,14 @@ class Routes:
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._answer], client_max_size=MAX_BODY)
-        app.add_routes(
-            [
-                web.post("/tools/{name}", self._call),
-                web.get("/tools", self._tools),
-                web.post("/verify", self._verify),
-                web.get("/health", self._health),
-                web.get("/status", self._status),
-                web.get("/openapi.json", self._openapi),
-                web.get(HOLD_ROUTE, self._hold, allow_head=False),
-                web.post(STOP_ROUTE, self._stop),
-            ]
-        )
+        app.router.add_post("/tools/{name}", self._call)
+        app.router.add_get("/tools", self._tools)
+        app.router.add_post("/verify", self._verify)
+        app.router.add_get("/health", self._health)
+        app.router.add_get("/status", self._status)
+        app.router.add_get("/openapi.json", self._openapi)
+        app.router.add_get(HOLD_ROUTE, self._hold, allow_head=False)
+        app.router.add_post(STOP_ROUTE, self._stop)
         return app
 
     @web.middleware

@@ -7,9 +7,15 @@ from msgspec import Meta, Struct
 from ..engine.call import Call
 from ..model.wire import Json, Wire
 from . import grammar
-from .operation import PREFIX, Needs, Operation, Tool
+from .operation import DECLARED, PREFIX, Needs, Operation, Tool
 from .registry import Entry, registry
-from .schemas import input_schema
+from .schemas import listing
+
+_LIST = "List every tool, or with names give their full arguments and the predicate grammar."
+_RUN = (
+    "Call any tool that reticle_tools lists: screenshot, visual_diff, storage, network_mock, clock, viewport, "
+    "record, flow_save, flow_replay, lease and more."
+)
 
 
 class ToolsArgs(Wire):
@@ -31,6 +37,7 @@ class Forwarded(Struct):
     """The result of the tool that was named."""
 
 
+@Operation("tools", summary=_LIST, drives=False, among_thirty=True, bounded=False)
 async def list_tools(call: Call, args: ToolsArgs) -> Catalogue:
     if args.names:
         entries = [registry().find(name) for name in dict.fromkeys(args.names)]
@@ -50,11 +57,7 @@ def spelling(operation: Operation) -> str:
 
 
 def describe(entry: Entry) -> Json:
-    described: Json = {
-        "name": entry.name,
-        "description": entry.description,
-        "inputSchema": input_schema(entry, full=True),
-    }
+    described = listing(entry, full=True)
     if len(entry.operations) > 1:
         described["operations"] = [
             {"call": spelling(op), "summary": op.summary, "arguments": list(op.args.__struct_encode_fields__)}
@@ -74,35 +77,8 @@ def _grammar_for(operations: list[Operation]) -> Json:
     return told
 
 
-TOOLS = [
-    Tool(
-        "tools", "List every tool, or with names give their full arguments and the predicate grammar.", among_ten=True
-    ),
-    Tool(
-        "run",
-        "Call any tool that reticle_tools lists: screenshot, visual_diff, storage, network_mock, clock, viewport, "
-        "record, flow_save, flow_replay, lease and more.",
-        among_ten=True,
-    ),
-]
+TOOLS = [Tool("tools", _LIST, among_ten=True), Tool("run", _RUN, among_ten=True)]
 RUN = Operation(
-    tool="run",
-    summary=TOOLS[1].description,
-    args=RunArgs,
-    result=Forwarded,
-    handler=None,
-    drives=False,
-    needs=Needs.MAYBE_TAB,
-    among_thirty=True,
+    "run", summary=_RUN, args=RunArgs, result=Forwarded, drives=False, needs=Needs.MAYBE_TAB, among_thirty=True
 )
-OPERATIONS = [
-    Operation(
-        tool="tools",
-        summary=TOOLS[0].description,
-        handler=list_tools,
-        drives=False,
-        among_thirty=True,
-        bounded=False,
-    ),
-    RUN,
-]
+DECLARED[__name__].append(RUN)

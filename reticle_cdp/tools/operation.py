@@ -1,9 +1,10 @@
-"""One thing that a caller can ask for. Each module of this package lists its own in `OPERATIONS`; see `registry`."""
+"""One thing that a caller can ask for. `registry` gathers them from the modules of this package."""
 
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
-from typing import Any, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from ..engine.call import Call
 from ..model.wire import Wire
 
 Handler = Callable[[Call, Any], Awaitable[Any]]
+H = TypeVar("H", bound=Handler)
 
 PREFIX = "reticle_"
 USUAL_LIMIT = 30
@@ -27,12 +29,18 @@ class Needs(Enum):
     NOTHING = auto()
 
 
-@dataclass(kw_only=True, eq=False)
+@dataclass(eq=False)
 class Operation:
+    """Decorate a handler with one to declare it."""
+
     tool: str
     """Without the prefix."""
-    summary: str
-    handler: Handler | None
+    action: str | None = None
+    """The value of `action` that selects it, where its tool has several operations."""
+    _: KW_ONLY
+    summary: str = ""
+    """What callers are told. Unless given, it is the handler's docstring."""
+    handler: Handler | None = None
     """None for `reticle_run`, which the dispatch unwraps, so that the named tool is masked and decorated as itself."""
     args: type[Wire] = Wire
     result: type[Struct] = Struct
@@ -40,10 +48,8 @@ class Operation:
     drives: bool
     """A drive locks its tab, wakes it, and stops at a pause. A read does none of that."""
     needs: Needs = Needs.NOTHING
-    action: str | None = None
-    """The value of `action` that selects it, where its tool has several operations."""
     selected_by: str | None = None
-    """Or the argument whose presence selects it."""
+    """The argument whose presence selects it, in place of an `action`."""
     default: bool = False
     retired: str | None = None
     """The name of its own that it had before tools were merged. That name still runs."""
@@ -56,10 +62,16 @@ class Operation:
     route: str | None = None
     """It is this HTTP route, with no time limit, rather than a tool."""
 
-    def __post_init__(self) -> None:
-        if self.args is Wire or self.result is Struct:
-            _, args, self.result = get_type_hints(self.handler).values()
-            self.args = args if self.args is Wire else self.args
+    def __call__(self, handler: H) -> H:
+        _, args, self.result = get_type_hints(handler).values()
+        self.handler, self.args = handler, args if self.args is Wire else self.args
+        self.summary = self.summary or " ".join((handler.__doc__ or "").split())
+        DECLARED[handler.__module__].append(self)
+        return handler
+
+
+DECLARED: defaultdict[str, list[Operation]] = defaultdict(list)
+"""By the name of the module that declares them."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The one list of operations. The ten tools, the thirty, retired names and the reference are views of it.
 
-A module of this package, or of a folder in it, may define `OPERATIONS`, `TOOLS` and `OBSERVERS`.
+A module of this package, or of a folder in it, declares operations, and may define `TOOLS` and `OBSERVERS`.
 """
 
 import difflib
@@ -15,7 +15,7 @@ from ..engine.call import Observer
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.wire import Json
 from . import grammar
-from .operation import PREFIX, Operation, Tool
+from .operation import DECLARED, PREFIX, Operation, Tool
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Registry:
         def gathered(name: str) -> list[Any]:
             return [item for module in modules for item in getattr(module, name, ())]
 
-        everything: list[Operation] = gathered("OPERATIONS")
+        everything = [operation for module in modules for operation in DECLARED[module.__name__]]
         self.observers: list[type[Observer]] = gathered("OBSERVERS")
         self.routes = {operation.route: operation for operation in everything if operation.route}
         self.operations = sorted((op for op in everything if not op.route), key=lambda op: not op.default)

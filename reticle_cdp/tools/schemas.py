@@ -18,6 +18,11 @@ _SCALARS = {
 }
 
 
+def listing(entry: Entry, *, full: bool) -> Json:
+    """A tool as MCP lists it."""
+    return {"name": entry.name, "description": entry.description, "inputSchema": input_schema(entry, full=full)}
+
+
 def input_schema(entry: Entry, *, full: bool = False) -> Json:
     """With `full`, nested objects and defaults are spelt out too. Queries and predicates are left to the grammar."""
     properties: Json = {}

@@ -109,3 +109,8 @@ def test_every_retired_name_runs_and_names_its_successor(reticle, site):
     run("end_session", "session end", summary="Done")
     run("lease_release", "lease release", sessionId=run("lease_acquire", "lease acquire", url=url)["sessionId"])
     assert ran == reticle.tools()["retired"].keys()
+
+
+def test_no_handler_lacks_the_docstring_that_is_its_summary():
+    operations = [*registry().operations, *registry().routes.values()]
+    assert [(operation.tool, operation.action) for operation in operations if not operation.summary] == []

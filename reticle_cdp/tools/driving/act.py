@@ -25,6 +25,18 @@ from .verdict_results import Proved, proved
 MOST_STEPS = MOST_PASSES
 # With no claim to wait for, an action gets this long to settle.
 SETTLE_MS = 2000
+_ACT = f"Do one action on the element named by ref or target (a query). It proves nothing. {grammar.ACTION_ARGS}"
+_STEPS = (
+    "Give steps: [{ref|target,action,args,expect}] to do several in one call, such as a whole form; "
+    "each expect is a predicate, and they give one verdict."
+)
+_ACT_AND_WAIT = (
+    "Do one action (as reticle_act) and prove its consequence, `until`. Answers verified: yes (the only pass), no, "
+    "unknown or no-fault, with the evidence. A failed write gives no even if the page looks right. "
+    f"durable reloads and checks again. {grammar.PREDICATE}"
+)
+TOOLS = [Tool("act", f"{_ACT} {_STEPS}", among_ten=True), Tool("act_and_wait", _ACT_AND_WAIT, among_ten=True)]
+_acting = partial(Operation, drives=True, needs=Needs.PAGE, among_thirty=True)
 
 
 class Step(Gesture, kw_only=True):
@@ -81,6 +93,7 @@ class Sequence(Wire):
     """The index of the step that deviated, or of the first that did not run."""
 
 
+@_acting("act", default=True, summary=_ACT)
 async def act(call: Call, args: ActArgs) -> Acted:
     proof = await prove(call, args, None, find_ms=args.timeout_ms, wait_ms=min(args.timeout_ms, SETTLE_MS))
     action = proof.action
@@ -99,12 +112,7 @@ async def act(call: Call, args: ActArgs) -> Acted:
     return Acted(proof.evidence.since, action.action_id, action.effect.dispatched, proof.evidence.settled, outcome)
 
 
-async def act_and_wait(call: Call, args: ActAndWaitArgs) -> Proved:
-    timeout = args.timeout_ms
-    call.proof = await prove(call, args, args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable)
-    return proved(call.proof)
-
-
+@_acting("act", selected_by="steps", retired="act_sequence", summary=_STEPS)
 async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
     since, completed, stopped_at = call.tab.journal.cursor, 0, None
     results: list[StepResult] = []
@@ -165,20 +173,8 @@ async def _step(call: Call, step: Step, timeout_ms: int, by_action: dict[str, St
     return result, judgement.verified in (Verified.YES, Verified.NO_FAULT) or only_advised(judgement)
 
 
-_ACT = f"Do one action on the element named by ref or target (a query). It proves nothing. {grammar.ACTION_ARGS}"
-_STEPS = (
-    "Give steps: [{ref|target,action,args,expect}] to do several in one call, such as a whole form; "
-    "each expect is a predicate, and they give one verdict."
-)
-_ACT_AND_WAIT = (
-    "Do one action (as reticle_act) and prove its consequence, `until`. Answers verified: yes (the only pass), no, "
-    "unknown or no-fault, with the evidence. A failed write gives no even if the page looks right. "
-    f"durable reloads and checks again. {grammar.PREDICATE}"
-)
-TOOLS = [Tool("act", f"{_ACT} {_STEPS}", among_ten=True), Tool("act_and_wait", _ACT_AND_WAIT, among_ten=True)]
-_acting = partial(Operation, drives=True, needs=Needs.PAGE, among_thirty=True)
-OPERATIONS = [
-    _acting(tool="act", default=True, summary=_ACT, handler=act),
-    _acting(tool="act", selected_by="steps", retired="act_sequence", summary=_STEPS, handler=act_in_steps),
-    _acting(tool="act_and_wait", summary=_ACT_AND_WAIT, handler=act_and_wait),
-]
+@_acting("act_and_wait", summary=_ACT_AND_WAIT)
+async def act_and_wait(call: Call, args: ActAndWaitArgs) -> Proved:
+    timeout = args.timeout_ms
+    call.proof = await prove(call, args, args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable)
+    return proved(call.proof)

@@ -10,7 +10,13 @@ from ...engine.call import Call
 from ...model.errors import ReticleError, bad_arguments
 from ..operation import Needs, Operation, Tool
 
+SUMMARY = (
+    "Load a URL (absolute or relative), reload, or go back or forward. With no session, an absolute URL opens a tab."
+)
+TOOLS = [Tool("navigate", SUMMARY, among_ten=True)]
 
+
+@Operation("navigate", summary=SUMMARY, drives=True, needs=Needs.MAYBE_TAB, among_thirty=True)
 async def navigate(call: Call, args: NavigateArgs) -> Navigated:
     url = _absolute(call, args.url) if args.url is not None else None
     opened = call.session is None and url is not None
@@ -50,19 +56,3 @@ async def _load(tab: Tab, url: str | None, args: NavigateArgs, seconds: float) -
     if args.history:
         return await navigation.traverse(tab, args.history, seconds)
     return await navigation.reload(tab, seconds, hard=args.hard)
-
-
-SUMMARY = (
-    "Load a URL (absolute or relative), reload, or go back or forward. With no session, an absolute URL opens a tab."
-)
-TOOLS = [Tool("navigate", SUMMARY, among_ten=True)]
-OPERATIONS = [
-    Operation(
-        tool="navigate",
-        summary=SUMMARY,
-        handler=navigate,
-        drives=True,
-        needs=Needs.MAYBE_TAB,
-        among_thirty=True,
-    )
-]

@@ -105,14 +105,26 @@ def _show_in_listing(tab: Tab, name: str, shown: object) -> None:
         overrides.pop(name, None)
 
 
+@Operation("network_mock", drives=True, needs=Needs.TAB, among_thirty=True)
 async def network_mock(call: Call, args: MockArgs) -> Mocked:
+    """Answer matching requests in the server's place, to test errors, slow replies and empty states.
+
+    `mocks` replaces the list, whose first match wins; `clear` removes it. `body` is text, or any other JSON; `abort` is
+    a network error. Mocks outlive reloads, and a verdict over one says honesty.mocked.
+    """
     mocks = args.mocks or []
     _show_in_listing(call.tab, "mocks", len(mocks))
     await set_mocks(call.tab, [mock.rule() for mock in mocks])
     return Mocked(True, len(mocks))
 
 
+@Operation("clock", drives=True, needs=Needs.TAB, among_thirty=True)
 async def set_clock(call: Call, args: ClockArgs) -> ClockState:
+    """Freeze the page's time, or skip ahead, to test timeouts, debounces and polls without waiting.
+
+    It covers Date, timers, animation frames and performance.now, and outlives reloads. `advanceMs` freezes too, fires
+    what falls due and waits for its work: follow it with reticle_assert. `reset` gives real time back.
+    """
     tab, notes, fired = call.tab, [], None
     if args.reset or args.freeze is False:
         _show_in_listing(tab, "clock", None)
@@ -132,7 +144,12 @@ async def set_clock(call: Call, args: ClockArgs) -> ClockState:
     return ClockState(True, date, fired, " ".join(notes) or None)
 
 
+@Operation("viewport", drives=True, needs=Needs.TAB)
 async def viewport(call: Call, args: ViewportArgs) -> Emulated:
+    """Emulate a screen size, pixel density, touch device or colour scheme.
+
+    Settings add to the earlier ones and outlive reloads, until `reset`.
+    """
     screen = Screen() if args.reset else msgspec.structs.replace(current_screen(call.tab), **args.changes())
     _show_in_listing(call.tab, "viewport", msgspec.to_builtins(screen))
     await set_screen(call.tab, screen)
@@ -149,33 +166,3 @@ class FrozenClockWarning(Observer):
 
 
 OBSERVERS = [FrozenClockWarning]
-OPERATIONS = [
-    Operation(
-        tool="network_mock",
-        summary="Answer matching requests in the server's place, to test errors, slow replies and empty states. "
-        "`mocks` replaces the list, whose first match wins; `clear` removes it. `body` is text, or any other JSON; "
-        "`abort` is a network error. Mocks outlive reloads, and a verdict over one says honesty.mocked.",
-        handler=network_mock,
-        drives=True,
-        needs=Needs.TAB,
-        among_thirty=True,
-    ),
-    Operation(
-        tool="clock",
-        summary="Freeze the page's time, or skip ahead, to test timeouts, debounces and polls without waiting. "
-        "It covers Date, timers, animation frames and performance.now, and outlives reloads. `advanceMs` freezes too, "
-        "fires what falls due and waits for its work: follow it with reticle_assert. `reset` gives real time back.",
-        handler=set_clock,
-        drives=True,
-        needs=Needs.TAB,
-        among_thirty=True,
-    ),
-    Operation(
-        tool="viewport",
-        summary="Emulate a screen size, pixel density, touch device or colour scheme. "
-        "Settings add to the earlier ones and outlive reloads, until `reset`.",
-        handler=viewport,
-        drives=True,
-        needs=Needs.TAB,
-    ),
-]

@@ -90,7 +90,13 @@ class _Search:
         return await self.match()
 
 
+@Operation("scroll_to", drives=True, needs=Needs.PAGE)
 async def scroll_to(call: Call, args: ScrollArgs) -> Scrolled:
+    """Scroll a virtual or endless list until a query matches, and bring that element into view.
+
+    `container` is the list's CSS or ref; by default, the page's longest scroller. It goes on to the end, then back from
+    where it began.
+    """
     search = _Search(call.tab, args)
     await search.find_list()
     scrolls, direction, turning = 0, 1, False
@@ -106,16 +112,3 @@ async def scroll_to(call: Call, args: ScrollArgs) -> Scrolled:
         if not moved and direction < 0:
             return Scrolled(found=False, exhausted=True, scrolls=scrolls)
         scrolls, direction, turning = scrolls + moved, direction if moved else -1, not moved
-
-
-OPERATIONS = [
-    Operation(
-        tool="scroll_to",
-        summary="Scroll a virtual or endless list until a query matches, and bring that element into view. "
-        "`container` is the list's CSS or ref; by default, the page's longest scroller. "
-        "It goes on to the end, then back from where it began.",
-        handler=scroll_to,
-        drives=True,
-        needs=Needs.PAGE,
-    )
-]

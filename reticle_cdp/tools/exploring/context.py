@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -66,7 +65,12 @@ class Context(Wire, kw_only=True):
     note: str | None = None
 
 
+@Operation("intent", "declare", drives=False)
 async def declare(call: Call, args: DeclareArgs) -> Intents:
+    """State what the work is meant to achieve.
+
+    A reticle_act_and_wait whose `intent` is the id or the statement proves it.
+    """
     intents = intents_of(call).intents
     if len(intents.keys() | {one.id for one in args.intents}) > MOST_INTENTS:
         raise bad_arguments(f"A project holds at most {MOST_INTENTS} intents.", "Declare a new one under an old id.")
@@ -77,7 +81,9 @@ async def declare(call: Call, args: DeclareArgs) -> Intents:
     return await list_intents(call, NoArguments())
 
 
+@Operation("intent", "bind", drives=False)
 async def bind(call: Call, args: BindArgs) -> Intents:
+    """Let the flow named by `binding` prove the intent `id`."""
     intents = intents_of(call).intents
     if args.id not in intents:
         declared = ", ".join(list(intents)[:MOST_LISTED]) or "none"
@@ -89,7 +95,9 @@ async def bind(call: Call, args: BindArgs) -> Intents:
     return await list_intents(call, NoArguments())
 
 
+@Operation("intent", "list", default=True, drives=False)
 async def list_intents(call: Call, args: NoArguments) -> Intents:
+    """Each intent, and whether its latest verdict proved it."""
     project = intents_of(call)
     intents = dict(project.intents)
     replays = {one.binding: project.replays.get(one.binding) for one in intents.values() if one.binding}
@@ -126,7 +134,12 @@ def _flow_verdicts(workspace: Workspace, replays: dict[str, Dated | None]) -> di
     return found
 
 
+@Operation("context", drives=False, among_thirty=True, costed=True)
 async def context(call: Call, args: NoArguments) -> Context:
+    """What you have proved, failed and left without a verdict in this run, newest first.
+
+    Call it when you have lost track, rather than proving things again.
+    """
     findings = findings_of(call)
     groups: dict[Verified, list[Finding]] = {Verified.YES: [], Verified.NO: [], Verified.UNKNOWN: []}
     # Newest first, but actions with no claim go last, so that they are the ones cut from a long list.
@@ -152,28 +165,3 @@ _INTENT = (
 )
 OBSERVERS = [VerdictHistory]
 TOOLS = [Tool("intent", _INTENT, among_thirty=True)]
-_intent = partial(Operation, tool="intent", drives=False)
-OPERATIONS = [
-    _intent(
-        action="declare",
-        summary="State what the work is meant to achieve. "
-        "A reticle_act_and_wait whose `intent` is the id or the statement proves it.",
-        handler=declare,
-    ),
-    _intent(
-        action="list",
-        default=True,
-        summary="Each intent, and whether its latest verdict proved it.",
-        handler=list_intents,
-    ),
-    _intent(action="bind", summary="Let the flow named by `binding` prove the intent `id`.", handler=bind),
-    Operation(
-        tool="context",
-        summary="What you have proved, failed and left without a verdict in this run, newest first. "
-        "Call it when you have lost track, rather than proving things again.",
-        handler=context,
-        drives=False,
-        among_thirty=True,
-        costed=True,
-    ),
-]

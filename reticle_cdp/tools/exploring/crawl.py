@@ -54,14 +54,18 @@ class UseCounter(Observer):
             used.put((endpoint_of(action.url), element.role, element.name), None)
 
 
+@Operation("verify", "crawl", retired="crawl", drives=True, needs=Needs.MAYBE_TAB)
 async def crawl_page(call: Call, args: CrawlArgs) -> Crawled:
+    """Press each safe control of this page in a fresh context, holding back writes unless allowWrites."""
     url, scope = call.app_url(), args.scope
     if scope and is_ref(scope):
         raise bad_arguments("A crawl runs in a fresh context, where a ref means nothing.", "Give `scope` as CSS.")
     return await crawl(call, url, max_steps=args.max_steps, scope=scope, allow_writes=args.allow_writes)
 
 
+@Operation("verify", "coverage", retired="coverage", drives=False, needs=Needs.PAGE)
 async def coverage(call: Call, args: NoArguments) -> Covered:
+    """List this page's controls that no action in the session has used."""
     used, page = call.tab.state(Used), endpoint_of(call.tab.url)
     present, more = await controls(call.tab)
     namesakes = Counter(map(str, present))
@@ -77,23 +81,3 @@ async def coverage(call: Call, args: NoArguments) -> Covered:
 
 
 OBSERVERS = [UseCounter]
-OPERATIONS = [
-    Operation(
-        tool="verify",
-        action="crawl",
-        retired="crawl",
-        summary="Press each safe control of this page in a fresh context, holding back writes unless allowWrites.",
-        handler=crawl_page,
-        drives=True,
-        needs=Needs.MAYBE_TAB,
-    ),
-    Operation(
-        tool="verify",
-        action="coverage",
-        retired="coverage",
-        summary="List this page's controls that no action in the session has used.",
-        handler=coverage,
-        drives=False,
-        needs=Needs.PAGE,
-    ),
-]

@@ -116,7 +116,12 @@ def _controls_in(seen: Page | Matches) -> Iterator[tuple[str, str]]:
         yield from ((role, json.loads(name)) for role, name in _LINE.findall(lines))
 
 
+@Operation("map", drives=False, needs=Needs.MAYBE_TAB, costed=True)
 async def show_map(call: Call, args: MapArgs) -> Map:
+    """The screens seen so far, the controls pressed and proved on each, and what is still unexplored.
+
+    With `to`, a route, it gives the shortest known path there from `from`. It drives nothing.
+    """
     maps = call.services.state(_Seen).maps
     apps = [origin for project, origin in maps if project == call.workspace.root]
     if not apps:
@@ -162,14 +167,3 @@ def _unexplored(screen: Screen) -> Unexplored | None:
 
 
 OBSERVERS = [MapBuilder]
-OPERATIONS = [
-    Operation(
-        tool="map",
-        summary="The screens seen so far, the controls pressed and proved on each, and what is still unexplored. "
-        "With `to`, a route, it gives the shortest known path there from `from`. It drives nothing.",
-        handler=show_map,
-        drives=False,
-        needs=Needs.MAYBE_TAB,
-        costed=True,
-    )
-]

@@ -41,7 +41,9 @@ class Exported(Wire):
     """The file at `path`, if it is short."""
 
 
+@Operation("run_export", drives=False)
 async def export(call: Call, args: ExportArgs) -> Exported:
+    """Give a saved run, the latest by default, as json, a text report, html or junit."""
     return await asyncio.to_thread(_export, call.workspace, args)
 
 
@@ -61,7 +63,9 @@ def _export(workspace: Workspace, args: ExportArgs) -> Exported:
     return replace(exported, content=content.decode() if len(content) <= MOST_INLINE_BYTES else None)
 
 
+@Operation("verify", route="/verify", drives=True, bounded=False)
 async def verify(call: Call, body: VerifyBody) -> RunAnswer:
+    """Replay the saved flows, or those in the body, each in a fresh context. The run is also saved."""
     finished = await run_requested(call, body, SuiteOptions())
     return RunAnswer(finished.run, finished.warning)
 
@@ -101,21 +105,3 @@ def _given(flows: list[dict[str, Any]], names: list[str] | None) -> list[Entry]:
         found[name] = Entry(name, flow, saved=False)
     absent = ReticleError(Code.NOT_FOUND, "No flow in the request has this name.", "Name only the flows that it holds.")
     return [found.get(name) or Entry(name, fault=absent) for name in dict.fromkeys(names or found)]
-
-
-OPERATIONS = [
-    Operation(
-        tool="verify",
-        route="/verify",
-        summary="Replay the saved flows, or those in the body, each in a fresh context. The run is also saved.",
-        handler=verify,
-        drives=True,
-        bounded=False,
-    ),
-    Operation(
-        tool="run_export",
-        summary="Give a saved run, the latest by default, as json, a text report, html or junit.",
-        handler=export,
-        drives=False,
-    ),
-]

@@ -23,7 +23,7 @@ from ...workspace.formats.parsing import parse_flow
 from ...workspace.formats.runs import FlowStatus, ReplayStatus, StepReport
 from ...workspace.project import Workspace
 from ...workspace.runs import latest_results
-from ..operation import Handler, Needs, NoArguments, Operation, Tool
+from ..operation import Needs, NoArguments, Operation, Tool
 
 UNNAMED = "default"
 _VERIFIED = {ReplayStatus.OK: Verified.YES, ReplayStatus.UNVERIFIABLE: Verified.UNKNOWN}
@@ -93,17 +93,52 @@ class Replayed(Wire):
     """A reply came from one of the session's mocks."""
 
 
+@Operation("record", "start", retired="record_start", drives=False, needs=Needs.MAYBE_TAB)
 async def start(call: Call, args: RecordArgs) -> Recorded:
+    """Begin recording; each `until` becomes its step's claim."""
     return Recorded(recordings.start(call, args.recording_name or UNNAMED).name, True, 0)
 
 
+@Operation("record", "stop", retired="record_stop", drives=False, needs=Needs.MAYBE_TAB)
 async def stop(call: Call, args: RecordArgs) -> Recorded:
+    """End the recording, for reticle_flow_save."""
     recording = recordings.find(call, args.recording_name)
     recording.stop()
     return Recorded(recording.name, False, len(recording.steps), " ".join(recording.warnings) or None)
 
 
+@Operation("flow", "list", default=True, retired="flow_list", drives=False)
+async def list_flows(call: Call, args: NoArguments) -> Flows:
+    """List the saved flows."""
+    entries = await asyncio.to_thread(files.entries, call.workspace)
+    latest = await asyncio.to_thread(latest_results, call.workspace, {entry.name for entry in entries})
+
+    def listed(entry: files.Entry) -> Listed:
+        if (flow := entry.flow) is None:
+            return Listed(entry.name, error=entry.fault.error if entry.fault else None)
+        last = latest.get(entry.name)
+        status = last.status if last and last.digest == flow.digest else None
+        return Listed(entry.name, len(flow.steps), flow.intent, flow.labels or None, flow.status, status)
+
+    return Flows(list(map(listed, entries)))
+
+
+@Operation("flow", "load", retired="flow_load", drives=False)
+async def load(call: Call, args: FlowArgs) -> Loaded:
+    """Give a flow as its file has it."""
+    return Loaded((await asyncio.to_thread(files.read_flow, call.workspace, args.flow_name))[1])
+
+
+@Operation("flow", "delete", retired="flow_delete", drives=False)
+async def delete(call: Call, args: FlowArgs) -> Deleted:
+    """Delete a flow's file."""
+    await asyncio.to_thread(files.delete_flow, call.workspace, args.flow_name)
+    return Deleted(args.flow_name, True)
+
+
+@Operation("flow_save", drives=False, among_thirty=True)
 async def save(call: Call, args: SaveArgs) -> Saved:
+    """Save the recording of that name as a flow. `success` is a predicate that must hold at its end."""
     files.flow_path(call.workspace, args.flow_name)
     recording = _recording_for(call, args)
     success = None
@@ -161,34 +196,13 @@ def _write(workspace: Workspace, name: str, recorded: Json) -> tuple[Flow, str]:
     return flow, workspace.shown(files.write_flow(workspace, name, raw | {"version": flow.version_needed}))
 
 
-async def list_flows(call: Call, args: NoArguments) -> Flows:
-    entries = await asyncio.to_thread(files.entries, call.workspace)
-    latest = await asyncio.to_thread(latest_results, call.workspace, {entry.name for entry in entries})
-
-    def listed(entry: files.Entry) -> Listed:
-        if (flow := entry.flow) is None:
-            return Listed(entry.name, error=entry.fault.error if entry.fault else None)
-        last = latest.get(entry.name)
-        status = last.status if last and last.digest == flow.digest else None
-        return Listed(entry.name, len(flow.steps), flow.intent, flow.labels or None, flow.status, status)
-
-    return Flows(list(map(listed, entries)))
-
-
-async def load(call: Call, args: FlowArgs) -> Loaded:
-    return Loaded((await asyncio.to_thread(files.read_flow, call.workspace, args.flow_name))[1])
-
-
-async def delete(call: Call, args: FlowArgs) -> Deleted:
-    await asyncio.to_thread(files.delete_flow, call.workspace, args.flow_name)
-    return Deleted(args.flow_name, True)
-
-
 async def saved_flow(call: Call, args: FlowArgs) -> Flow:
     return (await asyncio.to_thread(files.read_flow, call.workspace, args.flow_name))[0]
 
 
+@Operation("flow_replay", drives=True, needs=Needs.MAYBE_TAB, among_thirty=True)
 async def replay_flow(call: Call, args: ReplayArgs) -> Replayed:
+    """Replay a saved flow in the session's tab. Its status is ok, drift, error or unverifiable."""
     flow = await saved_flow(call, args)
     tab = call.implied_tab()
     result = await replay(call, tab, flow, ReplayOptions(tab.url, args.confirm_dangerous))
@@ -203,43 +217,8 @@ async def replay_flow(call: Call, args: ReplayArgs) -> Replayed:
     return replayed
 
 
-def _read(tool: str, action: str, summary: str, handler: Handler) -> Operation:
-    return Operation(
-        tool=tool,
-        action=action,
-        retired=f"{tool}_{action}",
-        default=action == "list",
-        summary=summary,
-        handler=handler,
-        drives=False,
-        needs=Needs.MAYBE_TAB if tool == "record" else Needs.NOTHING,
-    )
-
-
 OBSERVERS = [recordings.Recorder]
 TOOLS = [
     Tool("record", "Record the actions between start and stop, for reticle_flow_save.", among_thirty=True),
     Tool("flow", "List, load or delete the saved flows."),
-]
-OPERATIONS = [
-    _read("record", "start", "Begin recording; each `until` becomes its step's claim.", start),
-    _read("record", "stop", "End the recording, for reticle_flow_save.", stop),
-    _read("flow", "list", "List the saved flows.", list_flows),
-    _read("flow", "load", "Give a flow as its file has it.", load),
-    _read("flow", "delete", "Delete a flow's file.", delete),
-    Operation(
-        tool="flow_save",
-        summary="Save the recording of that name as a flow. `success` is a predicate that must hold at its end.",
-        handler=save,
-        drives=False,
-        among_thirty=True,
-    ),
-    Operation(
-        tool="flow_replay",
-        summary="Replay a saved flow in the session's tab. Its status is ok, drift, error or unverifiable.",
-        handler=replay_flow,
-        drives=True,
-        needs=Needs.MAYBE_TAB,
-        among_thirty=True,
-    ),
 ]

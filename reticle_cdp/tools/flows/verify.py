@@ -1,7 +1,6 @@
 """reticle_verify: suites of saved flows, and healing or mutating one of them."""
 
 import asyncio
-from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -78,16 +77,39 @@ class Change(Suite, kw_only=True):
     uncovered: list[str] | None = None
 
 
+async def _options(call: Call, args: ReplayArgs) -> ReplayOptions:
+    await adopt_login(call, app_url := call.app_url())
+    return ReplayOptions(app_url, args.confirm_dangerous)
+
+
+@Operation("verify", "heal", retired="flow_heal", drives=True, needs=Needs.MAYBE_TAB)
+async def heal_flow(call: Call, args: HealArgs) -> Healed:
+    """Propose a new anchor for a renamed control. With apply, write it if the flow's claims then hold."""
+    healed = await heal(call, await saved_flow(call, args), await _options(call, args), apply=args.apply)
+    call.flow_status = healed.status
+    return healed
+
+
+@Operation("verify", "mutate", retired="flow_mutate", drives=True, needs=Needs.MAYBE_TAB)
+async def mutate_flow(call: Call, args: ReplayArgs) -> Mutated:
+    """Fail the flow's own writes in the browser, and say whether its claims noticed."""
+    return await mutate(call, await saved_flow(call, args), await _options(call, args))
+
+
 def _selection(call: Call, args: AffectedArgs) -> Selection:
     return select(entries(call.workspace), changed_files(call.workspace, args.files, args.since))
 
 
+@Operation("verify", "affected", retired="affected", drives=False)
 async def affected(call: Call, args: AffectedArgs) -> Affected:
+    """Name the flows that cover the files, or the changes since a git ref."""
     selection = await asyncio.to_thread(_selection, call, args)
     return Affected([entry.name for entry in selection.entries], selection.uncovered or None)
 
 
+@Operation("verify", "change", retired="verify_change", drives=True, needs=Needs.MAYBE_TAB)
 async def change(call: Call, args: ChangeArgs) -> Change:
+    """Replay the affected flows. A changed file that no flow covers is never a yes."""
     selection = await asyncio.to_thread(_selection, call, args)
     suite = await _suite(call, selection.entries, args, Trigger("edit", args.since))
     # The run has just renewed what its flows cover, and a new file may be among it.
@@ -102,7 +124,9 @@ async def change(call: Call, args: ChangeArgs) -> Change:
     return result
 
 
+@Operation("verify", "flows", default=True, retired="flow_verify", drives=True, needs=Needs.MAYBE_TAB)
 async def run_flows(call: Call, args: FlowsArgs) -> Suite:
+    """Replay saved flows in fresh contexts. Passes are only counted."""
     chosen = with_labels(await asyncio.to_thread(entries, call.workspace, args.names), args.labels)
     suite = await _suite(call, chosen, args, Trigger("manual"), args.names)
     call.flow_status = suite.status
@@ -152,21 +176,6 @@ def _failures(run: Run) -> list[Failure]:
     return [failure(flow, verdicts[status]) for status in verdicts for flow in run.flows if flow.status is status]
 
 
-async def _options(call: Call, args: ReplayArgs) -> ReplayOptions:
-    await adopt_login(call, app_url := call.app_url())
-    return ReplayOptions(app_url, args.confirm_dangerous)
-
-
-async def heal_flow(call: Call, args: HealArgs) -> Healed:
-    healed = await heal(call, await saved_flow(call, args), await _options(call, args), apply=args.apply)
-    call.flow_status = healed.status
-    return healed
-
-
-async def mutate_flow(call: Call, args: ReplayArgs) -> Mutated:
-    return await mutate(call, await saved_flow(call, args), await _options(call, args))
-
-
 TOOLS = [
     Tool(
         "verify",
@@ -177,40 +186,4 @@ TOOLS = [
         among_ten=True,
         among_thirty=True,
     )
-]
-_replaying = partial(Operation, tool="verify", drives=True, needs=Needs.MAYBE_TAB)
-OPERATIONS = [
-    _replaying(
-        action="heal",
-        retired="flow_heal",
-        summary="Propose a new anchor for a renamed control. With apply, write it if the flow's claims then hold.",
-        handler=heal_flow,
-    ),
-    _replaying(
-        action="mutate",
-        retired="flow_mutate",
-        summary="Fail the flow's own writes in the browser, and say whether its claims noticed.",
-        handler=mutate_flow,
-    ),
-    _replaying(
-        action="flows",
-        default=True,
-        retired="flow_verify",
-        summary="Replay saved flows in fresh contexts. Passes are only counted.",
-        handler=run_flows,
-    ),
-    Operation(
-        tool="verify",
-        action="affected",
-        retired="affected",
-        summary="Name the flows that cover the files, or the changes since a git ref.",
-        handler=affected,
-        drives=False,
-    ),
-    _replaying(
-        action="change",
-        retired="verify_change",
-        summary="Replay the affected flows. A changed file that no flow covers is never a yes.",
-        handler=change,
-    ),
 ]

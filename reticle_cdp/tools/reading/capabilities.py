@@ -24,7 +24,11 @@ class Capabilities(Wire):
     note: str | None = None
 
 
+@read_operation("capabilities")
 async def capabilities(call: Call, args: NoArguments) -> Capabilities:
+    """What this app offers to write queries and predicates with:
+    the page's test ids and stores, the signals heard so far, and the saved flows.
+    """
     tab = call.tab
     asked = [unless_gone(call_utility(one, _TESTIDS, MOST_NAMES + 1)) for one in await tab.app_documents()]
     found = (
@@ -36,13 +40,3 @@ async def capabilities(call: Call, args: NoArguments) -> Capabilities:
     testids, signals, stores, flows = lists = [list(dict.fromkeys(names)) for names in found]
     note = f"Each list is cut at {MOST_NAMES}." if any(len(names) > MOST_NAMES for names in lists) else None
     return Capabilities(testids[:MOST_NAMES], signals[:MOST_NAMES], stores[:MOST_NAMES], flows[:MOST_NAMES], note)
-
-
-OPERATIONS = [
-    read_operation(
-        tool="capabilities",
-        summary="What this app offers to write queries and predicates with: "
-        "the page's test ids and stores, the signals heard so far, and the saved flows.",
-        handler=capabilities,
-    )
-]

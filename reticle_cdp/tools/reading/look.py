@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
@@ -106,7 +105,9 @@ class _Baselines:
     lines: Recent[tuple[str, str, str | None], list[str]] = field(default_factory=lambda: Recent(MOST_BASELINES))
 
 
+@read_operation("look", "page", default=True, retired="snapshot")
 async def page(call: Call, args: PageArgs) -> Page:
+    """The page as a tree, with refs."""
     tab = call.tab
     if args.mode == "status":
         return Page(status=_status(tab, await dom.status(tab)))
@@ -182,7 +183,9 @@ def _status(tab: Tab, status: dom.Status) -> PageStatus:
     return PageStatus(_route(tab), status.title, status.dialogs)
 
 
+@read_operation("look", "find", retired="query")
 async def find(call: Call, args: FindArgs) -> Matches:
+    """The elements that match a query, visible ones first."""
     query = Query(**{name: getattr(args, name) for name in Query.__struct_fields__})
     found = await dom.find(call.tab, query, 0 if args.count_only else args.limit or USUAL_ELEMENTS, args.attrs)
     await sources.add_to_elements(call, found.elements)
@@ -201,7 +204,9 @@ async def find(call: Call, args: FindArgs) -> Matches:
     return Matches(found.count, None if args.count_only else elements, cut, hint, " ".join(notes) or None)
 
 
+@read_operation("look", "element", retired="inspect")
 async def inspect(call: Call, args: ElementArgs) -> Inspected:
+    """One element's box, styles, scroll and cover."""
     element, details = await dom.inspect(call.tab, args.ref)
     clues = await clues_of(await dom.locate(call.tab, args.ref))
     inspected = msgspec.convert(msgspec.to_builtins(element) | details, Inspected)
@@ -219,14 +224,4 @@ TOOLS = [
         "state: the app's stores.",
         among_ten=True,
     )
-]
-_operation = partial(read_operation, tool="look")
-OPERATIONS = [
-    _operation(action="page", default=True, retired="snapshot", summary="The page as a tree, with refs.", handler=page),
-    _operation(
-        action="find", retired="query", summary="The elements that match a query, visible ones first.", handler=find
-    ),
-    _operation(
-        action="element", retired="inspect", summary="One element's box, styles, scroll and cover.", handler=inspect
-    ),
 ]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, field
@@ -168,7 +167,9 @@ def _cut_note(shown: int, total: int, how: str) -> str | None:
     return f"The last {shown} of {total}. Narrow with since or {how}." if shown < total else None
 
 
+@read_operation("observe", "events", default=True)
 async def events(call: Call, args: EventsArgs) -> Events:
+    """Recent events of every kind, in order."""
     tab, span = call.tab, _Range.of(call.tab.journal, args)
     evidence = gathering.events_in(tab, Window.starting_at(tab.journal, span.since), None, call.workspace.config())
     earliest = tab.journal.clock() - args.window_ms / 1000 if args.since is None and args.action_id is None else 0
@@ -213,7 +214,9 @@ def _listing(evidence: Evidence) -> list[tuple[Record, EventType, str]]:
     ]
 
 
+@read_operation("observe", "network", retired="network")
 async def network(call: Call, args: NetworkArgs) -> Network:
+    """Network calls, with their bodies on request."""
     tab, span = call.tab, _Range.of(call.tab.journal, args)
     everything = [r for r in span.select(tab.journal.ledger.since(span.since)) if args.assets or not r.asset]
     found = [
@@ -255,7 +258,9 @@ def _network_call(call: Call, request: Request, with_bodies: bool, source: str |
     )  # fmt: skip
 
 
+@read_operation("observe", "console", retired="console")
 async def console(call: Call, args: ConsoleArgs) -> Console:
+    """Console lines and uncaught errors."""
     span = _Range.of(call.tab.journal, args)
     found = [log for log in span.select(span.journal.console_since(span.since)) if args.level in (None, log.level)]
     shown = found[-(args.limit or USUAL_LIMIT) :]
@@ -278,12 +283,4 @@ TOOLS = [
         "since and actionId come from an action's result.",
         among_ten=True,
     )
-]
-_operation = partial(read_operation, tool="observe")
-OPERATIONS = [
-    _operation(action="events", default=True, summary="Recent events of every kind, in order.", handler=events),
-    _operation(
-        action="network", retired="network", summary="Network calls, with their bodies on request.", handler=network
-    ),
-    _operation(action="console", retired="console", summary="Console lines and uncaught errors.", handler=console),
 ]

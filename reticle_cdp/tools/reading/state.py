@@ -45,7 +45,9 @@ class State(Wire):
     note: str | None = None
 
 
+@read_operation("look", "state", retired="state")
 async def state(call: Call, args: StateArgs) -> State:
+    """The app's stores, or the value at a dotted path; with ref, that element's component's own state."""
     path = args.path or ""
     if args.ref is None:
         names, answers = await read_stores(call.tab, args.store, path, args.depth)
@@ -78,12 +80,3 @@ class _DevelopmentListeners(Observer):
 
 
 OBSERVERS = [_DevelopmentListeners, ProjectWatching]
-OPERATIONS = [
-    read_operation(
-        tool="look",
-        action="state",
-        retired="state",
-        summary="The app's stores, or the value at a dotted path; with ref, that element's component's own state.",
-        handler=state,
-    )
-]

@@ -31,7 +31,13 @@ class Stored(Wire, kw_only=True):
     note: str | None = None
 
 
+@read_operation("storage")
 async def storage(call: Call, args: StorageArgs) -> Stored:
+    """Read local storage, session storage and cookies, or one `key`.
+
+    HttpOnly cookies are listed too. Cookie values and secrets are masked; a storage predicate can match them.
+    """
+
     def shown(area: StorageArea, key: str, value: str, longest: int) -> str:
         if area == "cookies" or (value and is_secret_key(key)):
             return REDACTED
@@ -61,13 +67,3 @@ async def storage(call: Call, args: StorageArgs) -> Stored:
     return Stored(
         local=maps.get("local"), session=maps.get("session"), cookies=maps.get("cookies"), note=" ".join(notes) or None
     )
-
-
-OPERATIONS = [
-    read_operation(
-        tool="storage",
-        summary="Read local storage, session storage and cookies, or one `key`. "
-        "HttpOnly cookies are listed too. Cookie values and secrets are masked; a storage predicate can match them.",
-        handler=storage,
-    )
-]

@@ -84,7 +84,13 @@ async def _capture(call: Call, framing: Framing) -> Shot:
         return await take()
 
 
+@read_operation("screenshot", costed=False)
 async def screenshot(call: Call, args: ScreenshotArgs) -> Screenshot:
+    """Save a PNG of the viewport, the whole page (`fullPage`), one element (`ref`) or a `clip`.
+
+    `name` keeps it as a baseline for reticle_visual_diff. A clip is in CSS pixels from the corner of the viewport, or
+    with `fullPage` of the page.
+    """
     workspace, unnamed = call.workspace, datetime.now(UTC).strftime("shot-%Y%m%d-%H%M%S-%f")
     folder, name = (UNNAMED, unnamed) if args.name is None else (BASELINES, args.name)
     path = workspace.path(folder, name, ".png")
@@ -106,7 +112,13 @@ def _prune(folder: Path) -> None:
             old.unlink()
 
 
+@read_operation("visual_diff", costed=False)
 async def visual_diff(call: Call, args: DiffArgs) -> VisualDiff:
+    """Compare the page with a `baseline` that reticle_screenshot saved.
+
+    Frame both in the same way. `masks` are ignored regions, in CSS pixels from the picture's corner. `threshold` is how
+    far a pixel's colour may move, and `maxRatio` the share of pixels that may change, both from 0 to 1.
+    """
     baseline = await asyncio.to_thread(_baseline, call.workspace, args.baseline)
     return await asyncio.to_thread(_diff, call.workspace, args, baseline, await _capture(call, args))
 
@@ -152,23 +164,3 @@ def _diff(workspace: Workspace, args: DiffArgs, baseline: Image, shot: Shot) -> 
         resized,
         " ".join([sizes] * resized + shot.notes) or None,
     )
-
-
-OPERATIONS = [
-    read_operation(
-        tool="screenshot",
-        summary="Save a PNG of the viewport, the whole page (`fullPage`), one element (`ref`) or a `clip`. "
-        "`name` keeps it as a baseline for reticle_visual_diff. "
-        "A clip is in CSS pixels from the corner of the viewport, or with `fullPage` of the page.",
-        handler=screenshot,
-        costed=False,
-    ),
-    read_operation(
-        tool="visual_diff",
-        summary="Compare the page with a `baseline` that reticle_screenshot saved. Frame both in the same way. "
-        "`masks` are ignored regions, in CSS pixels from the picture's corner. `threshold` is how far a pixel's colour "
-        "may move, and `maxRatio` the share of pixels that may change, both from 0 to 1.",
-        handler=visual_diff,
-        costed=False,
-    ),
-]

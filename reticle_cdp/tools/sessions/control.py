@@ -11,7 +11,7 @@ from ...engine.control.marks import Mark
 from ...engine.control.observer import HINTS, PanelObserver, strictest
 from ...model.errors import Code, ReticleError
 from ...model.wire import Wire
-from ..operation import Handler, Needs, NoArguments, Operation
+from ..operation import Needs, NoArguments, Operation
 
 # The panel shows the first thousand characters.
 Text = Annotated[str, Meta(max_length=10_000)]
@@ -64,13 +64,17 @@ def _showing(call: Call) -> PanelController | None:
     return call.services.state(PanelControllers).showing(call)
 
 
+@Operation("session", "end", retired="end_session", drives=False, needs=Needs.MAYBE_TAB)
 async def end(call: Call, args: EndArgs) -> Standing:
+    """End the session, and show the person a summary."""
     if controller := _showing(call):
         controller.end_by_agent(args.summary)
     return Standing(True, State.ENDED)
 
 
+@Operation("session", "resume", retired="resume", drives=False, needs=Needs.MAYBE_TAB)
 async def resume(call: Call, args: NoArguments) -> Standing:
+    """Lift a pause, once you have read its guidance."""
     controllers = call.services.state(PanelControllers)
     for controller in {*controllers.stopping(call), *filter(None, [controllers.showing(call)])}:
         controller.resume_by_agent()
@@ -78,7 +82,9 @@ async def resume(call: Call, args: NoArguments) -> Standing:
     return Standing(state is State.ACTIVE, state, HINTS.get(state))
 
 
+@Operation("session", "messages", retired="messages", drives=False, needs=Needs.MAYBE_TAB)
 async def messages(call: Call, args: NoArguments) -> Messages:
+    """Take the messages that the person has sent."""
     controllers = call.services.state(PanelControllers).used_by(call)
     sources = [
         controller for controller in controllers if call.session in (None, controller.tab) or controller.stops_drives
@@ -86,7 +92,9 @@ async def messages(call: Call, args: NoArguments) -> Messages:
     return Messages([Message(text) for controller in sources for text in controller.take_messages()])
 
 
+@Operation("session", "review", retired="review", drives=False, needs=Needs.TAB)
 async def review(call: Call, args: ReviewArgs) -> Review:
+    """List the bugs that the person flagged, or resolve one."""
     controller = call.services.state(PanelControllers).at(call.tab)
     if controller is None:
         if args.resolve is None:
@@ -101,32 +109,21 @@ async def review(call: Call, args: ReviewArgs) -> Review:
     return Review(await controller.marks.listed(resolved_too=args.all), args.resolve)
 
 
+@Operation("session", "narrate", retired="narrate", drives=False, needs=Needs.MAYBE_TAB)
 async def narrate(call: Call, args: NarrateArgs) -> Shown:
+    """Show the person a line about what you are doing."""
     if controller := _showing(call):
         controller.stop_waiting()
         controller.log("agent", args.text)
     return Shown(True, controller is not None)
 
 
+@Operation("session", "yield", retired="yield", drives=False, needs=Needs.MAYBE_TAB)
 async def yield_(call: Call, args: YieldArgs) -> Shown:
+    """Show that you are waiting, or ask the person a question."""
     if controller := _showing(call):
         controller.wait(args.note, asks=args.mode == "ask")
     return Shown(True, controller is not None)
 
 
-def _operation(action: str, handler: Handler, summary: str, needs: Needs = Needs.MAYBE_TAB) -> Operation:
-    retired = "end_session" if action == "end" else action
-    return Operation(
-        tool="session", action=action, retired=retired, summary=summary, handler=handler, drives=False, needs=needs
-    )
-
-
 OBSERVERS = [PanelObserver]
-OPERATIONS = [
-    _operation("end", end, "End the session, and show the person a summary."),
-    _operation("resume", resume, "Lift a pause, once you have read its guidance."),
-    _operation("messages", messages, "Take the messages that the person has sent."),
-    _operation("review", review, "List the bugs that the person flagged, or resolve one.", Needs.TAB),
-    _operation("narrate", narrate, "Show the person a line about what you are doing."),
-    _operation("yield", yield_, "Show that you are waiting, or ask the person a question."),
-]

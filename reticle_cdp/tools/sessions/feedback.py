@@ -19,20 +19,11 @@ class FeedbackKept(Wire):
     """Whether it also reached a file or an endpoint that the user has named."""
 
 
+@Operation("session", "feedback", retired="feedback", drives=False, among_thirty=True)
 async def feedback(call: Call, args: FeedbackArgs) -> FeedbackKept:
+    """Note a fault or a gap in Reticle itself; kind is bug, gap, ambiguity, idea or other.
+
+    It is kept in the project, and goes to the user's own telemetry if they have turned that on.
+    """
     kind, text = map(call.services.redactor.text, (args.kind, args.text))
     return FeedbackKept(await asyncio.to_thread(keep_feedback, call.workspace, kind, text), sent=False)
-
-
-OPERATIONS = [
-    Operation(
-        tool="session",
-        action="feedback",
-        retired="feedback",
-        summary="Note a fault or a gap in Reticle itself; kind is bug, gap, ambiguity, idea or other. "
-        "It is kept in the project, and goes to the user's own telemetry if they have turned that on.",
-        handler=feedback,
-        drives=False,
-        among_thirty=True,
-    )
-]

@@ -26,35 +26,19 @@ class Released(Wire):
     released: bool
 
 
+@Operation("lease", "acquire", retired="lease_acquire", drives=True)
 async def acquire(call: Call, args: AcquireArgs) -> Acquired:
+    """Open url in an isolated context, as a session that ends once unused for ttlMs. Above the cap it queues."""
     tab = await leases.acquire(call, args.url.strip(), args.ttl_ms / 1000)
     return Acquired(tab.id, tab.url, args.ttl_ms)
 
 
+@Operation("lease", "release", retired="lease_release", drives=True, needs=Needs.TAB)
 async def release(call: Call, args: NoArguments) -> Released:
+    """Close the lease named by sessionId."""
     await leases.release(call.services, call.tab)
     return Released(call.tab.id, True)
 
 
-_ACQUIRE = "Open url in an isolated context, as a session that ends once unused for ttlMs. Above the cap it queues."
 OBSERVERS = [leases.LeaseKeeper]
 TOOLS = [Tool("lease", "Acquire or release a session with cookies and storage of its own, for work in parallel.")]
-OPERATIONS = [
-    Operation(
-        tool="lease",
-        action="acquire",
-        retired="lease_acquire",
-        summary=_ACQUIRE,
-        handler=acquire,
-        drives=True,
-    ),
-    Operation(
-        tool="lease",
-        action="release",
-        retired="lease_release",
-        summary="Close the lease named by sessionId.",
-        handler=release,
-        drives=True,
-        needs=Needs.TAB,
-    ),
-]

@@ -39,7 +39,9 @@ def describe_session(tab: Tab) -> Session:
     return Session(*facts, listing.pending_marks, tab.loss, listing.overrides or None)
 
 
+@Operation("session", "list", default=True, retired="sessions", drives=False, among_thirty=True)
 async def list_sessions(call: Call, args: NoArguments) -> Sessions:
+    """List the tabs that are sessions."""
     browser = call.services.browser
     call.services.clients.forget_closed(call.caller.client)
     try:
@@ -65,18 +67,6 @@ TOOLS = [
         "review {resolve} the bugs they flagged, resume after a pause, end {summary}. "
         "feedback {kind,text} is kept locally, and goes to the user's telemetry if that is on.",
         among_ten=True,
-        among_thirty=True,
-    )
-]
-OPERATIONS = [
-    Operation(
-        tool="session",
-        action="list",
-        default=True,
-        retired="sessions",
-        summary="List the tabs that are sessions.",
-        handler=list_sessions,
-        drives=False,
         among_thirty=True,
     )
 ]
