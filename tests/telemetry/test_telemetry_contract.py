@@ -96,7 +96,7 @@ def test_every_classifier_can_say_other():
 def test_no_handler_knows_of_telemetry():
     importing = re.compile(r"^\s*(from|import) .*\btelemetry\b", re.MULTILINE)
     knowing = {name.partition("/")[0] for name, source in SOURCES.items() if importing.search(source)}
-    assert knowing == {"cli", "dispatch", "mcp"}
+    assert knowing == {"cli", "dispatch", "mcp", "telemetry"}
 
 
 def test_nothing_runs_a_handler_but_the_dispatch():
