@@ -19,7 +19,7 @@ from ..cdp.launch import Launched, launch
 from ..cdp.versions import BrowserTooOld, supported_version
 from ..devtools import Target
 from ..model.daemon.settings import Settings
-from ..model.errors import Code, ReticleError
+from ..model.errors import ReticleError, no_browser
 from .frame import Slots
 from .network.downloads import DownloadEvent, accept_downloads, enable_download_events, record_download
 from .origins import Origins
@@ -49,7 +49,7 @@ class Browser:
         """By target id."""
         self.product = ""
         self.headless = True
-        self.on_tab: list[Callable[[Tab], None]] = []
+        self.on_tab: list[Callable[[Tab], object]] = []
         """Called for each new session."""
         self._connection: Connection | None = None
         self._launched: Launched | None = None
@@ -70,9 +70,7 @@ class Browser:
     @property
     def connection(self) -> Connection:
         if self._connection is None or not self.connected:
-            raise ReticleError(
-                Code.NO_BROWSER, "The browser went away.", "Start it again; the daemon reconnects by itself."
-            )
+            raise no_browser("The browser went away.", "Start it again; the daemon reconnects by itself.")
         return self._connection
 
     @property
@@ -114,9 +112,8 @@ class Browser:
             raise
         except (OSError, WebSocketException, CdpError) as error:
             recovery = "Check that it runs with remote debugging on, and allow the connection if it asks."
-            raise ReticleError(
-                Code.NO_BROWSER, f"The browser at {urlsplit(url).netloc} refused us ({type(error).__name__}).", recovery
-            ) from None
+            fault = f"The browser at {urlsplit(url).netloc} refused us ({type(error).__name__})."
+            raise no_browser(fault, recovery) from None
         log.info("browser_connected", product=self.product, mode=self.mode)
 
     async def _set_up(self, connection: Connection) -> None:

@@ -7,7 +7,7 @@ from yarl import URL
 
 from ..model.daemon.settings import Settings
 from ..model.errors import Code, ReticleError, bad_arguments
-from ..model.support.hosts import is_loopback
+from ..model.support.hosts import endpoint_of, is_loopback
 from ..model.wire import Json
 
 
@@ -26,7 +26,7 @@ def _parse(url: str) -> URL | None:
 
 def _origin(url: str) -> URL | None:
     # Only the front of a URL decides, and paths would crowd the cache.
-    return _parse("/".join(url.partition("#")[0].partition("?")[0].split("/", 3)[:3]))
+    return _parse("/".join(endpoint_of(url).split("/", 3)[:3]))
 
 
 def origin_of(url: str) -> str | None:

@@ -11,7 +11,7 @@ from ..devtools import DOM, Page
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.page.geometry import Region
 from ..page.bridge import Handle, PageCall
-from .dom import Located, locate
+from .dom.refs import Located, locate
 from .frame import Document, Frame
 from .panel.link import panel_hidden
 from .tab import Tab

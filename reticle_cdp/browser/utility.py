@@ -1,23 +1,21 @@
 """Calls into `page/js/utility`, which prepares a page for a screenshot, scrolls lists and collects test ids."""
 
 from collections.abc import Awaitable
-from typing import Concatenate, TypeVar
+from typing import Concatenate
 
 from ..cdp.connection import Detached, Rejected
 from ..devtools import DOM
-from ..page.bridge import Bridge, Handle, P, PageCall
-from .dom import Located
+from ..page.bridge import Bridge, Handle, P, PageCall, R
 from .dom.probe import resolve
+from .dom.refs import Located
 from .frame import Document
-
-T = TypeVar("T")
 
 
 async def utility_of(document: Document) -> Bridge:
     return await document.isolated("utility")
 
 
-async def call_utility(document: Document, function: PageCall[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+async def call_utility(document: Document, function: PageCall[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     return await function(await utility_of(document), *args, **kwargs)
 
 
@@ -30,8 +28,8 @@ async def node_of(located: Located) -> int:
 
 
 async def call_on_node(
-    bridge: Bridge, node: int, function: PageCall[Concatenate[Handle, P], T], *args: P.args, **kwargs: P.kwargs
-) -> T:
+    bridge: Bridge, node: int, function: PageCall[Concatenate[Handle, P], R], *args: P.args, **kwargs: P.kwargs
+) -> R:
     """Call a function of any bundle, with the node as its first argument."""
     handle = await resolve(bridge, node)
     try:
@@ -40,7 +38,7 @@ async def call_on_node(
         bridge.release(handle)
 
 
-async def unless_gone(pending: Awaitable[T]) -> T | None:
+async def unless_gone(pending: Awaitable[R]) -> R | None:
     """The result, or None if the frame or worker went away meanwhile."""
     try:
         return await pending

@@ -10,7 +10,7 @@ import msgspec
 from yarl import URL
 
 from ..model.daemon.state_dir import lasting_profile
-from ..model.errors import Code, ReticleError
+from ..model.errors import ReticleError, no_browser
 from ..model.support.hosts import is_loopback
 from .installs import usual_profiles
 
@@ -38,13 +38,12 @@ async def resolve(url: str) -> str:
         async with asyncio.timeout(RESOLVE_TIMEOUT):
             return str(await _resolve(endpoint))
     except aiohttp.ClientSSLError:
-        raise ReticleError(
-            Code.NO_BROWSER,
+        raise no_browser(
             f"No trusted TLS connection could be made to {endpoint.origin()}.",
             "Use http:// for Chrome's own debugging port, or mend the endpoint's certificate.",
         ) from None
     except (OSError, aiohttp.ClientConnectorError):
-        raise ReticleError(Code.NO_BROWSER, f"No browser answers at {endpoint.origin()}.", HOW_TO_START) from None
+        raise no_browser(f"No browser answers at {endpoint.origin()}.", HOW_TO_START) from None
     except aiohttp.ClientError:
         raise _not_a_browser(endpoint) from None
 
@@ -64,9 +63,7 @@ def parse_endpoint(url: str) -> URL:
         endpoint = URL(url.strip() if "://" in url else f"http://{url.strip()}")
         if endpoint.scheme in ("http", "https", "ws", "wss") and endpoint.host and not endpoint.host.isdigit():
             return endpoint
-    raise ReticleError(
-        Code.NO_BROWSER, "The browser endpoint is not an http, ws or wss URL.", f"Give one such as {USUAL_ENDPOINT}."
-    )
+    raise no_browser("The browser endpoint is not an http, ws or wss URL.", f"Give one such as {USUAL_ENDPOINT}.")
 
 
 def announced_by(profile: Path) -> URL | None:
@@ -136,8 +133,7 @@ async def _ask(base: URL, announced: Sequence[URL]) -> URL:
 
 
 def _not_a_browser(endpoint: URL) -> ReticleError:
-    return ReticleError(
-        Code.NO_BROWSER,
+    return no_browser(
         f"What answers at {endpoint.origin()} is not a browser's debugging port.",
         "Give --cdp the port that Chrome's --remote-debugging-port names, not your app's.",
     )

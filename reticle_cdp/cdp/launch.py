@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ..model.errors import Code, ReticleError
+from ..model.errors import ReticleError, no_browser
 from ..model.support.processes import spawn_apart
 from . import reaper
 from .installs import usual_programs
@@ -70,15 +70,13 @@ def find_browser(path: str | None) -> str:
     if path:
         if program := shutil.which(os.path.expanduser(path)):
             return os.path.abspath(program)
-        raise ReticleError(
-            Code.NO_BROWSER,
+        raise no_browser(
             f"There is no program to run at {path}.",
             "Point --browser or RETICLE_BROWSER at the program of Chrome, Chromium, Edge or Brave.",
         )
     if program := next(filter(None, map(shutil.which, usual_programs())), None):
         return program
-    raise ReticleError(
-        Code.NO_BROWSER,
+    raise no_browser(
         "No Chrome, Chromium, Edge or Brave was found.",
         "Install one (on Debian: apt install chromium), or name it with --browser or RETICLE_BROWSER.",
     )
@@ -137,10 +135,8 @@ def _start(program: str, profile: Path, arguments: Sequence[str]) -> "subprocess
         with (profile / _LOG).open("wb") as log:
             return spawn_apart([program, *flags, *arguments], stderr=log)
     except OSError as error:
-        raise ReticleError(
-            Code.NO_BROWSER,
-            f"{program} could not be run: {error.strerror}.",
-            "Name a working Chrome with --browser or RETICLE_BROWSER.",
+        raise no_browser(
+            f"{program} could not be run: {error.strerror}.", "Name a working Chrome with --browser or RETICLE_BROWSER."
         ) from None
 
 
@@ -159,15 +155,13 @@ async def _listening(process: "subprocess.Popen[bytes]", profile: Path) -> str:
 
 def _did_not_start(said: str, exited: bool) -> ReticleError:
     if re.search(r"Missing X server|cannot open display|platform failed to initialize", said):
-        return ReticleError(
-            Code.NO_BROWSER,
+        return no_browser(
             "A visible browser needs a display, and there is none.",
             "Run this in a desktop session, or use a headless browser: --launch without --headed.",
         )
     outcome = "exited before it opened its debugging port" if exited else f"did not start in {START_TIMEOUT:.0f} s"
     last_line = said.strip().rpartition("\n")[2][-200:]
-    return ReticleError(
-        Code.NO_BROWSER,
+    return no_browser(
         f"The browser {outcome}{f' ({last_line})' if last_line else ''}.",
         "Check that it starts by hand, or name another with --browser or RETICLE_BROWSER.",
     )

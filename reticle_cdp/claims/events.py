@@ -37,11 +37,7 @@ class Search(Generic[R]):
     def judge(self, evidence: Evidence) -> Outcome:
         candidates = [record for record in self.records if self.fits(record) is not False]
         outcome = with_doubtful(candidates, self._count, self.name)
-        if outcome.firm:
-            return outcome
-        return gap_in(evidence, self.channels) or (
-            once_settled(outcome, evidence) if is_capped(self.count) else outcome
-        )
+        return allowing_for_more(outcome, evidence, self.channels, self.count)
 
     def _count(self, candidates: list[R]) -> Outcome:
         found = [record for record in candidates if self.fits(record)]
@@ -53,6 +49,13 @@ class Search(Generic[R]):
         return Outcome(truth, (said,), firm=firm, witnesses=tuple(record.seq for record in found[:20]))
 
 
+def allowing_for_more(outcome: Outcome, evidence: Evidence, channels: Iterable[Channel], count: Any) -> Outcome:
+    """Unless the outcome is firm, a record that was lost or is yet to come could turn it."""
+    if outcome.firm:
+        return outcome
+    return gap_in(evidence, channels) or (once_settled(outcome, evidence) if is_capped(count) else outcome)
+
+
 def holds_text(text: str, wanted: str | None, cut: bool) -> bool | None:
     return True if wanted is None or wanted in text else None if cut else False
 
@@ -62,16 +65,12 @@ def with_doubtful(records: Sequence[R], judge: Callable[[list[R]], Outcome], nam
     counted = [record for record in records if record.attribution.counts]
     doubtful = [record for record in records if record.attribution is Attribution.DOUBTFUL]
     outcome = judge(counted)
-    for extra in (
-        *([record] for record in doubtful[:20]),
-        *(doubtful[:n] for n in range(2, min(len(doubtful), 20))),
-        doubtful,
-    ):
-        if (
-            extra
-            and outcome.truth is not None
-            and judge(sorted(counted + extra, key=lambda r: r.seq)).truth != outcome.truth
-        ):
+    if outcome.truth is None or not doubtful:
+        return outcome
+    singly = [[record] for record in doubtful[:20]]
+    leading = [doubtful[:n] for n in range(2, min(len(doubtful), 20))]
+    for extra in (*singly, *leading, doubtful):
+        if judge(sorted(counted + extra, key=lambda r: r.seq)).truth != outcome.truth:
             why = f"{name(extra[-1])} came from work that began before the action, and may or may not be its doing"
             return undecided(Reason.EVIDENCE_INCOMPLETE, why)
     return outcome

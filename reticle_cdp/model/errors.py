@@ -106,6 +106,10 @@ class InternalError(Exception):
     """A bug of ours. Never catch it to carry on as if the page were quiet or gone."""
 
 
+def no_browser(error: str, recovery: str) -> ReticleError:
+    return ReticleError(Code.NO_BROWSER, error, recovery)
+
+
 def bad_arguments(
     error: str, recovery: str = "Correct the call. reticle_tools {names} lists each argument."
 ) -> ReticleError:

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 from .. import protocols
 from ..claims.claim import Address, Count
 from ..claims.containing import contains, mismatch_in
-from ..claims.events import EventClaim, with_doubtful
-from ..claims.outcome import Outcome, gap_in, once_settled, undecided
+from ..claims.events import EventClaim, allowing_for_more, with_doubtful
+from ..claims.outcome import Outcome, undecided
 from ..claims.requests import addresses, channels_for, describe, in_window, is_write, picked_by, retries
-from ..claims.values import count_fits, exceeds, is_capped
+from ..claims.values import count_fits, exceeds
 from ..model.matchers import check_count, check_matcher
 from ..model.proof.events import Ending, Request
 from ..model.proof.evidence import Evidence
@@ -49,11 +49,7 @@ class NetClaim(EventClaim, tag="net"):
         outcome = with_doubtful(
             named, lambda requests: _judge(self, requests, evidence), lambda r: describe(r, evidence)
         )
-        if outcome.firm:
-            return outcome
-        if gap := gap_in(evidence, channels_for(self.method)):
-            return gap
-        return once_settled(outcome, evidence) if is_capped(self.count) else outcome
+        return allowing_for_more(outcome, evidence, channels_for(self.method), self.count)
 
 
 def needs_body(claim: NetClaim) -> bool:
@@ -129,12 +125,8 @@ def judge_reply(claim: NetClaim, request: Request, evidence: Evidence) -> Outcom
             Reason.WINDOW_CLOSED_EARLY, f"{name.removesuffix(' still open')} was still open at the deadline"
         )
     asks_of_reply = needs_body(claim) or (claim.status, claim.ok, claim.content_type) != (None, None, None)
-    if (
-        request.ending is Ending.ABANDONED
-        and request.status is None
-        and asks_of_reply
-        and claim.status not in request.hops
-    ):
+    never_answered = request.ending is Ending.ABANDONED and request.status is None
+    if never_answered and asks_of_reply and claim.status not in request.hops:
         return undecided(Reason.OUTCOME_UNREAD, f"{name}: its page went away before the reply")
     if claim.status is not None and claim.status not in (*request.hops, request.status):
         return decided(f"{claim.status} was expected")
@@ -175,8 +167,6 @@ def _tally(requests: list[Request], evidence: Evidence) -> str:
 def _nothing(claim: NetClaim, named: list[Request], evidence: Evidence) -> str:
     if named:
         return f"{describe(named[-1], evidence)}, but {_request_fault(claim, named[-1])}"
-    said = (
-        f"no {(claim.method or 'request').upper() if claim.method else 'request'} to {claim.url_contains or 'any URL'}"
-    )
+    said = f"no {claim.method.upper() if claim.method else 'request'} to {claim.url_contains or 'any URL'}"
     others = [describe(request, evidence) for request in in_window(evidence) if not request.asset][:3]
     return f"{said} (seen: {', '.join(others)})" if others and not count_fits(0, claim.count) else said

@@ -55,30 +55,25 @@ class StateClaim(PageClaim, tag="state"):
 
     def judge_fact(self, fact: Fact, evidence: Evidence) -> Outcome:
         value = fact.value if fact.found else MISSING
-        said = f"state {self.path} is {show(value, self.path)}" + (
-            f" ({fact.seen})" if fact.seen and not fact.found else ""
-        )
+        hint = f" ({fact.seen})" if fact.seen and not fact.found else ""
+        said = f"state {self.path} is {show(value, self.path)}{hint}"
         fits = self.equals is MISSING or matches(value, self.equals)
         if self.satisfies is None:
             return Outcome(fits and fact.found, (said,))
-        if self.satisfies.property not in RELATIVE:
+        if (how := self.satisfies.property) not in RELATIVE:
             try:
                 return Outcome(fits and _has_property(value, self.satisfies), (said,))
             except TimeoutError:
                 return undecided(Reason.INCONCLUSIVE, "the pattern costs too much to match")
         if evidence.before is None:
-            return undecided(
-                Reason.INCONCLUSIVE, f"`{self.satisfies.property}` needs the reading that act_and_wait takes first"
-            )
+            return undecided(Reason.INCONCLUSIVE, f"`{how}` needs the reading that act_and_wait takes first")
         earlier = fact_for(self.questions()[0], evidence.before)
         if isinstance(earlier, Outcome):
             return earlier
         was = earlier.value if earlier.found else MISSING
         if was is MISSING and value is MISSING:
             return undecided(Reason.INCONCLUSIVE, said)
-        return Outcome(
-            fits and _moved(was, value, self.satisfies.property), (f"{said}, and was {show(was, self.path)}",)
-        )
+        return Outcome(fits and _moved(was, value, how), (f"{said}, and was {show(was, self.path)}",))
 
     def is_closed(self) -> bool:
         return self.satisfies is not None and self.satisfies.property == "unchanged"

@@ -27,11 +27,9 @@ class StreamClaim(EventClaim, tag="stream"):
     def judge(self, evidence: Evidence, positive: bool = True) -> Outcome:
         def fits(message: Message) -> bool | None:
             holds = message.direction == self.direction and holds_text(message.text, self.contains, message.cut)
-            return (
-                holds
-                if holds is False or not self.url_contains
-                else holds_text(message.url, self.url_contains, not message.url) and holds
-            )
+            if holds is False or not self.url_contains:
+                return holds
+            return holds_text(message.url, self.url_contains, not message.url) and holds
 
         outcome = Search[Message](
             self.in_window(evidence.messages, evidence),

@@ -7,6 +7,7 @@ import pytest
 
 from reticle_cdp import ReticleError
 from reticle_cdp.browser import dom
+from reticle_cdp.browser.dom.anchors import anchor_of
 
 CLOSED = "host.attachShadow({mode: 'closed'}).innerHTML = '<button>Inside <slot></slot></button>'"
 
@@ -182,7 +183,7 @@ def test_an_anchor_is_the_most_durable_query_that_finds_the_element(reticle, sit
     [tab] = reticle.dispatcher.services.browser.sessions()
     elements = reticle.look(action="find", css="button, input, b")["elements"]
     located = [reticle.wait_on(dom.locate(tab, one["ref"])) for one in elements]
-    assert [msgspec.to_builtins(reticle.wait_on(dom.anchor_of(tab, one))) for one in located] == [
+    assert [msgspec.to_builtins(reticle.wait_on(anchor_of(tab, one))) for one in located] == [
         {"testid": "go"},
         {"role": "button", "name": "Save"},
         {"role": "button", "name": "Edit", "nth": 0},

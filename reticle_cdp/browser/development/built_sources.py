@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Set
 from contextlib import suppress
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import islice
@@ -35,11 +34,8 @@ class Built(Enum):
     NO = auto()
 
 
-@dataclass
-class Chunks:
+class Chunks(dict[str, frozenset[str]]):
     """The modules in each of a document's scripts and styles, by URL."""
-
-    modules: dict[str, frozenset[str]] = field(default_factory=dict)
 
 
 class Source(NamedTuple):
@@ -52,14 +48,14 @@ async def how_built(files: list[Path], page: PageCode, chunks: Chunks, origins: 
     if page.vite_base:
         return await asyncio.to_thread(_served_by_vite, files, page.vite_base, list(page.files))
     own = [url for url in page.files if url.endswith((".js", ".mjs", ".css")) and "node_modules" not in url]
-    unread = [url for url in own[:MOST_CHUNKS] if url not in chunks.modules]
+    unread = [url for url in own[:MOST_CHUNKS] if url not in chunks]
     contents = await asyncio.gather(*(fetch(origins, url) for url in unread))
     for url, content in zip(unread, contents, strict=True):
         if content is not None:
-            chunks.modules[url] = await asyncio.to_thread(_modules_in, content)
-    if own and not chunks.modules:  # The server is gone, so any code may have been the page's.
+            chunks[url] = await asyncio.to_thread(_modules_in, content)
+    if own and not chunks:  # The server is gone, so any code may have been the page's.
         return [Source(Built.ON_SERVER if is_code(file.name) else Built.NO) for file in files]
-    names = frozenset[str]().union(*chunks.modules.values())
+    names = frozenset[str]().union(*chunks.values())
     return await asyncio.to_thread(_bundled, files, names, any("/_next/" in url for url in own))
 
 

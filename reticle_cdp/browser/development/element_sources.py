@@ -14,7 +14,7 @@ from ...model.errors import ReticleError
 from ...model.proof.records import CallSite
 from ...model.wire import Json
 from ...page.bridge import Bridge, Handle, PageCall
-from ..dom import Located
+from ..dom.refs import Located
 from ..sourcemaps import Declared, declared_source, parse_stack, source_of, url_of
 from ..tab import Tab
 from ..worlds import in_main_world

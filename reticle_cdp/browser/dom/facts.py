@@ -62,17 +62,15 @@ class Asking:
     def merge(self, readings: Sequence[Sample], unread: Sequence[Json]) -> list[Fact]:
         """`readings` are the frames' replies, top first; `unread`, the settings of the frames that gave none."""
         facts: list[Fact] = []
-        slot = 0
-        for index, question in enumerate(self.questions):
-            if index in self.refused:
-                facts.append(self.refused[index])
-                continue
+        asked = (question for index, question in enumerate(self.questions) if index not in self.refused)
+        for slot, question in enumerate(asked):
             fact = _merge(question, [reading.answers[slot] for reading in readings])
             fact.blind = question.all_frames and any(
                 one["sight"] == VISIBLE and one["scopes"][slot] is None for one in unread
             )
             facts.append(fact)
-            slot += 1
+        for index, refusal in self.refused.items():
+            facts.insert(index, refusal)
         return facts
 
     def facts(self, swept: Sweep[Reading]) -> list[Fact]:

@@ -3,19 +3,19 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Concatenate, Generic, ParamSpec, TypedDict, TypeVar
+from typing import Any, Concatenate, Generic, TypedDict, TypeVar
 
 from msgspec import Struct
 
 from ...cdp.connection import CdpError, Detached, Rejected
 from ...model.errors import bad_arguments
 from ...model.wire import Json
-from ...page.bridge import Bridge, PageCall
+from ...page.bridge import Bridge, P, PageCall
 from ..development.frameworks import stores_bundle
 from ..frame import Document, Frame
 from ..tab import Tab
 from .probe import has_new_roots, informed_probe
-from .refs import Located, is_ref, lookup, stale
+from .refs import Located, is_ref, require, stale
 
 HIDDEN, FAINT, UNSURE, VISIBLE = range(4)
 CHILD_DEADLINE = 3.0
@@ -37,9 +37,7 @@ class Scope:
     def parse(cls, tab: Tab, scope: str | None, *, holds_frames: bool = True) -> "Scope":
         if scope is None or not is_ref(scope):
             return cls(css=scope, holds_frames=holds_frames or scope is None)
-        if element := lookup(tab, scope):
-            return cls(element=element, holds_frames=holds_frames)
-        raise stale(scope)
+        return cls(element=require(tab, scope), holds_frames=holds_frames)
 
     def in_frame(self, frame: Frame, *, enclosed: bool) -> str | int | bool | None:
         """The probe's `Scope`."""
@@ -67,7 +65,6 @@ class InFrame(Struct, rename="camel"):
     stale_scope: bool = False
 
 
-P = ParamSpec("P")
 R = TypeVar("R", bound=InFrame)
 
 

@@ -110,10 +110,9 @@ async def _needs_scan(probe: Bridge, frame: Frame, document: Document, known: _K
 
 
 async def _document_handle(probe: Bridge) -> Handle:
-    handle = await DOCUMENT(probe)
-    if handle is None:
-        raise Rejected("the document was replaced")
-    return handle
+    if handle := await DOCUMENT(probe):
+        return handle
+    raise Rejected("the document was replaced")
 
 
 async def _scan(probe: Bridge, document: Document, known: _Known) -> None:

@@ -3,20 +3,17 @@
 import re
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 from msgspec import Struct
 
 from ...cdp.connection import Detached, Rejected
 from ...model.errors import Code, ReticleError
 from ...model.page.query import Element
-from ...page.bridge import Bridge, Handle, PageCall
+from ...page.bridge import Bridge, Handle, P, PageCall, R
 from ..frame import Document, Frame
 from ..tab import Tab
 from .probe import probe_of
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 ELEMENT = PageCall[[int], Handle | None]("element")
 EXISTS = PageCall[[int], bool | None]("exists")
@@ -99,11 +96,16 @@ def lookup(tab: Tab, ref: str) -> Located | None:
     return None
 
 
+def require(tab: Tab, ref: str) -> Located:
+    """Like `lookup`, but a ref that this page never gave out is refused."""
+    if located := lookup(tab, ref):
+        return located
+    raise stale(ref)
+
+
 async def locate(tab: Tab, ref: str) -> Located:
     await tab.documents()
-    located = lookup(tab, ref)
-    if located is None:
-        raise stale(ref)
+    located = require(tab, ref)
     await located.call(EXISTS)
     return located
 

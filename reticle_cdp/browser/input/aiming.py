@@ -22,7 +22,7 @@ from ..dom.anchors import Targets, best_targets
 from ..dom.frames import InFrame, Scope, sweep
 from ..dom.probe import informed_probe, probe_of
 from ..dom.queries import hints, query_scope, query_wire
-from ..dom.refs import Located, Summary, element_from, lookup, stale
+from ..dom.refs import Located, Summary, element_from, require, stale
 from ..dom.trees import survey
 from ..tab import Tab
 
@@ -164,9 +164,7 @@ async def try_aim(tab: Tab, named: Query | str, needs: Needs, check: Check | Non
 
 async def _aim_at_ref(tab: Tab, ref: str, needs: Needs) -> tuple[Located, _Aimed]:
     await tab.documents()
-    located = lookup(tab, ref)
-    if located is None:
-        raise stale(ref)
+    located = require(tab, ref)
     if located.frame.parent:
         await survey(tab)
     return located, await located.call(AIM_AT, needs)
@@ -179,7 +177,8 @@ async def _aim_at_query(tab: Tab, query: Query, scope: Scope, needs: Needs) -> t
         return Located(top.frame, top.document, aimed.element.id), aimed
     matches, count = best_targets(swept.replies)
     if count <= (query.nth or 0):
-        raise NotYet(_too_few(count) if count else None)
+        too_few = ReticleError(Code.NO_MATCH, f"The target has only {count} to choose from.", "`nth` counts from 0.")
+        raise NotYet(too_few if count else None)
     if count > 1 and query.nth is None:
         raise NotYet(await _ambiguous(matches, count))
     chosen = matches[query.nth or 0]
@@ -220,10 +219,6 @@ async def point_in_tab(
             return point, outer.problem
         point = outer.point
     return point, None
-
-
-def _too_few(count: int) -> ReticleError:
-    return ReticleError(Code.NO_MATCH, f"The target has only {count} to choose from.", "`nth` counts from 0.")
 
 
 async def _ambiguous(matches: list[Located], count: int) -> ReticleError:

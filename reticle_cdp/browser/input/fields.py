@@ -8,7 +8,7 @@ from ...cdp.connection import CdpError
 from ...devtools import DOMDebugger
 from ...model.page.actions import Effect
 from ...page.bridge import Bridge, Handle, PageCall
-from ..dom import Located
+from ..dom.refs import Located
 from ..tab import Tab
 from ..worlds import in_main_world
 from .aiming import Spot, not_actionable

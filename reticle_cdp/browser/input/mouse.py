@@ -3,19 +3,17 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Iterable
 from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from ...cdp.connection import CdpError, Detached, Rejected
 from ...devtools import Input
 from ...model.page.actions import ActionArgs
-from ...page.bridge import PageCall
+from ...page.bridge import PageCall, R
 from ..dom.probe import probe_of
 from ..frame import Document
 from ..tab import Tab
 from .aiming import END_GUARD, Point, Spot, release_guards
 from .keys import modifier_bits
-
-T = TypeVar("T")
 
 ROUTING_PATIENCE = 0.6
 NAVIGATION_CHECK = 0.25
@@ -95,7 +93,7 @@ async def _end_guard(tab: Tab, document: Document, await_click: bool) -> str | N
     return None
 
 
-async def unless_navigating(tab: Tab, call: Awaitable[T]) -> T | None:
+async def unless_navigating(tab: Tab, call: Awaitable[R]) -> R | None:
     """Chromium holds calls back while a navigation waits for its server, and the action is done by then."""
     task = asyncio.ensure_future(call)
     task.add_done_callback(lambda done: done.cancelled() or done.exception())

@@ -65,10 +65,7 @@ class _Paused:
         return new_request(self.event.request, self.event.request_id, self.event.resource_type)
 
     def pass_on(self) -> None:
-        self._resume(Fetch.ContinueRequest(request_id=self.event.request_id))
-
-    def fail(self, reason: str) -> None:
-        self._resume(Fetch.FailRequest(request_id=self.event.request_id, error_reason=reason))
+        self.resume(Fetch.ContinueRequest(request_id=self.event.request_id))
 
     def fulfil(self, status: int, headers: dict[str, str], body: bytes = b"") -> None:
         if origin := self.header("origin"):
@@ -80,9 +77,9 @@ class _Paused:
             response_headers=[Fetch.HeaderEntry(name=name, value=value) for name, value in headers.items()],
             body=b64encode(body).decode(),
         )
-        self._resume(reply)
+        self.resume(reply)
 
-    def _resume(self, command: Command[None]) -> None:
+    def resume(self, command: Command[None]) -> None:
         if self.timer:
             self.timer.cancel()
         self.session.send(command)
@@ -207,7 +204,7 @@ class _Interceptor:
         if isinstance(answer, Fulfil):
             paused.fulfil(answer.status, {"Content-Type": answer.content_type}, answer.body)
         else:
-            paused.fail(answer.reason)
+            paused.resume(Fetch.FailRequest(request_id=paused.event.request_id, error_reason=answer.reason))
 
 
 def _bypass_caches(session: Session, on: bool) -> Replies:

@@ -5,9 +5,9 @@ from msgspec import Struct
 from ...model.page.query import Element, Query
 from ...model.wire import Json
 from ...page.bridge import Bridge, Handle, PageCall
-from ..dom import Located, find
+from ..dom import find
 from ..dom.probe import probe_of
-from ..dom.refs import EXISTS, Summary, element_from, lookup
+from ..dom.refs import EXISTS, Located, Summary, element_from, lookup
 from ..dom.trees import survey
 from ..tab import Tab
 from ..utility import call_on_node, node_of

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ...model.support.hosts import endpoint_of
 from . import files
 from .scripts import Script, digest_of
 
@@ -10,7 +11,7 @@ LONGEST_WRITTEN_LINE = 2000
 
 
 def file_with_script(root: Path, script: Script) -> Path | None:
-    path = script.url.partition("#")[0].partition("?")[0]
+    path = endpoint_of(script.url)
     urls = [path + "index.html"] if path.endswith("/") else [path]
     if script.start != (0, 0):
         urls += [path + ".html", path + "/index.html"]

@@ -3,7 +3,7 @@
 from ...model.wire import Json
 from ...page.bridge import Bridge, Handle, PageCall
 from ..development.frameworks import stores_bundle
-from ..dom import Located
+from ..dom.refs import Located
 from ..frame import Document
 from ..tab import Tab
 from ..utility import call_on_node, node_of

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import partial
 
-from ...browser.tab import Tab
 from ...model.errors import Code
 from ...model.proof.verdicts import Verified
 from ...model.support.printing import clip
@@ -43,11 +42,8 @@ class PanelObserver(Observer):
         """By the `id` of each call under way that needs the page's focus."""
 
     async def start(self) -> None:
-        self.services.browser.on_tab.append(self._prepare)
-
-    def _prepare(self, tab: Tab) -> None:
-        """Installed before the page loads, the panel's key listeners come ahead of the app's."""
-        self._controllers.open(tab, self.services)
+        # Installed before the page loads, the panel's key listeners come ahead of the app's.
+        self.services.browser.on_tab.append(partial(self._controllers.open, services=self.services))
 
     async def admit(self, record: CallRecord) -> None:
         call = record.call

@@ -104,9 +104,10 @@ class _Leaf:
     def saved(self) -> Json:
         leaf = self.leaf
         secret = leaf.get("area") == "cookies" or is_secret_key(leaf.get("path") or leaf.get("key") or "")
-        if leaf["kind"] == "route" and self._affirms and "contains" not in leaf:
-            path = leaf.get("pathname", "")
-            leaf = _without(leaf, "pathname") | {"contains": path} if holds_secret(path, self.redactor) else leaf
+        by_pathname = leaf["kind"] == "route" and self._affirms and "contains" not in leaf
+        if by_pathname and holds_secret(leaf.get("pathname", ""), self.redactor):
+            leaf = dict(leaf)
+            leaf["contains"] = leaf.pop("pathname")
         saved = self._fields(leaf, secret)
         # A URL claim has no wildcard, so each part after a secret becomes a claim of its own.
         key = "contains" if leaf["kind"] == "route" else "urlContains"
@@ -175,7 +176,3 @@ class _Leaf:
     def _star(self, text: str) -> str:
         """In a denial, a replay reads `"*"` as a secret that the flow types, and would deny the wrong text."""
         return ANYTHING if self._affirms or text in self.typed else PLACEHOLDER
-
-
-def _without(node: Json, key: str) -> Json:
-    return {name: value for name, value in node.items() if name != key}
