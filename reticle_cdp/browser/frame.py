@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any, ParamSpec, TypeVar
 
 from ..cdp.connection import CdpError, Rejected, Session, may_go_unawaited
@@ -17,7 +16,6 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _FIND_MAIN = f"function () {{ return {MAIN_API} }}"
-_serials = count(1)
 
 
 class Slots:
@@ -40,7 +38,6 @@ class Document:
     session: Session
     frame_id: str
     context_id: int
-    serial: int = field(default_factory=lambda: next(_serials))
     alive: bool = True
     closed_roots: int = 0
     """How many closed shadow roots the app has been seen to attach."""

@@ -101,7 +101,7 @@ class FrameTree:
             return
         for child in [other for other in self.frames.values() if other.parent is frame]:
             self._remove(child)
-        journal.ledger.abandon_frame(frame.id, info.loader_id, journal.tick(), journal.clock())
+        journal.ledger.abandon_frame(frame.id, info.loader_id)
         previous, was_allowed = frame.url, frame.allowed
         self._set_url(frame, info)
         if frame is self.main and frame.allowed:
@@ -141,4 +141,4 @@ class FrameTree:
         for doomed in [other for other in self.frames.values() if frame in other.lineage() and other is not self.main]:
             doomed.drop_document()
             del self.frames[doomed.id]
-            self._journal.ledger.abandon_frame(doomed.id, None, self._journal.tick(), self._journal.clock())
+            self._journal.ledger.abandon_frame(doomed.id, None)

@@ -1,6 +1,5 @@
 """Feeds a tab's journal with the events of its allowed frames and their workers, and with no others."""
 
-from collections import OrderedDict
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -14,7 +13,8 @@ from ..cdp.connection import Session
 from ..cdp.decoding import decode, parse
 from ..cdp.events import Listeners
 from ..devtools import Network, Page, Runtime
-from ..model.proof.events import Animation, Ending, Message, Request, Signal
+from ..model.proof.events import READ_METHODS, Animation, Ending, Message, Request, Signal
+from ..model.support.recent import Recent
 from .frame import Frame
 from .frame_tree import FrameTree
 from .origins import Origins, origin_of
@@ -49,6 +49,15 @@ class _Report(Struct):
     completed: bool = False
     hidden: bool = False
 
+    def as_request(self, method: str, frame: Frame) -> Request:
+        url, cause = self.url[:MOST_URL_CHARACTERS], parse_label(self.label)
+        return Request(seq=0, method=method, url=url, request_body=self.data, born=frame.born, cause=cause)
+
+
+def _is_local(method: str, url: str) -> bool:
+    """Whether it was never meant for a server. A write to an unknown scheme is a mistake, and not local."""
+    return url.startswith(("data:", "blob:")) or (method in READ_METHODS and not url.startswith("http"))
+
 
 class Recorder:
     def __init__(self, journal: Journal, tree: FrameTree, origins: Origins, redactor: Redactor) -> None:
@@ -57,7 +66,7 @@ class Recorder:
         self.last_recorded: object = None
         """The latest event that became a message or a console line."""
         self._journal, self._tree, self._origins, self._redactor = journal, tree, origins, redactor
-        self._sockets: OrderedDict[str, str | None] = OrderedDict()
+        self._sockets: Recent[str, str | None] = Recent(MOST_SOCKETS)
         """Each one's URL; None for one that is not the app's."""
         self._newest_line = self._replay_until = 0.0
         self._lines = 0
@@ -82,7 +91,12 @@ class Recorder:
         if (earlier := journal.ledger.get(event.request_id)) and event.redirect_response:
             foreign = earlier.resource_type == "Document" and not self._origins.allows(url)
             journal.ledger.redirect(earlier, event.redirect_response.status, origin_of(url) or "" if foreign else url)
-        if earlier or not url.startswith("http") or event.type == "Preflight" or event.initiator.type == "preflight":
+        if (
+            earlier
+            or _is_local(event.request.method, url)
+            or event.type == "Preflight"
+            or event.initiator.type == "preflight"
+        ):
             return
         frame = self._tree.frames.get(event.frame_id or "")
         if event.type == "Document" and frame:
@@ -102,31 +116,30 @@ class Recorder:
             journal.add_request(request, None if session in self.workers else owner.id, event.loader_id)
 
     def _progress(self, session: Session, event: _RequestProgress) -> None:
-        journal, ledger = self._journal, self._journal.ledger
+        ledger = self._journal.ledger
         match event:
             case Network.ResponseReceived() if request := ledger.get(event.request_id):
                 request.session_id = session.id
-                ledger.respond(request, event.response, journal.tick())
+                ledger.respond(request, event.response)
             case Network.ResponseReceivedExtraInfo():
                 ledger.note_status(event)
             case Network.LoadingFinished():
-                ledger.end(event.request_id, Ending.FINISHED, journal.tick(), journal.clock())
+                ledger.end(event.request_id, Ending.FINISHED)
             case Network.LoadingFailed():
-                ledger.fail(event, journal.tick(), journal.clock())
+                ledger.fail(event)
 
     def _form_sent_away(self, session: Session, event: Page.WindowOpen) -> None:
         """A form that opens another tab is sent before we can attach to that, so we never learn how it went."""
         request, self._posting = self._posting, None
         if request and request.url == event.url[:MOST_URL_CHARACTERS]:
-            self._add_unseen(request, Ending.ABANDONED)
+            self._add_unseen(request)
 
-    def _add_unseen(self, request: Request, ending: Ending) -> None:
-        """For a request that the page told us of, and the network did not."""
+    def _add_unseen(self, request: Request, error: str | None = None) -> None:
+        """For a request that the page told us of, and the network did not. With no error, its outcome is not known."""
         journal = self._journal
-        request.seq, request.id = journal.tick(), f"unseen-{journal.cursor}"
-        request.error = "blocked by the content security policy" if ending is Ending.FAILED else None
+        request.seq, request.id, request.error = journal.tick(), f"unseen-{journal.cursor}", error
         journal.add_request(request, None, "")
-        journal.ledger.end(request.id, ending, journal.tick(), journal.clock())
+        journal.ledger.end(request.id, Ending.FAILED if error else Ending.ABANDONED)
 
     def _is_the_apps(self, session: Session) -> bool:
         frame = next((frame for frame in self._tree.frames.values() if frame.session is session), None)
@@ -134,9 +147,7 @@ class Recorder:
 
     def _socket(self, session: Session, event: Network.WebSocketCreated) -> None:
         if self._is_the_apps(session):
-            self._sockets[event.request_id] = event.url[:1000]
-            if len(self._sockets) > MOST_SOCKETS:
-                self._sockets.popitem(last=False)
+            self._sockets.put(event.request_id, event.url[:1000])
 
     def _handshake(self, session: Session, event: Network.WebSocketWillSendHandshakeRequest) -> None:
         """Frames of one site share a session, so only the socket's own origin tells whose it is."""
@@ -207,16 +218,14 @@ class Recorder:
             case "animations-lost":
                 journal.animations.lose(journal.tick())
             case "posting":
-                form = self._posting = Request(seq=0, id="", method="POST", url=fact.url[:MOST_URL_CHARACTERS])
-                form.born, form.cause = frame.born, parse_label(fact.label)
+                form = self._posting = fact.as_request("POST", frame)
                 form.resource_type, form.request_body_unread = "Document", True
             case "form-blocked" if self._posting:
                 blocked, self._posting = self._posting, None
-                self._add_unseen(blocked, Ending.FAILED)
-            case "fetch-blocked":
-                blocked = Request(seq=0, method=fact.method.upper()[:20], url=fact.url[:MOST_URL_CHARACTERS])
-                blocked.born, blocked.cause = frame.born, parse_label(fact.label)
-                self._add_unseen(blocked, Ending.FAILED)
+                self._add_unseen(blocked, "blocked by the content security policy")
+            case "refused" | "parting" if not _is_local(fact.method.upper(), fact.url):
+                error = f"never sent: {fact.value[:200]}" if fact.type == "refused" else None
+                self._add_unseen(fact.as_request(fact.method.upper()[:20], frame), error)
             case "input":
                 journal.note_input()
             case "password":

@@ -257,7 +257,7 @@ class Tab:
                 self.tree.drop_contexts(session)
                 self.connection.fail_pending(session)
                 if session in self.recorder.workers:
-                    self.journal.ledger.abandon_session(session.id, self.journal.tick(), self.journal.clock())
+                    self.journal.ledger.abandon_session(session.id)
             case Inspector.TargetReloadedAfterCrash() if session in self.recorder.workers:
                 # A worker that starts again while we are attached waits for us.
                 session.send(Runtime.RunIfWaitingForDebugger())
@@ -285,7 +285,7 @@ class Tab:
         for session in [session for session in self.sessions if not stays(session)]:
             self.sessions.remove(session)
             self.tree.drop_contexts(session)
-        self.journal.ledger.abandon_session(session_id, self.journal.tick(), self.journal.clock())
+        self.journal.ledger.abandon_session(session_id)
 
     def mark_closed(self) -> None:
         self.closed = True
@@ -295,9 +295,8 @@ class Tab:
     async def detach(self) -> None:
         """Leave the page as we found it."""
 
-        async def stand_down(frame: Frame) -> None:
-            if frame.document:
-                await STAND_DOWN(await frame.document.main())
+        async def stand_down(document: Document) -> None:
+            await STAND_DOWN(await document.main())
 
         async def try_all(steps: Iterable[Awaitable[None]]) -> None:
             tasks = [asyncio.ensure_future(step) for step in steps]
@@ -308,4 +307,4 @@ class Tab:
         with suppress(TimeoutError):
             async with asyncio.timeout(DETACH_SECONDS):
                 await try_all(undo() for undo in self.on_detach)
-                await try_all(map(stand_down, self.frames.values()))
+                await try_all(stand_down(frame.document) for frame in self.frames.values() if frame.document)

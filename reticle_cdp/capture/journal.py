@@ -37,7 +37,7 @@ class Journal:
     def __init__(self, clock: Callable[[], float]) -> None:
         self.clock = clock
         self.cursor = 0
-        self.ledger = Ledger()
+        self.ledger = Ledger(self.tick, clock)
         self.errors: Ring[Log] = Ring(500, 2_000_000)
         self.logs: Ring[Log] = Ring(2000, 2_000_000)
         self.routes: Ring[Route] = Ring(200, 500_000)

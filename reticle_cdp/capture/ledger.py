@@ -1,13 +1,15 @@
 """One tab's requests, from all of its frames and workers. Open ones live outside the rings."""
 
 from base64 import b64decode
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from .. import protocols
 from ..devtools import Network
-from ..model.proof.events import WRITE_METHODS, Ending, Request
+from ..model.proof.events import READ_METHODS, Ending, Request
 from ..model.support.recent import Recent
 from .ring import Ring
 
@@ -56,18 +58,27 @@ def _without_relays(requests: list[Request]) -> list[Request]:
     for request in reversed(requests):
         if not request.via_service_worker:
             unpaired.setdefault((request.method, request.url), []).append(request)
-    repeats = set()
+    kept = {request.seq: request for request in requests}
     for relay in relays:
-        if originals := unpaired.get((relay.method, relay.url)):
-            original = originals.pop()
-            # Keep both if the worker hid a failure from the page.
-            if not (relay.ending and not relay.ok and original.ok):
-                repeats.add(relay.seq)
-    return [request for request in requests if request.seq not in repeats]
+        if not (originals := unpaired.get((relay.method, relay.url))):
+            continue
+        original = originals.pop()
+        # Keep both if the worker has told the page of a success that the server has not given.
+        if original.ok and not relay.ok and (relay.ending or relay.may_write):
+            continue
+        del kept[relay.seq]
+        passed_on = (original.status, original.headers) == (relay.status, relay.headers)
+        if passed_on and relay.ending is Ending.FINISHED and original.ending in (None, Ending.ABANDONED):
+            # If the page never reads the reply, only the worker's request ends and has a body.
+            kept[original.seq] = replace(
+                original, id=relay.id, session_id=relay.session_id, ending=relay.ending, ended_at=relay.ended_at
+            )
+    return list(kept.values())
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, tick: Callable[[], int], clock: Callable[[], float]) -> None:
+        self._tick, self._clock = tick, clock
         self._open: dict[str, _Open] = {}
         self._known_reads: Recent[Hashable, None] = Recent(MOST_KNOWN_READS)
         self.writes: Ring[Request] = Ring(1000, 8_000_000)
@@ -100,8 +111,8 @@ class Ledger:
         request.hops = (*request.hops, status)
         request.final_url = url[:MOST_URL_CHARACTERS]
 
-    def respond(self, request: Request, response: Network.Response, seq: int) -> None:
-        request.status, request.answered_seq = response.status, seq
+    def respond(self, request: Request, response: Network.Response) -> None:
+        request.status, request.answered_seq = response.status, self._tick()
         headers = {name.lower(): value for name, value in response.headers.items()}
         kind = headers.get("content-type", response.mime_type).partition(";")[0].strip().lower()
         request.content_type, request.headers = kind, _protocol_headers(headers)
@@ -116,7 +127,7 @@ class Ledger:
         if entry := self._open.get(event.request_id):
             entry.hidden_status = event.status_code
 
-    def fail(self, event: Network.LoadingFailed, seq: int, at: float) -> None:
+    def fail(self, event: Network.LoadingFailed) -> None:
         if not (entry := self._open.get(event.request_id)):
             return
         request, error = entry.request, event.error_text
@@ -128,34 +139,35 @@ class Ledger:
         # Chromium reports a 204 as ERR_ABORTED, and an empty error page as a failure: a received status wins.
         if request.status is not None and (aborted or error == "net::ERR_HTTP_RESPONSE_CODE_FAILURE"):
             request.hung_up = aborted
-            self.end(request.id, Ending.FINISHED, seq, at)
+            self.end(request.id, Ending.FINISHED)
             return
         request.error = error or f"blocked: {event.blocked_reason or 'other'}"
         if cors := event.cors_error_status:
             status = f", status {entry.hidden_status}" if entry.hidden_status else ""
             request.error = f"CORS {cors.cors_error}{status}"
         blocked = error.startswith("net::ERR_BLOCKED_BY_CLIENT")
-        self.end(request.id, Ending.ABORTED if aborted else Ending.BLOCKED if blocked else Ending.FAILED, seq, at)
+        self.end(request.id, Ending.ABORTED if aborted else Ending.BLOCKED if blocked else Ending.FAILED)
 
-    def end(self, request_id: str, ending: Ending, seq: int, at: float) -> None:
+    def end(self, request_id: str, ending: Ending) -> None:
         if entry := self._open.pop(request_id, None):
             request = entry.request
-            request.ending, request.ended_at = ending, at
+            request.ending, request.ended_at = ending, self._clock()
+            seq = self._tick()
             request.answered_seq = request.answered_seq or seq
             size = 300 + len(request.url) + len(request.request_body or "") + 80 * len(request.stack)
             self._ring_for(request).add(request, size)
 
-    def abandon_frame(self, frame_id: str, keep_loader: str | None, seq: int, at: float) -> None:
+    def abandon_frame(self, frame_id: str, keep_loader: str | None) -> None:
         """A request in flight when its document goes gets no last event."""
         for entry in [e for e in self._open.values() if e.frame_id == frame_id and e.loader_id != keep_loader]:
-            self.end(entry.request.id, Ending.ABANDONED, seq, at)
+            self.end(entry.request.id, Ending.ABANDONED)
 
-    def abandon_session(self, session_id: str | None, seq: int, at: float) -> None:
+    def abandon_session(self, session_id: str | None) -> None:
         for entry in [e for e in self._open.values() if e.request.session_id == session_id]:
-            self.end(entry.request.id, Ending.ABANDONED, seq, at)
+            self.end(entry.request.id, Ending.ABANDONED)
 
     def _ring_for(self, request: Request) -> Ring[Request]:
-        if request.method in WRITE_METHODS:
+        if request.method not in READ_METHODS:
             return self.writes
         if request.ending and not request.ok:
             return self.failed_reads

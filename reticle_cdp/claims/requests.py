@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from .. import protocols
-from ..model.proof.events import WRITE_METHODS, Ending, Request
+from ..model.proof.events import READ_METHODS, Ending, Request
 from ..model.proof.evidence import Channel, Evidence
 from ..model.proof.records import OWN_WORK, Attribution
 from ..model.support.hosts import endpoint_of, host_of, is_loopback, short_url, site_of
@@ -40,7 +40,7 @@ def addresses_in(predicate: Claim | None) -> list[Address]:
 def channels_for(method: str | None) -> tuple[Channel, ...]:
     if not method:
         return Channel.WRITES, Channel.READS
-    return (Channel.WRITES,) if method.upper() in WRITE_METHODS else (Channel.READS,)
+    return (Channel.READS,) if method.upper() in READ_METHODS else (Channel.WRITES,)
 
 
 def picked_by(method: str | None, url_contains: str | None, since: int, evidence: Evidence) -> list[Request]:
@@ -66,7 +66,8 @@ def addresses(request: Request, method: str | None, url_contains: str | None) ->
 
 def is_own(request: Request, predicate: Claim | None, evidence: Evidence) -> bool:
     host = host_of(request.url)
-    if request.authorized or is_loopback(host) or site_of(host) == site_of(host_of(evidence.app_url)):
+    # A URL with no host is a mistake in the app's code.
+    if request.authorized or not host or is_loopback(host) or site_of(host) == site_of(host_of(evidence.app_url)):
         return True
     if any(host_of(origin) == host for origin in evidence.config.own_origins):
         return True

@@ -1,4 +1,4 @@
-"""A request is judged many times as an action settles, each time as a fresh copy, and is parsed only once."""
+"""A request is judged many times as an action settles, each time as a fresh copy, but is read only once."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -14,10 +14,18 @@ class Memo(Generic[V]):
         self._room = most_characters
         self._kept: OrderedDict[Hashable, tuple[V, int]] = OrderedDict()
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._kept
+
+    def __getitem__(self, key: Hashable) -> V:
+        return self._kept[key][0]
+
+    def put(self, key: Hashable, characters: int, value: V) -> V:
+        self._room += (self._kept[key][1] if key in self else 0) - (500 + characters)
+        self._kept[key] = value, 500 + characters
+        while self._room < 0 and len(self._kept) > 1:
+            self._room += self._kept.popitem(last=False)[1][1]
+        return value
+
     def get(self, key: Hashable, characters: int, make: Callable[[], V]) -> V:
-        if (found := self._kept.get(key)) is None:
-            found = self._kept[key] = make(), 500 + characters
-            self._room -= found[1]
-            while self._room < 0 and len(self._kept) > 1:
-                self._room += self._kept.popitem(last=False)[1][1]
-        return found[0]
+        return self[key] if key in self else self.put(key, characters, make())

@@ -14,11 +14,12 @@ from ..model.proof.facts import Reading
 from ..model.proof.records import Attribution
 from ..model.proof.verdicts import Grade, Judgement, Reason, Tier
 from ..predicates import Predicate
+from .asserting import claims_on
 from .contradictions import as_contradiction, find_contradictions, had_effect, predates_edit
 from .health import unfinished_reload
 from .questions import questions
 from .shape import cannot_fail, declares_nothing, reads_page
-from .writes import Objection, claims_on, fault_of, judged_writes
+from .writes import Objection, fault_of, judged_writes
 
 MOST_CONTRADICTIONS = 6
 _WHOLE = dict.fromkeys(Channel, Coverage.OBSERVED)
@@ -191,9 +192,11 @@ def _doubtful_failures(case: _Case) -> Iterator[tuple[Reason, str, None]]:
     doubtful = own_writes(case.predicate, case.evidence, Attribution.DOUBTFUL)
     for write in doubtful:
         objection = fault_of(write, case.writes + doubtful, case.predicate, case.evidence)
-        if objection or (write.open and case.evidence.acted and not case.evidence.settled):
+        unanswered = not case.evidence.settled or (write.via_service_worker and write.status is None)
+        if objection or (write.open and case.evidence.acted and unanswered):
             counter = objection.counter if objection else describe(write, case.evidence)
-            yield Reason.EVIDENCE_INCOMPLETE, f"{counter}, sent by work that began before the action", None
+            sender = "a service or shared worker" if write.via_service_worker else "work that began before the action"
+            yield Reason.EVIDENCE_INCOMPLETE, f"{counter}, sent by {sender}", None
 
 
 def _already_true(predicate: Predicate, evidence: Evidence) -> bool:

@@ -8,12 +8,14 @@ from typing import Any
 
 from msgspec import Struct
 
+from ..claims.claim import signed_leaves
 from ..claims.requests import awaited_reads, failed, in_window, own_writes
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.records import Attribution
 from ..predicates import Predicate
 from .reads import failed_reads
+from .shape import reads_page
 from .writes import fault_of
 
 HORIZON = 1.0
@@ -54,6 +56,8 @@ class PageReport(Struct, rename="camel", frozen=True):
     """Since work that holds the action last ran."""
     late: bool = False
     """The page loaded before we attached, so it may hold built-ins that we do not follow."""
+    listening: bool = False
+    """It has a socket or an event stream open."""
     storage: tuple[dict[str, Any], ...] = ()
 
 
@@ -158,7 +162,7 @@ def advance(told: Settling, look: Look) -> tuple[Settling, Pace]:
     holding = _holding(state, look, writes)
     idle = all(report.idle for report in look.reports)
     busy = bool(holding) or (not idle and _page_is_busy(look, holding)) or _is_loading(state, look)
-    busy = busy or _awaits_asset(state, look)
+    busy = busy or _awaits_asset(state, look) or _awaits_echo(state, look, writes)
     state = replace(
         state,
         busy_at=now if busy else state.busy_at,
@@ -242,6 +246,15 @@ def _awaits_asset(state: Settling, look: Look) -> bool:
         look.now < min(request.at + HORIZON, request.ended_at or look.now) + DELIVERY_LAG
         for request in in_window(look.evidence)
         if request.asset and request.at < state.adopts_until
+    )
+
+
+def _awaits_echo(state: Settling, look: Look, writes: list[Request]) -> bool:
+    """A server may push a write back just after its reply. That can break only a claim that more would make false."""
+    return (
+        any(report.listening for report in look.reports)
+        and any(w.ok and w.at < state.cutoff and look.now < (w.ended_at or 0) + QUIET for w in writes)
+        and any(reads_page(leaf) and leaf.is_closed() == positive for leaf, positive in signed_leaves(state.predicate))
     )
 
 

@@ -18,8 +18,7 @@ from ..predicates.net import NetClaim
 from ..predicates.settled import SettledClaim
 from ..predicates.signal import SignalClaim
 from ..predicates.text import TextClaim
-from .asserting import claims_on as claims_on
-from .asserting import is_asserted
+from .asserting import claims_on, is_asserted
 
 _APP_SHELL = re.compile(r"\s*<!doctype html.*<script\b[^<>]*\bsrc=", re.I | re.S)
 _FORM_SIGNS = re.compile(

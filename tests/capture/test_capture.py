@@ -38,7 +38,10 @@ def event(kind, **fields):
 
 
 def begun(**fields):
-    ledger, request = Ledger(), Request(seq=1, id="r", method="POST", url="http://localhost/save", **fields)
+    ledger, request = (
+        Ledger(lambda: 2, lambda: 0),
+        Request(seq=1, id="r", method="POST", url="http://localhost/save", **fields),
+    )
     ledger.begin(request, "frame", "first load")
     return ledger, request
 
@@ -54,13 +57,13 @@ def begun(**fields):
 )
 def test_how_a_failure_event_ends_a_request(status, error, ending, ok):
     ledger, request = begun(status=status)
-    ledger.fail(event(Network.LoadingFailed, requestId="r", errorText=error), 2, 0)
+    ledger.fail(event(Network.LoadingFailed, requestId="r", errorText=error))
     assert (request.ending, request.ok) == (ending, ok)
 
 
 def test_a_reload_abandons_what_is_in_flight():
     ledger, request = begun()
-    ledger.abandon_frame("frame", "second load", 2, 0)
+    ledger.abandon_frame("frame", "second load")
     assert request.ending is Ending.ABANDONED and not request.open
 
 

@@ -91,7 +91,7 @@ AS_IF_ALONE = [
     ),
     says(
         "an unhandled rejection is reported",
-        "new Promise(go => { onunhandledrejection = e => go(e.reason.name); fetch('/', {method: 'a b'}) })",
+        "new Promise(go => { onunhandledrejection = e => go(e.reason.name); fetch('about:nothing') })",
         "TypeError",
     ),
     Page("a handled one is not", "yes/proved", "await new Response('{').json().catch(() => {});" + SAVE, PROOF),

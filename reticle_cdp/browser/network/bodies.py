@@ -2,13 +2,13 @@
 
 import asyncio
 from base64 import b64decode
-from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from ...cdp.connection import CdpError, Session
 from ...devtools import Network
 from ...model.proof.events import Ending, Request
+from ...protocols.memo import Memo
 from ..tab import Tab
 
 MOST_BODY_CHARACTERS = 5_000_000
@@ -20,16 +20,12 @@ Body = str | bytes
 """Bytes only if it is not text."""
 
 
-class _Cache:
+class _Cache(Memo[Body | None]):
     def __init__(self) -> None:
-        self.bodies: OrderedDict[tuple[int, _Read], Body | None] = OrderedDict()
-        self.size = 0
+        super().__init__(MOST_CACHED_CHARACTERS)
 
     def keep(self, key: tuple[int, _Read], body: Body | None) -> None:
-        self.size += 200 + len(body or "") - (200 + len(self.bodies[key] or "") if key in self.bodies else 0)
-        self.bodies[key] = body
-        while self.size > MOST_CACHED_CHARACTERS or len(self.bodies) > 500:
-            self.size -= 200 + len(self.bodies.popitem(last=False)[1] or "")
+        self.put(key, len(body or ""), body)
 
 
 async def fill_responses(tab: Tab, requests: Iterable[Request]) -> None:
@@ -81,7 +77,7 @@ async def close_unread(tab: Tab, requests: Iterable[Request]) -> None:
     """A `no-store` reply that the app never reads gets no last event, though all of it has arrived."""
     for request in requests:
         if await _read(tab, request, Network.GetResponseBody, keep=False) is not None:
-            tab.journal.ledger.end(request.id, Ending.FINISHED, tab.journal.tick(), tab.journal.clock())
+            tab.journal.ledger.end(request.id, Ending.FINISHED)
 
 
 def _is_the_apps(tab: Tab, request: Request) -> bool:
@@ -91,8 +87,8 @@ def _is_the_apps(tab: Tab, request: Request) -> bool:
 async def _read(tab: Tab, request: Request, command: _Read, keep: bool = True) -> Body | None:
     """`keep` is False while the answer may yet change."""
     cache, key = tab.state(_Cache), (request.seq, command)
-    if key in cache.bodies:
-        return cache.bodies[key]
+    if key in cache:
+        return cache[key]
     session = next((session for session in tab.sessions if session.id == request.session_id), tab.session)
     try:
         body = _decode(await session.send(command(request_id=request.id), timeout=READ_SECONDS))

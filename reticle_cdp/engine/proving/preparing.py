@@ -45,8 +45,7 @@ async def prepare(call: Call, gesture: Gesture, readings: Readings, job: int, fi
 async def _all_at_once(call: Call, gesture: Gesture, readings: Readings, job: int) -> Prepared | None:
     """Aim, read and arm in one round trip. If the control is not there and in view, undo it and return None."""
     tab = call.tab
-    document = (await tab.documents())[0].document
-    assert document is not None
+    document = (await tab.app_documents())[0]
     main, prepared = await document.main(), None
 
     async def aim_with_clues() -> Prepared | None:
@@ -72,7 +71,7 @@ async def _clues_to(aim: running.Aim) -> Clues | None:
 
 async def arm(tab: Tab, job: int) -> None:
     """From here on, input in any of the tab's frames is the job's."""
-    top, *children = [frame.document for frame in await tab.documents() if frame.document]
+    top, *children = await tab.app_documents()
     for child in children:
         with suppress(Rejected, Detached, NotInstalled):
             await ARM(await child.main(), job)

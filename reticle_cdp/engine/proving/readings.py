@@ -12,7 +12,7 @@ from ...browser.dom.overlays import read_build_error
 from ...browser.storage.reading import cookies
 from ...browser.stores import StoreWatch
 from ...browser.tab import Tab
-from ...cdp.connection import all_of
+from ...cdp.connection import all_of, may_go_unawaited
 from ...model.proof.facts import AsyncQuestion, DomQuestion, Reading, RendersQuestion, StateQuestion, key_of
 from ...model.wire import Json
 from ...page.bridge import PageCall
@@ -62,7 +62,7 @@ class Readings:
         """Called as the page is asked to settle, so that a reading can share that round trip."""
         if self._watch is None and not self._of_dom:
             check = asyncio.create_task(read_build_error(self._tab))
-            check.add_done_callback(lambda done: done.cancelled() or done.exception())  # It may never be awaited.
+            check.add_done_callback(may_go_unawaited)
             self._overlay = self._tab.journal.cursor, self._tab.journal.clock(), check
         return self._watch.cue() if self._watch else None
 
@@ -115,7 +115,7 @@ class _Page:
     tab: Tab
 
     async def call(self, function: str, gives: Any, *args: Any) -> AsyncIterator[Any]:
-        for document in [frame.document for frame in await self.tab.documents() if frame.document]:
+        for document in await self.tab.app_documents():
             yield await PageCall[..., gives](function)(await document.main(), *args)
 
     async def cookies(self) -> dict[str, str]:

@@ -50,7 +50,7 @@ async def ask_page(tab: Tab, job: int, terms: Terms, patience: float) -> list[Pa
         except (Rejected, Detached):
             return None
 
-    top, *children = [frame.document for frame in await tab.documents() if frame.document]
+    top, *children = await tab.app_documents()
     return list(await asyncio.gather(ask(top), *map(ask_child, children))) if children else [await ask(top)]
 
 

@@ -9,7 +9,8 @@ from .records import Record
 
 Cursor = Annotated[int, Meta(ge=0)]
 Level = Literal["log", "info", "warn", "error"]
-WRITE_METHODS = frozenset({"POST", "PUT", "PATCH", "DELETE"})
+READ_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "TRACE", "PROPFIND", "REPORT", "SEARCH", "QUERY"})
+"""Any other method may write."""
 _STREAM_TYPES = ("text/event-stream", "application/x-ndjson", "application/stream+json", "multipart/x-mixed-replace")
 
 
@@ -64,7 +65,7 @@ class Request(Record, kw_only=True):
 
     @property
     def may_write(self) -> bool:
-        return self.method in WRITE_METHODS and not self.known_read
+        return self.method not in READ_METHODS and not self.known_read
 
     @property
     def endless(self) -> bool:

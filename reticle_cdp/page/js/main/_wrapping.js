@@ -46,7 +46,7 @@ function wrap(owner, name, around) {
     apply(original, self, args) {
       // Libraries take a clean `fetch` from a frame, bind it to their window and remove the frame. Its tracker has
       // stopped by then, and the work is that window's anyway.
-      if (owner === page && self && self !== page) return applyTo(trackerOf(self)?.windowWrappers.get(name) ?? original, self, args);
+      if (owner === page && self && self !== page && self.window === self) return applyTo(trackerOf(self)?.windowWrappers.get(name) ?? original, self, args);
       if (page.closed === true) return applyTo(original, self, args);
       let called = false;
       let returned = false;

@@ -9,6 +9,7 @@
  * @property {number} settlingUntil When the daemon must have asked again, if it is still waiting.
  * @property {number} verdictBy When the verdict has most likely been given, if the latest answer was the last.
  * @property {number} cutoff When chains that renew themselves, and untraced work, stop holding it.
+ * @property {number} animatedUntil The cutoff is no earlier than this, while its animations follow one another.
  * @property {number} steppedAt When work that holds it last ran.
  * @property {Map<string, {count: number, at: number}>} lateLinks Untraced work since the cutoff, by what began it.
  * @property {number} escapedAt When it last handed work to something that we cannot follow.
@@ -81,7 +82,7 @@ let inputCause = null;
 /** @param {number} id @returns {Job} */
 function newJob(id) {
   const began = id ? native.now() : 0;
-  const times = { began, settlingUntil: 0, verdictBy: 0, cutoff: began + HORIZON_MS, steppedAt: began, escapedAt: -Infinity };
+  const times = { began, settlingUntil: 0, verdictBy: 0, cutoff: began + HORIZON_MS, animatedUntil: 0, steppedAt: began, escapedAt: -Infinity };
   return { id, takingInput: false, openCalls: 0, activity: 0, ownSteps: 0, lateLinks: new Map(), touched: new WeakSet(), ...times };
 }
 

@@ -40,6 +40,7 @@ function start() {
     const connect = (/** @type {typeof binding} */ emit) => {
       binding = emit;
       resetJobIds();
+      reportParting();
       reportVisibility();
     };
     const methods = Object.assign({ connect, standDown }, ...features.map((feature) => feature.api));

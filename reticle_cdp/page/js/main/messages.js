@@ -15,6 +15,8 @@ const otherEnds = new WeakMap();
 const startedPorts = new WeakSet();
 /** The job that last used each broadcast channel, by name. @type {Map<string, Job>} */
 const broadcastBy = new Map();
+/** @type {WeakList<any>} */
+const serverFeeds = new WeakList();
 
 /**
  * React batches work behind one message, which may have been posted before the action's code ran. So whenever that
@@ -56,13 +58,23 @@ function isUntouchedFeed(target) {
   return name === "BroadcastChannel" ? broadcastBy.get(target.name) !== latestJob : FEED.test(name);
 }
 
+/** @param {any} feed */
+function isDevServers(feed) {
+  return DEV_SERVER_SOCKET.test(feed.protocol + " " + feed.url);
+}
+
+/** Whether the app's server can push something to the page. */
+function hasOpenFeed() {
+  return serverFeeds.living().some((feed) => feed.readyState === feed.OPEN && !isDevServers(feed));
+}
+
 /**
  * The running code has handed work to something that we cannot follow, so the daemon waits for quiet.
  * @param {any} [peer]
  */
 function noteEscape(peer) {
   const [cause, name] = [currentCause(), interfaceOf(peer)];
-  if (!isAwaited(cause) || (name === "WebSocket" && DEV_SERVER_SOCKET.test(peer.protocol + " " + peer.url))) return;
+  if (!isAwaited(cause) || (name === "WebSocket" && isDevServers(peer))) return;
   const { job } = cause;
   job.escapedAt = native.now();
   if (peer) job.touched.add(peer);
@@ -94,7 +106,9 @@ features.push({
     observeCalls(MessagePort.prototype, "postMessage", (_, port, [message]) => onPortMessage(port, message));
     observeCalls(MessagePort.prototype, "start", (_, port) => startedPorts.add(port));
     observeConstruction("MessageChannel", ({ port1, port2 }) => otherEnds.set(port1, port2).set(port2, port1));
-    for (const name of ["WebSocket", "Worker", "SharedWorker"]) observeConstruction(name, noteEscape);
+    for (const name of ["Worker", "SharedWorker"]) observeConstruction(name, noteEscape);
+    observeConstruction("WebSocket", (socket) => (serverFeeds.add(socket), noteEscape(socket)));
+    observeConstruction("EventSource", (source) => serverFeeds.add(source));
     for (const name of ["back", "forward", "go"]) observeCalls(page.History?.prototype, name, () => noteEscape());
     // Not a wrapper on `postMessage`: the browser would take our frame for the sender.
     listenOnWindow(["message"], () => latestJob.id && noteStep(currentCause()));

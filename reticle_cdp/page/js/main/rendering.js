@@ -1,6 +1,9 @@
 // Animations, whose end may be the next link of an action. Also what the `animation` and `perf` claims read.
 
 const MOST_ANIMATIONS_A_JOB = 200;
+// A chain of animations that is still going after this long is taken for an endless one.
+const LONGEST_SEQUENCE_MS = 3000;
+const NEXT_ANIMATION_MS = 200;
 const MOST_PERF_ENTRIES = 1000;
 const ANIMATION_EVENTS = ["animationstart", "animationend", "transitionrun", "transitionend"];
 // Awaiting a hover tint would slow every click, so one is awaited only if the app listens for it.
@@ -11,6 +14,8 @@ const EARLY_ANIMATION_EVENT = /(animation|transition)(start|run|iteration)$/i;
 const shadowRoots = new WeakList();
 /** @type {WeakSet<Animation>} */
 const knownAnimations = new WeakSet();
+/** The job that found each element already moving, as a carousel is. @type {WeakMap<object, Job>} */
+const movingBefore = new WeakMap();
 /** @type {{job: Job | null, count: number, elements: Map<number, WeakRef<Element>>}} */
 const animated = { job: null, count: 0, elements: new Map() };
 let animationSerial = 0;
@@ -41,11 +46,20 @@ function awaitAnimation(animation, cause) {
   const length = Number(animation.effect?.getComputedTiming().endTime ?? 0) / Math.abs(animation.playbackRate);
   if (animation.playState !== "running") return holdForFrames(cause);
   if (length <= HORIZON_MS) {
-    const entry = hold("task", cause);
+    const [entry, { job }] = [hold("task", cause), cause];
+    if (entry.since < job.began + LONGEST_SEQUENCE_MS && movingBefore.get(targetOf(animation) ?? animation) !== job) {
+      job.animatedUntil = Math.max(job.animatedUntil, entry.since + length + NEXT_ANIMATION_MS);
+      job.cutoff = Math.max(job.cutoff, job.animatedUntil);
+    }
     onFirst(animation, ["finish", "cancel", "remove"], () => afterFrame(() => release(entry)));
   } else if (isHeardFrom(targetOf(animation), EARLY_ANIMATION_EVENT)) {
     hold("task", cause, LINK_MS);
   }
+}
+
+/** @param {Animation} animation */
+function isPaintOnly(animation) {
+  return PAINT_ONLY.test(/** @type {CSSTransition} */ (animation).transitionProperty ?? "");
 }
 
 /** @param {Animation} animation */
@@ -55,16 +69,17 @@ function targetOf(animation) {
 
 /**
  * Looks for the CSS animations and transitions that have begun since the last look.
- * @param {boolean} await_ False to note them only, before an action.
+ * @param {boolean} await_ False to note them only, as an action begins.
  */
 function noteAnimations(await_) {
   for (const root of liveRoots()) {
     for (const animation of root.getAnimations()) {
+      if (!await_ && animation.playState === "running" && !isPaintOnly(animation)) movingBefore.set(targetOf(animation) ?? animation, latestJob);
       if (knownAnimations.has(animation)) continue;
       knownAnimations.add(animation);
       if (!await_ || animation.playState !== "running") continue;
       // Inside a component, ripples and the like are decoration too.
-      const decorative = root !== document || PAINT_ONLY.test(/** @type {CSSTransition} */ (animation).transitionProperty ?? "");
+      const decorative = root !== document || isPaintOnly(animation);
       if (!decorative || isHeardFrom(targetOf(animation), ANIMATION_EVENT)) awaitAnimation(animation, adoptedCause("animation"));
     }
   }

@@ -37,20 +37,34 @@ function followTarget(target, endings, kind, cause) {
 function wrapRequests() {
   wrap(page, "fetch", (fetch, self, args) => {
     const cause = causeOfRequest(args[0]);
-    return follow(callLabelled(cause, fetch, self, args), "request", cause);
+    const promise = callLabelled(cause, fetch, self, args);
+    watchFetch(promise, args, cause);
+    return follow(promise, "request", cause);
   });
-  /** @type {WeakMap<object, unknown>} */
-  const addresses = new WeakMap();
+  /** @type {WeakMap<object, {method: unknown, url: unknown}>} */
+  const opened = new WeakMap();
   /** @type {WeakMap<object, Pending>} */
   const inFlight = new WeakMap();
-  observeCalls(page.XMLHttpRequest?.prototype, "open", (_, request, args) => {
-    addresses.set(request, args[1]);
-    // Reopening ends the earlier request with no event.
-    const earlier = inFlight.get(request);
-    if (earlier) release(earlier);
-  });
+  for (const name of ["open", "setRequestHeader"]) {
+    wrap(page.XMLHttpRequest?.prototype, name, (original, request, args) => {
+      if (name === "open") {
+        opened.set(request, { method: args[0], url: args[1] });
+        // Reopening ends the earlier request with no event.
+        const earlier = inFlight.get(request);
+        if (earlier && inFlight.delete(request)) release(earlier);
+      }
+      try {
+        return applyTo(original, request, args);
+      } catch (error) {
+        // The app may yet do without the header, and send the request.
+        const [call, cause] = [opened.get(request), currentCause()];
+        postTask(() => call && !inFlight.has(request) && request.readyState !== request.DONE && reportRefusal(call.url, call, cause, error));
+        throw error;
+      }
+    });
+  }
   wrap(page.XMLHttpRequest?.prototype, "send", (send, request, args) => {
-    const cause = causeOfRequest(addresses.get(request));
+    const cause = causeOfRequest(opened.get(request)?.url);
     const result = callLabelled(cause, send, request, args);
     if (request.readyState !== request.DONE) inFlight.set(request, followTarget(request, ["loadend"], "request", cause));
     return result;

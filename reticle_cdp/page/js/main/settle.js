@@ -36,8 +36,8 @@ function arm(id) {
   if (id !== expectedJob) restoreListeners();
   expectedJob = 0;
   ownError = installError;
-  noteAnimations(false);
   beginJob(id);
+  noteAnimations(false);
   geometryChanged();
   watchAttributes(liveRoots());
   rememberStorage();
@@ -90,6 +90,19 @@ function beginDraining() {
   draining = { job: latestJob, ownSteps: latestJob.ownSteps, until: limit, timers, requests };
 }
 
+/** @type {WeakSet<Element>} */
+const knownRefreshes = new WeakSet();
+
+/** A `<meta http-equiv=refresh>` that leads away is a timer like any other. It starts when the document has loaded. */
+function awaitRefresh() {
+  const meta = document.readyState === "complete" && document.querySelector("meta[http-equiv=refresh i]");
+  if (!meta || knownRefreshes.has(meta)) return;
+  knownRefreshes.add(meta);
+  const [, seconds, address = ""] = /^\s*(\d*)[\d.]*[\s;,]+(?:url\s*=\s*)?["']?([^"']*)/i.exec(meta.getAttribute("content") ?? "") ?? [];
+  const [delay, leadsAway] = [Number(seconds) * 1000, address && URL.parse(address, document.baseURI)?.href !== location.href];
+  if (leadsAway && delay <= HORIZON_MS) hold("task", rootCause(true, false), delay + USUAL_GAP_MS);
+}
+
 /**
  * Resolves once the job has nothing pending and still nothing two tasks later, or at the end of the slice.
  * @param {number} id A document that began after the action has only its load to wait for.
@@ -105,7 +118,7 @@ function settle(id, terms) {
   }
   job.openCalls++;
   const began = native.now();
-  job.cutoff = began + terms.cutoffMs;
+  job.cutoff = Math.max(began + terms.cutoffMs, job.animatedUntil);
   let servedUntil = -Infinity;
   let checking = false;
   let scannedAt = -1;
@@ -123,6 +136,7 @@ function settle(id, terms) {
       if (geometryChanged()) holdForFrames(adoptedCause("geometry"));
     }
     scannedAt = job.activity;
+    awaitRefresh();
     // Any step of the action's may be the one that fills the queue.
     if (!terms.drain || (draining.job === job && draining.ownSteps === job.ownSteps)) return;
     const { timer, task } = countPending(terms, servedUntil).counts;
@@ -153,7 +167,7 @@ function settle(id, terms) {
       job.verdictBy = idle && now > job.escapedAt + HORIZON_MS ? now + USUAL_GAP_MS : job.settlingUntil;
       const times = { sinceEscapeMs: job.escapedAt < 0 ? null : now - job.escapedAt, sinceStepMs: now - job.steppedAt };
       const { counts, longTimers } = countPending(terms, servedUntil);
-      resolve({ ...counts, ...times, longTimers, idle, late: attachedLate, storage: storageChanges() });
+      resolve({ ...counts, ...times, longTimers, idle, late: attachedLate, listening: hasOpenFeed(), storage: storageChanges() });
       if (idle && terms.cue) announce(terms.cue);
     };
     /** @param {() => void} step */
