@@ -1,7 +1,6 @@
 """The verdict rule: an ordered list of clauses, of which the first that applies decides."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -40,16 +39,8 @@ _NEXT_STEP = {
     Reason.NOTHING_DECLARED: "Declare the consequence to prove it.",
     Reason.VACUOUS_GRADE: "Claim something that a broken app would not do.",
 }
+_Clause = tuple[Reason, str, Objection | None]
 _PRESENCE_ADVICE = "This proves presence only; add a net or state part to prove the effect."
-
-
-@dataclass(frozen=True)
-class _Case:
-    predicate: Predicate | None
-    evidence: Evidence
-    outcome: Outcome
-    writes: list[Request]
-    objections: list[Objection]
 
 
 def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: bool = True) -> Judgement:
@@ -57,7 +48,7 @@ def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: b
     writes = judged_writes(predicate, evidence) if contradictions else []
     outcome = _outcome(predicate, writes, evidence)
     objections = find_contradictions(predicate, outcome, writes, evidence) if contradictions else []
-    reason, why, objection = next(_clauses(_Case(predicate, evidence, outcome, writes, objections)))
+    reason, why, objection = next(_clauses(predicate, evidence, outcome, writes, objections))
     grade, passed = predicate.overall_grade() if predicate else Grade.NONE, reason is Reason.PROVED
     found = tuple(dict.fromkeys((objection.kind, objection.counter) for objection in objections))[:MOST_CONTRADICTIONS]
     gap = gap_in(evidence, (Channel.WRITES,))
@@ -121,16 +112,20 @@ def _outcome(predicate: Predicate | None, writes: list[Request], evidence: Evide
     return outcome
 
 
-def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Objection | None]]:
-    predicate, evidence, outcome = case.predicate, case.evidence, case.outcome
-
-    def doubt(reason: Reason) -> Iterator[tuple[Reason, str, None]]:
+def _clauses(
+    predicate: Predicate | None,
+    evidence: Evidence,
+    outcome: Outcome,
+    writes: list[Request],
+    objections: list[Objection],
+) -> Iterator[_Clause]:
+    def doubt(reason: Reason) -> Iterator[_Clause]:
         if reason in outcome.doubts:
             yield reason, f"Could not tell: {outcome.doubts[reason]}", None
 
-    def contradiction(tier: Tier, reason: Reason) -> Iterator[tuple[Reason, str, Objection]]:
+    def contradiction(tier: Tier, reason: Reason) -> Iterator[_Clause]:
         lead = "The claim held, but" if outcome.truth and outcome.said else "In the window,"
-        return ((reason, f"{lead} {f.counter}", f) for f in case.objections if f.kind.tier is tier)
+        return ((reason, f"{lead} {f.counter}", f) for f in objections if f.kind.tier is tier)
 
     # A page that is gone or was never driven leaves every question unanswered, which says nothing of the claim.
     if evidence.obstacle:
@@ -144,7 +139,7 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Objection | None]]:
         yield Reason.EVIDENCE_INCOMPLETE, evidence.outdated, None
     yield from doubt(Reason.CAPABILITY_ABSENT)
     yield from doubt(Reason.INCONCLUSIVE)
-    hard = [objection.counter for objection in case.objections if objection.kind.tier is Tier.NO]
+    hard = [objection.counter for objection in objections if objection.kind.tier is Tier.NO]
     if evidence.cut_short and not hard and not (outcome.truth is False and outcome.firm):
         yield Reason.WINDOW_CLOSED_EARLY, evidence.cut_short, None
     if outcome.truth is False:
@@ -155,19 +150,19 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Objection | None]]:
     if outcome.truth and (read := unfinished_reload(predicate, evidence)):
         yield Reason.WINDOW_CLOSED_EARLY, f"{outcome.said[0]}, but {describe(read, evidence)}", None
     yield from doubt(Reason.OUTCOME_PENDING)
-    for write in case.writes:
+    for write in writes:
         if write.status == 202 and not any(claim.status == 202 for claim in claims_on(write, predicate)):
             yield Reason.OUTCOME_PENDING, f"{describe(write, evidence)} only accepted the work", None
     yield from contradiction(Tier.UNKNOWN, Reason.EVIDENCE_INCOMPLETE)
     yield from doubt(Reason.EVIDENCE_INCOMPLETE)
-    yield from _doubtful_failures(case)
+    yield from _doubtful_failures(predicate, writes, evidence)
     yield from doubt(Reason.ABSENCE_BLIND_SPOT)
     yield from doubt(Reason.UNCLEAN_CAPTURE)
     # A lost write may have failed. With no action, it is no loss to have missed those from before we attached.
     if (gap := gap_in(evidence, (Channel.WRITES,))) and (evidence.acted or gap.loss is not Coverage.BLIND_SPOT):
         yield Reason.UNCLEAN_CAPTURE, f"Could not tell: {gap.said[0]}", None
     yield from doubt(Reason.OUTCOME_UNREAD)
-    for write in case.writes:
+    for write in writes:
         if is_unread(write):
             yield Reason.OUTCOME_UNREAD, f"The reply to {describe(write, evidence)} could not be read", None
     yield from doubt(Reason.UNSETTLED)
@@ -188,13 +183,13 @@ def _clauses(case: _Case) -> Iterator[tuple[Reason, str, Objection | None]]:
         yield Reason.PROVED, f"The claim held: {outcome.said[0]}", None
 
 
-def _doubtful_failures(case: _Case) -> Iterator[tuple[Reason, str, None]]:
-    doubtful = own_writes(case.predicate, case.evidence, Attribution.DOUBTFUL)
+def _doubtful_failures(predicate: Predicate | None, writes: list[Request], evidence: Evidence) -> Iterator[_Clause]:
+    doubtful = own_writes(predicate, evidence, Attribution.DOUBTFUL)
     for write in doubtful:
-        objection = fault_of(write, case.writes + doubtful, case.predicate, case.evidence)
-        unanswered = not case.evidence.settled or (write.via_service_worker and write.status is None)
-        if objection or (write.open and case.evidence.acted and unanswered):
-            counter = objection.counter if objection else describe(write, case.evidence)
+        objection = fault_of(write, writes + doubtful, predicate, evidence)
+        unanswered = not evidence.settled or (write.via_service_worker and write.status is None)
+        if objection or (write.open and evidence.acted and unanswered):
+            counter = objection.counter if objection else describe(write, evidence)
             sender = "a service or shared worker" if write.via_service_worker else "work that began before the action"
             yield Reason.EVIDENCE_INCOMPLETE, f"{counter}, sent by {sender}", None
 

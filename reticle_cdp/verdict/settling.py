@@ -102,14 +102,14 @@ class Pace:
 @dataclass(frozen=True, kw_only=True)
 class Settling:
     predicate: Predicate | None
-    drain: bool
-    frames: bool
+    drain: bool = False
+    frames: bool = False
     opened_at: float
     input_ended: float
     began: float
-    cutoff: float
-    """After this, chains that renew themselves and work that was not traced no longer hold the action."""
-    busy_at: float
+    extended_to: float = 0
+    """How far the action's writes and loads have moved the cutoff."""
+    busy_at: float = 0
     retrying: bool = False
     met_at: float | None = None
     quiet_until: float | None = None
@@ -120,24 +120,14 @@ class Settling:
     still_rounds: int = 0
 
     @property
+    def cutoff(self) -> float:
+        """After this, chains that renew themselves and work that was not traced no longer hold the action."""
+        return max(self.input_ended + HORIZON, self.extended_to)
+
+    @property
     def adopts_until(self) -> float:
         """A request that was not traced may be the action's if it began by now: a chain may run on past the cutoff."""
         return max(self.cutoff, self.stepped_at + DELIVERY_LAG)
-
-
-def begin(
-    predicate: Predicate | None, *, opened_at: float, input_ended: float, now: float, drain: bool, frames: bool = False
-) -> Settling:
-    return Settling(
-        predicate=predicate,
-        drain=drain,
-        frames=frames,
-        opened_at=opened_at,
-        input_ended=input_ended,
-        began=now,
-        cutoff=input_ended + HORIZON,
-        busy_at=input_ended,
-    )
 
 
 def terms(state: Settling, now: float, deadline: float, cue: str | None) -> Terms:
@@ -157,7 +147,7 @@ def advance(told: Settling, look: Look) -> tuple[Settling, Pace]:
     writes = own_writes(told.predicate, evidence) if evidence.acted else []
     state = replace(told, met_at=_met_at(told, look), stepped_at=_stepped_at(told, look))
     retrying = _may_be_retried(told.predicate, writes, evidence)
-    state = replace(state, cutoff=_cutoff(state, look, writes), retrying=retrying)
+    state = replace(state, extended_to=_cutoff(state, look, writes), retrying=retrying)
     state = replace(state, quiet_until=_quiet_until(state, look))
     holding = _holding(state, look, writes)
     idle = all(report.idle for report in look.reports)
@@ -171,7 +161,7 @@ def advance(told: Settling, look: Look) -> tuple[Settling, Pace]:
     # One frame's message to another is in neither's count, so several frames must be found still twice running.
     sure = state.still_rounds >= min(2, len(look.reports)) and not _terms_were_stale(told, state, now)
     heard = [request.ended_at or request.at for request in in_window(evidence) if not request.asset]
-    quiet_for = 0 if look.outrun else now - max([state.busy_at, *heard])
+    quiet_for = 0 if look.outrun else now - max([state.input_ended, state.busy_at, *heard])
     quiet_left = 0.0 if state.quiet_until is None else state.quiet_until - now
     rest = min(SLICE, quiet_left) if quiet_left > 0 else SLICE / 2
     # A busy page has just spent a slice waiting, and an unsure round is to be confirmed at once.

@@ -3,7 +3,7 @@
 import pytest
 
 from reticle_cdp.model.proof.records import Attribution
-from reticle_cdp.verdict.settling import Look, PageReport, advance, begin, terms
+from reticle_cdp.verdict.settling import Look, PageReport, Settling, advance, terms
 from tests.support.claims import SAVED
 from tests.support.evidence import APP, OPEN, sent, window
 
@@ -14,7 +14,7 @@ class Action:
     """Times are in seconds since its input."""
 
     def __init__(self):
-        self.state = begin(window(SAVED)[0], opened_at=START, input_ended=START, now=START, drain=False)
+        self.state = Settling(predicate=window(SAVED)[0], opened_at=START, input_ended=START, began=START)
 
     def is_settled(self, at, *requests, frames=1, **report):
         reports = (PageReport(**{"idle": True} | report),) * frames

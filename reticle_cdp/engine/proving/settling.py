@@ -11,7 +11,7 @@ from ...claims.requests import is_own, is_write
 from ...model.proof.evidence import Evidence
 from ...page.bridge import NotInstalled, PageCall
 from ...predicates import Predicate
-from ...verdict.settling import DELIVERY_LAG, HORIZON, Loading, PageReport, Settling, Terms, begin
+from ...verdict.settling import DELIVERY_LAG, HORIZON, Loading, PageReport, Settling, Terms
 
 ARM = PageCall[[int], None]("arm")
 SETTLE = PageCall[[int, Terms], PageReport]("settle")
@@ -20,8 +20,8 @@ SETTLE = PageCall[[int, Terms], PageReport]("settle")
 def begin_at(tab: Tab, mark: Mark, predicate: Predicate | None, *, drain: bool, frames: bool = False) -> Settling:
     now = tab.journal.clock()
     input_ended = now if tab.journal.acting else mark.at
-    state = begin(predicate, opened_at=mark.at, input_ended=input_ended, now=now, drain=drain, frames=frames)
-    return replace(state, syncing=tab.journal.acting and _is_syncing(tab, mark))
+    state = Settling(predicate=predicate, opened_at=mark.at, input_ended=input_ended, began=now)
+    return replace(state, drain=drain, frames=frames, syncing=tab.journal.acting and _is_syncing(tab, mark))
 
 
 def _is_syncing(tab: Tab, mark: Mark) -> bool:

@@ -78,14 +78,11 @@ function wrap(owner, name, around) {
  * @param {"value" | "get" | "set"} [part]
  */
 function observeCalls(owner, name, after, part) {
+  const observe = guarded(after);
   /** @param {Function} original @param {any} self @param {any[]} args */
   function apply(original, self, args) {
     const result = applyTo(original, self, args);
-    try {
-      after(result, self ?? page, args);
-    } catch (error) {
-      noteOwnError(error);
-    }
+    observe(result, self ?? page, args);
     return result;
   }
   replaceWithProxy(owner, name, { apply }, part);
