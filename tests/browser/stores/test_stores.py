@@ -5,6 +5,7 @@ import json
 import pytest
 
 from reticle_cdp import ReticleError
+from tests.support.claims import all_of
 from tests.support.waiting import eventually
 
 LONG, SHORT = 20_000, 200
@@ -200,3 +201,62 @@ def test_a_development_servers_socket(reticle, visit, site, person, message, is_
     assert [log["text"] for log in eventually(lambda: reticle.observe(action="console")["logs"])] == ["heard"]
     assert reticle.observe(filters=["stream"], since=0)["events"] == []
     assert reticle.assert_(predicate=saved)["verified"] == ("unknown" if is_edit else "yes")
+
+
+# What Prototype.js 1.6 and MooTools 1.2 do to the built-ins, and the names that apps most often take for their own.
+ALTERED = {
+    "own classes": "function Set() {} function Map() {} function Node() {} var URL = '/x', Request = {};",
+    "array methods that we must not call": """
+      for (const name of 'map filter find findLast some every forEach flat flatMap includes reverse sort'.split(' ')) {
+        const original = Array.prototype[name];
+        Array.prototype[name] = function (...given) {
+          if (/stores[.]js/.test(new Error().stack.split('\\n')[2])) throw new Error(`${name} is the app's`);
+          return original.apply(this, given);
+        };
+      }""",
+    "old libraries": """
+      const each = (list, visit) => { for (let index = 0; index < list.length; index++) visit(list[index], index) };
+      Object.assign(Array.prototype, {
+        map(change) { const all = []; each(this, (one, at) => all.push(change(one, at))); return all },
+        filter(test) { const all = []; each(this, (one, at) => test(one, at) && all.push(one)); return all },
+        find(test) { return this.filter(test)[0] },
+        some(test) { return this.filter(test).length > 0 },
+        every(test) { return this.filter(test).length === this.length },
+        reduce() { return this.length > 1 ? this : this[0] },
+        entries() { return this.slice() },
+        toJSON() { return `[${this.join(', ')}]` },
+      });
+      Date.prototype.toJSON = function () { return `"${this.toISOString().slice(0, 19)}Z"` };
+      Array.from = (item) => (Array.isArray(item) ? item : [item]);
+      Object.keys = Object.values = Object.entries = () => [];
+      window.JSON = {encode() {}, decode() {}};
+      window.Event = function (event) { this.target = event.target.tagName.toLowerCase() };""",
+}
+SHOP = f"""<button>Save</button><input value=Ada><script>{STORE}
+  const a = offer('a', {{n: 1, rows: [[1], [2]], when: new Date(0), tags: new Set(['x']), index: new Map([[1, 'y']])}});
+  const stock = Object.assign(/native/.test(Node) ? {{}} : new Node(), {{left: 12}});
+  const query = {{queryKey: ['stock', {{ids: [7]}}], state: {{data: stock}}}};
+  const cache = {{getAll: () => [query], subscribe() {{}}}};
+  const provider = {{type() {{}}, memoizedProps: {{client: {{getQueryCache: () => cache}}}}}};
+  document.body.__reactContainer$x = {{stateNode: {{current: {{child: provider}}}}}};
+</script>"""
+
+
+@pytest.mark.parametrize("late", [False, True], ids=["attached first", "attached late"])
+@pytest.mark.parametrize("name", ALTERED)
+def test_a_page_that_has_altered_the_built_ins(name, late, make_reticle, person, site):
+    click = "a.set({n: 2}); a.set({n: 3}); a.set({n: 4}); __reticle.signal('saved', a.getState())"
+    url = site.page(SHOP, ALTERED[name], click=click)
+    if late:
+        person.open(url)
+    reticle = make_reticle()
+    if not late:
+        reticle.navigate(url=url)
+    epoch = "1970-01-01T00:00:00.000Z"
+    assert reticle.look(action="state")["stores"] == {
+        "a": {"n": 1, "rows": [[1], [2]], "when": epoch, "tags": ["x"], "index": {"1": "y"}},
+        "query": {'stock/{"ids":[7]}': {"data": {"left": 12}}},
+    }
+    saved = {"kind": "signal", "name": "saved", "dataMatches": {"rows.1.0": 2, "when": epoch}}
+    result = reticle.click(until=all_of(state("n", equals=3, transient=True), saved), timeout_ms=LONG)
+    assert result["verified"] == "yes", result

@@ -13,6 +13,7 @@ function copyBuiltins(names) {
   const realm = frame?.contentWindow ?? page;
   const { defineProperty, getOwnPropertyDescriptor, ownKeys, apply } = realm.Reflect;
   const tagOf = realm.Object.prototype.toString;
+  const dateToJson = realm.Date.prototype.toJSON;
 
   /** @param {object} owner @param {string} key */
   function describe(owner, key) {
@@ -51,9 +52,20 @@ function copyBuiltins(names) {
     return Own;
   }
 
+  /** Old libraries give arrays and dates a `toJSON` that returns JSON text. @this {any} @param {string} key @param {unknown} value */
+  function ignoreAddedToJson(key, value) {
+    const given = typeof value === "string" ? this[key] : null;
+    if (apply(tagOf, given, []) === "[object Date]") return apply(dateToJson, given, []);
+    return own.Array.isArray(given) ? given : value;
+  }
+
   /** @type {any} */
   const own = { __proto__: null };
   for (const name of names) own[name] = page[name];
+  // MooTools has its own `Event` and `Element`, and many apps a `Node`. An instance still leads to the browser's classes.
+  for (let link of [document.createEvent("Event"), document.createElement("input")]) {
+    while ((link = realm.Reflect.getPrototypeOf(link))) own[link.constructor.name] = link.constructor;
+  }
   for (const name of STATICS) {
     const original = realm[name];
     own[name] = copyMembers(original, typeof original === "function" ? apply(realm.Function.prototype.bind, original, []) : {});
@@ -66,6 +78,8 @@ function copyBuiltins(names) {
   own.Object.defineProperty = (/** @type {object} */ owner, /** @type {string} */ key, /** @type {object} */ descriptor) =>
     defineProperty(owner, key, { __proto__: null, ...descriptor });
   own.Reflect.getOwnPropertyDescriptor = describe;
+  const { stringify } = realm.JSON;
+  own.JSON.stringify = (/** @type {unknown} */ value) => stringify(value, "toJSON" in [] ? ignoreAddedToJson : undefined);
   own.Proxy = realm.Proxy;
   own.WeakRef = realm.WeakRef;
   // An async function's promise is the engine's own, even where a library has replaced `Promise`.

@@ -2,17 +2,12 @@
 
 const MOST_SIGNAL_CHARACTERS = 64_000;
 
-/** Old libraries give arrays a `toJSON` that makes strings of them. @this {any} @param {string} key @param {unknown} value */
-function keepArrays(key, value) {
-  return typeof value === "string" && Array.isArray(this[key]) ? this[key] : value;
-}
-
 /** @param {unknown} name @param {unknown} data */
 function reportSignal(name, data) {
   const fact = { type: "signal", name: String(name).slice(0, 200), label: labelOf(currentCause()) };
   let text;
   try {
-    text = JSON.stringify(data ?? null, keepArrays);
+    text = JSON.stringify(data ?? null);
   } catch {
     // Cyclic data must not throw into the app; the signal itself still counts.
   }

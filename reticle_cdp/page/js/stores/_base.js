@@ -5,7 +5,7 @@ const page = globalThis;
 const MOST_ELEMENTS = 50_000;
 
 /** Where two adapters find one store, the lower `rank` names it. @type {{rank: number, find: (scan: PageScan) => Store[]}[]} */
-const adapters = [];
+const adapters = listOf();
 
 /**
  * Gives undefined if `read` throws. The app's getters may throw, and our listeners must never throw into the app.
@@ -30,13 +30,12 @@ function isObject(value) {
  */
 function hasMethods(value, ...names) {
   const holds = (/** @type {string} */ name) => name in value && typeof value[name] === "function";
-  return (isObject(value) || typeof value === "function") && attempt(() => names.every(holds)) === true;
+  return (isObject(value) || typeof value === "function") && attempt(() => listOf(names).every(holds)) === true;
 }
 
 /** The value of a property whose name has a random suffix. @param {any} node @param {string} prefix */
 function expando(node, prefix) {
-  const key = Object.keys(node).find((name) => name.startsWith(prefix));
-  return key && node[key];
+  for (const key of Object.keys(node)) if (key.startsWith(prefix)) return node[key];
 }
 
 /**

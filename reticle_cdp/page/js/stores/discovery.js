@@ -16,7 +16,7 @@ const storeNames = new WeakMap();
 function findRoots(thorough) {
   const top = reactRootOf(document);
   /** @type {{reactRoots: any[], vueApps: any[]}} */
-  const found = { reactRoots: top ? [top] : [], vueApps: [] };
+  const found = { reactRoots: listOf(top ? [top] : []), vueApps: listOf() };
   if (top && !thorough) return found;
   walkElements((element) => {
     const root = reactRootOf(element);
@@ -39,8 +39,8 @@ function variablesOf(fibers, thorough) {
     const worthOpening = thorough || variablesSeenBy.has(component) || uses.length || atomUses(fiber).length;
     if (isDevelopment(fiber) && worthOpening) wanted.set(component, { opens: component, named: true });
   }
-  unopened = new Map([...wanted].filter(([key]) => !variablesSeenBy.has(key)).slice(0, MOST_SCOPES_AT_ONCE));
-  return [...wanted.keys()].flatMap((key) => variablesSeenBy.get(key) ?? []);
+  unopened = new Map(listOf(wanted).filter(([key]) => !variablesSeenBy.has(key)).slice(0, MOST_SCOPES_AT_ONCE));
+  return listOf(wanted.keys()).flatMap((key) => variablesSeenBy.get(key) ?? []);
 }
 
 /** @param {any} value */
@@ -54,9 +54,10 @@ function isWorthKeeping(value) {
  */
 function adoptScopes(opened, ...scopeLists) {
   /** @param {object} holder @returns {[string, any][]} */
-  const entriesOf = (holder) => Object.keys(holder).map((name) => [name, attempt(() => Reflect.get(holder, name))]);
-  opened.wanted.forEach(([key, { named }], index) => {
-    const variables = Array.from(scopeLists[index] ?? [])
+  const entriesOf = (holder) => listOf(Object.keys(holder)).map((name) => [name, attempt(() => Reflect.get(holder, name))]);
+  listOf(opened.wanted).forEach(([key, { named }], index) => {
+    // The inspector's list has no prototype, so it cannot be iterated.
+    const variables = listOf(Array.from(scopeLists[index] ?? []))
       .filter((scope) => scope.description !== "Global")
       .flatMap((scope) => entriesOf(scope.object))
       .flatMap(([name, value]) => (IMPORTED_MODULE.test(name) && isObject(value) ? entriesOf(value) : [/** @type {[string, any]} */ ([name, value])]));
@@ -84,7 +85,7 @@ function findStores(thorough) {
   const { reactRoots, vueApps } = findRoots(thorough);
   for (const root of reactRoots) attempt(() => countCommits(root));
   const fibers = reactRoots.flatMap((root) => fibersUnder(root.current));
-  const scan = { fibers, vueApps, variables: attempt(() => variablesOf(fibers, thorough)) ?? [] };
+  const scan = { fibers, vueApps, variables: attempt(() => variablesOf(fibers, thorough)) ?? listOf() };
   /** @type {Map<object, Store>} */
   const stores = new Map();
   for (const adapter of adapters.toSorted((a, b) => a.rank - b.rank)) {
@@ -94,14 +95,14 @@ function findStores(thorough) {
       else if (stores.size < MOST_STORES) stores.set(store.key, store);
     }
   }
-  return { stores: assignNames([...stores.values()]), reactRoots: reactRoots.filter((root) => counted.has(root)) };
+  return { stores: assignNames(listOf(stores.values())), reactRoots: reactRoots.filter((root) => counted.has(root)) };
 }
 
 /** The stores with exactly that name, or else those with that library or alias. @param {Store[]} stores @param {string | null} name */
 function storesMatching(stores, name) {
   if (name === null) return stores;
   const exact = stores.filter((store) => store.name === name);
-  return exact.length ? exact : stores.filter((store) => store.library === name || store.aliases?.includes(name));
+  return exact.length ? exact : stores.filter((store) => store.library === name || listOf(store.aliases).includes(name));
 }
 
 /** @param {Store} store @param {string} path @param {(value: unknown) => {value: unknown, cut: boolean}} copy @returns {Answer} */

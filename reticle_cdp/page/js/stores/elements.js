@@ -1,6 +1,6 @@
 // What the frameworks know of an element, and which elements a component has drawn.
 
-const HANDLED_EVENTS = ["click", "submit", "change", "input", "keydown", "pointerdown", "mousedown"];
+const HANDLED_EVENTS = listOf(["click", "submit", "change", "input", "keydown", "pointerdown", "mousedown"]);
 const MOST_COMPONENTS = 10;
 const MOST_KEPT = 200;
 
@@ -23,7 +23,7 @@ function takeClues(id, element = offered) {
   keptClues.set(id, { element: new WeakRef(element), handler: handler && new WeakRef(handler) });
   if (keptClues.size > MOST_KEPT) keptClues.delete([...keptClues.keys()][0]);
   const { components = [], frames, declared } = componentInfoOf(element) ?? {};
-  const names = components.slice(0, MOST_COMPONENTS).map((name) => name.slice(0, 80));
+  const names = listOf(components).slice(0, MOST_COMPONENTS).map((name) => name.slice(0, 80));
   return { tag: element.localName, components: names, frames, declared: sourceAttributeOf(element) ?? declared, handled: Boolean(handler) };
 }
 
@@ -38,10 +38,10 @@ function componentInfoOf(element) {
 
 /** A handler that a framework calls from a listener of its own. @param {any} element @returns {Function | undefined} */
 function handlerOf(element) {
-  const bySymbol = (/** @type {string} */ name) => element[Object.getOwnPropertySymbols(element).find((key) => key.description === name) ?? Symbol()];
+  const bySymbol = (/** @type {string} */ name) => element[listOf(Object.getOwnPropertySymbols(element)).find((key) => key.description === name) ?? Symbol()];
   const [props, vue, svelte] = [expando(element, "__reactProps$") || {}, bySymbol("_vei") ?? {}, bySymbol("events") ?? {}];
-  const on = (/** @type {any} */ holder, /** @type {string} */ type) => holder[Object.keys(holder).find((key) => key.toLowerCase() === "on" + type) ?? ""];
-  const own = HANDLED_EVENTS.flatMap((type) => [on(props, type), on(vue, type)?.value, svelte[type] ?? element["__" + type]].flat());
+  const on = (/** @type {any} */ holder, /** @type {string} */ type) => holder[listOf(Object.keys(holder)).find((key) => key.toLowerCase() === "on" + type) ?? ""];
+  const own = HANDLED_EVENTS.flatMap((type) => listOf([on(props, type), on(vue, type)?.value, svelte[type] ?? element["__" + type]]).flat());
   return own.find((handler) => typeof handler === "function") ?? (submittedForm(element) && handlerOf(element.form));
 }
 

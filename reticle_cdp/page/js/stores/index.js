@@ -31,11 +31,11 @@ const api = {
   /** @param {Element} element @param {string} path @param {number} depth @param {number} characters */
   readComponent(element, path, depth, characters) {
     const { own, components = [] } = componentInfoOf(element) ?? {};
-    const stores = own ? [{ key: element, library: "component", name: components[0] ?? "component", read: own }] : [];
+    const stores = listOf(own ? [{ key: element, library: "component", name: components[0] ?? "component", read: own }] : []);
     const within = /^(state|props)\b|^$/.test(path) ? path : `state.${path}`;
     return answersFrom(stores, { path: within, store: null }, depth, characters);
   },
-  unopened: () => Object.assign([...unopened.values()].map(({ opens }) => opens), { wanted: [...unopened] }),
+  unopened: () => Object.assign(listOf(unopened.values()).map(({ opens }) => opens), { wanted: [...unopened] }),
   adoptScopes,
   takeClues,
   /** @param {number} id @param {"element" | "handler"} which */

@@ -18,7 +18,7 @@ adapters.push({
   rank: 1,
   find({ fibers, variables }) {
     const uses = fibers.flatMap(atomUses);
-    return [...new Set(uses.map(({ store }) => store))].map((store) => {
+    return listOf(new Set(uses.map(({ store }) => store))).map((store) => {
       /** @type {Map<string, object>} */
       const atoms = new Map();
       for (const atom of new Set(uses.filter((use) => use.store === store).map((use) => use.atom))) {
@@ -30,9 +30,9 @@ adapters.push({
         key: store,
         library: "jotai",
         name: "jotai",
-        read: () => Object.fromEntries([...atoms].map(([name, atom]) => [name, attempt(() => store.get(atom))])),
+        read: () => Object.fromEntries(listOf(atoms).map(([name, atom]) => [name, attempt(() => store.get(atom))])),
         subscribe(changed) {
-          const undo = [...atoms.values()].map((atom) => store.sub(atom, changed));
+          const undo = listOf(atoms.values()).map((atom) => store.sub(atom, changed));
           return () => undo.forEach((unsubscribe) => unsubscribe());
         },
       };

@@ -36,7 +36,7 @@ function countCommits(root) {
 }
 
 function stopCountingCommits() {
-  for (const root of [...countedRoots].flatMap((held) => held.deref() ?? [])) {
+  for (const root of listOf(countedRoots).flatMap((held) => held.deref() ?? [])) {
     Object.defineProperty(root, "current", { value: root.current, writable: true });
     counted.delete(root);
   }
@@ -45,8 +45,7 @@ function stopCountingCommits() {
 
 /** In document order, without going below a fiber for which `stops` holds. @param {any} top @param {(fiber: any) => boolean} [stops] */
 function fibersUnder(top, stops) {
-  /** @type {any[]} */
-  const fibers = [];
+  const fibers = listOf();
   const stack = [top.child];
   while (stack.length && fibers.length < MOST_FIBERS) {
     const fiber = stack.pop();
@@ -59,8 +58,8 @@ function fibersUnder(top, stops) {
 
 /** @param {any} fiber @returns {any[]} */
 function hooksOf(fiber) {
-  const hooks = [];
-  if (typeof fiber.type === "string") return [];
+  const hooks = listOf();
+  if (typeof fiber.type === "string") return hooks;
   for (let hook = fiber.memoizedState; isObject(hook) && "queue" in hook && hooks.length < 1000; hook = hook.next) hooks.push(hook);
   return hooks;
 }
@@ -80,13 +79,13 @@ function componentOf({ type }) {
 function componentNames(fiber) {
   const component = componentOf(fiber);
   const own = component && (fiber.elementType?.displayName || fiber.type.displayName || component.name);
-  const served = Array.isArray(fiber._debugInfo) ? fiber._debugInfo.map((/** @type {any} */ info) => info?.name).reverse() : [];
-  return [own, ...served].filter((name) => name && typeof name === "string");
+  const served = Array.isArray(fiber._debugInfo) ? listOf(fiber._debugInfo).map((info) => info?.name).reverse() : [];
+  return listOf([own, ...served]).filter((name) => name && typeof name === "string");
 }
 
 /** @param {any} fiber */
 function ancestorsOf(fiber) {
-  const ancestors = [];
+  const ancestors = listOf();
   for (let at = fiber; at && ancestors.length < 1000; at = at.return) ancestors.push(at);
   return ancestors;
 }
@@ -94,7 +93,7 @@ function ancestorsOf(fiber) {
 /** An element points at either of its fiber's two copies; only the one in the current tree is up to date. @param {Element} element */
 function currentAncestors(element) {
   const [top, ...rest] = ancestorsOf(expando(element, "__reactFiber$")).reverse();
-  const ancestors = [top?.stateNode?.current];
+  const ancestors = listOf([top?.stateNode?.current]);
   for (const fiber of rest) {
     let next = ancestors[0]?.child;
     while (next && next !== fiber && next !== fiber.alternate) next = next.sibling;
@@ -105,7 +104,7 @@ function currentAncestors(element) {
 
 /** A fiber keeps the stack of its first element, though another branch of the code may have written its latest. @param {any[]} ancestors */
 function latestElement([fiber, ...above]) {
-  const children = above.slice(0, 3).flatMap((holder) => [holder.memoizedProps?.children ?? holder.memoizedProps].flat(3));
+  const children = listOf(above).slice(0, 3).map((holder) => holder.memoizedProps?.children ?? holder.memoizedProps).flat(3);
   return children.find((one) => isObject(one) && one.props === fiber.memoizedProps && one._debugStack);
 }
 

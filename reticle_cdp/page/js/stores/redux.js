@@ -3,7 +3,7 @@
 adapters.push({
   rank: 1,
   find: ({ fibers, variables }) =>
-    [...fibers.map((fiber) => componentOf(fiber) && fiber.memoizedProps?.store), ...variables.map(([, value]) => value)]
+    listOf([...fibers.map((fiber) => componentOf(fiber) && fiber.memoizedProps?.store), ...variables.map(([, value]) => value)])
       .filter((store) => hasMethods(store, "getState", "subscribe", "dispatch", "replaceReducer"))
       .map((store) => ({ ...subscribable(store), library: "redux", name: "redux" })),
 });

@@ -9,7 +9,7 @@ function subscribable(store) {
 adapters.push({
   rank: 0,
   find: () =>
-    [...(page.__reticleStores instanceof Map ? page.__reticleStores : [])].flatMap(([name, store]) => {
+    listOf(page.__reticleStores instanceof Map ? page.__reticleStores : []).flatMap(([name, store]) => {
       // A Zustand hook is a function too, and must not be called.
       const access = hasMethods(store, "getState") ? subscribable(store) : typeof store === "function" && { key: store, read: () => store() };
       return access ? [{ ...access, library: "registered", name: String(name), mutable: true }] : [];

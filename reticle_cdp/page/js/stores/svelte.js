@@ -4,7 +4,7 @@
 function svelteInfo(element) {
   const meta = element?.__svelte_meta;
   if (typeof meta?.loc?.file !== "string") return null;
-  const files = [meta.loc.file];
+  const files = listOf([meta.loc.file]);
   for (let block = meta.parent; block; block = block.parent) if (block.type === "component") files.push(block.file);
   const components = files.filter((file, index) => file !== files[index - 1]).map(fileStem);
   return { components, declared: { file: meta.loc.file, line: meta.loc.line, holding: `<${element.localName}` } };

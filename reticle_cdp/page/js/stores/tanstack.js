@@ -4,7 +4,7 @@
 function queriesIn(cache) {
   const nameOf = (/** @type {unknown[]} */ key) => key.map((part) => (isObject(part) ? JSON.stringify(part) : String(part))).join("/");
   return Object.fromEntries(
-    cache.getAll().map((/** @type {any} */ { queryKey, state: { status, fetchStatus, data, error } }) => [nameOf([queryKey].flat()), { status, fetchStatus, data, error }]),
+    listOf(cache.getAll()).map(({ queryKey, state: { status, fetchStatus, data, error } }) => [nameOf(listOf([queryKey]).flat()), { status, fetchStatus, data, error }]),
   );
 }
 

@@ -4,6 +4,9 @@ declare const config: {
   redacted: string;
 };
 
+/** An array whose methods the app cannot have replaced. Any array that is searched, filtered or mapped must be one. */
+declare function listOf<T = any>(items?: Iterable<T>): T[];
+
 interface Store {
   /** The same object each time that this store is found. */
   key: object;

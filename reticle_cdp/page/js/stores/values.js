@@ -19,7 +19,7 @@ function opaqueName(value) {
   if (value instanceof Node) return value.nodeName.toLowerCase();
   if ("$$typeof" in value) return "ReactElement";
   const kinds = [EventTarget, Event, Promise, WeakMap, WeakSet, WeakRef, Blob, ArrayBuffer, DataView];
-  return kinds.some((kind) => value instanceof kind) ? Object.prototype.toString.call(value).slice(8, -1) : null;
+  return listOf(kinds).some((kind) => value instanceof kind) ? Object.prototype.toString.call(value).slice(8, -1) : null;
 }
 
 /** The plain value, array or object that an exotic one amounts to, one level deep. @param {any} value @returns {any} */
@@ -29,8 +29,10 @@ function plain(value) {
   if (typeof value === "symbol" || value instanceof RegExp || (typeof value === "number" && !Number.isFinite(value))) return String(value);
   if (!isObject(value) || Array.isArray(value)) return value;
   if (value instanceof Set) return [...value];
-  if (value instanceof Map) return [...value.keys()].some(isObject) ? [...value] : Object.fromEntries(value);
+  if (value instanceof Map) return listOf(value.keys()).some(isObject) ? [...value] : Object.fromEntries(value);
   if (value instanceof Error) return { ...value, name: value.name, message: value.message };
+  // Prototype.js gives dates a `toJSON` that adds quotes, which our `stringify` ignores.
+  if (Object.prototype.toString.call(value) === "[object Date]") return JSON.parse(JSON.stringify(value));
   return hasMethods(value, "toJSON") ? value.toJSON() : value;
 }
 
@@ -78,7 +80,7 @@ function snapshot(top, limits) {
     const keys = isList(value) ? null : Object.keys(value);
     const size = (keys ?? value).length;
     if (size && depth >= limits.depth) return placeholder(`${keys ? "Object" : "Array"}(${size})`);
-    const entries = [];
+    const entries = listOf();
     let taken = 0;
     for (; taken < Math.min(size, keys ? limits.keys : limits.items) && room > 0; taken++) {
       const key = keys ? keys[taken] : taken;
@@ -111,7 +113,7 @@ function keysOf(holder) {
   const value = attempt(() => plain(holder));
   if (isList(value)) return ["length"];
   const keys = isObject(value) ? Object.keys(value).slice(0, 4 * MOST_KEYS_LISTED) : [];
-  return keys.filter((key) => attempt(() => typeof value[key]) !== "function").slice(0, MOST_KEYS_LISTED).map((key) => key.slice(0, 80));
+  return listOf(keys).filter((key) => attempt(() => typeof value[key]) !== "function").slice(0, MOST_KEYS_LISTED).map((key) => key.slice(0, 80));
 }
 
 /**
@@ -134,7 +136,7 @@ function typedPasswords() {
   const fields = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("input"));
   // The main bundle cancels this on a field that was a password field before it was revealed.
   const wasSecret = (/** @type {Element} */ field) => !field.dispatchEvent(new Event("reticle-cdp-is-password", { cancelable: true, composed: true }));
-  return [...fields].filter((field) => field.value && (field.type === "password" || wasSecret(field))).map((field) => field.value);
+  return listOf(fields).filter((field) => field.value && (field.type === "password" || wasSecret(field))).map((field) => field.value);
 }
 
 /** @param {any} list */
@@ -144,8 +146,8 @@ function lengthOf(list) {
 
 /** Where a copy was cut short, nothing is known beyond the cut. @param {object} was @param {object} now */
 function comparableKeys(was, now) {
-  const [earlier, later] = [was, now].map((one) => new Set(Object.keys(one).slice(0, fullSizes.has(one) ? -1 : undefined)));
-  return [...new Set([...earlier, ...later])].filter((key) => (earlier.has(key) || !fullSizes.has(was)) && (later.has(key) || !fullSizes.has(now)));
+  const [earlier, later] = listOf([was, now]).map((one) => new Set(Object.keys(one).slice(0, fullSizes.has(one) ? -1 : undefined)));
+  return listOf(new Set([...earlier, ...later])).filter((key) => (earlier.has(key) || !fullSizes.has(was)) && (later.has(key) || !fullSizes.has(now)));
 }
 
 /**
@@ -160,7 +162,7 @@ function differences(before, after, hidden) {
   const queue = [[[], before, after]];
   for (const [path, earlier, later] of queue) {
     if (found.length >= MOST_DIFFS) break;
-    const [was, now] = [earlier, later].map((value) => (typeof value === "function" ? undefined : plain(value)));
+    const [was, now] = listOf([earlier, later]).map((value) => (typeof value === "function" ? undefined : plain(value)));
     if (was === now) continue;
     if (!isObject(was) || !isObject(now) || isList(was) !== isList(now) || opaqueName(was) || opaqueName(now)) {
       found.push({ path: path.join("."), from: brief(was), to: brief(now) });

@@ -4,10 +4,10 @@ const MOST_VNODES = 100_000;
 
 /** Outermost first. @param {any} app @returns {any[]} */
 function instancesOf(app) {
-  const vnodes = [app._container?._vnode];
+  const vnodes = listOf([app._container?._vnode]);
   for (const vnode of vnodes) {
     const inner = vnode?.component?.subTree ?? vnode?.suspense?.activeBranch ?? vnode?.children;
-    if (vnodes.length < MOST_VNODES) for (const one of [inner].flat()) if (one?.__v_isVNode) vnodes.push(one);
+    if (vnodes.length < MOST_VNODES) for (const one of Array.isArray(inner) ? inner : [inner]) if (one?.__v_isVNode) vnodes.push(one);
   }
   return vnodes.flatMap((vnode) => vnode?.component ?? []);
 }
@@ -21,7 +21,7 @@ function vueName({ type }) {
 function ownVueState(instance) {
   // `<script setup>` exposes its imports too: stores, which are listed by themselves, and components.
   const isOwn = (/** @type {any} */ value) => !isObject(value) || !("$id" in value || "render" in value || "setup" in value);
-  const entries = [instance.setupState, instance.data].flatMap((part) => Object.entries(part ?? {}));
+  const entries = listOf([instance.setupState, instance.data]).flatMap((part) => Object.entries(part ?? {}));
   return { state: Object.fromEntries(entries.filter(([, value]) => isOwn(value))), props: instance.props };
 }
 
@@ -33,7 +33,7 @@ function vueInfo(element) {
     if (holder.__vue_app__) instance = instancesOf(holder.__vue_app__).findLast(holds);
   }
   if (!isObject(instance?.type)) return null;
-  const components = [];
+  const components = listOf();
   for (let at = instance; at; at = at.parent) components.push(vueName(at));
   // Slot content is written in the component that passes it.
   const author = element.__vnode?.ctx ?? instance;
@@ -45,8 +45,8 @@ function vueInfo(element) {
 function outermostElements(vnode) {
   const inner = vnode.component?.subTree ?? vnode.suspense?.activeBranch;
   if (inner) return outermostElements(inner);
-  if (vnode.type?.__isTeleport) return vnode.children.flatMap(outermostElements);
-  const nodes = [vnode.el];
+  if (vnode.type?.__isTeleport) return listOf(vnode.children).flatMap(outermostElements);
+  const nodes = listOf([vnode.el]);
   while (vnode.anchor && nodes.at(-1) && nodes.at(-1) !== vnode.anchor) nodes.push(nodes.at(-1).nextSibling);
   return nodes.filter((node) => node instanceof Element);
 }

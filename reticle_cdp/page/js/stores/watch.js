@@ -21,7 +21,7 @@ class StoreWatch {
   /** @param {number} id @param {Question[]} questions @param {boolean} acting */
   constructor(id, questions, acting) {
     this.id = id;
-    this.questions = questions;
+    this.questions = listOf(questions);
     /** By key. An unmounted store is kept, because the action may have emptied it and removed its view. @type {Map<object, Store>} */
     this.stores = new Map();
     /** @type {Map<object, unknown>} */
@@ -39,7 +39,7 @@ class StoreWatch {
     /** @type {any[]} */
     this.roots = [];
     this.discover();
-    this.before = new Map(acting ? [...this.stores.values()].map((store) => [store, stateToKeep(store)]) : []);
+    this.before = new Map(acting ? listOf(this.stores.values()).map((store) => [store, stateToKeep(store)]) : []);
     if (acting) atAction = { commits, roots: new WeakSet(this.roots) };
     if (questions.length) {
       // A store with no subscription is read at each commit and each DOM change.
@@ -62,7 +62,7 @@ class StoreWatch {
 
   /** For each question, each store's answer. */
   read() {
-    const stores = [...this.stores.values()];
+    const stores = listOf(this.stores.values());
     return this.questions.map(({ path, store: name }) =>
       Object.fromEntries(storesMatching(stores, name).map((store) => [store.name, answerFrom(store, path, (value) => snapshot(value, WHOLE))])),
     );
@@ -86,8 +86,8 @@ class StoreWatch {
 
   diffs() {
     const hidden = new Set([...this.passwords, ...typedPasswords()]);
-    return [...this.before].flatMap(([store, was]) =>
-      (attempt(() => differences(was, stateToKeep(store), hidden)) ?? []).map((diff) => ({ store: store.name, ...diff })),
+    return listOf(this.before).flatMap(([store, was]) =>
+      listOf(attempt(() => differences(was, stateToKeep(store), hidden))).map((diff) => ({ store: store.name, ...diff })),
     );
   }
 
@@ -103,8 +103,8 @@ class StoreWatch {
     return {
       now: this.read(),
       samples: closures ? [] : this.samples.splice(0),
-      names: [...this.stores.values()].map((store) => store.name),
-      unobserved: [...this.stores.values()].filter((store) => this.lost || !store.subscribe).map((store) => store.name),
+      names: listOf(this.stores.values()).map((store) => store.name),
+      unobserved: listOf(this.stores.values()).filter((store) => this.lost || !store.subscribe).map((store) => store.name),
       diffs: fresh ? [] : this.diffs(),
       renders: this.roots.length ? commits - (atAction?.commits ?? commits) : null,
       partial,

@@ -32,9 +32,10 @@ function zustandStore(store, variable) {
 adapters.push({
   rank: 2,
   find({ fibers, variables }) {
-    const used = fibers.flatMap((fiber) => [fiber.memoizedProps?.value, ...zustandUses(fiber).map(({ store }) => store)].filter((store, index) => (index ? store : isZustandStore(store))));
+    const provided = (/** @type {any} */ fiber) => (isZustandStore(fiber.memoizedProps?.value) ? [fiber.memoizedProps.value] : []);
+    const used = fibers.flatMap((fiber) => [...provided(fiber), ...zustandUses(fiber).flatMap(({ store }) => store ?? [])]);
     const named = variables.filter(([, value]) => isZustandStore(value)).sort(([a], [b]) => Number(!a) - Number(!b));
     const distinct = new Map(used.map((store) => [store.getState, store]));
-    return [...named.map(([name, store]) => zustandStore(store, name)), ...[...distinct.values()].map((store) => zustandStore(store, ""))];
+    return [...named.map(([name, store]) => zustandStore(store, name)), ...listOf(distinct.values()).map((store) => zustandStore(store, ""))];
   },
 });
