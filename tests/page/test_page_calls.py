@@ -8,7 +8,7 @@ from reticle_cdp.browser.development.frameworks import stores_bundle
 from reticle_cdp.devtools import Runtime
 
 SOURCE = Path(reticle_cdp.__file__).parent
-ISOLATED = {folder.name for folder in (SOURCE / "page/js").iterdir()} - {"builtins", "main", "seed", "stores"}
+ISOLATED = {folder.name for folder in SOURCE.glob("page/js/*/")} - {"builtins", "main", "seed", "stores"}
 FUNCTIONS = "function () { return Object.keys(this).filter((key) => typeof this[key] === 'function') }"
 
 

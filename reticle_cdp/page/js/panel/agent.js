@@ -50,9 +50,8 @@ class AgentActivity {
   /** @param {number} afterMs for input that was sent, but that the page has not acknowledged */
   end(afterMs) {
     if (afterMs) return void (this.ending = setTimeout(() => this.end(0), afterMs));
-    const { pointer } = this.input ?? {};
+    if (this.input?.pointer === "anywhere") this.letThrough(false);
     this.input = null;
-    if (pointer === "anywhere") this.letThrough(false);
     if (!this.busy) this.setBusy(false);
   }
 

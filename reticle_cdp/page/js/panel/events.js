@@ -18,11 +18,6 @@ class EventRouter {
     this.pressed = null;
   }
 
-  /** @param {Event} event */
-  route(event) {
-    if (event.isTrusted && this.handle(event)) event.stopImmediatePropagation();
-  }
-
   /** Whether the event is the panel's. @param {Event} event */
   handle(event) {
     const [target] = event.composedPath();

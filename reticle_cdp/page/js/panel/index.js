@@ -13,7 +13,7 @@ let unanswered = 0;
 
 /** @param {Event} event */
 function onEvent(event) {
-  panel?.events.route(event);
+  if (event.isTrusted && panel?.events.handle(event)) event.stopImmediatePropagation();
 }
 
 /** @param {Event} event */
@@ -59,7 +59,7 @@ function install() {
       if (!panel && !start) return false;
       unanswered = 0;
       listen();
-      (panel ??= new Panel(view, listen)).show(view, start);
+      (panel ??= new Panel(view)).show(view, start);
       return true;
     },
     answer: () => void (unanswered = 0),

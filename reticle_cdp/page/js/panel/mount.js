@@ -1,10 +1,9 @@
 // Keeps the panel in the document and usable: on top, and inside a modal dialog while one makes all else inert.
 
 class Mount {
-  /** @param {Panel} panel @param {() => void} onMounted */
-  constructor(panel, onMounted) {
+  /** @param {Panel} panel */
+  constructor(panel) {
     this.panel = panel;
-    this.onMounted = onMounted;
     this.timer = 0;
     this.observer = new MutationObserver(() => this.checkSoon());
   }
@@ -31,7 +30,7 @@ class Mount {
     this.watch(parent);
     this.panel.card.layOut();
     if (hadFocus && this.panel.focus.held) this.panel.focus.take(this.panel.focus.held);
-    this.onMounted();
+    listen();
   }
 
   /** The focus is always in the top one, which also finds a dialog in a shadow root. */
@@ -40,13 +39,11 @@ class Mount {
     return nearest(focusedInPage(), isModal) ?? nearest(this.panel.host, isModal) ?? [...document.querySelectorAll("dialog:modal")].at(-1);
   }
 
-  /** @param {Element} parent */
+  /** @param {Element | null} parent */
   watch(parent) {
     this.observer.disconnect();
     this.observer.observe(document, { subtree: true, attributeFilter: ["open"] });
-    /** @type {Element | null} */
-    let holder = parent;
-    for (; holder; holder = parentOf(holder)) this.observer.observe(holder, { childList: true, attributeFilter: ["open"] });
+    for (let holder = parent; holder; holder = parentOf(holder)) this.observer.observe(holder, { childList: true, attributeFilter: ["open"] });
   }
 
   remove() {

@@ -1,8 +1,8 @@
 // The panel as a whole: its parts, in one closed shadow root.
 
 class Panel {
-  /** @param {View} view @param {() => void} onMounted */
-  constructor(view, onMounted) {
+  /** @param {View} view */
+  constructor(view) {
     this.view = view;
     /** @type {Map<Element | null | undefined, () => void>} */
     this.actions = new Map();
@@ -20,7 +20,7 @@ class Panel {
     this.agent = new AgentActivity(this);
     this.focus = new SharedFocus(this);
     this.events = new EventRouter(this);
-    this.mount = new Mount(this, onMounted);
+    this.mount = new Mount(this);
     this.fields = [this.card.message, this.flagging.note];
     for (const { box } of this.fields) box.maxLength = view.longestText;
     const { picker, outline, form } = this.flagging;

@@ -85,8 +85,7 @@ function aimAt(named, needs) {
 
 /** The name of the control that the action would set off. @param {Element} element @param {Needs} needs */
 function pressedName(element, needs) {
-  let control = flatClosest(element, (holder) => is(holder, PRESSABLE));
-  if (needs.control === "form") control = submitterFor(element);
+  const control = needs.control === "form" ? submitterFor(element) : flatClosest(element, (holder) => is(holder, PRESSABLE));
   if (control) return clip(captionOf(control), 200);
   const caption = needs.control === "any" && !WIDGET_ROLES.has(roleOf(element)) && !element.closest("label") ? captionOf(element) : "";
   return caption.length <= 40 ? clip(caption, 40) : "";

@@ -17,14 +17,12 @@ function runningAuthor() {
 }
 
 class Authors {
-  constructor() {
-    /** Of the changes since the last sample. @type {Set<Author>} */
-    this.recent = new Set();
-    /** Who last restyled each element, which is who began its animations. @type {WeakMap<Node, Author>} */
-    this.styledBy = new WeakMap();
-    /** Elements that a long timer has begun to remove, as by an exit animation. @type {Node[]} */
-    this.expiring = [];
-  }
+  /** Of the changes since the last sample. @type {Set<Author>} */
+  recent = new Set();
+  /** Who last restyled each element, which is who began its animations. @type {WeakMap<Node, Author>} */
+  styledBy = new WeakMap();
+  /** Elements that a long timer has begun to remove, as by an exit animation. @type {Node[]} */
+  expiring = [];
 
   /** @param {MutationRecord[]} records */
   noteMutations(records) {

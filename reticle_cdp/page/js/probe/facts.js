@@ -2,7 +2,7 @@
 
 const LONGEST_CONTENT = 10_000;
 
-answerers.element = ({ query, state }, scope, explain) => answerElement(query, state, scope, explain);
+answerers.element = answerElement;
 answerers.content = (_question, scope) => answerContent(scopeElements(scope));
 answerers.text = ({ contains, visible, ignoreCase }, scope, explain) => {
   const roots = scopeElements(scope);
@@ -25,8 +25,8 @@ function countUnsure(query, state, scope, pool) {
   return asked.filter((element) => sightOf(element) === UNSURE || !pool.includes(element)).length;
 }
 
-/** @param {Query} query @param {string} state @param {Scope} scope @param {boolean} explain @returns {Answer} */
-function answerElement(query, state, scope, explain) {
+/** @param {{query: Query, state: string}} question @param {Scope} scope @param {boolean} explain @returns {Answer} */
+function answerElement({ query, state }, scope, explain) {
   const unseenCount = state === "hidden" || state === "present";
   const { elements, exact } = matchQuery(query, scope, unseenCount);
   // A hidden twin, such as a menu for small screens, must not answer for the one on show.

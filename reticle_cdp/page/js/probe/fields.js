@@ -6,7 +6,7 @@ const PICKED_TYPES = wordSet("color date datetime-local month range time week");
 function takeFocus(element) {
   const host = isEditable(element) ? (flatClosest(element, isEditingHost) ?? element) : element;
   if (host instanceof HTMLElement || host instanceof SVGElement) host.focus();
-  if (element === document.body) dropFocus(focusedElement());
+  if (element === document.body) dropFocus();
   return holds(host, focusedElement());
 }
 
@@ -14,12 +14,12 @@ api.focus = onElement(takeFocus);
 
 api.blur = onElement((element) => {
   const had = holds(element, focusedElement());
-  if (had) dropFocus(focusedElement());
+  if (had) dropFocus();
   return had;
 });
 
-/** @param {Element | null} element */
-function dropFocus(element) {
+function dropFocus() {
+  const element = focusedElement();
   if (element instanceof HTMLElement || element instanceof SVGElement) element.blur();
 }
 
@@ -94,7 +94,7 @@ api.readBack = async (id, expected) => {
 
 /** Keys that name no element go to the focused one, which must never be the panel. */
 api.keyboardTarget = inFrame(() => {
-  if (focusedElement()?.localName === PANEL) dropFocus(focusedElement());
+  if (focusedElement()?.localName === PANEL) dropFocus();
   const element = focusedElement();
   const control = flatClosest(element, (holder) => is(holder, PRESSABLE));
   return {

@@ -98,15 +98,13 @@ function reachByScrolling(element) {
 /** What would take a press meant for the element. A reading never scrolls. @param {Element} element */
 function coverOf(element) {
   const { point, cover } = reachOnScreen(element);
-  if (point) return null;
+  if (point || cover) return cover ?? null;
   // What is off the screen would be scrolled to the middle, where only a fixed layer could stay over it.
-  const over = cover ?? hitAt({ x: innerWidth / 2, y: innerHeight / 2 });
-  const layer = flatClosest(over, (holder) => /fixed|sticky/.test(styleOf(holder).position));
-  if (!layer || holds(layer, element)) return cover ?? null;
+  const layer = flatClosest(hitAt({ x: innerWidth / 2, y: innerHeight / 2 }), (holder) => /fixed|sticky/.test(styleOf(holder).position));
+  if (!layer || holds(layer, element)) return null;
   const box = layer.getBoundingClientRect();
   const fillsScreen = box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.9;
-  if (!cover) return fillsScreen && Number(styleOf(layer).zIndex) >= 0 ? layer : null;
-  return cover;
+  return fillsScreen && Number(styleOf(layer).zIndex) >= 0 ? layer : null;
 }
 
 /** Names the whole banner or dialog, which is clearer than the part that was hit. @param {Element} cover @param {Element} element */
@@ -116,8 +114,12 @@ function mentionCover(cover, element) {
   return mention(layer && !holds(layer, element) ? layer : cover);
 }
 
-/** Convert a point in a child frame to this document's coordinates. @param {string} frameId @param {Point} inner @param {boolean} check */
-function pointThroughFrame(frameId, inner, check) {
+/**
+ * Convert a point in a child frame to this document's coordinates.
+ * @param {string} frameId @param {Point} inner @param {boolean} check @param {Pointer | null} guarded
+ */
+function pointThroughFrame(frameId, inner, check, guarded) {
+  freshReading();
   const owner = frameOwners.get(frameId)?.deref();
   if (!(owner instanceof HTMLElement) || !owner.isConnected) return { problem: "is in a frame that has gone" };
   const outward = () => {
@@ -131,7 +133,8 @@ function pointThroughFrame(frameId, inner, check) {
   for (const block of ALIGNMENTS) if (!arrives()) bringIntoView(owner, block);
   if (!arrives()) scrollerOf(owner, 0, 1)?.scrollBy({ top: outward().y - innerHeight / 2, behavior: "instant" });
   const point = outward();
-  if (arrives() || !check) return { point, id: idOf(owner) };
-  const cover = hitAt(point);
-  return { problem: cover ? `is covered by ${mentionCover(cover, owner)}` : "cannot be scrolled into view" };
+  const hit = hitAt(point);
+  if (check && hit !== owner) return { problem: hit ? `is covered by ${mentionCover(hit, owner)}` : "cannot be scrolled into view" };
+  if (guarded) guardPress(owner, point, guarded);
+  return { point, id: idOf(owner) };
 }

@@ -28,14 +28,7 @@ Object.assign(api, {
   aimAt: onElement(aimAt),
   dropPoint: onElement(dropPoint),
   nextFrame,
-  /** @param {string} frameId @param {Point} point @param {boolean} check @param {Pointer | null} guarded */
-  pointThroughFrame(frameId, point, check, guarded) {
-    freshReading();
-    const outer = pointThroughFrame(frameId, point, check);
-    const owner = outer.id && elementOf(outer.id);
-    if (guarded && owner && outer.point) guardPress(owner, outer.point, guarded);
-    return outer;
-  },
+  pointThroughFrame,
   /** @param {string} id */
   stopWatch: (id) => watches.get(id)?.stop(),
 

@@ -24,13 +24,7 @@ function computeName(element) {
 
 /** `element.labels` searches the whole document for each control, so the labels are indexed once instead. */
 function indexLabels() {
-  /** @type {Map<Element, Element[]>} */
-  const labels = new Map();
-  for (const label of selectAll("label")) {
-    const control = label instanceof HTMLLabelElement && label.control;
-    if (control) labels.set(control, [...(labels.get(control) ?? []), label]);
-  }
-  return labels;
+  return Map.groupBy(selectAll("label"), (label) => /** @type {Element | null} */ (label instanceof HTMLLabelElement ? label.control : null));
 }
 
 /** @param {Element} element */
@@ -123,8 +117,8 @@ function contentText(element, naming) {
     if (child instanceof Text && shown) text += child.data;
     if (!(child instanceof Element) || NEVER_TEXT.has(child.localName)) return;
     const { display, visibility } = styleOf(child);
-    if (child.getAttribute("aria-hidden") === "true" && !(naming.withHidden && naming.referenced)) return;
-    if (display === "none" && !(naming.withHidden && naming.referenced)) return;
+    const hidden = display === "none" || child.getAttribute("aria-hidden") === "true";
+    if (hidden && !(naming.withHidden && naming.referenced)) return;
     const veiled = visibility !== "visible" && !naming.withHidden;
     const part = veiled ? contentText(child, naming) : alternativeText(child, naming, false);
     const flows = /^(inline|contents)$/.test(display) && !is(child, "br, img, svg, [aria-label]");

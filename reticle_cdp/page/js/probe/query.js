@@ -101,17 +101,12 @@ const WHOLE_FIELDS = {
   alt: (element) => [element.getAttribute("alt") ?? []].flat(),
 };
 
-/** @param {Query} query */
-function wholeFieldsOf(query) {
-  return Object.entries(WHOLE_FIELDS).flatMap(([key, read]) => {
+/** @param {Element[]} candidates @param {Query} query @returns {Matches} */
+function matchWholeFields(candidates, query) {
+  const fields = Object.entries(WHOLE_FIELDS).flatMap(([key, read]) => {
     const wanted = query[/** @type {keyof typeof WHOLE_FIELDS} */ (key)];
     return wanted === undefined ? [] : [{ read, exact: tidy(wanted), folded: fold(wanted) }];
   });
-}
-
-/** @param {Element[]} candidates @param {Query} query @returns {Matches} */
-function matchWholeFields(candidates, query) {
-  const fields = wholeFieldsOf(query);
   if (!fields.length) return { elements: candidates, exact: true };
   const loose = candidates.filter((element) => fields.every(({ read, folded }) => read(element).some((text) => fold(text) === folded)));
   const strict = loose.filter((element) => fields.every(({ read, exact }) => read(element).some((text) => tidy(text) === exact)));

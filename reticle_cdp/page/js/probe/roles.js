@@ -38,6 +38,7 @@ const CONDITIONAL_TAGS = new Map(Object.entries({
   row: "tr", rowgroup: "thead, tbody, tfoot", rowheader: "th", searchbox: "input", sectionfooter: "footer",
   sectionheader: "header", slider: "input", spinbutton: "input", textbox: "input",
 }));
+const TABLE_PARTS = wordSet("thead tbody tfoot tr td th");
 const SECTIONING = "article, aside, nav, section, [role=article], [role=complementary], [role=navigation]";
 
 /** @param {string} role */
@@ -80,36 +81,16 @@ function nativeRole(element) {
     return element.list && /textbox|searchbox|spinbutton/.test(role) ? "combobox" : role;
   }
   if (element instanceof HTMLSelectElement) return element.size > 1 || (element.multiple && element.size !== 1) ? "listbox" : "combobox";
-  switch (tag) {
-    case "a":
-    case "area":
-      return element.hasAttribute("href") || element.hasAttribute("xlink:href") || element.hasAttribute("onclick") ? "link" : "generic";
-    case "img":
-      return element.getAttribute("alt") === "" && !hasAuthorName(element) ? "none" : "img";
-    case "svg":
-      return hasAuthorName(element) || element.querySelector(":scope > title") ? "img" : "generic";
-    case "summary":
-      return element.parentElement instanceof HTMLDetailsElement ? "button" : "generic";
-    case "section":
-      return hasAuthorName(element) ? "region" : "generic";
-    case "aside":
-      return !isInside(element, SECTIONING) || hasAuthorName(element) ? "complementary" : "generic";
-    case "header":
-      return isInside(element, `${SECTIONING}, main, [role=main]`) ? "sectionheader" : "banner";
-    case "footer":
-      return isInside(element, `${SECTIONING}, main, [role=main]`) ? "sectionfooter" : "contentinfo";
-    case "li":
-      return element.parentElement && roleOf(element.parentElement) === "none" ? "none" : "listitem";
-    case "thead":
-    case "tbody":
-    case "tfoot":
-    case "tr":
-    case "td":
-    case "th":
-      return tablePartRole(element);
-    default:
-      return "generic";
-  }
+  if (tag === "a" || tag === "area") return ["href", "xlink:href", "onclick"].some((key) => element.hasAttribute(key)) ? "link" : "generic";
+  if (tag === "img") return element.getAttribute("alt") === "" && !hasAuthorName(element) ? "none" : "img";
+  if (tag === "svg") return hasAuthorName(element) || element.querySelector(":scope > title") ? "img" : "generic";
+  if (tag === "summary") return element.parentElement instanceof HTMLDetailsElement ? "button" : "generic";
+  if (tag === "section") return hasAuthorName(element) ? "region" : "generic";
+  if (tag === "aside") return !isInside(element, SECTIONING) || hasAuthorName(element) ? "complementary" : "generic";
+  if (tag === "header") return isInside(element, `${SECTIONING}, main, [role=main]`) ? "sectionheader" : "banner";
+  if (tag === "footer") return isInside(element, `${SECTIONING}, main, [role=main]`) ? "sectionfooter" : "contentinfo";
+  if (tag === "li") return element.parentElement && roleOf(element.parentElement) === "none" ? "none" : "listitem";
+  return TABLE_PARTS.has(tag) ? tablePartRole(element) : "generic";
 }
 
 /** @param {Element} element @param {string} selector */

@@ -39,7 +39,7 @@ function piecesIn(root) {
 function rawText(piece) {
   if (piece instanceof Text) return piece.data;
   if (piece instanceof HTMLOptionElement) return ` ${piece.label} `;
-  if (piece instanceof HTMLInputElement) return /^(button|submit|reset)$/.test(piece.type) ? ` ${buttonCaption(piece)} ` : " ";
+  if (piece instanceof HTMLInputElement && /^(button|submit|reset)$/.test(piece.type)) return ` ${buttonCaption(piece)} `;
   return " ";
 }
 

@@ -117,11 +117,11 @@ function looksClickable(element) {
 function outlineOf(interactive, lines, characters) {
   const outline = new Outline(interactive, lines, characters);
   const roots = scopeElements(setting.scopes[0]);
-  const outermost = roots && new Set(roots);
+  const scopes = new Set(roots);
   const whole = once(topModal) ?? document.body ?? document.documentElement;
   for (const root of roots ?? (whole ? [whole] : [])) {
     if (outline.truncated) break;
-    if (flatClosest(flatParent(root), (holder) => outermost?.has(holder))) continue;
+    if (flatClosest(flatParent(root), (holder) => scopes.has(holder))) continue;
     outline.visit(root, 0, false);
     outline.flush(0);
   }

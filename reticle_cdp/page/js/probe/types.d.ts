@@ -34,12 +34,7 @@ interface FrameView {
 }
 
 /** What this document makes of a child frame. `within` says, for each scope, whether it holds the frame. */
-interface ChildFrame {
-  sight: number;
-  exposed: boolean;
-  view: FrameView;
-  within: boolean[];
-}
+type ChildFrame = Omit<Setting, "scopes"> & { within: boolean[] };
 
 type Question =
   | { ask: "element"; query: Query; state: string }
@@ -48,8 +43,6 @@ type Question =
 
 /** One document's share of a fact. */
 interface Answer {
-  invalid?: string;
-  scoped?: boolean;
   found?: boolean;
   value?: string;
   enclosed?: boolean;

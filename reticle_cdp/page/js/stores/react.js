@@ -83,16 +83,11 @@ function componentNames(fiber) {
   return listOf([own, ...served]).filter((name) => name && typeof name === "string");
 }
 
-/** @param {any} fiber */
-function ancestorsOf(fiber) {
-  const ancestors = listOf();
-  for (let at = fiber; at && ancestors.length < 1000; at = at.return) ancestors.push(at);
-  return ancestors;
-}
-
 /** An element points at either of its fiber's two copies; only the one in the current tree is up to date. @param {Element} element */
 function currentAncestors(element) {
-  const [top, ...rest] = ancestorsOf(expando(element, "__reactFiber$")).reverse();
+  const path = listOf();
+  for (let at = expando(element, "__reactFiber$"); at && path.length < 1000; at = at.return) path.push(at);
+  const [top, ...rest] = path.reverse();
   const ancestors = listOf([top?.stateNode?.current]);
   for (const fiber of rest) {
     let next = ancestors[0]?.child;

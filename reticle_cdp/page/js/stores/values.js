@@ -139,11 +139,6 @@ function typedPasswords() {
   return listOf(fields).filter((field) => field.value && (field.type === "password" || wasSecret(field))).map((field) => field.value);
 }
 
-/** @param {any} list */
-function lengthOf(list) {
-  return fullSizes.get(list) ?? list.length;
-}
-
 /** Where a copy was cut short, nothing is known beyond the cut. @param {object} was @param {object} now */
 function comparableKeys(was, now) {
   const [earlier, later] = listOf([was, now]).map((one) => new Set(Object.keys(one).slice(0, fullSizes.has(one) ? -1 : undefined)));
@@ -158,6 +153,7 @@ function differences(before, after, hidden) {
   /** @type {{path: string, from: unknown, to: unknown}[]} */
   const found = [];
   const brief = (/** @type {unknown} */ value) => snapshot(value, { depth: 1, items: 3, keys: 4, text: 80, characters: 160, hidden }).value ?? null;
+  const lengthOf = (/** @type {any} */ list) => fullSizes.get(list) ?? list.length;
   /** @type {[string[], unknown, unknown][]} */
   const queue = [[[], before, after]];
   for (const [path, earlier, later] of queue) {
