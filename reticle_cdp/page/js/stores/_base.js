@@ -29,8 +29,9 @@ function isObject(value) {
  * @param {any} value @param {string[]} names
  */
 function hasMethods(value, ...names) {
-  const holds = (/** @type {string} */ name) => name in value && typeof value[name] === "function";
-  return (isObject(value) || typeof value === "function") && attempt(() => listOf(names).every(holds)) === true;
+  if (!isObject(value) && typeof value !== "function") return false;
+  for (const name of names) if (!attempt(() => name in value && typeof value[name] === "function")) return false;
+  return true;
 }
 
 /** The value of a property whose name has a random suffix. @param {any} node @param {string} prefix */

@@ -1,14 +1,15 @@
 // Jotai: a reducer hook whose state is `[value, store, atom]`. Only atoms in use are read, since reading one computes it.
 
-/** @param {any} hook @returns {{store: any, atom: any} | null} */
-function atomIn({ memoizedState: held, queue }) {
-  const fits = queue && Array.isArray(held) && held.length === 3 && hasMethods(held[1], "get", "set", "sub") && hasMethods(held[2], "read");
-  return fits ? { store: held[1], atom: held[2] } : null;
+/** @param {any} hook */
+function holdsAtom({ memoizedState: held, queue }) {
+  return queue && Array.isArray(held) && held.length === 3 && hasMethods(held[1], "get", "set", "sub") && hasMethods(held[2], "read");
 }
 
 /** @param {any} fiber */
 function atomUses(fiber) {
-  return hooksOf(fiber).flatMap((hook) => atomIn(hook) ?? []);
+  const uses = [];
+  for (const hook of hooksOf(fiber)) if (holdsAtom(hook)) uses.push({ store: hook.memoizedState[1], atom: hook.memoizedState[2] });
+  return uses;
 }
 
 /** An atom keeps its first name, so that two readings agree. @type {WeakMap<object, string>} */

@@ -58,8 +58,8 @@ function fibersUnder(top, stops) {
 
 /** @param {any} fiber @returns {any[]} */
 function hooksOf(fiber) {
-  const hooks = listOf();
-  if (typeof fiber.type === "string") return hooks;
+  const hooks = [];
+  if (typeof fiber.type === "string") return [];
   for (let hook = fiber.memoizedState; isObject(hook) && "queue" in hook && hooks.length < 1000; hook = hook.next) hooks.push(hook);
   return hooks;
 }
@@ -124,7 +124,7 @@ function writtenAt(ancestors) {
 
 /** @param {any} fiber */
 function ownReactState(fiber) {
-  const hooks = hooksOf(fiber).filter((hook) => typeof hook.queue?.dispatch === "function" && !atomIn(hook));
+  const hooks = listOf(hooksOf(fiber)).filter((hook) => typeof hook.queue?.dispatch === "function" && !holdsAtom(hook));
   const { children, ...props } = fiber.memoizedProps ?? {};
   return { state: hasMethods(fiber.stateNode, "setState") ? fiber.memoizedState : hooks.map((hook) => hook.memoizedState), props };
 }

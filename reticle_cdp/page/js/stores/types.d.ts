@@ -4,7 +4,7 @@ declare const config: {
   redacted: string;
 };
 
-/** An array whose methods the app cannot have replaced. Any array that is searched, filtered or mapped must be one. */
+/** An array whose methods the app cannot have replaced. It is slow to make, so code that runs for each fiber uses plain loops. */
 declare function listOf<T = any>(items?: Iterable<T>): T[];
 
 interface Store {

@@ -12,15 +12,18 @@ function isZustandStore(value) {
 /** The uses of a Zustand store by one component. `store` is null where the hooks do not hold it. @param {any} fiber */
 function zustandUses(fiber) {
   const hooks = hooksOf(fiber);
-  return hooks.flatMap((hook, index) => {
-    const [getSnapshot, subscribe] = [hook.queue?.getSnapshot, hooks[index + 1]?.memoizedState?.deps?.[0]];
-    if (typeof getSnapshot !== "function" || typeof subscribe !== "function") return [];
+  const uses = [];
+  for (let index = 0; index < hooks.length; index++) {
+    const [getSnapshot, subscribe] = [hooks[index].queue?.getSnapshot, hooks[index + 1]?.memoizedState?.deps?.[0]];
+    if (typeof getSnapshot !== "function" || typeof subscribe !== "function") continue;
     const held = hooks[index - 1]?.memoizedState?.[1]?.[0];
-    if (isZustandStore(held) && held.subscribe === subscribe) return [{ store: held, subscribe, getSnapshot }];
-    if (!ZUSTAND_SUBSCRIBE.test(String(subscribe).slice(0, 600))) return [];
-    const store = typeof held === "function" && ZUSTAND_GET_STATE.test(String(held)) ? { getState: held, subscribe } : null;
-    return [{ store, subscribe, getSnapshot }];
-  });
+    if (isZustandStore(held) && held.subscribe === subscribe) uses.push({ store: held, subscribe, getSnapshot });
+    else if (ZUSTAND_SUBSCRIBE.test(String(subscribe).slice(0, 600))) {
+      const store = typeof held === "function" && ZUSTAND_GET_STATE.test(String(held)) ? { getState: held, subscribe } : null;
+      uses.push({ store, subscribe, getSnapshot });
+    }
+  }
+  return uses;
 }
 
 /** @param {any} store @param {string} variable @returns {Store} */
@@ -32,10 +35,13 @@ function zustandStore(store, variable) {
 adapters.push({
   rank: 2,
   find({ fibers, variables }) {
-    const provided = (/** @type {any} */ fiber) => (isZustandStore(fiber.memoizedProps?.value) ? [fiber.memoizedProps.value] : []);
-    const used = fibers.flatMap((fiber) => [...provided(fiber), ...zustandUses(fiber).flatMap(({ store }) => store ?? [])]);
+    const distinct = new Map();
+    for (const fiber of fibers) {
+      const provided = fiber.memoizedProps?.value;
+      if (isZustandStore(provided)) distinct.set(provided.getState, provided);
+      for (const { store } of zustandUses(fiber)) if (store) distinct.set(store.getState, store);
+    }
     const named = variables.filter(([, value]) => isZustandStore(value)).sort(([a], [b]) => Number(!a) - Number(!b));
-    const distinct = new Map(used.map((store) => [store.getState, store]));
     return [...named.map(([name, store]) => zustandStore(store, name)), ...listOf(distinct.values()).map((store) => zustandStore(store, ""))];
   },
 });
