@@ -6,6 +6,8 @@
  * @type {Record<string, (question: any, scope: Scope, explain: boolean) => Record<string, any>>}
  */
 const answerers = {};
+/** Events after which a fact may differ though the DOM has not changed. An answerer adds those that it needs. */
+const changeEvents = new Set(["input", "change", "toggle", "scroll", "focusin", "transitionend", "animationend"]);
 
 /** @param {Question[]} questions @param {boolean} explain */
 function answerAll(questions, explain) {

@@ -6,7 +6,6 @@ const MOST_SAMPLES = 100;
 const SAMPLING_BURST_MS = 20;
 const SAMPLING_SHARE = 0.1;
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
-const UNOBSERVED_CHANGES = ["input", "change", "toggle", "scroll", "focusin", "transitionend", "animationend"];
 
 /** @type {((payload: string) => void) | undefined} */
 const reportToDaemon = Reflect.get(globalThis, config.binding);
@@ -66,7 +65,7 @@ class DomWatch {
       this.roots.add(root);
       this.observer.observe(root, OBSERVED);
       const options = { capture: true, passive: true, signal: this.ended.signal };
-      for (const type of UNOBSERVED_CHANGES) root.addEventListener(type, (event) => this.noteEvent(event), options);
+      for (const type of changeEvents) root.addEventListener(type, (event) => this.noteEvent(event), options);
     }
   }
 
