@@ -55,6 +55,11 @@ class SetFocusEmulationEnabled(Command[None], kw_only=True):
     enabled: bool
 
 
+class SetScrollbarsHidden(Command[None], kw_only=True):
+    METHOD = "Emulation.setScrollbarsHidden"
+    hidden: bool
+
+
 class SetTouchEmulationEnabled(Command[None], kw_only=True):
     METHOD = "Emulation.setTouchEmulationEnabled"
     enabled: bool

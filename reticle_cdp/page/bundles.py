@@ -1,6 +1,7 @@
 """Joins each folder of page scripts into one function, so that users need no build step."""
 
 import json
+import re
 from functools import cache
 from importlib.resources import files
 
@@ -26,10 +27,23 @@ def bundle(name: str) -> str:
     The files share one scope. They run in name order, with `index.js` last.
     """
     body = f"{_joined(name)}\nreturn api;"
+    if name == "probe":
+        body = f"{_joined(name)}\napi.lend = () => ({_borrowed()});\nreturn api;"
+    if name == "audit":
+        # Its `config` is the probe's `api`. So it has the probe's functions, and only an audited page is sent it.
+        body = f"const {_borrowed()} = config.lend();\n{body}"
     if name in _IN_THE_APPS_WORLD:
         copies = f"const builtins = {MAIN_API}?.builtins ?? copyBuiltins({json.dumps(BUILTINS)});"
         body = f"{_joined('builtins')}\n{copies}\n{{\nconst {{ {', '.join(BUILTINS)} }} = builtins;\n{body}\n}}"
     return f'function (config) {{\n"use strict";\n{body}\n}}\n//# sourceURL={SCRIPT_SCHEME}{name}.js\n'
+
+
+@cache
+def _borrowed() -> str:
+    """The probe's functions and constants that the audit names, as an object literal. No `let` can be lent."""
+    declared = re.findall(r"^(?:async )?(?:function\*?|const|class) (\w+)", _joined("probe"), re.MULTILINE)
+    named = set(re.findall(r"\w+", _joined("audit")))
+    return "{ " + ", ".join(name for name in declared if name in named) + " }"
 
 
 def _joined(folder: str) -> str:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import reticle_cdp
 from reticle_cdp.browser.development.frameworks import stores_bundle
+from reticle_cdp.browser.dom.auditing import IS_IN_FLUX
+from reticle_cdp.browser.dom.probe import probe_of
 from reticle_cdp.devtools import Runtime
 
 SOURCE = Path(reticle_cdp.__file__).parent
-ISOLATED = {folder.name for folder in SOURCE.glob("page/js/*/")} - {"builtins", "main", "seed", "stores"}
+ISOLATED = {folder.name for folder in SOURCE.glob("page/js/*/")} - {"audit", "builtins", "main", "seed", "stores"}
 FUNCTIONS = "function () { return Object.keys(this).filter((key) => typeof this[key] === 'function') }"
 
 
@@ -16,7 +18,9 @@ def declared():
     for file in SOURCE.rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             match node:
-                case ast.Call(func=ast.Subscript(value=ast.Name(id="PageCall")), args=[ast.Constant(value=name)]):
+                case ast.Call(
+                    func=ast.Subscript(value=ast.Name(id="PageCall" | "AuditCall")), args=[ast.Constant(value=name)]
+                ):
                     yield name
                 case ast.Call(func=ast.Attribute(value=ast.Name(id="page"), attr="call")):  # As a predicate asks.
                     yield node.args[0].value
@@ -31,6 +35,7 @@ def test_every_page_call_names_a_function_of_a_bundle(reticle, site):
         document, names = tab.main_frame.document, set()
         config = {"binding": "unused", **tab.origins.for_page()}
         bridges = [await document.main(), await stores_bundle(document)]
+        await IS_IN_FLUX(await probe_of(document))  # The audit adds its functions to the probe's.
         for bridge in bridges + [await document.isolated(name, config) for name in ISOLATED]:
             ask = Runtime.CallFunctionOn(
                 function_declaration=FUNCTIONS, object_id=bridge.object_id, return_by_value=True

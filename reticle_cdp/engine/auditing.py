@@ -1,0 +1,196 @@
+"""Gathers what an audit judges: the page at each width, and what went wrong since it loaded."""
+
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from ..audit import SIGHTINGS
+from ..audit.broken_image import BrokenImage
+from ..audit.console_error import console_errors
+from ..audit.failed_request import failed_requests
+from ..audit.report import in_numbers, joined
+from ..audit.sighting import Fault
+from ..audit.stuck_loading import Unfinished
+from ..browser.dom.auditing import IS_IN_FLUX, SWAP_SCROLL, Seen, survey, violations
+from ..browser.dom.frames import Scope
+from ..browser.dom.overlays import read_build_error
+from ..browser.dom.probe import probe_of
+from ..browser.overrides.viewport import current_screen, set_screen
+from ..browser.tab import Tab
+from ..browser.utility import unless_gone
+from ..claims.requests import is_ignored
+from ..devtools import Emulation
+from ..model.errors import Code, ReticleError
+from ..model.proof.evidence import Channel, Coverage, Evidence, ProjectConfig
+from ..model.proof.facts import Fact, Problem
+from ..model.proof.findings import FindingKind as Kind
+from ..model.support.printing import clip
+from ..page.bridge import NotInstalled, PageCall
+
+# How long a layout may take to come to rest, and the longest timer that may be a part of that.
+REST_SECONDS = 1.5
+LONGEST_DEBOUNCE_MS = 500
+POLL_SECONDS = 0.05
+_UNFINISHED = PageCall[[], Unfinished]("unfinishedWork")
+
+
+@dataclass
+class Audit:
+    findings: list[Fault] = field(default_factory=list)
+    gaps: list[str] = field(default_factory=list)
+    """Why a fault may have been missed. With any, finding nothing proves nothing."""
+
+
+@dataclass
+class Auditor:
+    tab: Tab
+    config: ProjectConfig
+    scope: str | None = None
+    widths: Sequence[int] = ()
+    ignore: Collection[Kind] = ()
+    axe: str | None = None
+    """The source of axe-core, if it is to be run."""
+    patience: float = 0
+    """How many seconds to wait for a spinner that may yet end."""
+    seconds: float = 60
+    _faults: list[Fault] = field(default_factory=list)
+    _gaps: list[str] = field(default_factory=list)
+    _broken_images: set[str] = field(default_factory=set)
+
+    async def run(self) -> Audit:
+        """Raises `ReticleError` if the scope names nothing."""
+        tab, widths = self.tab, list(dict.fromkeys(self.widths))
+        if error := await read_build_error(tab):
+            # The overlay hides the app, and whatever else went wrong follows from this.
+            if Kind.BUILD_ERROR in self.ignore:
+                return Audit(gaps=["the app did not build"])
+            return Audit([Fault(Kind.BUILD_ERROR, clip(error, 400))])
+        began, scoped = tab.journal.document_began, []
+        async with self._keeping_the_screen():
+            for width in widths or (None,):
+                if width:
+                    await set_screen(tab, replace(current_screen(tab), width=width))
+                scoped.append(await self._look(width))
+        if not any(scoped):
+            raise ReticleError(Code.NO_MATCH, "The `scope` matches no element.", "Give CSS that matches, or no scope.")
+        if tab.journal.document_began != began:
+            self._gaps.append("the page was replaced during the audit")
+        self._judge_events()
+        return Audit(joined(self._faults, widths), list(dict.fromkeys(self._gaps)))
+
+    @asynccontextmanager
+    async def _keeping_the_screen(self) -> AsyncIterator[None]:
+        if not self.widths:
+            yield
+            return
+        screen, probe = current_screen(self.tab), await probe_of((await self.tab.app_documents())[0])
+        place = await SWAP_SCROLL(probe, None)
+        try:
+            # A phone's scrollbar takes no room, and this browser's would narrow each width.
+            await self.tab.session.send(Emulation.SetScrollbarsHidden(hidden=True))
+            yield
+        finally:
+            self.tab.session.send(Emulation.SetScrollbarsHidden(hidden=False))
+            await set_screen(self.tab, screen)
+            await self._come_to_rest(resized=True)
+            await unless_gone(SWAP_SCROLL(probe, place))
+
+    async def _look(self, width: int | None) -> bool:
+        """Gives whether the scope matches anything at this width."""
+        tab, scope = self.tab, Scope.parse(self.tab, self.scope)
+        await self._come_to_rest(resized=width is not None)
+        kinds = [kind for kind in SIGHTINGS if kind not in self.ignore]
+        while True:
+            # Asked first: work that ends between the two questions has taken its spinner with it.
+            working = await self._is_working()
+            found = await survey(tab, scope, kinds)
+            faults = [fault for seen in found.seen if (fault := _judged(seen, width))]
+            waits = [fault for fault in faults if fault.kind is Kind.STUCK_LOADING]
+            working = bool(waits) and (working or await self._is_working())
+            if not working or self.patience <= 0:
+                break
+            asked = tab.journal.clock()
+            await tab.changed(min(self.patience, 5 * POLL_SECONDS))
+            await self._come_to_rest(resized=False)
+            self.patience -= max(tab.journal.clock() - asked, POLL_SECONDS)
+        if working:
+            self._gaps.append(f"{waits[0].desc}, and a request or a timer may yet end that")
+        self._faults += [fault for fault in faults if not (working and fault.kind is Kind.STUCK_LOADING)]
+        self._gaps += found.gaps
+        images = [seen.sighting for seen in found.seen if isinstance(seen.sighting, BrokenImage)]
+        self._broken_images |= {image.url for image in images if image.fault()}
+        if self.axe:
+            broken = await violations(found.frames, self.axe, self.seconds)
+            self._faults += [fault for seen in broken if (fault := _judged(seen, width))]
+        return found.scoped
+
+    async def _come_to_rest(self, *, resized: bool) -> None:
+        """Fonts, images and transitions move the layout. So do the timers by which apps put off a resize."""
+        tab = self.tab
+        deadline = tab.journal.clock() + REST_SECONDS
+        while tab.journal.clock() < deadline:
+            timers = [delay for work in await self._unfinished() for delay in work.timeouts] if resized else []
+            probe = await probe_of((await tab.app_documents())[0])
+            if min(timers, default=1e9) > LONGEST_DEBOUNCE_MS and not await unless_gone(IS_IN_FLUX(probe)):
+                return
+            await tab.changed(POLL_SECONDS)
+
+    async def _unfinished(self) -> list[Unfinished]:
+        found = []
+        for document in await self.tab.app_documents():
+            with suppress(NotInstalled):  # A frame that may run no scripts has nothing pending.
+                found.append(await unless_gone(_UNFINISHED(await document.main())) or Unfinished(others=True))
+        return found
+
+    async def _is_working(self) -> bool:
+        tab = self.tab
+        page = Evidence(app_url=tab.url, config=self.config)
+        requests = tab.journal.ledger.since(tab.journal.document_began)
+        return (
+            any(request.open and not is_ignored(request, page) for request in requests)
+            or bool(tab.recorder.workers)
+            or any(work.may_end_a_wait for work in await self._unfinished())
+        )
+
+    def _judge_events(self) -> None:
+        journal = self.tab.journal
+        since = journal.document_began
+        page = journal.ledger.get(journal.document_request)
+        requests = (*([page] if page and page.seq <= since else []), *journal.ledger.since(since))
+        logs = tuple(journal.console_since(since))
+        evidence = Evidence(app_url=self.tab.url, config=self.config, requests=requests, logs=logs)
+        faults = [*console_errors(evidence), *failed_requests(evidence, self._broken_images)]
+        faults = [fault for fault in faults if fault.kind not in self.ignore]
+        current = [fault for fault in faults if fault.record and fault.record.seq > journal.edited]
+        self._faults += current
+        if len(current) < len(faults):
+            self._gaps.append("something failed before the last hot update, and may be mended; reload the page")
+        lost = {
+            Kind.CONSOLE_ERROR: journal.coverage(Channel.ERRORS, since) is not Coverage.OBSERVED,
+            Kind.FAILED_REQUEST: journal.coverage(Channel.WRITES, since) is not Coverage.OBSERVED
+            or journal.ledger.failed_reads.lost_since(since),
+        }
+        if any(is_lost and kind not in self.ignore for kind, is_lost in lost.items()):
+            self._gaps.append("not all of the page's requests and errors since it loaded were seen; reload it")
+
+
+def _judged(seen: Seen, width: int | None) -> Fault | None:
+    one = seen.sighting
+    if not (desc := one.fault()):
+        return None
+    return Fault(one.kind, desc, one.identity(), one.count, seen.element.ref, one.source, width=width)
+
+
+async def audit_fact(tab: Tab, config: ProjectConfig, scope: str | None, widths: list[int], ignore: list[Kind]) -> Fact:
+    """The answer to an `audit` predicate's question: its first findings in words, or why there may be some."""
+    try:
+        audit = await Auditor(tab, config, scope, widths, ignore).run()
+    except ReticleError as error:
+        if error.code not in (Code.NO_MATCH, Code.STALE_REF, Code.BAD_ARGUMENTS):
+            raise
+        return Fact(problem=Problem.INVALID, seen=error.error.rstrip("."))
+    said = [f"{one.kind}{f' at {one.width} px' if one.width else ''}: {one.desc}" for one in audit.findings[:5]]
+    said += [in_numbers(audit.findings).lower()] if audit.findings[5:] else []
+    return Fact(found=bool(said), value=said, caveat="; ".join(audit.gaps[:2]))

@@ -1,0 +1,37 @@
+// Whatever tells a person to wait.
+
+const WAITING = /spin|load(er|ing)|skeleton|shimmer|busy|progress|placeholder/i;
+const WAITING_WORDS = /^(loading|please wait|fetching|saving)\b[^.…]{0,30}(\.\.\.|…)$/i;
+/** An ornament, such as a logo, takes longer than this over a turn. */
+const SLOWEST_SPINNER_MS = 3000;
+
+observers["stuck-loading"] = function* () {
+  /** @type {Map<Element, string>} */
+  const signs = new Map();
+  for (const element of selectAll("[aria-busy=true]")) signs.set(element, "busy");
+  for (const element of selectAll("progress:indeterminate, [role=progressbar]:not(progress, [aria-valuenow], [aria-valuetext])")) {
+    const isMeasured = /\d/.test(element.textContent ?? "") || [element, ...childElements(element)].some((one) => /%|scale/.test(one.getAttribute("style") ?? ""));
+    if (!isMeasured) signs.set(element, "progress");
+  }
+  for (const { effect, playState } of allRoots().flatMap((root) => root.getAnimations())) {
+    if (playState !== "running" || !(effect instanceof KeyframeEffect) || !effect.target) continue;
+    const { iterations, duration } = effect.getComputedTiming();
+    if (iterations !== Infinity || Number(duration) > SLOWEST_SPINNER_MS) continue;
+    const turns = effect.getKeyframes().some((key) => key.rotate || /rotate\((-?3[56]\ddeg|1turn)/.test(String(key.transform)));
+    const named = lineage(effect.target).slice(0, 3).findLast((one) => one !== document.body && isCalled(one, WAITING));
+    const isMeasured = flatClosest(effect.target, (one) => is(one, "[aria-valuenow], [style*='%']") && is(one, "[role=progressbar], [class*=progress]"));
+    if ((turns || named) && !isMeasured) signs.set(named ?? effect.target, "spinner");
+  }
+  for (const { node, element } of once(scene).runs) {
+    if (node.length < 200 && WAITING_WORDS.test(node.data.trim()) && !isCode(element) && isReadable(node)) signs.set(element, "words");
+  }
+  if (!signs.size) return;
+  for (const { element } of once(scene).elements) {
+    const sign = signs.get(element);
+    if (!sign || !isVisible(element) || flatClosest(flatParent(element), (holder) => signs.has(holder) && isVisible(holder))) continue;
+    // The end of an endless list loads more when a person scrolls to it.
+    const isSentinel = !isInViewport(element) && !element.nextElementSibling;
+    const isSpecimen = flatClosest(element, (holder) => isCalled(holder, /example|demo|preview|specimen/i)) !== null;
+    yield [element, { sign, isSentinel, isSpecimen }];
+  }
+};

@@ -1,0 +1,102 @@
+// The colour of each text, and the colours that are painted behind it.
+
+const PICTURE = "img, svg, canvas, video, iframe, object, embed";
+const COLOURS = /\b(?:rgba?|color|(?:ok)?l(?:ab|ch))\([^()]*\)/g;
+
+/** @typedef {number[][]} Layer The colours that it may have at the text: one, or the stops of a gradient. */
+
+observers.unreadable = function* () {
+  /** @type {(likeness: string, test: () => Backing | null) => Backing | null} */
+  const sample = sampler();
+  for (const { element, text, line, isShown } of writings()) {
+    const point = centreOf(line);
+    const strangers = strangersAt(element, point).filter((one) => oncePer(fillOf, one)?.length !== 0 && isVisible(one));
+    const isUnder = (/** @type {Element} */ one) => one === document.body || one === document.documentElement || hasPoint(boxOf(one), point);
+    const measure = () => {
+      const stack = stackAt(element, point);
+      // What takes no hits is missing from the stack, and may be what is behind the text.
+      return stack.includes(element) && strangers.every((one) => stack.includes(one)) ? backingOf(element, stack.slice(stack.indexOf(element))) : null;
+    };
+    const backing = strangers.length ? sample([likenessOf(element), styleOf(element).color, ...strangers.map((one) => oncePer(fillOf, one))].join(), measure) : backingOf(element, lineage(element).filter(isUnder));
+    if (!backing || !isShown()) continue;
+    yield [element, backing, () => ({ text: clip(tidy(text()), 60), isDisabled: isInactive(element), hasEffects: hasEffects(element, line) })];
+  }
+};
+
+/** The page's texts, and what has been typed in its fields. */
+function* writings() {
+  const { runs, controls } = once(scene);
+  for (const { node, element, lines } of runs) {
+    if (element instanceof HTMLElement && WORDY.test(node.data)) yield { element, text: () => node.data, line: lines[0], isShown: () => isReadable(node) };
+  }
+  for (const { element, box } of controls) {
+    if (!isField(element) || !element.value || is(element, "[type=color], [type=range]") || !hasInk(element)) continue;
+    yield { element, text: () => safeValue(element, element.value, 60) ?? "", line: box, isShown: () => isVisible(element) };
+  }
+}
+
+/** Empty if the element has no background; null if it paints a picture. @param {Element} element @returns {Layer[] | null} */
+function fillOf(element) {
+  const { backgroundImage, backgroundColor } = styleOf(element);
+  if (backgroundImage.includes("url(") || element instanceof SVGElement || is(element, PICTURE)) return null;
+  const layers = [backgroundImage.match(COLOURS) ?? [], isClear(backgroundColor) ? [] : [backgroundColor]];
+  return layers.filter((layer) => layer.length).map((layer) => layer.map((colour) => oncePer(rgbaOf, colour) ?? [0, 0, 0, 0]));
+}
+
+/**
+ * @typedef {{ink: number[], layers: Layer[]}} Backing The layers run from the top down to an opaque one.
+ * @param {Element} element @param {Element[]} stack from the element downwards @returns {Backing | null} null over a picture
+ */
+function backingOf(element, stack) {
+  /** @type {[Layer, number][]} */
+  const layers = [];
+  /** Where a group fades as a whole, only the opacity within it sets its parts apart. @param {number} ground */
+  const finish = (ground) => {
+    const faded = (/** @type {number[]} */ [red, green, blue, alpha], /** @type {number} */ opacity) => [red, green, blue, alpha * Math.min(1, opacity / ground)];
+    const ink = oncePer(rgbaOf, styleOf(element).webkitTextFillColor);
+    return ink && ground ? { ink: faded(ink, oncePer(opacityOf, element)), layers: layers.map(([layer, opacity]) => layer.map((stop) => faded(stop, opacity))) } : null;
+  };
+  for (const one of stack) {
+    const fill = oncePer(fillOf, one);
+    if (!fill) return null;
+    for (const layer of fill) {
+      const opacity = oncePer(opacityOf, one);
+      layers.push([layer, opacity]);
+      if (layer.every((stop) => stop[3] === 1) && (opacity === 1 || holds(one, element))) return finish(opacity);
+    }
+  }
+  // A frame with no background of its own shows its parent's.
+  if (frame.view) return null;
+  layers.push([[once(canvasColour)], 1]);
+  return finish(1);
+}
+
+function canvasColour() {
+  const stated = styleOf(document.documentElement).colorScheme;
+  const schemes = stated === "normal" ? (document.querySelector("meta[name=color-scheme]")?.getAttribute("content") ?? "") : stated;
+  const dark = schemes.includes("dark") && (!schemes.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
+  return dark ? [18, 18, 18, 1] : [255, 255, 255, 1];
+}
+
+/** @param {Element} element */
+function isInactive(element) {
+  const control = element.closest("label")?.control;
+  return isDisabled(control ?? element) || !isExposed(element) || lineage(element).slice(0, 3).some((one) => isCalled(one, /disabled/i));
+}
+
+/** Whether something that colours alone do not tell of may set the text off. @param {Element} element @param {DOMRect} line */
+function hasEffects(element, line) {
+  const { textShadow, webkitTextStrokeWidth, webkitTextFillColor } = styleOf(element);
+  if (textShadow !== "none" || parseFloat(webkitTextStrokeWidth) || isClear(webkitTextFillColor) || isChanging(element, /color|opacity|background/i)) return true;
+  const isFill = (/** @type {CSSStyleDeclaration} */ style) => {
+    const painted = style.backgroundImage !== "none" || !isClear(style.backgroundColor) || parseFloat(style.borderTopWidth) > line.height / 2;
+    return painted && /absolute|fixed/.test(style.position) && !(parseFloat(style.height) < line.height / 2 || parseFloat(style.width) < line.width / 2);
+  };
+  const around = new Set([...lineage(element), ...strangersAt(element, centreOf(line))]);
+  return [...around].some((one) => {
+    const { mixBlendMode, filter, backdropFilter, boxShadow, borderImageSource } = styleOf(one);
+    const isInset = [...boxShadow.matchAll(/([\d.]+)px inset/g)].some(([, spread]) => Number(spread) > SLIVER);
+    const isFiltered = mixBlendMode !== "normal" || [filter, backdropFilter, borderImageSource].some((value) => value !== "none");
+    return isInset || isFiltered || pseudoStyles(one).some(isFill);
+  });
+}
