@@ -9,12 +9,9 @@ from reticle_cdp.demo.server import serving, shop_app
 from reticle_cdp.dispatch import Dispatcher
 from reticle_cdp.model.daemon.settings import Settings
 
-# Where the verdict rule itself stops short of `no`: an open request, a consequence that came and went, and a timer
-# beyond the horizon.
+# Where the verdict rule itself stops short of `no`: an open request, and a timer beyond the horizon.
 LIMITS = {
     "order-hangs (checkout)": "window_closed_early",
-    "addition-undone (add)": "evidence_incomplete",
-    "stale-search-wins (search)": "evidence_incomplete",
     "duplicate-after-2s (checkout)": "proved",
 }
 

@@ -27,8 +27,8 @@ SAVED = {"kind": "text", "contains": "Saved"}
 FAULTY = """
 import asyncio, os
 from reticle_cdp.cli import main
-from reticle_cdp.dispatch import Dispatcher, recording
-from reticle_cdp.tools import feedback
+from reticle_cdp.dispatch import Dispatcher, reporting
+from reticle_cdp.tools.sessions import feedback
 
 def planted_function(*args):
     raise KeyError("planted-message for ada@planted.test in " + os.environ["HOME"])
@@ -43,7 +43,7 @@ def status(self):
 
 keep, real_status = feedback.keep_feedback, Dispatcher.status
 feedback.keep_feedback = lambda *args: (planted_function if args[1] == "crash" else keep)(*args)
-Dispatcher.status, recording.PROGRESS_SECONDS = status, 0.2
+Dispatcher.status, reporting.PROGRESS_SECONDS = status, 0.2
 main()
 """
 

@@ -127,8 +127,8 @@ WRONG_BLAME = [
         load="new EventSource('/events').onmessage = () => post('ack?status=500')",
     ),
     Page(
-        "poll with an id in its path",
-        "yes",
+        "failing writes with a new id in each path, which may each be a record's",
+        "unknown/evidence_incomplete",
         "await post('save?delay=300'); say('Saved')",
         SAVED,
         beats="beat",

@@ -36,7 +36,7 @@ class DomWatch {
     this.leaving = false;
     this.timerRan = false;
     addEventListener("reticle-cdp-long-timer", () => (this.timerRan = true), { signal: this.ended.signal });
-    addEventListener("beforeunload", () => this.flushSamples(), { signal: this.ended.signal });
+    addEventListener("beforeunload", () => this.noteLeaving(), { signal: this.ended.signal });
     addEventListener(id, () => this.readOnCue(), { signal: this.ended.signal });
   }
 
@@ -53,9 +53,17 @@ class DomWatch {
     reportToDaemon?.(JSON.stringify({ watch: this.id, samples, reading }));
   }
 
-  /** The document is about to unload, so send the samples that would be lost with it. */
-  flushSamples() {
+  /** The document is about to unload, so a sample that was put off would never be taken. */
+  noteLeaving() {
+    clearTimeout(this.timer);
+    this.timer = 0;
+    this.credit = SAMPLING_BURST_MS;
     this.leaving = true;
+    this.sampleSoon();
+  }
+
+  /** Sends the samples that would be lost with the document. */
+  flushSamples() {
     if (this.samples.length) reportToDaemon?.(JSON.stringify({ watch: this.id, samples: this.samples.splice(0) }));
   }
 
