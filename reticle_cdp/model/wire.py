@@ -70,13 +70,18 @@ def _options(shape: inspect.Type) -> list[inspect.Type]:
 
 def _normalise(value: Any, shape: inspect.Type, where: str, depth: int = 0) -> Any:
     may_be_json = isinstance(value, str) and value.lstrip().startswith(("{", "["))
+    if isinstance(value, float) and value.is_integer():
+        kinds = {type(option) for option in _options(shape)}
+        return int(value) if inspect.IntType in kinds and inspect.FloatType not in kinds else value
     if not may_be_json and not isinstance(value, dict | list):
         return value
     if depth > MAX_NESTING:
         raise bad_arguments(f"The JSON nests more than {MAX_NESTING} levels deep.", "Flatten it.")
     options = _options(shape)
     if isinstance(value, str):
-        if any(isinstance(o, inspect.StrType | inspect.AnyType) for o in options):
+        # Where a text or an object will do, as for a scope, the text is CSS or a ref, and never opens with a brace.
+        is_object = value.lstrip().startswith("{") and any(isinstance(o, inspect.StructType) for o in options)
+        if not is_object and any(isinstance(o, inspect.StrType | inspect.AnyType) for o in options):
             return value
         value = _parse(value, where)
     if isinstance(value, list):
@@ -85,7 +90,11 @@ def _normalise(value: Any, shape: inspect.Type, where: str, depth: int = 0) -> A
             return value
         return [_normalise(item, lists[0].item_type, f"{where}[{n}]", depth + 1) for n, item in enumerate(value)]
     structs = [o for o in options if isinstance(o, inspect.StructType)]
-    return _normalise_struct(value, _pick(structs, value, where), where, depth) if structs else value
+    if not structs:
+        return value
+    if (tag_field := structs[0].tag_field) and tag_field not in value:  # Reticle also spells the tag `type`.
+        value = {tag_field if key == "type" else key: item for key, item in value.items()}
+    return _normalise_struct(value, _pick(structs, value, where), where, depth)
 
 
 def _parse(text: str, where: str) -> Any:

@@ -25,6 +25,8 @@ class Group(Claim):
     decisive: ClassVar[bool]
     """One part with this truth settles the whole."""
 
+    aliases: ClassVar[dict[str, str]] = {"of": "predicates"}
+
     predicates: Annotated[list["Predicate"], Meta(min_length=1)]
 
     def __post_init__(self) -> None:
@@ -70,6 +72,8 @@ class AnyOf(Group, tag="anyOf"):
 
 
 class Not(Claim, tag="not"):
+    aliases: ClassVar[dict[str, str]] = {"of": "predicate"}
+
     predicate: "Predicate"
 
     def judge(self, evidence: Evidence, positive: bool = True) -> Outcome:

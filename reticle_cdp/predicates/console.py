@@ -1,6 +1,7 @@
 """A line was logged, or an error was thrown."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 from ..claims.events import EventClaim, Search, holds_text
 from ..claims.outcome import Outcome
@@ -11,6 +12,7 @@ from ..model.proof.evidence import Channel, Evidence
 
 class ConsoleClaim(EventClaim, tag="console"):
     grammar = "{level,contains,absent}"
+    aliases: ClassVar[dict[str, str]] = {"textContains": "contains"}
 
     level: Level | None = None
     contains: str | None = None

@@ -5,6 +5,7 @@ from typing import ClassVar
 from ..claims.outcome import Outcome, undecided
 from ..claims.page import PageClaim, fact_for, judge_presence
 from ..claims.values import show
+from ..model.page.query import Query
 from ..model.proof.evidence import Evidence
 from ..model.proof.facts import DomQuestion, Question, Reading, key_of
 from ..model.proof.verdicts import Reason
@@ -14,7 +15,7 @@ _REWORD = "Claim the whole of what is shown, an element's value, or the effect b
 
 class TextQuestion(DomQuestion, tag="text"):
     contains: str
-    scope: str | None
+    scope: str | Query | None
     visible: bool
     ignore_case: bool
 
@@ -24,7 +25,7 @@ class TextClaim(PageClaim, tag="text"):
     aliases: ClassVar[dict[str, str]] = {"text": "contains", "value": "contains"}
 
     contains: str
-    scope: str | None = None
+    scope: str | Query | None = None
     visible: bool = True
     ignore_case: bool = False
     absent: bool = False

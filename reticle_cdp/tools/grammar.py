@@ -11,7 +11,8 @@ from .operation import Operation
 
 QUERY = (
     "A query is any of {role,name,text,label,placeholder,testid,alt,component,css,scope,nth}; "
-    "name, label and placeholder match whole, text is a substring, and scope is CSS or a ref."
+    "name, label and placeholder match whole, text is a substring, and scope is CSS, a ref or a query: "
+    "{role:'button',name:'Edit',scope:{role:'row',text:'Fig'}}."
 )
 
 ACTION_ARGS = (
@@ -65,7 +66,7 @@ def _choices(field: inspect.Field) -> str:
     options = field.type.types if isinstance(field.type, inspect.UnionType) else (field.type,)
     if isinstance(options[0], inspect.LiteralType):
         return f" ({'|'.join(map(str, options[0].values))})"
-    if field.name in ("query", "predicate"):
+    if field.name in ("query", "predicate", "scope"):
         return ""
     structs = [option for option in options if isinstance(option, inspect.StructType)]
     return " |".join(f" {{{f'{one.tag_field}: {one.tag}, ' if one.tag else ''}{_fields(one)}}}" for one in structs)

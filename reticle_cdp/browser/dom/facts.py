@@ -11,8 +11,8 @@ from ...model.proof.facts import Author, DomQuestion, Fact, Problem
 from ...model.wire import Json
 from ...page.bridge import ScriptError
 from ..tab import Tab
-from .frames import VISIBLE, InFrame, Scope, Sweep
-from .queries import query_scope, query_wire
+from .frames import VISIBLE, InFrame, Scope, Sweep, is_searched, query_wire
+from .queries import query_scope
 
 
 class Sample(InFrame, kw_only=True):
@@ -48,7 +48,8 @@ class Asking:
         for index, question in enumerate(questions):
             wire = msgspec.to_builtins(question)
             try:
-                if isinstance(region := question.region(), Query):
+                # A region is either the question's own query, or its scope, which may be a query too.
+                if isinstance(region := question.region(), Query) and "query" in wire:
                     scope, wire["query"] = query_scope(tab, region), query_wire(region)
                 else:
                     scope = Scope.parse(tab, region)
@@ -66,7 +67,7 @@ class Asking:
         for slot, question in enumerate(asked):
             fact = _merge(question, [reading.answers[slot] for reading in readings])
             fact.blind = question.all_frames and any(
-                one["sight"] == VISIBLE and one["scopes"][slot] is None for one in unread
+                one["sight"] == VISIBLE and is_searched(one["scopes"][slot]) for one in unread
             )
             facts.append(fact)
         for index, refusal in self.refused.items():

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Concatenate, Generic, TypedDict, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from ...cdp.connection import CdpError, Detached, Rejected
 from ...model.errors import bad_arguments
+from ...model.page.query import Query
 from ...model.wire import Json
 from ...page.bridge import Bridge, P, PageCall
 from ..development.frameworks import stores_bundle
@@ -28,33 +29,57 @@ class Scope:
 
     css: str | None = None
     element: Located | None = None
+    queries: tuple[Json, ...] = ()
+    """Each is matched inside the next, and the last inside `css` or `element`."""
     holds_frames: bool = True
     """False where the scope's own element is meant, not what is inside it."""
     by_component: bool = False
     """The question names a component, which only a script in the app's own world can find."""
 
     @classmethod
-    def parse(cls, tab: Tab, scope: str | None, *, holds_frames: bool = True) -> "Scope":
+    def parse(cls, tab: Tab, scope: str | Query | None, *, holds_frames: bool = True) -> "Scope":
+        if isinstance(scope, Query):
+            outer = cls.parse(tab, scope.scope)
+            by_component = outer.by_component or scope.component is not None
+            return cls(outer.css, outer.element, (query_wire(scope), *outer.queries), holds_frames, by_component)
         if scope is None or not is_ref(scope):
             return cls(css=scope, holds_frames=holds_frames or scope is None)
         return cls(element=require(tab, scope), holds_frames=holds_frames)
 
-    def in_frame(self, frame: Frame, *, enclosed: bool) -> str | int | bool | None:
-        """The probe's `Scope`."""
-        if enclosed and self.holds_frames:
-            return None
+    def in_frame(self, frame: Frame, level: int | None = None) -> Any:
+        """The probe's `Scope`. `level` says which of the nested scopes holds the whole frame, 0 being the innermost."""
+        scope: Any = self.css
         if self.element:
-            return self.element.id if self.element.document is frame.document else False
-        return self.css
+            scope = self.element.id if self.element.document is frame.document else False
+        if level is None or not (level or self.holds_frames):
+            level, entered = len(self.queries), False
+        else:
+            # Every frame lies in the whole page, which nobody named.
+            scope, entered = None, level < len(self.queries) or bool(self.css or self.element)
+        for query in reversed(self.queries[:level]):
+            scope = {"query": query, "within": scope, "entered": entered}
+        return scope
+
+
+def query_wire(query: Query) -> Json:
+    if query.text is not None and not query.text.strip():
+        raise bad_arguments("The query's `text` is empty.")
+    wire: Json = to_builtins(query)
+    return wire
+
+
+def is_searched(scope: Any) -> bool:
+    """Whether a frame that is given this `Scope` lies in what was named, so that it is a blind spot if unread."""
+    return scope is None or (isinstance(scope, dict) and scope["entered"])
 
 
 class ChildFrame(TypedDict):
-    """How a document shows one of its frames. `within` says, for each scope, whether it holds the frame."""
+    """How a document shows one of its frames. `within` says, for each scope, at which level it holds the frame."""
 
     sight: int
     exposed: bool
     view: Any
-    within: list[bool]
+    within: list[int | None]
 
 
 class InFrame(Struct, rename="camel"):
@@ -117,7 +142,7 @@ async def sweep(
         return Reply(frame, document, setting, value)
 
     async def visit(frame: Frame, shown: ChildFrame) -> Sweep[R]:
-        within = [one.in_frame(frame, enclosed=held) for one, held in zip(scopes, shown["within"], strict=True)]
+        within = [one.in_frame(frame, level) for one, level in zip(scopes, shown["within"], strict=True)]
         setting = {"sight": shown["sight"], "exposed": shown["exposed"], "view": shown["view"], "scopes": within}
         if not frame.allowed:
             return Sweep(unread=[Unread(frame, setting)])
@@ -142,7 +167,7 @@ async def sweep(
     while True:
         await tab.documents()
         top = tab.main_frame
-        setting = {"sight": VISIBLE, "exposed": True, "scopes": [one.in_frame(top, enclosed=False) for one in scopes]}
+        setting = {"sight": VISIBLE, "exposed": True, "scopes": [one.in_frame(top) for one in scopes]}
         try:
             reply = await ask(top, setting)
         except Rejected:

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from ...model.errors import bad_arguments
 from ...model.page.query import Element, Query
 from ...model.wire import Json
 from ...page.bridge import PageCall
 from ..tab import Tab
-from .frames import VISIBLE, InFrame, Scope, sweep
+from .frames import VISIBLE, InFrame, Scope, is_searched, query_wire, sweep
 from .refs import Summary, element_from
 
 
@@ -47,13 +46,6 @@ FIND = PageCall[[Json, Json, int, list[str] | None], _Matches]("find")
 HINTS = PageCall[[Json, Json], _Hints]("hints")
 
 
-def query_wire(query: Query) -> Json:
-    if query.text is not None and not query.text.strip():
-        raise bad_arguments("The query's `text` is empty.")
-    wire: Json = msgspec.to_builtins(query)
-    return wire
-
-
 def query_scope(tab: Tab, query: Query) -> Scope:
     bare = msgspec.to_builtins(query).keys() <= {"scope", "nth"}
     scope = Scope.parse(tab, query.scope, holds_frames=not (query.itself or bare))
@@ -73,7 +65,7 @@ async def find(tab: Tab, query: Query, limit: int, attrs: list[str] | None = Non
     if query.nth is not None:
         listed = listed[query.nth : query.nth + 1]
         count = len(listed)
-    blind = any(one.setting["sight"] == VISIBLE and one.setting["scopes"][0] is None for one in swept.unread)
+    blind = any(one.setting["sight"] == VISIBLE and is_searched(one.setting["scopes"][0]) for one in swept.unread)
     return Found(count, [element_from(reply.frame, reply.document, one) for reply, one in listed[:limit]], blind)
 
 

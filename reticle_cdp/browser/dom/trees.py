@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from ...model.errors import Code, ReticleError
-from ...model.page.query import Element
+from ...model.page.query import Element, Query
 from ...model.wire import Json
 from ...page.bridge import PageCall
 from ..tab import Tab
@@ -65,7 +65,7 @@ async def status(tab: Tab) -> Status:
     return _status(await sweep(tab, [Scope()], STATUS))
 
 
-async def tree(tab: Tab, *, interactive: bool, scope: str | None, max_lines: int, max_bytes: int) -> Tree:
+async def tree(tab: Tab, *, interactive: bool, scope: str | Query | None, max_lines: int, max_bytes: int) -> Tree:
     """`max_bytes` bounds the lines once they are encoded as JSON."""
     swept = await sweep(tab, [Scope.parse(tab, scope)], OUTLINE, interactive, max_lines, max_bytes)
     if not any(reply.value.scoped for reply in swept.require_valid().replies):

@@ -134,7 +134,8 @@ class Watch:
                 if sample and (sample.setting["sight"] == VISIBLE) == (standing["sight"] == VISIBLE):
                     readings.append(sample)
                 else:
-                    unread.append({**standing, "scopes": [None if held else False for held in standing["within"]]})
+                    scopes = [False if level is None else None for level in standing["within"]]
+                    unread.append({**standing, "scopes": scopes})
         return self._asking.merge(readings, unread)
 
     def _remember(self, facts: list[Fact], by: Author = "other") -> None:

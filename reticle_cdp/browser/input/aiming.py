@@ -9,19 +9,19 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from ...cdp.connection import CdpError, Detached, Rejected
+from ...cdp.connection import CdpError, Detached, Rejected, all_of
 from ...model.errors import Code, ReticleError
 from ...model.page.actions import ActionArgs
 from ...model.page.query import Element, Query
 from ...model.support.printing import clip
 from ...model.wire import Json
 from ...page.bridge import PageCall
-from ..dom.anchors import Targets, best_targets
-from ..dom.frames import InFrame, Scope, sweep
+from ..dom.anchors import Targets, best_targets, single_out, targets
+from ..dom.frames import InFrame, Scope, query_wire, sweep
 from ..dom.probe import informed_probe, probe_of
-from ..dom.queries import hints, query_scope, query_wire
+from ..dom.queries import hints, query_scope
 from ..dom.refs import Located, Summary, element_from, require, stale
 from ..dom.trees import survey
 from ..tab import Tab
@@ -29,6 +29,7 @@ from ..tab import Tab
 FIRST_PAUSE, LONGEST_PAUSE = 0.016, 0.1
 # While one view replaces another, both may briefly hold the control.
 AMBIGUITY_PATIENCE = 0.5
+MOST_CANDIDATES = 6
 _DANGEROUS = re.compile(r"\b(delete|remove|revoke|pay|buy|deploy|destroy|erase)\b", re.IGNORECASE)
 
 Pointer = Literal["mouse", "touch"]
@@ -108,6 +109,14 @@ class NotYet(Exception):
         self.error = error
 
 
+class _Ambiguous(NotYet):
+    """Its refusal takes many readings to word, so that is left until it is given."""
+
+    def __init__(self, query: Query, matches: list[Located], count: int) -> None:
+        super().__init__()
+        self.query, self.matches, self.count = query, matches, count
+
+
 async def release_guards(located: Located) -> None:
     """Remove the guards that aiming set, when no press is to follow."""
     for frame in located.frame.lineage():
@@ -140,12 +149,14 @@ async def wait_for(tab: Tab, named: Query | str, needs: Needs, deadline: float, 
     while True:
         try:
             return await try_aim(tab, named, needs, check)
-        except NotYet as waiting:
-            error = waiting.error
+        except NotYet as caught:
+            waiting = caught
         now = loop.time()
-        ambiguous_since = (ambiguous_since or now) if error and error.code is Code.AMBIGUOUS_TARGET else None
+        ambiguous_since = (ambiguous_since or now) if isinstance(waiting, _Ambiguous) else None
         if now >= deadline or (ambiguous_since and now - ambiguous_since > AMBIGUITY_PATIENCE):
-            raise error or await _no_match(tab, named)
+            if isinstance(waiting, _Ambiguous):
+                raise await _ambiguous(tab, waiting.query, waiting.matches, waiting.count)
+            raise waiting.error or await _no_match(tab, named)
         await asyncio.sleep(min(pause, deadline - now))
         pause = min(pause * 1.5, LONGEST_PAUSE)
 
@@ -180,7 +191,7 @@ async def _aim_at_query(tab: Tab, query: Query, scope: Scope, needs: Needs) -> t
         too_few = ReticleError(Code.NO_MATCH, f"The target has only {count} to choose from.", "`nth` counts from 0.")
         raise NotYet(too_few if count else None)
     if count > 1 and query.nth is None:
-        raise NotYet(await _ambiguous(matches, count))
+        raise _Ambiguous(query, matches, count)
     chosen = matches[query.nth or 0]
     return chosen, await chosen.call(AIM_AT, needs)
 
@@ -221,17 +232,21 @@ async def point_in_tab(
     return point, None
 
 
-async def _ambiguous(matches: list[Located], count: int) -> ReticleError:
-    shown = matches[:6]
-    summaries = await asyncio.gather(*(match.call(SUMMARISE) for match in shown))
-    listed = ", ".join(
-        f"{summary.role} {json.dumps(summary.name, ensure_ascii=False)} (ref={match.ref})"
-        for match, summary in zip(shown, summaries, strict=True)
-    )
+async def _ambiguous(tab: Tab, query: Query, matches: list[Located], count: int) -> ReticleError:
+    async def describe(position: int, match: Located) -> str:
+        summary, (around, narrowed) = await match.call(SUMMARISE), await single_out(tab, query, match, matches)
+        by_name = structs.replace(query, role=summary.role, name=summary.name)
+        if narrowed is None and summary.name and await targets(tab, by_name) == [match]:
+            narrowed = by_name
+        target = msgspec.json.encode(narrowed or structs.replace(query, nth=position)).decode()
+        place = f" in {json.dumps(around, ensure_ascii=False)}" if around else ""
+        return f"{summary.role} {json.dumps(summary.name, ensure_ascii=False)} (ref={match.ref}){place}: {target}"
+
+    listed = await all_of(*(describe(*numbered) for numbered in enumerate(matches[:MOST_CANDIDATES])))
     return ReticleError(
         Code.AMBIGUOUS_TARGET,
-        f"{count} elements match the target: {listed}{', …' if count > len(shown) else ''}.",
-        "Pass one of these refs, or narrow the target with `role`, `name`, `scope` or `nth`.",
+        f"{count} elements match the target: {'; '.join(listed)}{'; …' if count > len(listed) else ''}.",
+        "Repeat the call with one of these targets or refs, or with another `scope` of the same form.",
     )
 
 

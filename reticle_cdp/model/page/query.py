@@ -11,7 +11,7 @@ SELECTORS = ("role", "name", "text", "label", "placeholder", "testid", "alt", "c
 
 
 class Query(Wire, kw_only=True):
-    """All the given fields must match. `scope` is CSS or a ref; with `self`, the scope element is the candidate."""
+    """All the given fields must match. `scope` is CSS, a ref or a query; with `self`, its element is the candidate."""
 
     role: str | None = None
     name: str | None = None
@@ -23,12 +23,15 @@ class Query(Wire, kw_only=True):
     component: str | None = None
     css: str | None = None
     value: str | None = None
-    scope: str | None = None
+    scope: "str | Query | None" = None
     itself: bool = field(default=False, name="self")
     nth: Annotated[int, Meta(ge=0)] | None = None
 
     @classmethod
     def rewrite(cls, raw: Json) -> Json:
+        # Reticle lists in a query the attributes to report, which only `find` has a use for.
+        if isinstance(raw.get("attrs"), list) and "attrs" not in cls.__struct_fields__:
+            raw = {key: item for key, item in raw.items() if key != "attrs"}
         if raw.get("by") is None:
             return {key: item for key, item in raw.items() if key != "by"}
         if raw["by"] not in SELECTORS or "value" not in raw:

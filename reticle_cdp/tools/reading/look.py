@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 class PageArgs(Wire):
     mode: Literal["full", "interactive", "status"] = "full"
-    scope: str | None = None
+    scope: str | Query | None = None
     diff: bool = False
     limit: Limit | None = None
 
@@ -102,7 +102,7 @@ class Inspected(Element, kw_only=True):
 class _Baselines:
     """The lines of the last look, for each client, mode and scope."""
 
-    lines: Recent[tuple[str, str, str | None], list[str]] = field(default_factory=lambda: Recent(MOST_BASELINES))
+    lines: Recent[tuple[str, str, str], list[str]] = field(default_factory=lambda: Recent(MOST_BASELINES))
 
 
 @read_operation("look", "page", default=True, retired="snapshot")
@@ -145,7 +145,7 @@ def _swap_baseline(call: Call, args: PageArgs, tree: dom.Tree) -> list[str] | No
     document = call.tab.main_frame.document
     if document is None:
         return None
-    baselines, key = document.state(_Baselines).lines, (call.caller.client, args.mode, args.scope)
+    baselines, key = document.state(_Baselines).lines, (call.caller.client, args.mode, repr(args.scope))
     earlier = baselines.pop(key, None)
     # A truncated plain look is no baseline: the next diff would report everything below its cut as new.
     if args.diff or not tree.truncated:

@@ -91,6 +91,10 @@ def label_of(anchor: Anchor) -> str:
     """The anchor's value or name."""
     if isinstance(anchor, SignalAnchor):
         return anchor.name
-    query = query_for(anchor)
+    return _label(query_for(anchor))
+
+
+def _label(query: Query) -> str:
+    scope = _label(query.scope) if isinstance(query.scope, Query) else query.scope
     names = query.testid, query.name, query.label, query.placeholder, query.text, query.alt, query.component
-    return next(filter(None, (*names, query.css, query.role, query.scope)), "")
+    return next(filter(None, (*names, query.css, query.role, scope)), "")

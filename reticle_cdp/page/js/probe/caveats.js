@@ -13,13 +13,18 @@ const DIGIT_GAP = 3;
 function caveatOnFound(roots, wanted, options) {
   const needle = tidy(wanted).normalize();
   if (!/^\d|\d$/.test(needle)) return "";
-  const words = patternFor(needle).source.replaceAll("\\s+", "\\s*");
-  const whole = new RegExp(`${/^\d/.test(needle) ? "(?<!\\d)" : ""}${words}${/\d$/.test(needle) ? "(?!\\d)" : ""}`, "i");
+  const whole = wholeNumberPattern(needle);
   const read = (/** @type {Element} */ place) => textOf(place, options.withHidden, MOST_READ_AROUND).normalize();
   const isWhole = (/** @type {Element} */ place) => read(place).length > MOST_READ_AROUND || whole.test(read(place));
   const [first] = searchText(roots, wanted, { ...options, limit: 1 });
   if (isWhole(first) || searchText(roots, wanted, { ...options, limit: MOST_PLACES }).some(isWhole)) return "";
   return `its digits are not a whole number in ${quote(clip(read(first), 60))}`;
+}
+
+/** Matches the text where it cuts no number. @param {string} needle */
+function wholeNumberPattern(needle) {
+  const words = patternFor(needle).source.replaceAll("\\s+", "\\s*");
+  return new RegExp(`${/^\d/.test(needle) ? "(?<!\\d)" : ""}${words}${/\d$/.test(needle) ? "(?!\\d)" : ""}`, "i");
 }
 
 /** Says so if the words are on screen, though not as text of the page. @param {Element[] | null} roots @param {string} wanted */

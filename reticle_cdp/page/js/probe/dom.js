@@ -199,11 +199,12 @@ function findPanel() {
   return allRoots().some((root) => root.querySelector(PANEL));
 }
 
-/** The elements that a scope names; null for the whole document. @param {Scope} scope */
+/** The elements that a scope names; null for the whole document. @param {Scope} scope @returns {Element[] | null} */
 function scopeElements(scope) {
   if (scope === null) return null;
   if (scope === false) return [];
   if (typeof scope === "string") return oncePer(selectAll, scope);
+  if (typeof scope === "object") return oncePer(matchScope, scope);
   const element = elementOf(scope);
   if (!element) throw new StaleScope("the scope's ref is stale");
   return outsideOverlays([element]);

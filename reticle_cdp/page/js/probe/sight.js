@@ -202,10 +202,12 @@ function childFrames(questions) {
     const within = setting.scopes.map((scope, index) => {
       try {
         const roots = scopeElements(scope);
-        const read = roots && questions?.[index].ask === "content" ? [contentHolder(roots) ?? []].flat() : roots;
-        return read?.some((element) => holds(element, owner)) ?? true;
+        const level = levelHolding(scope, owner);
+        if (level !== 0 || !roots || questions?.[index].ask !== "content") return level;
+        const read = contentHolder(roots);
+        return read && holds(read, owner) ? 0 : null;
       } catch (error) {
-        if (error instanceof Invalid) return false;
+        if (error instanceof Invalid) return null;
         throw error;
       }
     });

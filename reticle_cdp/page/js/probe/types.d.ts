@@ -1,7 +1,12 @@
 declare const config: { secretWords?: string; binding: string; componentEvent: string };
 
-/** CSS, an element's id, the whole document (null), or nothing in this document (false). */
-type Scope = string | number | null | false;
+/** CSS, an element's id, a query, the whole document (null), or nothing in this document (false). */
+type Scope = string | number | QueryScope | null | false;
+
+interface QueryScope {
+  query: Query;
+  within: Scope;
+}
 
 interface Query {
   role?: string;
@@ -33,8 +38,8 @@ interface FrameView {
   scrolls: boolean;
 }
 
-/** What this document makes of a child frame. `within` says, for each scope, whether it holds the frame. */
-type ChildFrame = Omit<Setting, "scopes"> & { within: boolean[] };
+/** What this document makes of a child frame. `within` says, for each scope, at which level it holds the frame. */
+type ChildFrame = Omit<Setting, "scopes"> & { within: (number | null)[] };
 
 type Question =
   | { ask: "element"; query: Query; state: string }

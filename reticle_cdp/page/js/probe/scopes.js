@@ -1,0 +1,91 @@
+// A query as the scope of another, and the scopes that tell one of several like controls from the rest.
+
+const ITEM_ROLES = wordSet("row listitem article treeitem option group dialog alertdialog form region tabpanel");
+const MOST_SCOPES_OFFERED = 6;
+
+/** @param {QueryScope} scope */
+function matchScope({ query, within }) {
+  // What is hidden or behind a modal is still a scope, or a claim of absence inside it would hold for that reason alone.
+  let { elements } = matchQuery(query, within, true, true);
+  if (query.text !== undefined) elements = holdersMeant(elements, query.text);
+  if (Object.keys(query).every((key) => ["text", "scope", "nth"].includes(key)) && query.text !== undefined) {
+    elements = [...new Set(elements.map(itemAround))];
+  }
+  if (query.nth === undefined) return elements;
+  return mostVisible(elements).elements.slice(query.nth, query.nth + 1);
+}
+
+/**
+ * "Order 1" never means the row of order 12. For an action, nor does "Apple" mean "Apple pie" if there is an "Apple".
+ * @param {Element[]} holders @param {string} text
+ */
+function holdersMeant(holders, text) {
+  const wanted = tidy(text).normalize();
+  const placesIn = (/** @type {Element} */ holder) => searchText([holder], text, { withHidden: true });
+  const reads = (/** @type {Element} */ place) => textOf(place, true, MOST_READ_AROUND).normalize();
+  const whole = wholeNumberPattern(wanted);
+  const uncut = /^\d|\d$/.test(wanted) ? holders.filter((holder) => placesIn(holder).some((place) => whole.test(reads(place)))) : holders;
+  if (readingForClaim || uncut.length < 2) return uncut;
+  const isWhole = (/** @type {Element} */ place) => [reads(place), ...[...place.childNodes].map((node) => tidy(node.nodeValue ?? ""))].includes(wanted);
+  const exact = uncut.filter((holder) => isVisible(holder) && placesIn(holder).some(isWhole));
+  return exact.length ? exact : uncut;
+}
+
+/** The row, list item, card or section that the element belongs to; failing that, the element itself. @param {Element} element */
+function itemAround(element) {
+  return flatClosest(element, (holder) => ITEM_ROLES.has(roleOf(holder)) || isCard(holder)) ?? element;
+}
+
+/** Plain markup that holds a control, beside more of the same. @param {Element} element */
+function isCard(element) {
+  if (roleOf(element) !== "generic" || !element.querySelector(FOCUSABLE) || !element.parentElement) return false;
+  const shape = (/** @type {Element} */ one) => [one, ...childElements(one)].map((part) => part.localName).join();
+  return [element.previousElementSibling, element.nextElementSibling].some((other) => other && shape(other) === shape(element));
+}
+
+/**
+ * The text around an element that it does not share with its rivals, and scopes that may single it out, best first.
+ * @param {Element} element @param {number[]} rivalIds
+ */
+function surroundingsOf(element, rivalIds) {
+  const rivals = rivalIds.flatMap((id) => elementOf(id) ?? []).filter((rival) => rival !== element);
+  const own = [];
+  for (let holder = flatParent(element); holder && holder !== document.body; holder = flatParent(holder)) {
+    if (rivals.some((rival) => holds(/** @type {Element} */ (holder), rival))) break;
+    own.push(holder);
+    if (holder === itemAround(holder) && ITEM_ROLES.has(roleOf(holder)) && wordsBeside(element, holder).length) break;
+  }
+  const widest = own.at(-1);
+  if (!widest) return { text: "", scopes: [] };
+  const role = roleOf(widest);
+  const kind = role === "generic" || role === "none" ? {} : { role };
+  const [name, testid] = [hasAuthorName(widest) && nameOf(widest), widest.getAttribute("data-testid")];
+  const scopes = [name && { ...kind, name }, ...wordsBeside(element, widest).map((text) => ({ ...kind, text })), testid && { testid }];
+  return { text: clip(name || textOf(widest, false, 80), 80), scopes: scopes.filter(Boolean) };
+}
+
+/** The first short texts of the holder that are not the element's own. @param {Element} element @param {Element} holder */
+function wordsBeside(element, holder) {
+  /** @type {Set<string>} */
+  const texts = new Set();
+  eachPiece(holder, (piece) => {
+    const text = piece instanceof Text && !holds(element, piece) && !isEditable(ownerOf(piece)) && tidy(piece.data);
+    if (text && isPieceShown(piece)) {
+      // A framework splits "Order {id}" into two nodes, which mean little apart.
+      const whole = textOf(ownerOf(piece), false, 60);
+      const chosen = whole.length <= 60 && !holds(ownerOf(piece), element) ? whole : text;
+      if (clip(chosen, 60) === chosen) texts.add(chosen);
+    }
+    return texts.size >= MOST_SCOPES_OFFERED;
+  });
+  return [...texts];
+}
+
+api.surroundings = onElement(surroundingsOf);
+
+/** How many scopes out from this one lies the first that holds the frame; null if none does. @param {Scope} scope @param {Element} owner @returns {number | null} */
+function levelHolding(scope, owner) {
+  if (scopeElements(scope)?.some((element) => holds(element, owner)) ?? true) return 0;
+  const outer = scope && typeof scope === "object" ? levelHolding(scope.within, owner) : null;
+  return outer === null ? null : outer + 1;
+}
