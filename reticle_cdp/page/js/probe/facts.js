@@ -25,13 +25,18 @@ function countUnsure(query, state, scope, pool) {
   return asked.filter((element) => sightOf(element) === UNSURE || !pool.includes(element)).length;
 }
 
-/** @param {{query: Query, state: string}} question @param {Scope} scope @param {boolean} explain @returns {Answer} */
-function answerElement({ query, state }, scope, explain) {
+/** The matches that a claim is about. @param {Query} query @param {string} state @param {Scope} scope */
+function poolFor(query, state, scope) {
   const unseenCount = state === "hidden" || state === "present";
   const { elements, exact } = matchQuery(query, scope, unseenCount);
   // A hidden twin, such as a menu for small screens, must not answer for the one on show.
   const shown = unseenCount ? elements : elements.filter((element) => sightOf(element) > HIDDEN);
-  const pool = shown.length ? shown : elements;
+  return { pool: shown.length ? shown : elements, shown, exact };
+}
+
+/** @param {{query: Query, state: string}} question @param {Scope} scope @param {boolean} explain @returns {Answer} */
+function answerElement({ query, state }, scope, explain) {
+  const { pool, shown, exact } = poolFor(query, state, scope);
   const flags = (query.nth === undefined ? pool : pool.slice(0, query.nth + 1)).map(STATE_TESTS[state]);
   const count = flags.filter(Boolean).length;
   const met = query.nth === undefined ? count > 0 : flags[query.nth];
@@ -65,8 +70,17 @@ function explainElements(query, state, scope, pool) {
     if (value !== undefined) return `its value is ${quote(value)}`;
   }
   if (query.text !== undefined && matchQuery(query, scope, true).elements.length) return "only in hidden text";
+  const otherCase = inOtherCase(scopeElements(scope), query.text);
+  if (otherCase) return otherCase;
   const [nearest] = isHugePage() ? [] : nearMisses(query);
   return nearest ? `nearest is ${mentionMiss(nearest, query)}` : "";
+}
+
+/** Says so if the text misses by letter case alone. @param {Element[] | null} roots @param {string | undefined} text */
+function inOtherCase(roots, text) {
+  if (text === undefined || searchText(roots, text, { limit: 1 }).length) return "";
+  const [place] = searchText(roots, text, { ignoreCase: true, limit: 1 });
+  return place ? `only in another case: ${quote(textOf(place, false, 80))}` : "";
 }
 
 function isHugePage() {
@@ -77,8 +91,8 @@ function isHugePage() {
 function explainMissingText(roots, wanted, ignoreCase) {
   if (isHugePage() && !roots) return "";
   if (searchText(roots, wanted, { withHidden: true, ignoreCase, limit: 1 }).length) return "only in hidden text";
-  const [otherCase] = searchText(roots, wanted, { ignoreCase: true, limit: 1 });
-  if (otherCase) return `only in another case: ${quote(textOf(otherCase, false, 80))}`;
+  const otherCase = inOtherCase(roots, wanted);
+  if (otherCase) return otherCase;
   if (roots) return roots.length ? `the scope reads ${quote(textOf(roots[0], false, 80))}` : "";
   const folded = fold(wanted);
   let [nearest, best] = ["", 0.45];
@@ -128,5 +142,8 @@ function hintsFor(query) {
   const testids = new Set(selectAll("[data-testid]").map((element) => clip(element.getAttribute("data-testid") ?? "", 60)));
   const unseen = query.text !== undefined ? matchQuery(query, setting.scopes[0], true).elements.slice(0, 2) : [];
   const misses = new Set([...unseen, ...nearMisses(query)].map((element) => mentionMiss(element, query)));
-  return { testids: [...testids].slice(0, 30), misses: [...misses], scoped: scopeElements(setting.scopes[0])?.length !== 0 };
+  const [scope] = setting.scopes;
+  const scoped = scopeElements(scope)?.length !== 0;
+  const otherCase = !scoped && scope && typeof scope === "object" ? inOtherCase(null, scope.query.text) : inOtherCase(scopeElements(scope), query.text);
+  return { testids: [...testids].slice(0, 30), misses: [otherCase, ...misses].filter(Boolean), scoped };
 }
