@@ -29,7 +29,10 @@ class Ring(Generic[R]):
         while len(self._entries) > self._most_records or self._bytes > self._most_bytes:
             _, size, oldest = self._entries.popleft()
             self._bytes -= size
-            self.lose(oldest.seq)
+            self.evicted(oldest)
+
+    def evicted(self, record: R) -> None:
+        self.lose(record.seq)
 
     def lose(self, seq: int) -> None:
         self._newest_lost = max(self._newest_lost, seq)

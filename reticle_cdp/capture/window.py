@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from ..model.proof.events import Ending, Request
-from ..model.proof.evidence import Channel, Evidence
+from ..model.proof.evidence import PAGE_CHANNELS, Evidence
 from ..model.proof.records import LOAD_JOB, Attribution, Record
 from ..model.support.hosts import endpoint_of
 from .attribution import attribute, polls_of_a_load
@@ -54,7 +54,7 @@ class Window:
             since=self.since,
             acted=self.acted,
             obstacle=BUG if earliest < journal.last_bug else None,
-            coverage={channel: journal.coverage(channel, earliest) for channel in Channel},
+            coverage={channel: journal.coverage(channel, earliest) for channel in PAGE_CHANNELS},
             requests=self.requests(journal, earliest),
             logs=self.copies(journal.console_since(earliest)),
             routes=self.copies(journal.routes.since(earliest)),

@@ -134,4 +134,4 @@ def describe(request: Request, evidence: Evidence) -> str:
     else:
         result = request.ending or "still open"
     url = short_url(request.url, evidence.app_url)
-    return f"{request.method} {clip(url, 120)} {result}"
+    return f"{request.method} {clip(url, 120)} {result}" + (f" ({request.gist})" if request.gist else "")

@@ -7,7 +7,7 @@ import typer
 
 from ..model.errors import ReticleError
 from ..model.version import VERSION
-from . import demo, doctor, feedback, gate, identify, init, remote, serve, verify
+from . import demo, dev, doctor, feedback, gate, identify, init, remote, serve, verify
 from .open import open_browser
 from .telemetry import in_force, recorded, report
 
@@ -27,6 +27,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.command()(demo.demo)
+    app.command(context_settings={"allow_interspersed_args": False})(dev.dev)
     app.command()(doctor.doctor)
     app.command()(feedback.feedback)
     app.command()(gate.affected)

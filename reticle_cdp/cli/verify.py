@@ -55,6 +55,10 @@ def verify(
     confirm_dangerous: Annotated[
         bool, typer.Option("--confirm-dangerous", help="Let flows press controls named like delete or pay.")
     ] = False,
+    start: Annotated[
+        str | None,
+        typer.Option(metavar="COMMAND", help="Start the app with this, unless URL answers, and end it after."),
+    ] = None,
     parallel: Annotated[int | None, typer.Option(min=1, max=1000, metavar="N", help="Flows at once.")] = None,
     trace: options.Trace = None,
     as_json: options.AsJson = False,
@@ -98,16 +102,31 @@ def verify(
     # As for Ctrl+C, so that a cancelled CI job leaves no browser or context behind.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     live, asked = sys.stderr.isatty(), SuiteOptions(labels=select, timeout_ms=timeout)
-    with _with_progress(asked) if live else nullcontext(asked) as suite_options:
-        run, screenshots, warning = asyncio.run(_run(Dispatcher(settings), body, suite_options, login))
-    if warning:
-        print(printable(warning), file=sys.stderr)
-    if as_json:
-        print_json({"run": msgspec.to_builtins(run)})
-    else:
-        print(text_report(run, passes=not live))
-    _write_reports(run, screenshots, junit, html)
+    with nullcontext() if start is None else _running(start, url, settings.project, timeout):
+        with _with_progress(asked) if live else nullcontext(asked) as suite_options:
+            run, screenshots, warning = asyncio.run(_run(Dispatcher(settings), body, suite_options, login))
+        if warning:
+            print(printable(warning), file=sys.stderr)
+        if as_json:
+            print_json({"run": msgspec.to_builtins(run)})
+        else:
+            print(text_report(run, passes=not live))
+        _write_reports(run, screenshots, junit, html)
     raise typer.Exit(0 if run.verdict.status is RunStatus.PASS else 1)
+
+
+@contextmanager
+def _running(command: str, url: str, root: Path, timeout_ms: int | None) -> Iterator[None]:
+    from ..server_logs.starting import START_SECONDS, AppFailed, StartedApp
+
+    if not command.strip():
+        raise typer.BadParameter("it is empty.", param_hint="--start")
+    try:
+        with StartedApp(command, url, root, max(START_SECONDS, (timeout_ms or 0) / 1000)) as app:
+            yield
+            app.require_running()
+    except AppFailed as failure:
+        sys.exit(str(failure))
 
 
 def _page_check(expect: str) -> dict[str, Any]:

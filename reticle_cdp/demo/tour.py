@@ -1,11 +1,16 @@
 """One healthy checkout, then three that look the same on screen, each with its real verdict."""
 
 import asyncio
+import runpy
+import sqlite3
 import tempfile
 import time
+import traceback
 from dataclasses import dataclass, replace
+from importlib.resources import files
 from pathlib import Path
 
+from aiohttp import web
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -16,11 +21,12 @@ from ..model.support.printing import printable
 from ..model.wire import Json
 from .catalogue import BUGS, HEALTHY
 from .journeys import CHECKOUT
-from .server import serving, shop_app
+from .server import Handler, serving, shop_app
 
 READING_SECONDS = 2.5
 # A verdict comes as soon as the click's work is done. Only a machine that is very busy needs this long.
 TIMEOUT_MS = 20_000
+CRASHING = "toast-over-500"
 _COLOURS = {"yes": "green", "no": "red"}
 
 
@@ -33,14 +39,17 @@ class Scene:
 
 SCENES = (
     Scene(HEALTHY, "A healthy checkout", "yes"),
-    *(Scene(name, BUGS[name].story, "no") for name in ("toast-over-500", "double-submit", "swallowed-error")),
+    *(Scene(name, BUGS[name].story, "no") for name in (CRASHING, "double-submit", "swallowed-error")),
 )
 
 
 async def give_tour(settings: Settings, console: Console) -> bool:
     """Whether every verdict was the right one."""
     with tempfile.TemporaryDirectory(prefix="reticle-cdp-demo-") as project:
-        async with serving(shop_app()) as origin, Dispatcher(replace(settings, project=Path(project))) as reticle:
+        async with (
+            serving(_logging_shop(Path(project))) as origin,
+            Dispatcher(replace(settings, project=Path(project))) as reticle,
+        ):
             await reticle.services.browser.connect(may_launch=True)
             console.print(f'Clicking "Place order" in {len(SCENES)} versions of one shop. Each says "Order confirmed".')
             console.print("The claim: one successful POST /api/orders, that text, and no console error.\n")
@@ -58,6 +67,28 @@ async def give_tour(settings: Settings, console: Console) -> bool:
         console.print(f"All {len(SCENES)} verdicts are right.", style="bold")
         console.print("Next, in your project: `reticle-cdp init`, then `reticle-cdp open URL`.")
     return not wrong
+
+
+def _logging_shop(project: Path) -> web.Application:
+    """The shop as a project would have it: its 500 comes of a real exception, which only its log shows."""
+    (project / ".reticle").mkdir()
+    (project / ".reticle/config.json").write_text('{"serverLogs": ["server.log"]}')
+    (project / "orders.py").write_bytes((files(__package__) / "orders.py").read_bytes())
+    save_order = runpy.run_path(str(project / "orders.py"))["save_order"]
+
+    @web.middleware
+    async def crash(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if (request.path, request.headers.get("x-variant")) == ("/api/orders", CRASHING):
+            try:
+                save_order((await request.json())["total"])
+            except sqlite3.Error:
+                (project / "server.log").write_text(traceback.format_exc(), encoding="utf-8")
+                raise web.HTTPInternalServerError(text="Internal Server Error") from None
+        return await handler(request)
+
+    app = shop_app()
+    app.middlewares.insert(0, crash)
+    return app
 
 
 async def _play(reticle: Dispatcher, origin: str, scene: Scene, headed: bool) -> tuple[Json, float]:
@@ -93,6 +124,7 @@ def _scene_table(scene: Scene, result: Json, seconds: float) -> Table:
         "because": [result.get("because", "The session was stopped from the panel.")],
         "network": summary.get("requests", []),
         "console": summary.get("consoleErrors", []),
+        "server": [error["text"] for error in summary.get("serverErrors", [])],
         "source": [result["source"]] if "source" in result else [],
         "WRONG": [] if verified == scene.right else [f"The right verdict is {scene.right}."],
     }

@@ -1,22 +1,32 @@
 """Finds the source line behind an element or a failure. It is optional, so it never fails or long delays a call."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Sequence
+
+from msgspec.structs import replace
 
 from ..browser.development.element_sources import Clues, clues_of, element_source
 from ..browser.dom.refs import lookup
-from ..browser.sourcemaps import source_of
+from ..browser.sourcemaps import Declared, declared_source, is_server_frame, server_sites, source_of
 from ..cdp.connection import CdpError
+from ..claims.requests import failed, reports_failure
 from ..model.page.query import Element
-from ..model.proof.events import Log
+from ..model.proof.events import Log, Request
+from ..model.proof.evidence import Evidence
 from ..model.proof.records import Record
 from ..model.proof.verdicts import Reason, Verified
+from ..predicates.server import describe_entry, errors_in_window
+from ..server_text.gists import Gist
+from ..server_text.traces import Frame, frames_in
 from .call import Call
 from .proving.proof import ActionRecord, Observation
 
 SOURCE_SECONDS = 5.0
 MOST_SOURCED = 100
 MOST_CULPRITS = 5
+MOST_SERVER_ERRORS = 20
+_PLACE = re.compile(r"([^\s:'\"`(][^\s:'\"`]*\.\w+)(?::| \(?)(\d{1,9})\b")
 # These reasons do not point to a fault in the app.
 _BLAMELESS = (Reason.OBSERVATION_LOST, Reason.INCONCLUSIVE, Reason.CAPABILITY_ABSENT)
 
@@ -69,11 +79,73 @@ async def of_control(call: Call, action: ActionRecord) -> str | None:
     return await of_clues(call, action.clues) if action.clues else None
 
 
+async def of_frames(call: Call, frames: Sequence[Frame]) -> str | None:
+    """The first that is a line of a file in the project."""
+
+    async def search() -> str | None:
+        for frame in frames:
+            if source := await declared_source(call.workspace.root, Declared(frame.file, frame.line)):
+                return source
+        return None
+
+    return await _in_time(call, search()) if frames else None
+
+
+async def of_trace(call: Call, text: str) -> str | None:
+    return await of_frames(call, frames_in(text))
+
+
+async def of_build_error(call: Call, message: str | None) -> str | None:
+    return await of_frames(call, [Frame(file, int(line)) for file, line in _PLACE.findall(message or "")])
+
+
+async def of_reply(call: Call, request: Request, gist: Gist) -> str | None:
+    async def through_maps() -> str | None:
+        sites = await server_sites(call.tab, gist.bundled)
+        return await source_of(call.tab, call.workspace.root, sites, ran_by=request.at)
+
+    return await _in_time(call, through_maps()) if gist.bundled else await of_frames(call, gist.frames)
+
+
+async def add_to_server_errors(call: Call, evidence: Evidence) -> Evidence:
+    """The same evidence, if it has none."""
+    traces = list(dict.fromkeys(entry.text for entry in evidence.server if entry.level == "error"))
+    if not traces:
+        return evidence
+    traces.sort(key=lambda text: "\n" not in text)
+    found = {text: await of_trace(call, text) for text in traces[:MOST_SERVER_ERRORS]}
+    return replace(evidence, server=tuple(replace(entry, source=found.get(entry.text)) for entry in evidence.server))
+
+
+async def _on_the_server(call: Call, observation: Observation) -> str | None:
+    """The line that threw, by the reply's stack, by one that the page was sent, or else by the log."""
+    evidence, blamed = observation.evidence, observation.judgement.culprits
+    requests = [request for request in (*evidence.load_failures, *evidence.requests) if request.seq in blamed]
+    if thrown_at := next((request.thrown_at for request in requests if request.thrown_at), None):
+        return thrown_at
+    logs = [
+        log for log in evidence.logs if log.seq > evidence.since and log.level == "error" and log.attribution.counts
+    ]
+    relayed = [replace(log, stack=stack) for log in logs if (stack := tuple(filter(is_server_frame, log.stack)))]
+    if source := next(filter(None, await of_records(call, relayed[:MOST_CULPRITS])), None):
+        return source
+    # Only time ties the log to the action, so it is believed only where the server is known to be at fault.
+    quoted = observation.judgement.because
+    printed = [e for e in errors_in_window(evidence) if describe_entry(e) in quoted or any(map(_broke, requests))]
+    return next((entry.source for entry in printed if entry.source), None)
+
+
+def _broke(request: Request) -> bool:
+    return failed(request) or (request.ok and reports_failure(request))
+
+
 async def of_failure(call: Call, observation: Observation, action: ActionRecord | None) -> str | None:
     """The code behind the deciding request or error; failing that, for a `no`, the control that was used."""
     judgement, evidence = observation.judgement, observation.evidence
     if judgement.verified in (Verified.YES, Verified.NO_FAULT) or judgement.reason in _BLAMELESS:
         return None
+    if source := await of_build_error(call, evidence.build_error) or await _on_the_server(call, observation):
+        return source
     records: dict[int, Record] = {record.seq: record for record in (*evidence.requests, *evidence.logs)}
     culprits = [records[seq] for seq in judgement.culprits if seq in records and records[seq].attribution.counts]
     # An exception says more than a request that merely did not fit the claim.

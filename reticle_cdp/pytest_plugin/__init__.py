@@ -9,6 +9,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--reticle-cdp", metavar="URL", help="Attach to this CDP endpoint (RETICLE_CDP_URL), and launch no browser."
     )
+    group.addoption(
+        "--reticle-start", metavar="COMMAND", help="Start the app with this, unless the URL answers, and end it after."
+    )
     group.addoption("--reticle-storage-state", metavar="FILE", help="Start signed in (Playwright's format).")
     group.addoption(
         "--reticle-confirm-dangerous", action="store_true", help="Let flows press controls named like delete or pay."
@@ -20,3 +23,5 @@ def pytest_configure(config: pytest.Config) -> None:
         from .collecting import FlowPlugin
 
         config.pluginmanager.register(FlowPlugin(config), "reticle-flows")
+    elif config.getoption("reticle_start") is not None:
+        raise pytest.UsageError("--reticle-start needs --reticle-url, to know when the app is up")

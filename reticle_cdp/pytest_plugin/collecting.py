@@ -11,6 +11,7 @@ import pytest
 from ..model.daemon.contract import address_of, origin_of
 from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError
+from ..server_logs.starting import AppFailed, StartedApp
 from ..workspace.flows import FOLDER, SUFFIX, entry_for, flow_names
 from ..workspace.formats.runs import FlowStatus
 from ..workspace.project import Workspace
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 class FlowPlugin:
     def __init__(self, config: pytest.Config) -> None:
         self._config, self.url = config, config.getoption("reticle_url").strip()
+        self._app: StartedApp | None = None
         here = config.invocation_params.dir
         root = here if (here / ".reticle").is_dir() else config.rootpath
         self.workspace, self.folder = Workspace(root), root / ".reticle" / FOLDER
@@ -42,6 +44,26 @@ class FlowPlugin:
             present=False,
             adopt_tabs=False,
         )
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        """Under xdist the controller starts the app, once, before there are workers."""
+        config, command = self._config, self._config.getoption("reticle_start")
+        if command is None or hasattr(config, "workerinput") or config.getoption("collectonly"):
+            return
+        self._app = StartedApp(command, self.url, self.workspace.root)
+        config.add_cleanup(self._app.__exit__)
+        try:
+            self._app.__enter__()
+        except AppFailed as failure:
+            pytest.exit(str(failure), pytest.ExitCode.TESTS_FAILED)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        try:
+            if self._app:
+                self._app.require_running()
+        except AppFailed as failure:
+            pytest.exit(str(failure), session.exitstatus or pytest.ExitCode.TESTS_FAILED)
 
     @cached_property
     def runner(self) -> "Runner":

@@ -14,10 +14,12 @@ from ..model.proof.verdicts import ContradictionKind as Kind
 from ..model.support.hosts import endpoint_of
 from ..predicates import Predicate
 from ..predicates.console import describe_log
+from ..predicates.server import describe_entry, errors_in_window, server_claims
 from .health import health_objections
 from .shape import holds_only_absences
 from .writes import Objection, write_objections
 
+MEND_THE_BUILD = "Mend the build error, then repeat the action."
 _DECLARE = "If a rejection is the point, declare it with a net part that gives the status, or ok: false."
 # What each kind puts in doubt, and the next step.
 _WORDING = {
@@ -27,7 +29,7 @@ _WORDING = {
         "the write succeeded",
         "Mend the write. If the failure is the point, name its field in bodyMatches.",
     ),
-    Kind.BUILD_ERROR: ("the page is the app", "Mend the build error, then repeat the action."),
+    Kind.BUILD_ERROR: ("the page is the app", MEND_THE_BUILD),
     Kind.ARRIVED_BROKEN: (
         "the new page works",
         "Mend that page. If the error is the point, claim what the page shows.",
@@ -69,6 +71,10 @@ _WORDING = {
     Kind.STALE_RESPONSE: ("the newest reply is shown", "Check that the page drops a reply that has been superseded."),
     Kind.RESPONSE_IGNORED: ("the page shows the result", "Check that the page uses the reply."),
     Kind.RENDERED_NOTHING: ("the route has a view", "Look at the page and the console."),
+    Kind.SERVER_ERROR: (
+        "the server ran cleanly",
+        "Mend the error if it is this action's; a server part with absent: true makes it a failure.",
+    ),
     Kind.ELSEWHERE: ("the result is in this tab", "Assert in the new session."),
 }
 
@@ -89,7 +95,7 @@ def find_contradictions(
         objections.append(Objection(Kind.REVERTED, f"for a moment {outcome.reverted[0]}, and then it was undone"))
     if evidence.before is not None and evidence.acted and not had_effect(evidence) and holds_only_absences(predicate):
         objections.append(Objection(Kind.NO_EFFECT, "nothing but focus changed"))
-    return objections + list(_advisories(outcome, writes, evidence))
+    return [*objections, *_advisories(outcome, writes, evidence), *_server_errors(predicate, evidence)]
 
 
 def predates_edit(seqs: tuple[int, ...], evidence: Evidence) -> bool:
@@ -128,6 +134,15 @@ def had_effect(evidence: Evidence) -> bool:
     sent = [message for message in evidence.messages if message.direction == "sent"]
     spoke = any(record.seq > evidence.since and record.attribution.counts for record in (*evidence.logs, *sent))
     return _page_moved(evidence) or spoke or any(not request.asset for request in in_window(evidence))
+
+
+def _server_errors(predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
+    """Only time ties the log to the action, so its errors are advice. One that the claim is about needs none."""
+    claims = server_claims(predicate)
+    for entry in errors_in_window(evidence):
+        if not any((claim.wanted_level or claim.contains) and claim.fits(entry) for claim in claims):
+            yield Objection(Kind.SERVER_ERROR, describe_entry(entry) + (f" at {entry.source}" if entry.source else ""))
+            return
 
 
 def _advisories(outcome: Outcome, writes: list[Request], evidence: Evidence) -> Iterator[Objection]:

@@ -16,6 +16,7 @@ from ..model.support.files import write_whole
 from .formats.parsing import StepCheck
 
 MOST_FILE_BYTES = 5_000_000
+SERVER_FOLDER = "server"
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,100}(?:/[A-Za-z0-9_-]{1,100}){0,7}")
 
 
@@ -79,6 +80,13 @@ class Workspace:
 def _read_config(workspace: Workspace, *version: int) -> ProjectConfig:
     path = workspace.inside(Path("config.json"))
     try:
-        return msgspec.convert(workspace.read_json(path), ProjectConfig)
+        config = msgspec.convert(workspace.read_json(path), ProjectConfig)
     except msgspec.ValidationError as error:
-        raise workspace.broken(path, f"{error} (it takes the lists ownOrigins and ignoreRequests)") from None
+        raise workspace.broken(
+            path, f"{error} (it takes the lists ownOrigins, ignoreRequests and serverLogs)"
+        ) from None
+    root = os.path.realpath(workspace.root)
+    for name in config.server_logs:
+        if "\0" in name or not Path(os.path.realpath(Path(root, name))).is_relative_to(root):
+            raise workspace.broken(path, f"serverLogs names {name!r:.80}, which is not inside the project")
+    return config

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.request import urlopen
 
+from tests.support.daemon import COMMAND
 from tests.support.waiting import eventually, free_port
 
 SOURCE = Path(__file__).parent
@@ -16,13 +17,13 @@ START_SECONDS = 120
 
 
 class _NodeServer:
-    def _start(self, arguments, folder, **environment):
+    def _start(self, arguments, folder, wrapper=(), **environment):
         """The port is the last argument."""
         assert (SOURCE / "node_modules").is_dir(), "Run `make test`, or `npm install` in tests/stacks."
         port = free_port()
         self.origin = f"http://127.0.0.1:{port}"
         self._process = subprocess.Popen(
-            ["node", *arguments, str(port)],
+            [*wrapper, "node", *arguments, str(port)],
             cwd=folder,
             env=os.environ | environment,
             stdin=subprocess.DEVNULL,
@@ -55,7 +56,10 @@ class Clients(_NodeServer):
 
 
 class NextApp(_NodeServer):
-    """The app of next/ under `next dev`, from a copy in `root` that a test may edit. `/` says "Ready" once hydrated."""
+    """The app of next/ under `next dev`, with its log connected, from a copy in `root` that a test may edit.
+
+    `/` says "Ready" once hydrated.
+    """
 
     def __init__(self, root):
         self.root = root
@@ -65,6 +69,7 @@ class NextApp(_NodeServer):
         self._start(
             ["node_modules/next/dist/bin/next", "dev", "--hostname", "127.0.0.1", "--port"],
             root,
+            wrapper=[*COMMAND, "dev", "--project", ".", "--"],
             NEXT_TELEMETRY_DISABLED="1",
             NODE_OPTIONS=f'--require "{SOURCE / "offline.cjs"}"',
         )

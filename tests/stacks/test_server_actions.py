@@ -2,6 +2,7 @@
 
 import pytest
 
+from reticle_cdp.server_logs.project_log import ProjectLog
 from tests.support.claims import all_of, net, text
 
 from .pages import PATIENT_MS, check, open_ready
@@ -55,3 +56,32 @@ def test_a_double_click_is_a_duplicate_though_the_previous_state_differs(notes):
 
 def test_one_action_bound_to_two_records_is_no_duplicate(notes):
     check(notes.click("Pin both", until=net("/", bodyMatches={"pinned": 2}), timeout_ms=PATIENT_MS), "yes")
+
+
+@pytest.mark.parametrize("button", ["Save", "Save quietly"], ids=["uncaught", "caught by the page"])
+def test_a_server_action_that_throws_is_located_at_its_own_line(make_reticle, next_app, button):
+    reticle = make_reticle(project=next_app.root)
+    open_ready(reticle, next_app.origin)
+    fill(reticle, "crash")
+    result = reticle.click(button, until=net("/", ok=True, count=1), timeout_ms=PATIENT_MS)
+    assert (result["verified"], result["source"]) == ("no", "app/actions.js:9"), result
+    assert "500 (Error: The disk is full)" in result["because"]
+
+
+@pytest.mark.parametrize(("path", "source"), [("/broken", "app/broken/page.js:4"), ("/total", "app/total/route.js:2")])
+def test_a_component_or_a_route_that_throws_is_located_by_the_log(make_reticle, next_app, path, source):
+    reticle = make_reticle(project=next_app.root)
+    reticle.navigate(url=next_app.origin + path, timeout_ms=PATIENT_MS)
+    printed = {"kind": "server", "level": "error", "contains": "No price"}
+    reticle.assert_(action="wait", predicate=printed, timeout_ms=PATIENT_MS)
+    entries = reticle.observe(action="server", level="error")["logs"]
+    assert {entry["source"] for entry in entries[-1:] if "No price" in entry["text"]} == {source}, entries
+
+
+def test_a_component_that_throws_is_located_with_no_log(make_reticle, next_app, monkeypatch):
+    monkeypatch.setattr(ProjectLog, "look", lambda log: None)
+    reticle = make_reticle(project=next_app.root)
+    reticle.navigate(url=next_app.origin + "/broken", timeout_ms=PATIENT_MS)
+    reticle.assert_(action="wait", predicate={"kind": "console", "contains": "No price"}, timeout_ms=PATIENT_MS)
+    result = reticle.assert_(predicate=text("Total"))
+    assert (result["verified"], result["source"]) == ("no", "app/broken/page.js:4"), result

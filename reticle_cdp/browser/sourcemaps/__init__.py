@@ -2,6 +2,16 @@
 
 from .coverage import files_that_ran
 from .lines import Declared, declared_source, parse_stack, source_of
-from .scripts import forget_maps, url_of
+from .scripts import forget_maps, is_server_frame, server_sites, url_of
 
-__all__ = ["Declared", "declared_source", "files_that_ran", "forget_maps", "parse_stack", "source_of", "url_of"]
+__all__ = [
+    "Declared",
+    "declared_source",
+    "files_that_ran",
+    "forget_maps",
+    "is_server_frame",
+    "parse_stack",
+    "server_sites",
+    "source_of",
+    "url_of",
+]

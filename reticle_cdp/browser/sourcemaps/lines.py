@@ -9,12 +9,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from ...capture.stacks import MOST_FRAMES
+from ...capture.timeline import Timeline
 from ...model.proof.records import CallSite
 from ..tab import Tab
 from . import files
 from .decoding import SourceMap
 from .plain import file_with_script
-from .scripts import SERVER_COMPONENT_URLS, Script, map_of, may_be_own, scripts_at
+from .scripts import Script, is_server_frame, map_of, may_be_own, scripts_at
 
 MOST_STACK_CHARACTERS = 20_000
 _FRAME = re.compile(r"\s+at (?:async )?(?:.*? \()?([a-z][\w-]+://\S+):(\d{1,9}):(\d{1,9})\)?")
@@ -61,12 +62,21 @@ async def source_of(
             answers.add(await asyncio.to_thread(_line, root, script, source_map, site))
         if answers != {_NoLine.FOREIGN}:
             answer = answers.pop() if len(answers) == 1 else None
-            may_be_stale = site.url.startswith(SERVER_COMPONENT_URLS) or (tag and not depth and tab.journal.edited)
+            if is_server_frame(site):
+                # The server gives the map of its code as that is now.
+                may_be_stale = ran_by is None or tag is not None or _edited_since(tab, ran_by)
+            else:
+                may_be_stale = bool(tag and not depth and tab.journal.edited)
             if isinstance(answer, str) and may_be_stale:
                 file, _, line = answer.rpartition(":")
                 return await declared_source(root, Declared(file, int(line), f"<{tag}")) if tag else None
             return answer if isinstance(answer, str) else None
     return None
+
+
+def _edited_since(tab: Tab, time: float) -> bool:
+    journal = tab.journal
+    return journal.edited > Timeline(journal, 0).cursor_after(time)
 
 
 def _line(root: Path, script: Script, source_map: SourceMap | None, site: CallSite) -> str | _NoLine:

@@ -5,11 +5,11 @@ The debugger is on only while it lists or reads them: left on, it slows the app 
 
 import asyncio
 from base64 import b64decode
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from hashlib import sha256
-from urllib.parse import unquote_to_bytes, urljoin
+from urllib.parse import unquote, unquote_to_bytes, urljoin
 
 from ...cdp.connection import CdpError, Session
 from ...devtools import Debugger
@@ -104,6 +104,20 @@ async def scripts_at(tab: Tab, site: CallSite, ran_by: float | None) -> list[Scr
     if not fitting() and (ran_by is None or cache.listed_at <= ran_by):
         await _list_scripts(tab, cache)
     return fitting()
+
+
+def is_server_frame(site: CallSite) -> bool:
+    return site.url.startswith(SERVER_COMPONENT_URLS)
+
+
+async def server_sites(tab: Tab, bundled: Sequence[CallSite]) -> list[CallSite]:
+    """Frames in the server's bundles, as places in the scripts that React has made to stand for them."""
+    cache = _cache(tab)
+    await _list_scripts(tab, cache)
+    urls = [script.url for script in cache.scripts.values() if script.url.startswith(SERVER_COMPONENT_URLS)]
+    # Such an address is the prefix, the environment's name, the bundle's own address and a serial number.
+    by_bundle = {unquote(url.split("/", 4)[-1].rpartition("?")[0]): url for url in urls}
+    return [CallSite(by_bundle[site.url], site.line, site.column) for site in bundled if site.url in by_bundle]
 
 
 async def url_of(tab: Tab, session: Session, script_id: str, ran_by: float) -> str | None:

@@ -16,6 +16,7 @@ from ...model.proof.verdicts import ContradictionKind, Grade, Verified
 from ...model.support.hosts import short_url
 from ...model.support.printing import clip
 from ...predicates.compare import CompareClaim, StateSide
+from ...predicates.server import server_errors
 from ...predicates.state import StateClaim
 from ...predicates.storage import StorageClaim
 from ...workspace.flows import Entry
@@ -107,6 +108,8 @@ class RunBuilder:
     def _timeline(self, name: str, replay: Replay) -> list[runs.Exchange]:
         most = MOST_REQUESTS_IN_A_PASS if replay.status is ReplayStatus.OK else MOST_REQUESTS
         requests = [request for request in replay.requests if not request.url.endswith("/favicon.ico")]
+        judged = [step.evidence for step in replay.outcomes if step.evidence]
+        gists = {r.seq: r.gist for evidence in judged for r in (*evidence.requests, *evidence.load_failures) if r.gist}
         chosen = sorted(requests, key=lambda request: (request.ok, request.method == "GET", -request.seq))[:most]
         return [
             runs.Exchange(
@@ -115,6 +118,7 @@ class RunBuilder:
                 url=clip(self._redactor.text(short_url(request.url, replay.app_url)), 300),
                 status=request.status,
                 error=_error_of(request),
+                gist=gists.get(request.seq),
                 at_ms=_ms(request.at - replay.began),
                 duration_ms=_ms((request.ended_at or replay.began + replay.seconds) - request.at),
             )
@@ -175,6 +179,7 @@ def step_reports(replay: Replay) -> list[runs.StepReport]:
             verified=step.verified,
             because=step.because if step.claim or step.verified is not Verified.NO_FAULT else None,
             duration_ms=_ms(step.seconds),
+            server_errors=server_errors(step.evidence) if step.evidence else None,
         )
         for step in replay.outcomes
     ]
@@ -201,6 +206,8 @@ def _reads_state(step: StepOutcome) -> bool:
 
 def _hide_source_and_state(step: StepOutcome) -> None:
     step.source = None
+    if step.evidence:
+        step.evidence = replace(step.evidence, server=tuple(replace(e, source=None) for e in step.evidence.server))
     if _reads_state(step) and step.judgement:
         # The other contradictions tell of requests; a reverted claim quotes the value that it held.
         contradictions = [one for one in step.judgement.contradictions if one.kind is not ContradictionKind.REVERTED]

@@ -3,13 +3,13 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace as amended
-from functools import partial
 
 from msgspec.structs import replace
 
 from ...actions.core import running
 from ...actions.core.registry import Gesture
 from ...browser import navigation
+from ...browser.dom.overlays import read_build_error
 from ...browser.tab import Tab
 from ...capture.journal import Mark
 from ...capture.window import Window
@@ -22,12 +22,14 @@ from ...model.proof.evidence import Evidence
 from ...model.proof.facts import Reading
 from ...model.proof.verdicts import Reason, Verified
 from ...predicates import Predicate
+from ...verdict.contradictions import MEND_THE_BUILD
 from ...verdict.decide import decide
 from ...verdict.questions import limits_requests, questions
 from ...verdict.shape import reads_page
-from .. import sources
+from .. import server, sources
 from ..call import Call
 from . import freshness, hindrances
+from .explaining import explained
 from .preparing import prepare
 from .proof import ActionRecord, Observation, Proof
 from .readings import Readings
@@ -40,6 +42,7 @@ SECONDS_A_KEY = 0.05
 RELOAD_SECONDS = 10.0
 # An assert that may not wait still gives a hot update this long to arrive.
 CATCH_UP_MS = 300
+_OVERLAY_MAY_EXPLAIN = (Code.NO_MATCH, Code.NOT_ACTIONABLE, Code.STALE_REF)
 
 
 async def prove(
@@ -47,18 +50,19 @@ async def prove(
 ) -> Proof:
     """A control that cannot be used, or a page that does not answer, gives a verdict. Other failures raise."""
     tab, url, job = call.tab, call.tab.url, next(jobs)
-    readings = Readings(tab, predicate)
     config = call.workspace.config()  # A broken config file must fail the call before anything is done.
+    readings = Readings(tab, predicate, config)
     with tab.dialogs.answering(gesture.args) as dialogs:
         try:
             outdated = await freshness.catch_up(call, tab.journal.clock() + call.seconds(find_ms))
             try:
                 aim, clues = await prepare(call, gesture, readings, job, find_ms)
+                server.log_of(call).begin_action()
                 mark, known_popups = tab.journal.mark(job), set(tab.opened)
                 tab.journal.acting = True
                 effect = await _perform(tab, aim, call.seconds(wait_ms))
             except (ReticleError, NoReply) as error:
-                return _not_done(tab, gesture, predicate, job, error, outdated)
+                return await _not_done(call, gesture, predicate, job, error, outdated)
 
             def amend(evidence: Evidence) -> Evidence:
                 opened = [popup for target, popup in tab.opened.items() if target not in known_popups]
@@ -66,7 +70,7 @@ async def prove(
                 popups = tuple(popup.session_id for popup in opened if popup.session_id)
                 hindrance = hindrances.of_dialogs(dialogs, gesture.args)
                 evidence = replace(evidence, popups=popups, dialogs=tuple(dialogs), hindrance=hindrance)
-                return replace(evidence, page_changed=changed, outdated=outdated)
+                return server.with_entries(call, predicate, replace(evidence, page_changed=changed, outdated=outdated))
 
             settling = begin_at(tab, mark, predicate, drain=limits_requests(predicate), frames=gesture.kind.frame_bound)
             window = Window(mark.since, frozenset({job}))
@@ -79,6 +83,7 @@ async def prove(
     if failed and (hindrance := await hindrances.in_page(tab, aim, mark)):
         evidence = replace(observation.evidence, hindrance=hindrance)
         observation = amended(observation, judgement=decide(predicate, evidence), evidence=evidence)
+    observation = await explained(call, predicate, observation)
     effect = replace(effect, dialogs=dialogs or None, popups=list(observation.evidence.popups) or None)
     action = ActionRecord(job, gesture, effect, url, aim.element, aim.secret, aim.anchor, aim.drop_anchor, clues)
     if action.element and action.anchor:
@@ -99,20 +104,28 @@ async def _perform(tab: Tab, aim: running.Aim, seconds: float) -> Effect:
     return Effect(dispatched=True, note="the page did not acknowledge the input")
 
 
-def _not_done(
-    tab: Tab,
+async def _not_done(
+    call: Call,
     gesture: Gesture,
     predicate: Predicate | None,
     job: int,
     error: ReticleError | NoReply,
     outdated: str | None,
 ) -> Proof:
+    tab, build_error = call.tab, None
+    if isinstance(error, ReticleError) and error.code in _OVERLAY_MAY_EXPLAIN:
+        with suppress(CdpError):
+            build_error = await read_build_error(tab)
+        if build_error:
+            error, outdated = ReticleError(error.code, f"The app did not build: {build_error}", MEND_THE_BUILD), None
     if isinstance(error, ReticleError) and error.code is not Code.NOT_ACTIONABLE:
         raise ReticleError(error.code, f"{error.error} {outdated}", error.recovery) if outdated else error
     cause = error.error if isinstance(error, ReticleError) else "The page does not answer."
-    evidence = Evidence(since=tab.journal.cursor, obstacle=cause)
+    evidence = Evidence(since=tab.journal.cursor, obstacle=cause, build_error=build_error)
     action = ActionRecord(job, gesture, Effect(dispatched=False, cause=cause), tab.url)
-    return Proof(predicate, Observation(decide(predicate, evidence), evidence), action)
+    judgement = decide(predicate, evidence)
+    judgement = replace(judgement, advice=MEND_THE_BUILD) if build_error else judgement
+    return Proof(predicate, Observation(judgement, evidence), action, await sources.of_build_error(call, build_error))
 
 
 async def _after_reload(call: Call, predicate: Predicate, first: Observation, wait_ms: float) -> Observation:
@@ -139,7 +152,7 @@ async def _after_reload(call: Call, predicate: Predicate, first: Observation, wa
             first.evidence, obstacle=f"The claim held, but not the reload that was to confirm it. {error.error}"
         )
         return Observation(decide(predicate, evidence), evidence)
-    mark, readings = call.tab.journal.marks[-1], Readings(call.tab, predicate)
+    mark, readings = call.tab.journal.marks[-1], Readings(call.tab, predicate, first.evidence.config)
     settling = begin_at(call.tab, mark, None, drain=False)
     window = Window.starting_at(call.tab.journal, mark.since)
     watcher = Watcher(call.tab, mark, window, predicate, first.evidence.config, readings, settling, amend)
@@ -157,13 +170,18 @@ async def check(call: Call, predicate: Predicate | None, *, since: int | None, w
     outdated = await freshness.catch_up(call, tab.journal.clock() + call.seconds(max(wait_ms, CATCH_UP_MS)))
     latest: Mark = tab.journal.marks[-1]
     window = Window.starting_at(tab.journal, latest.since if since is None else since)
-    readings = Readings(tab, predicate)
+    config = call.workspace.config()
+    readings = Readings(tab, predicate, config)
     recent = tab.journal.clock() - latest.at < PATIENCE
     settling = begin_at(tab, latest, predicate, drain=recent and window.acted and limits_requests(predicate))
+
+    def amend(evidence: Evidence) -> Evidence:
+        return server.with_entries(call, predicate, replace(evidence, outdated=outdated))
+
     try:
-        amend = partial(replace, outdated=outdated)
-        watcher = Watcher(tab, latest, window, predicate, call.workspace.config(), readings, settling, amend)
+        watcher = Watcher(tab, latest, window, predicate, config, readings, settling, amend)
         observation = await watcher.watch(call.seconds(wait_ms), wait_ms)
     finally:
         readings.stop()
+    observation = await explained(call, predicate, observation)
     return Proof(predicate, observation, source=await sources.of_failure(call, observation, None))

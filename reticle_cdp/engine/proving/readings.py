@@ -13,6 +13,7 @@ from ...browser.storage.reading import cookies
 from ...browser.stores import StoreWatch
 from ...browser.tab import Tab
 from ...cdp.connection import all_of, may_go_unawaited
+from ...model.proof.evidence import ProjectConfig
 from ...model.proof.facts import AsyncQuestion, DomQuestion, Reading, RendersQuestion, StateQuestion, key_of
 from ...model.wire import Json
 from ...page.bridge import PageCall
@@ -35,8 +36,9 @@ class Taken:
 
 
 class Readings:
-    def __init__(self, tab: Tab, predicate: Predicate | None) -> None:
+    def __init__(self, tab: Tab, predicate: Predicate | None, config: ProjectConfig | None = None) -> None:
         asked = questions(predicate)
+        self._page = _Page(tab, config or ProjectConfig())
         self._tab, self._counts_renders = tab, _RENDERS in asked
         self._of_dom = {key: question for key, question in asked.items() if isinstance(question, DomQuestion)}
         self._others = {key: question for key, question in asked.items() if isinstance(question, AsyncQuestion)}
@@ -106,13 +108,14 @@ class Readings:
     async def _answer(self, asked: Mapping[str, AsyncQuestion]) -> Reading:
         if not asked:
             return {}
-        facts = await asyncio.gather(*(question.read(_Page(self._tab)) for question in asked.values()))
+        facts = await asyncio.gather(*(question.read(self._page) for question in asked.values()))
         return dict(zip(asked, facts, strict=True))
 
 
 @dataclass(frozen=True)
 class _Page:
     tab: Tab
+    config: ProjectConfig
 
     async def call(self, function: str, gives: Any, *args: Any) -> AsyncIterator[Any]:
         for document in await self.tab.app_documents():

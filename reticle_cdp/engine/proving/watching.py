@@ -21,6 +21,7 @@ from ...model.proof.records import Attribution
 from ...model.proof.verdicts import Reason
 from ...page.bridge import PageCall
 from ...predicates import Predicate
+from ...predicates.server import HOW_TO_CONNECT
 from ...verdict import settling
 from ...verdict.decide import claim_is_met, decide
 from ...verdict.questions import bodies_needed
@@ -66,7 +67,9 @@ class Watcher:
                     return ended
                 continue
             judgement = last.judgement
-            due = pace.settled and met and judgement.reason not in _MAY_YET_HAPPEN
+            # A log that is connected later cannot show that the server was silent in this window.
+            lacks_log = judgement.advice == HOW_TO_CONNECT
+            due = pace.settled and met and (lacks_log or judgement.reason not in _MAY_YET_HAPPEN)
             # A claim that came true after the action had settled means new work, so look once more for its end.
             if judgement.final or (due and not waited):
                 return await self._finish(last)

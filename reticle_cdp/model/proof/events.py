@@ -57,6 +57,10 @@ class Request(Record, kw_only=True):
     """None until it is read, and if it cannot be."""
     body_bytes: bytes | None = None
     """Set beside `body` if that is not text."""
+    gist: str | None = None
+    """One line of a failed reply. It is read only for a verdict that is no pass, as is `thrown_at`."""
+    thrown_at: str | None = None
+    """The project's `file:line`, where the reply holds a stack."""
     hung_up: bool = False
     """The page stopped listening after the status had come."""
     mocked: bool = False
@@ -98,6 +102,15 @@ class Log(Record, kw_only=True):
     """The browser's name for an unhandled rejection, which the app may yet handle."""
     revoked: bool = False
     cut: bool = False
+
+
+class ServerEntry(Record, kw_only=True):
+    """A line that the server printed, or a whole stack trace. In evidence, `seq` is the page's next cursor."""
+
+    level: Level
+    text: str
+    cut: bool = False
+    source: str | None = None
 
 
 class Route(Record, kw_only=True):

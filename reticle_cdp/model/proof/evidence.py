@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from ..page.actions import Dialog
-from .events import Animation, Download, Log, Message, Request, Route, Signal
+from .events import Animation, Download, Log, Message, Request, Route, ServerEntry, Signal
 from .facts import Reading
 
 
@@ -19,6 +19,11 @@ class Channel(StrEnum):
     MESSAGES = "messages"
     ANIMATIONS = "animations"
     DOWNLOADS = "downloads"
+    SERVER_ERRORS = "server errors"
+    SERVER_LINES = "server lines"
+
+
+PAGE_CHANNELS = tuple(channel for channel in Channel if channel not in (Channel.SERVER_ERRORS, Channel.SERVER_LINES))
 
 
 class Coverage(StrEnum):
@@ -35,6 +40,7 @@ class ProjectConfig(Struct, frozen=True, rename="camel", omit_defaults=True, for
 
     own_origins: tuple[str, ...] = ()
     ignore_requests: tuple[str, ...] = ()
+    server_logs: tuple[str, ...] = ()
 
 
 class Hindrance(Struct, frozen=True):
@@ -53,6 +59,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     acted: bool = False
     """The window opens with an action, rather than with a load or a cursor."""
+    standalone: bool = False
+    """The action is a call of its own, not a step of a sequence, a flow or a crawl."""
     settled: bool = False
     cut_short: str | None = None
     """Set if we stopped waiting before the time that was asked for, and says so."""
@@ -72,6 +80,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     messages: tuple[Message, ...] = ()
     animations: tuple[Animation, ...] = ()
     downloads: tuple[Download, ...] = ()
+    server: tuple[ServerEntry, ...] = ()
+    """The server's errors, and its other lines if the claim may be about one."""
     popups: tuple[str, ...] = ()
     dialogs: tuple[Dialog, ...] = ()
     hindrance: Hindrance | None = None

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from ..wire import Wire
+from ..wire import Open, Wire
 from .evidence import Coverage
 
 
@@ -32,6 +32,8 @@ class Reason(StrEnum):
     NOTHING_DECLARED = "nothing_declared"
     VACUOUS_GRADE = "vacuous_grade"
     PROVED = "proved"
+    FAULT_MISHANDLED = "fault_mishandled"
+    FAULTS_UNTRIED = "faults_untried"
 
     @property
     def verified(self) -> Verified:
@@ -42,6 +44,7 @@ _VERIFIED = {
     Reason.PROVED: Verified.YES,
     Reason.ASSERTION_FAILED: Verified.NO,
     Reason.CONTRADICTED: Verified.NO,
+    Reason.FAULT_MISHANDLED: Verified.NO,
     Reason.ALREADY_TRUE: Verified.NO_FAULT,
     Reason.NOTHING_DECLARED: Verified.NO_FAULT,
 }
@@ -86,6 +89,7 @@ class ContradictionKind(StrEnum):
     RESPONSE_IGNORED = "response-ignored"
     RENDERED_NOTHING = "route-rendered-nothing"
     ELSEWHERE = "consequence-elsewhere"
+    SERVER_ERROR = "server-error-logged"
 
     @property
     def tier(self) -> Tier:
@@ -98,7 +102,7 @@ class ContradictionKind(StrEnum):
             return Tier.NO
         advisories = (
             kind.UNCAUGHT_EXCEPTION, kind.THIRD_PARTY_FAILED, kind.STALE_RESPONSE, kind.RESPONSE_IGNORED,
-            kind.RENDERED_NOTHING, kind.ELSEWHERE,
+            kind.RENDERED_NOTHING, kind.ELSEWHERE, kind.SERVER_ERROR,
         )  # fmt: skip
         return Tier.ADVISORY if self in advisories else Tier.UNKNOWN
 
@@ -133,6 +137,16 @@ class Judgement(Struct, frozen=True, kw_only=True):
     @property
     def verified(self) -> Verified:
         return self.reason.verified
+
+
+class ServerError(Open):
+    """The exception's line, and where it was thrown."""
+
+    text: str
+    source: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.source})" if self.source else self.text
 
 
 class Revision(Wire):

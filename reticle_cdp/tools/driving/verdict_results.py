@@ -10,11 +10,12 @@ from ...engine.proving.proof import Proof
 from ...model.page.actions import Effect
 from ...model.proof.evidence import Coverage, Evidence
 from ...model.proof.records import Attribution
-from ...model.proof.verdicts import Contradiction, Grade, Reason, Verified
+from ...model.proof.verdicts import Contradiction, Grade, Reason, ServerError, Verified
 from ...model.support.hosts import path_of
 from ...model.support.printing import clip
 from ...model.support.secrets import mask_under
 from ...model.wire import Wire
+from ...predicates.server import server_errors
 
 MOST_LISTED = 8
 MOST_LISTED_IN_A_PASS = 3
@@ -35,6 +36,7 @@ class Summary(Wire):
     signals: list[str] | None = None
     state_diffs: list[dict[str, Any]] | None = None
     storage_diffs: list[dict[str, Any]] | None = None
+    server_errors: list[ServerError] | None = None
 
 
 class Honesty(Wire):
@@ -173,4 +175,5 @@ def _summary(proof: Proof) -> Summary:
         signals=listed([signal.name for signal in evidence.signals if own(signal)]),
         state_diffs=state or None,
         storage_diffs=storage or None,
+        server_errors=server_errors(evidence),
     )

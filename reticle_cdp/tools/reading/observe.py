@@ -126,7 +126,7 @@ class Console(Wire):
 
 
 @dataclass(frozen=True)
-class _Range:
+class Range:
     """The journal's records after the cursor `since`, up to and including `until`."""
 
     journal: Journal
@@ -134,7 +134,7 @@ class _Range:
     until: int
 
     @classmethod
-    def of(cls, journal: Journal, span: Span) -> "_Range":
+    def of(cls, journal: Journal, span: Span) -> "Range":
         since, until = span.since or 0, journal.cursor if span.until is None else span.until
         if span.action_id is None:
             return cls(journal, since, until)
@@ -163,14 +163,14 @@ class _Range:
         return None
 
 
-def _cut_note(shown: int, total: int, how: str) -> str | None:
+def cut_note(shown: int, total: int, how: str) -> str | None:
     return f"The last {shown} of {total}. Narrow with since or {how}." if shown < total else None
 
 
 @read_operation("observe", "events", default=True)
 async def events(call: Call, args: EventsArgs) -> Events:
     """Recent events of every kind, in order."""
-    tab, span = call.tab, _Range.of(call.tab.journal, args)
+    tab, span = call.tab, Range.of(call.tab.journal, args)
     evidence = gathering.events_in(tab, Window.starting_at(tab.journal, span.since), None, call.workspace.config())
     earliest = tab.journal.clock() - args.window_ms / 1000 if args.since is None and args.action_id is None else 0
     # Every hover effect is an animation, so animations are listed only on request.
@@ -189,12 +189,12 @@ async def events(call: Call, args: EventsArgs) -> Events:
     )
     await gathering.read_bodies(tab, None, recent)
     if earliest:
-        span = _Range(tab.journal, found[0][0].seq - 2 if found else span.until, span.until)
+        span = Range(tab.journal, found[0][0].seq - 2 if found else span.until, span.until)
     return Events(
         shown,
         dict(Counter(kind for _, kind, _ in found)),
         list(decide(None, recent).contradictions) or None,
-        _cut_note(len(shown), len(found), "filters, or raise max_events"),
+        cut_note(len(shown), len(found), "filters, or raise max_events"),
         span.buffer(tuple(channel for kind in kinds for channel in _CHANNELS[kind])),
     )
 
@@ -217,7 +217,7 @@ def _listing(evidence: Evidence) -> list[tuple[Record, EventType, str]]:
 @read_operation("observe", "network", retired="network")
 async def network(call: Call, args: NetworkArgs) -> Network:
     """Network calls, with their bodies on request."""
-    tab, span = call.tab, _Range.of(call.tab.journal, args)
+    tab, span = call.tab, Range.of(call.tab.journal, args)
     everything = [r for r in span.select(tab.journal.ledger.since(span.since)) if args.assets or not r.asset]
     found = [
         request
@@ -238,7 +238,7 @@ async def network(call: Call, args: NetworkArgs) -> Network:
         [_network_call(call, request, args.bodies, source) for request, source in zip(shown, sent_by, strict=True)],
         len(found),
         None if found else {"seen": seen[:10]},
-        _cut_note(len(shown), len(found), "urlContains, or raise limit"),
+        cut_note(len(shown), len(found), "urlContains, or raise limit"),
         span.buffer(_CHANNELS["net"]),
     )
 
@@ -261,7 +261,7 @@ def _network_call(call: Call, request: Request, with_bodies: bool, source: str |
 @read_operation("observe", "console", retired="console")
 async def console(call: Call, args: ConsoleArgs) -> Console:
     """Console lines and uncaught errors."""
-    span = _Range.of(call.tab.journal, args)
+    span = Range.of(call.tab.journal, args)
     found = [log for log in span.select(span.journal.console_since(span.since)) if args.level in (None, log.level)]
     shown = found[-(args.limit or USUAL_LIMIT) :]
     channels = (
@@ -271,7 +271,7 @@ async def console(call: Call, args: ConsoleArgs) -> Console:
     return Console(
         [Line(log.level, clip(log.text, 500), source) for log, source in zip(shown, logged_by, strict=True)],
         len(found),
-        _cut_note(len(shown), len(found), "level, or raise limit"),
+        cut_note(len(shown), len(found), "level, or raise limit"),
         span.buffer(channels),
     )
 
@@ -279,8 +279,8 @@ async def console(call: Call, args: ConsoleArgs) -> Console:
 TOOLS = [
     Tool(
         "observe",
-        "Read what happened: recent events, network calls (bodies:true adds bodies) or console lines. "
-        "since and actionId come from an action's result.",
+        "Read what happened: recent events, network calls (bodies:true adds bodies), console lines or "
+        "the server's log. since and actionId come from an action's result.",
         among_ten=True,
     )
 ]

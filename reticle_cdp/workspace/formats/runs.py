@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from ...model.proof.verdicts import Grade, Verified
+from ...model.proof.verdicts import Grade, ServerError, Verified
 from ...model.wire import Open
 from .anchors import Source
 
@@ -79,6 +79,7 @@ class StepReport(Open, kw_only=True):
     verified: Verified
     because: str | None = None
     duration_ms: int = 0
+    server_errors: list[ServerError] | None = None
 
 
 class FlowReport(Open, kw_only=True):
@@ -122,6 +123,8 @@ class Exchange(Open, kw_only=True):
     url: str
     status: int | None = None
     error: str | None = None
+    gist: str | None = None
+    """What a failed reply said."""
     at_ms: int
     duration_ms: int
 

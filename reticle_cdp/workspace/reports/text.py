@@ -1,5 +1,6 @@
 """A run in plain text."""
 
+from ...model.proof.verdicts import Verified
 from ...model.support.printing import printable
 from ..formats.runs import FlowReport, FlowStatus, Run
 
@@ -18,14 +19,16 @@ def flow_line(flow: FlowReport) -> str:
 def details(run: Run, flow: FlowReport) -> list[str]:
     """What is needed to mend a flow that did not pass."""
     packet = run.packet_of(flow)
-    lines = {
-        "why": flow.failure_reason,
-        "expected": packet and packet.step is not None and packet.expected,
-        "source": packet and packet.source_location,
-        "screenshot": flow.screenshot,
-        "next": flow.next_action,
-    }
-    return [f"{label}: {printable(str(text))}" for label, text in lines.items() if text]
+    troubled = [step for step in flow.step_results if step.verified in (Verified.NO, Verified.UNKNOWN)]
+    lines = [
+        ("why", flow.failure_reason),
+        ("expected", packet and packet.step is not None and packet.expected),
+        *(("server", error) for step in troubled for error in step.server_errors or ()),
+        ("source", packet and packet.source_location),
+        ("screenshot", flow.screenshot),
+        ("next", flow.next_action),
+    ]
+    return [f"{label}: {printable(str(text))}" for label, text in lines if text]
 
 
 def headline(run: Run) -> str:

@@ -14,6 +14,9 @@ export default function NoteForm() {
       <button type="button" onClick={() => document.querySelectorAll(".pin").forEach((form) => form.requestSubmit())}>
         Pin both
       </button>
+      <button type="button" onClick={(event) => save(null, new FormData(event.target.form)).catch(() => {})}>
+        Save quietly
+      </button>
       <p>{state ? "Sent" : ready && "Ready"}</p>
       <p>{state?.error}</p>
     </form>
