@@ -31,7 +31,7 @@ class _Logs(dict[Path, ProjectLog]):
     """By project, the most recently used last."""
 
     def of(self, root: Path) -> ProjectLog:
-        self[root] = self.pop(root, None) or ProjectLog(root)
+        self[root] = self.pop(root) if root in self else ProjectLog(root)
         if len(self) > MOST_PROJECTS:
             self.pop(next(iter(self))).close()
         return self[root]

@@ -68,8 +68,11 @@ def gist_of(body: str, content_type: str, status: int) -> Gist:
 def gist_of_data(value: Any) -> Gist:
     stack = "\n".join(_stacks(value, DEEPEST))
     # Laravel gives the innermost place in two fields.
-    place = [value.get("file"), value.get("line")] if isinstance(value, dict) else []
-    thrown = [Frame(*place)] if list(map(type, place)) == [str, int] and not is_dependency(place[0]) else []
+    match value:
+        case {"file": str(file), "line": int(line)} if not is_dependency(file):
+            thrown = [Frame(file, line)]
+        case _:
+            thrown = []
     return Gist(_message(value, DEEPEST) or _line(exception_in(stack)), thrown + frames_in(stack))
 
 

@@ -70,7 +70,8 @@ async def prove(
                 popups = tuple(popup.session_id for popup in opened if popup.session_id)
                 hindrance = hindrances.of_dialogs(dialogs, gesture.args)
                 evidence = replace(evidence, popups=popups, dialogs=tuple(dialogs), hindrance=hindrance)
-                return server.with_entries(call, predicate, replace(evidence, page_changed=changed, outdated=outdated))
+                evidence = replace(evidence, page_changed=changed, outdated=outdated, standalone=call.outer is None)
+                return server.with_entries(call, predicate, evidence)
 
             settling = begin_at(tab, mark, predicate, drain=limits_requests(predicate), frames=gesture.kind.frame_bound)
             window = Window(mark.since, frozenset({job}))

@@ -14,7 +14,8 @@ from ...browser.stores import StoreWatch
 from ...browser.tab import Tab
 from ...cdp.connection import all_of, may_go_unawaited
 from ...model.proof.evidence import ProjectConfig
-from ...model.proof.facts import AsyncQuestion, DomQuestion, Reading, RendersQuestion, StateQuestion, key_of
+from ...model.proof.facts import AsyncQuestion, DomQuestion, Fact, Reading, RendersQuestion, StateQuestion, key_of
+from ...model.proof.findings import FindingKind
 from ...model.wire import Json
 from ...page.bridge import PageCall
 from ...predicates import Predicate
@@ -123,3 +124,8 @@ class _Page:
 
     async def cookies(self) -> dict[str, str]:
         return await cookies(self.tab)
+
+    async def audit(self, scope: str | None, widths: list[int], ignore: list[FindingKind]) -> Fact:
+        from ..auditing import audit_fact  # Most calls never audit.
+
+        return await audit_fact(self.tab, self.config, scope, widths, ignore)

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ..page.query import Query
+from .findings import FindingKind
 
 StorageArea = Literal["local", "session", "cookies"]
 
@@ -90,6 +91,8 @@ class Page(Protocol):
         """Call the `main` bundle in each frame, top first, and decode each result as the type `gives`."""
 
     async def cookies(self) -> dict[str, str]: ...
+
+    async def audit(self, scope: str | None, widths: list[int], ignore: list[FindingKind]) -> Fact: ...
 
 
 class AsyncQuestion(Question):

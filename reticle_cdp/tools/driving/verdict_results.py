@@ -7,6 +7,7 @@ from msgspec import field
 
 from ...claims.requests import awaited_reads, describe, is_ignored
 from ...engine.proving.proof import Proof
+from ...model.faults import Trial
 from ...model.page.actions import Effect
 from ...model.proof.evidence import Coverage, Evidence
 from ...model.proof.records import Attribution
@@ -63,6 +64,7 @@ class Proved(Wire):
     contradictions: list[Contradiction] | None = None
     advice: str | None = None
     source: str | None = None
+    faults: list[Trial] | None = None
 
 
 class Asserted(Wire):

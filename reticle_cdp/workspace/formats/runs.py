@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from ...model.faults import Trial
 from ...model.proof.verdicts import Grade, ServerError, Verified
 from ...model.wire import Open
 from .anchors import Source
@@ -80,6 +81,7 @@ class StepReport(Open, kw_only=True):
     because: str | None = None
     duration_ms: int = 0
     server_errors: list[ServerError] | None = None
+    faults: list[Trial] | None = None
 
 
 class FlowReport(Open, kw_only=True):
