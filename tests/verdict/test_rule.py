@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from reticle_cdp.model.errors import ReticleError
-from reticle_cdp.model.proof.events import Ending, Log, Request, Route, Signal
+from reticle_cdp.model.proof.events import Ending, Log, Request, Route, ServerEntry, Signal
 from reticle_cdp.model.proof.evidence import Channel, Coverage, Evidence, ProjectConfig
 from reticle_cdp.model.proof.facts import Fact, Problem
 from reticle_cdp.model.proof.records import Attribution
@@ -76,10 +76,13 @@ KINDS = {
     "response-ignored": lambda: judge(None, sent(), page_changed=False),
     "route-rendered-nothing": lambda: judge(None, routes=(Route(seq=5, url=APP + "/a"),), page_blank=True),
     "consequence-elsewhere": lambda: judge(SAVED, after=NO, popups=("s2",)),
+    "server-error-logged": lambda: judge(SAVED, server=(ServerEntry(seq=5, level="error", text="ERROR: boom"),)),
 }
+# Fault trials give these, after the rule has passed the action itself.
+OF_TRIALS = (Reason.FAULT_MISHANDLED, Reason.FAULTS_UNTRIED)
 
 
-@pytest.mark.parametrize("reason", Reason)
+@pytest.mark.parametrize("reason", [reason for reason in Reason if reason not in OF_TRIALS])
 def test_every_reason_is_reachable_and_says_what_to_do(reason):
     judgement = REASONS[reason]()
     assert judgement.reason is reason and judgement.because.endswith(".")
