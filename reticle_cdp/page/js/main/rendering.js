@@ -57,6 +57,14 @@ function awaitAnimation(animation, cause) {
   }
 }
 
+/** A style can start a font's load, which no call announces. That matters only to an app that listens for it. */
+function noteFontLoads() {
+  if (!heardTypes(document.fonts).length) return;
+  // The load begins when the text is laid out.
+  document.documentElement?.getBoundingClientRect();
+  if (document.fonts.status === "loading") noteUse(document.fonts);
+}
+
 /** @param {Animation} animation */
 function isPaintOnly(animation) {
   return PAINT_ONLY.test(/** @type {CSSTransition} */ (animation).transitionProperty ?? "");

@@ -133,6 +133,7 @@ function settle(id, terms) {
   const lookForMore = () => {
     if (job.id && job === latestJob && scannedAt !== job.activity) {
       noteAnimations(true);
+      noteFontLoads();
       if (geometryChanged()) holdForFrames(adoptedCause("geometry"));
     }
     scannedAt = job.activity;
