@@ -51,6 +51,8 @@ class Browser:
         self.headless = True
         self.on_tab: list[Callable[[Tab], object]] = []
         """Called for each new session."""
+        self.on_target: list[Callable[[Target.TargetInfo], None]] = []
+        """Called for each page or shared worker that is created or changes, in any context."""
         self._connection: Connection | None = None
         self._launched: Launched | None = None
         self._connecting: asyncio.Task[None] | None = None
@@ -155,6 +157,8 @@ class Browser:
             tab.note_bug()
 
     def _note(self, info: Target.TargetInfo, is_new: bool = False) -> None:
+        for announce in self.on_target:
+            announce(info)
         if info.type == "shared_worker":
             self._shared_workers.note_worker(info)
         if info.type != "page" or info.subtype or info.target_id in self._closing:
@@ -220,11 +224,13 @@ class Browser:
             if info.target_id in self.tabs:
                 self._note(info)
 
-    async def open_context(self) -> str:
-        """An isolated context, which the browser discards by itself if we go away."""
+    async def open_context(self, proxy: str | None = None) -> str:
+        """An isolated context, which the browser discards by itself if we go away. All its traffic goes to `proxy`."""
         await self.connect(may_launch=True)
-        reply = await self.connection.root.send(Target.CreateBrowserContext(dispose_on_detach=True))
-        context_id = reply.browser_context_id
+        # Without this rule, loopback addresses bypass a proxy.
+        bypass = "<-loopback>" if proxy else None
+        create = Target.CreateBrowserContext(dispose_on_detach=True, proxy_server=proxy, proxy_bypass_list=bypass)
+        context_id = (await self.connection.root.send(create)).browser_context_id
         self._private_contexts[context_id] = accept_downloads(self.connection.root, context_id)
         return context_id
 

@@ -98,6 +98,8 @@ class Response(Object, kw_only=True):
     status: int
     headers: dict[str, Any]
     mime_type: str
+    remote_ip_address: str | None = msgspec.field(default=None, name="remoteIPAddress")
+    remote_port: int | None = None
 
 
 class StreamResourceContentResult(Object, kw_only=True):

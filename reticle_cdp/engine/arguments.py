@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta, field
 
 from ..actions.core.registry import Gesture
+from ..model.faults import Faults
 from ..model.proof.events import Cursor
 from ..model.wire import Milliseconds, Wire
 from ..predicates import Predicate
@@ -26,6 +27,7 @@ class ActAndWaitArgs(ActArgs, kw_only=True):
     until: Predicate | None = None
     intent: Annotated[str, Meta(max_length=1000)] | None = None
     durable: bool = False
+    faults: Faults = False
 
 
 class NowArgs(Wire):
@@ -69,6 +71,7 @@ class VerifyBody(Wire):
     profile: Profile = Profile.PROD_PREVIEW
     flows: Annotated[list[dict[str, Any]], Meta(max_length=1000)] | None = None
     confirm_dangerous: bool = False
+    faults: Faults = False
 
 
 StepArgs = ActAndWaitArgs | WaitArgs | NavigateArgs

@@ -33,7 +33,7 @@ class _Pool:
 
 
 @asynccontextmanager
-async def fresh_tab(call: Call, *, listed: bool = False) -> AsyncIterator[Tab]:
+async def fresh_tab(call: Call, *, listed: bool = False, proxy: str | None = None) -> AsyncIterator[Tab]:
     """A blank tab in a new context that starts with `call.login`. It is closed however the block ends."""
     services, pool = call.services, call.services.state(_Pool)
     slots = pool.slots = pool.slots or asyncio.Semaphore(services.settings.max_contexts)
@@ -47,7 +47,7 @@ async def fresh_tab(call: Call, *, listed: bool = False) -> AsyncIterator[Tab]:
             "Release a lease, try again later, or restart the daemon with a higher RETICLE_MAX_CONTEXTS.",
         ) from None
     # A caller that hangs up while the context is being made, or closed, must not leave it behind.
-    opening = asyncio.create_task(services.browser.open_context())
+    opening = asyncio.create_task(services.browser.open_context(proxy))
 
     async def close() -> None:
         try:

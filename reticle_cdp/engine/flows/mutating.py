@@ -1,10 +1,10 @@
 """Tests the test: fails a flow's writes in the browser, one step at a time, to see whether its claims notice."""
 
-import re
 from dataclasses import replace
 from enum import StrEnum
 
-from ...browser.overrides import Fulfil, Rule, intercepting
+from ...browser.sealing.intercepting import Intercepted, Interceptor
+from ...browser.sealing.replies import answer_500, shape_of
 from ...claims.requests import is_write, own_writes
 from ...model.proof.events import Request
 from ...model.proof.verdicts import Reason
@@ -17,9 +17,6 @@ from ..leases import fresh_tab
 from .outcome import StepOutcome
 from .replaying import ReplayOptions, replay
 from .suite import replay_afresh
-
-FAULT = Fulfil(500, b'{"error":"reticle-cdp failed this write on purpose"}')
-_ID = re.compile(r"/[^/]*\d[^/]*")
 
 
 class Fate(StrEnum):
@@ -63,26 +60,31 @@ async def mutate(call: Call, flow: Flow, options: ReplayOptions) -> Mutated:
     return Mutated(worst, reasons[worst], mutations, advice)
 
 
-def _shape(request: Request) -> tuple[str, str]:
-    """The same on another run, whose ids differ."""
-    return request.method, _ID.sub("/:id", endpoint_of(request.url))
-
-
 async def _fail(
     call: Call, flow: Flow, options: ReplayOptions, step: StepOutcome, writes: list[Request], name: str
 ) -> tuple[Fate, str]:
-    shapes, armed, evidence = set(map(_shape, writes)), False, step.evidence
+    shapes, armed, evidence = set(map(shape_of, writes)), False, step.evidence
+    failed: list[Intercepted] = []
     assert evidence is not None
 
     def before_step(index: int) -> None:
         nonlocal armed
-        armed = index >= step.index
+        if index == step.index:
+            armed = True
+            interceptor.go_ahead_of_service_worker(*writes)
 
-    rule = Rule(lambda request: armed and _shape(request) in shapes and is_write(request, evidence), FAULT)
-    async with fresh_tab(call) as tab, intercepting(tab, rule):
+    async def policy(one: Intercepted) -> None:
+        if armed and shape_of(one.request) in shapes and is_write(one.request, evidence):
+            failed.append(one)
+            answer_500(one)
+        else:
+            one.paused.pass_on()
+
+    async with fresh_tab(call) as tab:
+        await (interceptor := Interceptor(tab, policy)).start()
         result = await replay(call, tab, flow, replace(options, contradictions=False, before_step=before_step))
     deciding = result.deciding
-    if not rule.hits:
+    if not failed:
         return Fate.INCONCLUSIVE, f"This time the write was not sent. {result.what_changed}"
     if result.status is ReplayStatus.OK:
         return Fate.SURVIVED, f"Every claim held though {name} got 500."

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from ...model.faults import Trial
 from ...model.proof.events import Log, Request
 from ...model.proof.evidence import Evidence
 from ...model.proof.verdicts import Judgement, Verified
 from ...predicates import Predicate
+from ...verdict.trials import summing
 from ...workspace.formats.anchors import ElementAnchor
 from ...workspace.formats.flow import Flow
 from ...workspace.formats.runs import ReplayStatus
@@ -31,10 +33,17 @@ class StepOutcome:
     candidates: list[ElementAnchor] = field(default_factory=list)
     """After a drift, what the control may have become, likeliest first."""
     seconds: float = 0
+    trials: list[Trial] = field(default_factory=list)
 
     def take(self, judgement: Judgement, evidence: Evidence) -> None:
         self.judgement, self.evidence = judgement, evidence
         self.verified, self.because, self.advice = judgement.verified, judgement.because, judgement.advice
+
+    def heed_trials(self) -> None:
+        """A step with no claim of its own answers for its trials too."""
+        if self.verified in (Verified.YES, Verified.NO_FAULT) and (trial := summing.deciding(self.trials)):
+            self.verified, self.because = summing.verified_by(trial), f"{trial.outcome}: {summing.in_words(trial)}"
+            self.advice, self.source = summing.advice_on(trial), trial.source or self.source
 
 
 @dataclass(eq=False)

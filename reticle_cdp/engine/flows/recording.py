@@ -122,7 +122,7 @@ def lasting_claim(recording: Recording, claim: Predicate, services: Services) ->
             return node
         kept = {key: value for key, value in node.items() if key != "since"}
         for key, value in kept.items():
-            if key in ("predicate", "predicates", "query", "left", "right"):
+            if key in ("predicate", "predicates", "query", "left", "right", "scope") and not isinstance(value, str):
                 kept[key] = lasting(value)
             elif key in _REF_FIELDS and dom.refs.is_ref(value):
                 if value not in recording.selectors:

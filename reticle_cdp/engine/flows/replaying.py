@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from urllib.parse import urljoin
 
@@ -15,6 +15,7 @@ from ...capture.window import Window
 from ...cdp.connection import CdpError
 from ...claims.claim import leaves
 from ...model.errors import Code, ReticleError, bad_arguments
+from ...model.faults import Fault
 from ...model.proof.verdicts import ContradictionKind as Kind
 from ...model.proof.verdicts import Reason, Verified
 from ...model.wire import decode
@@ -29,6 +30,7 @@ from ...workspace.formats.flow import Destination, Flow, Step
 from ..arguments import ActAndWaitArgs, WaitArgs
 from ..call import OUT_OF_TIME, Call, Halted
 from ..control.controllers import PanelControllers
+from ..faults.proof import TriedProof
 from ..loading import load
 from ..proving.actions import check
 from ..proving.proof import Proof
@@ -58,6 +60,8 @@ class ReplayOptions:
     contradictions: bool = True
     screenshot: bool = False
     before_step: Callable[[int], None] | None = None
+    faults: list[Fault] = field(default_factory=list)
+    """Each step is first tried under these. That takes `contexts_for_trials` beside the flow's own."""
 
 
 async def replay(call: Call, tab: Tab, flow: Flow, options: ReplayOptions) -> Replay:
@@ -80,6 +84,8 @@ async def replay(call: Call, tab: Tab, flow: Flow, options: ReplayOptions) -> Re
     except CdpError:
         result.obstacle = f"{tab.loss or 'The page does not answer'}.", "Run the flow again."
     resolved.qualify(result, contradictions=options.contradictions)
+    for step in result.outcomes:  # Only now, so that a defect keeps no later step from being tried.
+        step.heed_trials()
     result.seconds = tab.journal.clock() - result.began
     result.requests = [request for request in tab.journal.ledger.since(since) if not (request.asset and request.ok)]
     result.errors = tab.journal.errors.since(since)
@@ -207,11 +213,16 @@ class _Player:
             claim = AllOf([signal, claim]) if claim else signal
         elif step.tool == flows.NAVIGATE:
             await self._load(decode(step.args, Destination))
+            if self._options.faults:
+                from ..faults.proving import try_load
+
+                outcome.trials, _ = await try_load(self._call, self._options.faults)
         elif step.acts:
             assert step.action is not None
             args = decode(step.args, AllArgs)
             args.confirm_dangerous |= self._options.confirm_dangerous
             act = ActAndWaitArgs(action=step.action, args=args, until=claim, durable=step.durable, timeout_ms=wait_ms)
+            act.faults = self._options.faults
             act = await aimed_at(self._call, step.anchor, act) if step.anchor else act
             self._take(await self._call.prove(act), outcome)
             return
@@ -243,6 +254,8 @@ class _Player:
             previous.verified = Verified.NO_FAULT
 
     def _take(self, proof: Proof, outcome: StepOutcome) -> None:
+        if isinstance(proof, TriedProof):
+            proof, outcome.trials = proof.real, proof.trials
         judgement, evidence, action = proof.judgement, proof.evidence, proof.action
         if not self._options.contradictions and judgement.reason is not Reason.INCONCLUSIVE:
             judgement = decide(proof.predicate, evidence, contradictions=False)

@@ -51,7 +51,13 @@ def url_to_save(url: str, redactor: Redactor) -> str:
 
 def query_to_save(query: Json, redactor: Redactor) -> Json:
     """A control may show a secret in its name, or carry one in its test id."""
-    return {key: PLACEHOLDER if _shows_secret(key, value, redactor) else value for key, value in query.items()}
+
+    def saved(key: str, value: Any) -> Any:
+        if isinstance(value, dict):  # A scope that is a query.
+            return query_to_save(value, redactor)
+        return PLACEHOLDER if _shows_secret(key, value, redactor) else value
+
+    return {key: saved(key, value) for key, value in query.items()}
 
 
 def anchor_to_save(anchor: Anchor, redactor: Redactor) -> Json:
@@ -123,6 +129,9 @@ class _Leaf:
                 saved[key] = self._matcher(value, secret)
                 if not self._affirms and key != "values" and saved[key] != value:
                     self.warn(_STRICTER)
+            elif key == "scope" and isinstance(value, dict):
+                # A "*" in a scope would match nothing, so an absence would pass.
+                saved[key] = query_to_save(value, self.redactor)
             elif isinstance(value, dict):
                 saved[key] = self._fields(value, secret)
             elif key == "urlContains" or (key == "contains" and node.get("kind") == "route"):

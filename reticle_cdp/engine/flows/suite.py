@@ -10,13 +10,15 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ...cdp.connection import CdpError
-from ...model.errors import ReticleError
+from ...model.errors import Code, ReticleError
+from ...model.faults import faults_in
 from ...workspace.flows import Entry
 from ...workspace.formats.flow import Flow
 from ...workspace.formats.runs import FlowReport, ReplayStatus, Run
 from ...workspace.runs import save_run
 from ..arguments import VerifyBody
 from ..call import OUT_OF_TIME, Call
+from ..faults.proof import contexts_for_trials
 from ..leases import adopt_login, fresh_tab
 from .coverage import Coverage
 from .outcome import Replay
@@ -58,7 +60,9 @@ async def run_suite(
     """A draft or quarantined flow is skipped, unless the request names it."""
     await adopt_login(call, app_url)
     began = time.monotonic()
-    replaying = ReplayOptions(app_url, request.confirm_dangerous, options.timeout_ms, screenshot=True)
+    faults = faults_in(request.faults)
+    replaying = ReplayOptions(app_url, request.confirm_dangerous, options.timeout_ms, screenshot=True, faults=faults)
+    at_once = _flows_at_once(call, options.parallel, 1 + contexts_for_trials(faults))
     builder = RunBuilder(request.profile, call.services.redactor)
     queue, halted = iter(enumerate(entries)), list[Replay]()
     call.workspace.config()  # A broken config file fails the call now, not each flow later.
@@ -76,7 +80,7 @@ async def run_suite(
             halted.extend([result] if result.halted else [])
             options.on_flow(builder.add(position, entry, result))
 
-    workers = [asyncio.create_task(work()) for _ in range(options.parallel or call.services.settings.max_contexts)]
+    workers = [asyncio.create_task(work()) for _ in range(at_once)]
     try:
         await asyncio.gather(*workers)
     finally:
@@ -92,6 +96,14 @@ async def run_suite(
     except ReticleError as error:
         return SuiteRun(run, builder.screenshots, f"The run was not saved. {error.error}")
     return SuiteRun(run, builder.screenshots)
+
+
+def _flows_at_once(call: Call, asked: int | None, contexts_each: int) -> int:
+    """Flows that held every context would wait for ever for their trials'."""
+    if not (fitting := call.services.settings.max_contexts // contexts_each):
+        recovery = f"Set RETICLE_MAX_CONTEXTS to {contexts_each} or more."
+        raise ReticleError(Code.CONFLICT, f"A flow with fault trials needs {contexts_each} contexts.", recovery)
+    return min(asked or fitting, fitting)
 
 
 async def _run_flow(call: Call, entry: Entry, options: ReplayOptions) -> Replay:

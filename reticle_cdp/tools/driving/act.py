@@ -10,8 +10,10 @@ from ...actions.core.registry import ActionName, Gesture
 from ...engine import sources
 from ...engine.arguments import ActAndWaitArgs, ActArgs
 from ...engine.call import OUT_OF_TIME, Call, Halted
+from ...engine.faults.proof import TriedProof
 from ...engine.proving.actions import prove
 from ...engine.proving.revising import MOST_PASSES, unreported_revisions, watch_pass
+from ...engine.trail import TrailKeeper
 from ...model.errors import Code, ReticleError
 from ...model.page.actions import Effect
 from ...model.proof.verdicts import Contradiction, Reason, Verified, combined
@@ -33,9 +35,11 @@ _STEPS = (
 _ACT_AND_WAIT = (
     "Do one action (as reticle_act) and prove its consequence, `until`. Answers verified: yes (the only pass), no, "
     "unknown or no-fault, with the evidence. A failed write gives no even if the page looks right. "
-    f"durable reloads and checks again. {grammar.PREDICATE}"
+    "durable reloads and checks again. faults:true first tries it unseen with its request failed or slow, to check "
+    f"the error path; no write gets out. {grammar.PREDICATE}"
 )
 TOOLS = [Tool("act", f"{_ACT} {_STEPS}", among_ten=True), Tool("act_and_wait", _ACT_AND_WAIT, among_ten=True)]
+OBSERVERS = [TrailKeeper]
 _acting = partial(Operation, drives=True, needs=Needs.PAGE, among_thirty=True)
 
 
@@ -176,5 +180,13 @@ async def _step(call: Call, step: Step, timeout_ms: int, by_action: dict[str, St
 @_acting("act_and_wait", summary=_ACT_AND_WAIT)
 async def act_and_wait(call: Call, args: ActAndWaitArgs) -> Proved:
     timeout = args.timeout_ms
-    call.proof = await prove(call, args, args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable)
-    return proved(call.proof)
+    if args.faults:
+        from ...engine.faults.proving import prove_with_trials
+
+        call.proof = await prove_with_trials(call, args)
+    else:
+        call.proof = await prove(call, args, args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable)
+    result = proved(call.proof)
+    if isinstance(call.proof, TriedProof):
+        result.faults = call.proof.trials or None
+    return result

@@ -181,8 +181,9 @@ TOOLS = [
         "verify",
         "Check saved flows with no model. flows {names,labels}: replay them in fresh contexts. affected, change "
         "{files|since}: list, or replay, those that cover the edits. heal {flowName,apply}: rebind a renamed control. "
-        "mutate {flowName}: would it notice its write failing? crawl: press each safe control and report faults. "
-        "coverage: controls not yet used.",
+        "mutate {flowName}: would it notice its write failing? faults {names}: fail the requests of those flows, or "
+        "of this page's load, and judge what shows. audit {scope,widths,wcag}: what looks broken on this page, with "
+        "no claim. crawl: press each safe control and report faults. coverage: controls not yet used.",
         among_ten=True,
         among_thirty=True,
     )

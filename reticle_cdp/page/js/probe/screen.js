@@ -1,0 +1,102 @@
+// All that a person could perceive of this document, as the marks that fault trials compare.
+
+const LARGEST_ICON = 64;
+const LONGEST_MARK = 2000;
+const OPERABLE = "a[href], button, input, select, textarea, summary, [contenteditable], [role=button], [role=link], [role=menuitem]";
+const DRAWN = "svg, img, canvas, video, iframe, i, [class*=icon i]";
+const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
+
+/** Something that is still fading in counts. @param {Element} element */
+function isPerceivable(element) {
+  return sightOf(element) >= UNSURE;
+}
+
+/** @param {Element} element @returns {Element} */
+function blockOf(element) {
+  const parent = flatParent(element);
+  return parent && /^(inline|contents)$/.test(styleOf(element).display) ? oncePer(blockOf, parent) : element;
+}
+
+/** The text of each block, and again as an alert where it stands in one. @returns {string[][]} */
+function lineMarks() {
+  /** @type {{block: Element, text: string}[]} */
+  const lines = [];
+  eachPiece(document.documentElement, (piece) => {
+    const [text, last] = [spacedText(piece), lines.at(-1)];
+    if (!text.trim()) return void (last && (last.text += text));
+    // A relative time changes its words as the clock is skipped.
+    if (!isPieceShown(piece, UNSURE) || ownerOf(piece).closest("time")) return;
+    const block = oncePer(blockOf, ownerOf(piece));
+    if (last?.block === block) last.text += text;
+    else lines.push({ block, text });
+  });
+  return lines.flatMap(({ block, text }) => {
+    const line = clip(tidy(text), LONGEST_MARK);
+    const alerts = flatClosest(block, (holder) => is(holder, "[role=alert], [aria-live=assertive]"));
+    return alerts ? [["text", line], ["alert", line]] : [["text", line]];
+  });
+}
+
+/** An icon is known by what draws it. Anything larger may be a chart, whose drawing follows the data. @param {Element} element */
+function drawnMark(element) {
+  const { width, height } = element.getBoundingClientRect();
+  const isImage = is(element, "svg, img, canvas, video, iframe");
+  if (width > LARGEST_ICON || height > LARGEST_ICON) return isImage ? ["picture", ""] : null;
+  if (element instanceof HTMLImageElement) return element.naturalWidth ? ["icon", clip(element.currentSrc, 200)] : null;
+  if (isImage) return ["icon", [...element.querySelectorAll("path, use")].map((part) => clip(part.getAttribute("d") ?? part.getAttribute("href") ?? part.getAttribute("xlink:href") ?? "", 60)).join()];
+  const [glyph, { maskImage, backgroundImage }] = [getComputedStyle(element, "::before").content, styleOf(element)];
+  const drawing = [glyph, maskImage, backgroundImage].find((one) => !/^(none|normal|""|)$/.test(one));
+  return drawing ? ["icon", clip(drawing.slice(-200), 200)] : null;
+}
+
+/** @param {Element} control @returns {string[][]} */
+function controlMarks(control) {
+  const [name, value] = [clip(nameOf(control), 200), shownValue(control)];
+  const marks = [[isDisabled(control) ? "disabled" : "control", name]];
+  if (value && !is(control, "[type=password]")) marks.push(["field", isSecret(control) ? MASK : clip(value, 100_000)]);
+  if (control instanceof HTMLInputElement && control.validity.customError) marks.push(["invalid", name]);
+  return marks;
+}
+
+/** Spinners and skeletons are often bare boxes that only an endless animation gives away. */
+function isBusy() {
+  const endless = allRoots().flatMap((root) => root.getAnimations()).filter(({ effect }) => effect?.getTiming().iterations === Infinity);
+  const animated = outsideOverlays(endless.flatMap(({ effect }) => /** @type {KeyframeEffect} */ (effect).target ?? []));
+  return [...animated, ...selectAll("[aria-busy=true], [role=progressbar], progress")].some(isPerceivable);
+}
+
+/** Next.js lists what the app merely logged in the same dialog. */
+function isErrorOverlayUp() {
+  return [...once(findOverlays).keys()].some((host) => {
+    if (host.localName !== "nextjs-portal") return true;
+    const label = overlayText(shadowOf(host), "#nextjs__container_errors_label, #nextjs__container_build_error_label");
+    return label !== "" && !label.startsWith("Console");
+  });
+}
+
+/** The setting's one scope is the action's control, in the document that holds it. */
+function readScreen() {
+  if (!document.documentElement) return {};
+  const shown = (/** @type {string} */ selector) => selectAll(selector).filter(isPerceivable);
+  const marks = [
+    ...lineMarks(),
+    ...shown(DRAWN).map(drawnMark),
+    ...shown(OPERABLE).flatMap(controlMarks),
+    ...shown(":checked:not(option), [aria-checked=true], [aria-pressed=true]").map((one) => ["checked", clip(nameOf(one), 200)]),
+    ...shown("[aria-invalid=true]").map((one) => ["invalid", clip(nameOf(one), 200)]),
+    ...shown(DIALOGS).map((one) => ["dialog", clip(nameOf(one), 200)]),
+    isBusy() && ["busy", ""],
+  ];
+  const [scope] = setting.scopes;
+  const control = typeof scope === "number" ? elementOf(scope) : null;
+  const used = control ?? focusedElement();
+  return {
+    marks: marks.filter(Boolean),
+    control: control && isPerceivable(control) ? (isDisabled(control) ? "disabled" : "usable") : null,
+    inForm: Boolean(used && (Reflect.get(used, "form") || flatClosest(used, (holder) => is(holder, `form, [role=form], ${DIALOGS}`)))),
+    overlay: isErrorOverlayUp(),
+    size: [innerWidth, innerHeight],
+  };
+}
+
+api.screen = inFrame(readScreen, true);
