@@ -20,6 +20,7 @@ from .. import sources
 from ..call import Call
 from ..proving import gathering
 from ..proving.actions import check
+from ..proving.explaining import with_causes
 from ..proving.proof import Observation
 from ..proving.revising import Pass, review, sequel_of
 from .outcome import StepOutcome
@@ -105,7 +106,7 @@ async def _revise(call: Call, step: StepOutcome, skips: tuple[int, ...], *, cont
     sequel = replace(await sequel_of(call.tab, one), skips=skips, final=True)
     judgement, evidence = await review(call.tab, one, sequel, contradictions=contradictions)
     if evidence != step.evidence and overturns(judgement, step.verified):
-        step.take(judgement, evidence)
+        step.take(judgement, await sources.add_to_server_errors(call, await with_causes(call, step.claim, evidence)))
         step.because = f"Later: {step.because}"
         step.source = await sources.of_failure(call, Observation(judgement, evidence), None) or step.source
     else:

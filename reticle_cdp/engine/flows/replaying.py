@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 
 from ...actions.core.flow_steps import describe_step
 from ...actions.core.registry import AllArgs
+from ...browser.dom.overlays import read_build_error
 from ...browser.screenshots import capture
 from ...browser.tab import Tab
 from ...capture.window import Window
@@ -27,6 +28,7 @@ from ...verdict.shape import holds_only_absences, reads_page
 from ...workspace.formats import flow as flows
 from ...workspace.formats.anchors import ComponentAnchor, SignalAnchor
 from ...workspace.formats.flow import Destination, Flow, Step
+from .. import sources
 from ..arguments import ActAndWaitArgs, WaitArgs
 from ..call import OUT_OF_TIME, Call, Halted
 from ..control.controllers import PanelControllers
@@ -187,7 +189,10 @@ class _Player:
         if error.code not in (Code.NO_MATCH, Code.AMBIGUOUS_TARGET) or step is None:
             return
         outcome.verified = Verified.NO
-        if (self._status or 0) >= 400:
+        if build_error := await read_build_error(self._tab):
+            outcome.because, outcome.advice = f"The app did not build: {build_error}", error.recovery
+            outcome.source = await sources.of_build_error(self._call, build_error)
+        elif (self._status or 0) >= 400:
             outcome.because = f"The page answered {self._status}, and lacks the control."
             outcome.advice = "Mend the page, or the flow's startPath."
         elif step.anchor is None or isinstance(step.anchor, SignalAnchor):
