@@ -1,5 +1,6 @@
 import { BUGS } from "./bugs.js";
 import { byId } from "./dom.js";
+import { FRAGILE } from "./fragile.js";
 import { shop } from "./shop.js";
 import { store } from "./store.js";
 import { TWINS } from "./twins.js";
@@ -23,7 +24,7 @@ if (variant !== null) {
 let path = location.pathname + location.search;
 const products = await shop.ask("GET", "/api/products");
 const healthy = { ...shop };
-Object.assign(shop, { ...BUGS, ...TWINS }[sessionStorage.variant]?.(healthy));
+Object.assign(shop, { ...BUGS, ...FRAGILE, ...TWINS }[sessionStorage.variant]?.(healthy));
 
 store.set({ products, shown: products, signedIn: "customer" in localStorage });
 shop.setLines(shop.loadCart() ?? FIRST_CART);
