@@ -1,7 +1,7 @@
 """check and uncheck."""
 
 from ..browser.input.aiming import Needs, Spot, not_actionable, release_guards
-from ..browser.input.fields import read_back
+from ..browser.input.fields import Expected, read_back
 from ..browser.input.mouse import click
 from ..browser.tab import Tab
 from ..model.page.actions import Effect
@@ -23,9 +23,14 @@ class Check(Action):
             raise not_actionable(spot.element, "cannot be unchecked; check another in its group")
         await click(tab, spot, self.args)
         # A box that was partly checked may pass through the other state first.
-        if spot.checked is None and (await read_back(tab, spot)).checked is (not self.wanted):
+        if (
+            spot.checked is None
+            and (now := await read_back(tab, spot, Expected()))
+            and now.checked is (not self.wanted)
+        ):
             await click(tab, spot, self.args)
-        return await read_back(tab, spot, self.wanted, f"It was pressed, but is still not {self.name}ed.")
+        self.expected = Expected(self.wanted, f"It was pressed, but is still not {self.name}ed.")
+        return Effect(dispatched=True)
 
 
 class Uncheck(Check):

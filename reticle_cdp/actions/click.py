@@ -2,7 +2,7 @@
 
 from ..browser.input import mouse
 from ..browser.input.aiming import Needs, Spot
-from ..browser.input.fields import read_back
+from ..browser.input.fields import Expected
 from ..browser.tab import Tab
 from ..devtools import Input
 from ..model.page.actions import Effect
@@ -17,11 +17,19 @@ class Click(Action):
     clicks = 1
 
     async def perform(self, tab: Tab, spot: Spot) -> Effect:
+        unseen = not spot.element.visible and await _paints_nothing(tab, spot)
         await self.press(tab, spot)
-        return Effect(dispatched=True) if spot.checked is None else await read_back(tab, spot)
+        self.expected = None if spot.checked is None else Expected()
+        return Effect(True, note="the control paints nothing, so a person may not find it" if unseen else None)
 
     async def press(self, tab: Tab, spot: Spot) -> None:
         await mouse.click(tab, spot, self.args, self.clicks)
+
+
+async def _paints_nothing(tab: Tab, spot: Spot) -> bool:
+    from ..browser.dom.auditing import paints_nothing  # Few presses need the audit.
+
+    return await paints_nothing(tab, spot.located)
 
 
 class DoubleClick(Click):

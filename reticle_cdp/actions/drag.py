@@ -5,7 +5,8 @@ import asyncio
 from msgspec import Struct
 
 from ..browser.input.aiming import Needs, Point, Spot, point_in_tab, release_guards
-from ..browser.input.mouse import Missed, await_routing, delivered, send_mouse
+from ..browser.input.mouse import Missed, await_routing, delivered, hold, send_mouse
+from ..browser.input.pacing import DRAWN, Pace, catch_up
 from ..browser.tab import Tab
 from ..cdp.connection import Session
 from ..devtools import Input
@@ -18,6 +19,8 @@ from .core.base import Action
 NUDGES = (6, 12)
 STEPS = 6
 INTERCEPT_PATIENCE = 2.0
+# Some lists begin a drag only once the button has been down for a moment.
+_HELD = Pace(timer_ms=400, patience_ms=2000)
 
 
 class DragState(Struct):
@@ -35,6 +38,7 @@ class Drag(Action):
     grammar = "{target|toRef}"
     pointer = "anywhere"
     frame_bound = True
+    seconds = 30
 
     def check(self) -> None:
         if (self.args.to_ref is None) == (self.args.target is None):
@@ -50,6 +54,13 @@ class Drag(Action):
                 intercepted.set_result(event.data)
 
         at, probe = await await_routing(tab, spot), await spot.located.probe()
+        document = spot.located.document
+
+        async def move(x: float, y: float) -> None:
+            """The page works out where a drop would land as it renders, so a move that outruns it is lost."""
+            await send_mouse(tab, "mouseMoved", Point(x, y), button="left", buttons=1, force=0.5)
+            await catch_up(tab, document, DRAWN)
+
         with tab.listen(hear):
             # Left alone, a native drag would hand the real pointer to the operating system.
             await tab.session.send(Input.SetInterceptDrags(enabled=True))
@@ -58,8 +69,11 @@ class Drag(Action):
                 await send_mouse(tab, "mousePressed", at, button="left", buttons=1, click_count=1, force=0.5)
                 if (await DRAG_STATE(probe)).missed:
                     raise Missed
+                self.unfinished = "The page stopped answering in the middle of the drag."
+                await hold(self.args, ())
+                await catch_up(tab, document, _HELD)
                 for nudge in NUDGES:
-                    await _move(tab, at.x + nudge, at.y)
+                    await move(at.x + nudge, at.y)
                 if (await DRAG_STATE(probe)).native:
                     await asyncio.wait([intercepted], timeout=INTERCEPT_PATIENCE)
                 start = at
@@ -68,15 +82,13 @@ class Drag(Action):
                     data = intercepted.result()
                     for kind in ("dragEnter", "dragOver", "dragOver", "drop"):
                         await tab.session.send(Input.DispatchDragEvent(type=kind, x=at.x, y=at.y, data=data))
+                        await catch_up(tab, document, DRAWN)
                 else:
                     for share in (step / STEPS for step in range(1, STEPS + 1)):
-                        await _move(tab, start.x + (at.x - start.x) * share, start.y + (at.y - start.y) * share)
+                        await move(start.x + (at.x - start.x) * share, start.y + (at.y - start.y) * share)
+                self.unfinished = None
             finally:
                 await delivered([send_mouse(tab, "mouseReleased", at, button="left", buttons=0, click_count=1)])
                 tab.session.send(Input.SetInterceptDrags(enabled=False))
                 await release_guards(spot.located)
         return Effect(dispatched=True)
-
-
-async def _move(tab: Tab, x: float, y: float) -> None:
-    await send_mouse(tab, "mouseMoved", Point(x, y), button="left", buttons=1, force=0.5)

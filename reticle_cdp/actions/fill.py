@@ -1,11 +1,11 @@
 """fill and clear: replace all of a field's text at once."""
 
-from msgspec import Struct
-
 from ..browser.input.aiming import Needs, Spot, not_actionable
-from ..browser.input.fields import COMMIT_EVENTS, FIELDS, KEY_EVENTS, LEAVING_EVENTS, NO_FOCUS, read_back
-from ..browser.input.keys import DELETE, send_chord
+from ..browser.input.fields import BEGIN_FILL, COMMIT_EVENTS, FIELDS, KEY_EVENTS, LEAVING_EVENTS, NO_FOCUS, Expected
+from ..browser.input.keys import DELETE, parse_chord, send_chord
 from ..browser.input.mouse import delivered
+from ..browser.input.pacing import KEY, announced, catch_up, press
+from ..browser.input.segments import fill_segments
 from ..browser.tab import Tab
 from ..devtools import Input
 from ..model.errors import bad_arguments
@@ -17,16 +17,8 @@ _FORMATS = {
     "color": "#rrggbb", "date": "YYYY-MM-DD", "datetime-local": "YYYY-MM-DDThh:mm", "month": "YYYY-MM",
     "number": "a number", "range": "a number", "time": "hh:mm", "week": "YYYY-Www",
 }  # fmt: skip
-
-
-class Begun(Struct):
-    done: bool = False
-    unfocused: bool = False
-    malformed: str | None = None
-    """The type of an input that cannot hold the value."""
-
-
-BEGIN_FILL = PageCall[[int, str], Begun | None]("beginFill")
+_DIFFERS = "The field does not hold the value as given: it has limited or reformatted it."
+OFFER_PASTE = PageCall[[int, str], bool | None]("offerPaste")
 
 
 class Fill(Action):
@@ -35,24 +27,39 @@ class Fill(Action):
     grammar = "{value}"
     roles = FIELDS
     types_value = True
+    seconds = 10
 
     def check(self) -> None:
         self.text = self.given_text("value")
-        self.chords = [] if self.text else [DELETE]
 
     async def perform(self, tab: Tab, spot: Spot) -> Effect:
-        text, session = self.text, tab.session
+        text, document = self.text, spot.located.document
         begun = await spot.located.call(BEGIN_FILL, text)
         if kind := begun.malformed:
             raise bad_arguments(f"A {kind} input takes {_FORMATS[kind]}.", "Give `args.value` in that form.")
         if begun.unfocused:
             raise not_actionable(spot.element, NO_FOCUS)
         self.unsent = LEAVING_EVENTS
-        if not begun.done:
-            self.unsent = COMMIT_EVENTS | KEY_EVENTS if text else COMMIT_EVENTS
-            await delivered([session.send(Input.InsertText(text=text))] if text else send_chord(session, DELETE))
-        differs = "The field does not hold the value as given: it has limited or reformatted it."
-        return await read_back(tab, spot, text, differs)
+        if begun.segmented:
+            self.expected, self.unfinished = Expected(), "The field did not take every part of the value."
+            if await fill_segments(tab, spot, text):
+                self.unfinished = None
+            return Effect(dispatched=True)
+        self.expected = Expected(text, _DIFFERS, ours=begun.drawn)
+        if begun.done:
+            return Effect(dispatched=True)
+        if begun.select_all_key:
+            await catch_up(tab, document, KEY)
+            await press(tab, document, parse_chord(begun.select_all_key, 0))
+        self.unsent = COMMIT_EVENTS | KEY_EVENTS if text else COMMIT_EVENTS
+        if begun.drawn and await spot.located.call(OFFER_PASTE, text):
+            return Effect(dispatched=True)
+        if text:
+            await delivered([tab.session.send(Input.InsertText(text=text))])
+        else:
+            async with announced(tab, chords=[DELETE]):
+                await delivered(send_chord(tab.session, DELETE))
+        return Effect(dispatched=True)
 
 
 class Clear(Fill):
@@ -61,4 +68,4 @@ class Clear(Fill):
     types_value = False
 
     def check(self) -> None:
-        self.text, self.chords = "", [DELETE]
+        self.text = ""

@@ -1,13 +1,10 @@
 """focus and blur."""
 
 from ..browser.input.aiming import Needs, Spot
-from ..browser.input.fields import take_focus
+from ..browser.input.fields import BLUR, take_focus
 from ..browser.tab import Tab
 from ..model.page.actions import Effect
-from ..page.bridge import PageCall
 from .core.base import Action
-
-BLUR = PageCall[[int], bool | None]("blur")
 
 
 class Focus(Action):

@@ -2,7 +2,7 @@
 
 from ..browser.dom.frames import InFrame, sweep
 from ..browser.input.aiming import Needs, Spot, require_consent
-from ..browser.input.fields import read_back, take_focus
+from ..browser.input.fields import Expected, take_focus
 from ..browser.input.keys import parse_chord, send_chord
 from ..browser.input.mouse import delivered
 from ..browser.tab import Tab
@@ -38,8 +38,8 @@ class Press(Action):
 
     async def perform(self, tab: Tab, spot: Spot) -> Effect:
         await take_focus(spot)
-        effect = await self.perform_on_page(tab)
-        return effect if spot.element.value is None and spot.checked is None else await read_back(tab, spot)
+        self.expected = None if spot.element.value is None and spot.checked is None else Expected()
+        return await self.perform_on_page(tab)
 
     async def aim_at_page(self, tab: Tab) -> bool:
         focused = [reply.value for reply in (await sweep(tab, [], KEYBOARD_TARGET)).replies]

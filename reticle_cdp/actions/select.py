@@ -1,10 +1,11 @@
-"""select: choose options of a <select>, by value or by label."""
+"""select: choose options of a <select>, or of an ARIA combobox or listbox, by value or by label."""
 
 from msgspec import Struct
 
 from ..browser.dom.refs import Located
 from ..browser.input.aiming import Needs, Spot, not_actionable
-from ..browser.input.fields import FIELDS, read_back
+from ..browser.input.fields import FIELDS, Expected
+from ..browser.input.listboxes import choose
 from ..browser.tab import Tab
 from ..model.page.actions import Effect
 from ..page.bridge import PageCall
@@ -12,6 +13,7 @@ from .core.base import Action
 
 
 class Chosen(Struct):
+    native: bool = True
     expected: str = ""
     problem: str | None = None
 
@@ -25,6 +27,7 @@ class Select(Action):
     needs = Needs("select", "uncovered")
     grammar = "{value}"
     roles = FIELDS
+    seconds = 30
 
     def check(self) -> None:
         given = self.given_value("value")
@@ -37,4 +40,10 @@ class Select(Action):
         chosen = await spot.located.call(CHOOSE_OPTIONS, self.values)
         if chosen.problem:
             raise not_actionable(spot.element, chosen.problem)
-        return await read_back(tab, spot, chosen.expected, "The app changed the selection again.")
+        if chosen.native:
+            self.expected = Expected(chosen.expected, "The app changed the selection again.")
+            return Effect(dispatched=True)
+        self.unfinished = "The page stopped answering before the option was chosen."
+        labels = await choose(tab, spot, self.values)
+        self.expected, self.unfinished = Expected(), None
+        return Effect(dispatched=True, value=", ".join(labels))

@@ -1,15 +1,14 @@
 """type: add text to a field, one key at a time."""
 
 from ..browser.input.aiming import Needs, Spot, not_actionable
-from ..browser.input.fields import COMMIT_EVENTS, FIELDS, NO_FOCUS, read_back
-from ..browser.input.keys import chord_for, send_chord
-from ..browser.input.mouse import delivered
+from ..browser.input.fields import COMMIT_EVENTS, FIELDS, NO_FOCUS, Expected
+from ..browser.input.pacing import type_text
 from ..browser.tab import Tab
-from ..devtools import Input
 from ..model.page.actions import Effect
 from ..page.bridge import PageCall
 from .core.base import Action
 
+SECONDS_A_KEY = 0.5
 BEGIN_TYPING = PageCall[[int], bool | None]("beginTyping")
 
 
@@ -24,19 +23,14 @@ class Type(Action):
 
     def check(self) -> None:
         self.text = self.given_text("text")
-        self.chords = [chord_for(character) for character in self.text]
+        self.seconds = len(self.text) * SECONDS_A_KEY
 
     async def perform(self, tab: Tab, spot: Spot) -> Effect:
         if not await spot.located.call(BEGIN_TYPING):
             raise not_actionable(spot.element, NO_FOCUS)
-        for character in self.text.replace("\r\n", "\n"):
-            # As a key, a tab would leave the field; and a key event cannot carry every character.
-            if character == "\t" or ord(character) > 0xFFFF:
-                await delivered([tab.session.send(Input.InsertText(text=character))])
-            else:
-                await delivered(send_chord(tab.session, chord_for(character)))
-        effect = await read_back(tab, spot)
-        whole = isinstance(effect.value, str) and not spot.secret and not effect.value.endswith("…")
-        if whole and "\n" not in self.text and not effect.value.rstrip().endswith(self.text.rstrip()):
-            effect.note = "The field does not end with the text as typed: it has limited or reformatted it."
-        return effect
+        self.unfinished = "The page stopped answering before all the text was typed."
+        await type_text(tab, spot.located.document, self.text)
+        self.unfinished = None
+        differs = "The field does not end with the text as typed: it has limited or reformatted it."
+        self.expected = Expected(None if "\n" in self.text else self.text, differs, at_end=True)
+        return Effect(dispatched=True)

@@ -1,49 +1,80 @@
-"""upload: give a file to an input, directly or through the chooser that a control opens."""
+"""upload: give files to an input, directly or through the chooser that a control opens; or drop them on a zone."""
 
 import asyncio
 import mimetypes
 from pathlib import Path
+from typing import Literal
 
 from ..browser.dom.probe import probe_of, resolve
-from ..browser.input.aiming import Needs, Spot
+from ..browser.input.aiming import Needs, Spot, not_actionable
 from ..browser.input.mouse import click
+from ..browser.input.pacing import LOADED, catch_up
 from ..browser.tab import Tab
 from ..cdp.connection import Session
 from ..devtools import DOM, Page
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.page.actions import Effect
+from ..model.proof.evidence import Hindrance
 from ..page.bridge import Bridge, Handle, PageCall
 from .core.base import Action
 
-CHOOSER_PATIENCE = 2.0
 ATTACH_FILE = PageCall[[Handle, str, str, str], None]("attachFile")
+TAKES_ONE_FILE = PageCall[[int], bool | None]("takesOneFile")
+FILE_CARRIER = PageCall[[], Handle | None]("fileCarrier")
+DROP_FILES = PageCall[[int, Handle], Literal["zone", "page", "nobody"] | None]("dropFiles")
+_ONE_FILE = "takes only one file"
+_DROPPED_ON_PAGE = Hindrance(
+    "the target opened no file chooser, and only the page as a whole took the drop", "Name the file input or drop zone."
+)
 
 
 class Upload(Action):
     name = "upload"
     needs = Needs("file", "pointer", guard="mouse")
-    grammar = "{path}"
+    grammar = "{path:one or a list}"
     sets_off_control = True
+    seconds = 5
 
     def check(self) -> None:
         args = self.args
         if not (args.name if args.path is None else args.content is None):
             raise bad_arguments("upload needs either `args.path`, or `args.name` with `args.content`.")
-        self.path = None if args.path is None else _project_file(args.path, self.project)
-        self.file_name = self.path.name if self.path else args.name or ""
+        given = [args.path] if isinstance(args.path, str) else args.path or []
+        self.paths = [_project_file(path, self.project) for path in given]
+        self.names = ", ".join(path.name for path in self.paths) or args.name or ""
 
     async def perform(self, tab: Tab, spot: Spot) -> Effect:
+        several = len(self.paths) > 1
         if spot.is_file_input:
+            if several and await spot.located.call(TAKES_ONE_FILE):
+                raise not_actionable(spot.element, _ONE_FILE)
             await self._attach(await spot.located.probe(), await spot.located.handle())
-        else:
-            opened = await self._open_chooser(tab, spot)
-            frame = tab.frames.get(opened.frame_id) if opened else None
-            if not opened or not frame or not frame.document or opened.backend_node_id is None:
-                # The press has happened, so the caller must not take this for an action that was refused.
-                return Effect(True, note="It was pressed, but opened no file input, so nothing was uploaded.")
+            return Effect(dispatched=True, value=self.names)
+        # The press happens whatever follows, so from here on a failure is not reported as a refusal.
+        self.unfinished = "It was pressed, but opened no file input and takes no drop, so nothing was uploaded."
+        opened = await self._open_chooser(tab, spot)
+        frame = tab.frames.get(opened.frame_id) if opened else None
+        if opened and several and opened.mode == "selectSingle":
+            self.unfinished = f"It was pressed, but its chooser {_ONE_FILE}, so nothing was uploaded."
+        elif opened and frame and frame.document and opened.backend_node_id is not None:
             probe = await probe_of(frame.document)
             await self._attach(probe, await resolve(probe, opened.backend_node_id))
-        return Effect(dispatched=True, value=self.file_name)
+            self.unfinished = None
+        elif not opened and await self._drop(spot):
+            self.unfinished = None
+        return Effect(dispatched=True, value=None if self.unfinished else self.names)
+
+    async def _drop(self, spot: Spot) -> bool:
+        probe = await spot.located.probe()
+        carrier = await FILE_CARRIER(probe)
+        assert carrier is not None
+        try:
+            await self._give_files(probe, carrier)
+            taker = await DROP_FILES(probe, spot.located.id, carrier)
+        finally:
+            probe.release(carrier)
+        self.hindrance = _DROPPED_ON_PAGE if taker == "page" else None
+        return taker in ("zone", "page")
 
     async def _open_chooser(self, tab: Tab, spot: Spot) -> Page.FileChooserOpened | None:
         opened: asyncio.Future[Page.FileChooserOpened] = asyncio.get_running_loop().create_future()
@@ -57,7 +88,8 @@ class Upload(Action):
             with tab.listen(hear):
                 await asyncio.gather(*(one.send(Page.SetInterceptFileChooserDialog(enabled=True)) for one in sessions))
                 await click(tab, spot, self.args)
-                await asyncio.wait([opened], timeout=CHOOSER_PATIENCE)
+                if not opened.done():
+                    await catch_up(tab, spot.located.document, LOADED)
         finally:
             for session in sessions:
                 session.send(Page.SetInterceptFileChooserDialog(enabled=False))
@@ -65,14 +97,17 @@ class Upload(Action):
 
     async def _attach(self, probe: Bridge, field: Handle) -> None:
         try:
-            if self.path:
-                await probe.session.send(DOM.SetFileInputFiles(object_id=field.object_id, files=[str(self.path)]))
-            else:
-                # Made in the page: the browser reads a file long after it is attached, so a temporary one must stay.
-                mime_type = self.args.type or mimetypes.guess_type(self.file_name)[0] or ""
-                await ATTACH_FILE(probe, field, self.file_name, self.args.content or "", mime_type)
+            await self._give_files(probe, field)
         finally:
             probe.release(field)
+
+    async def _give_files(self, probe: Bridge, field: Handle) -> None:
+        if self.paths:
+            await probe.session.send(DOM.SetFileInputFiles(object_id=field.object_id, files=list(map(str, self.paths))))
+        else:
+            # Made in the page: the browser reads a file long after it is attached, so a temporary one must stay.
+            mime_type = self.args.type or mimetypes.guess_type(self.names)[0] or ""
+            await ATTACH_FILE(probe, field, self.names, self.args.content or "", mime_type)
 
 
 def _project_file(given: str, project: Path) -> Path:

@@ -5,6 +5,7 @@ import re
 from ..devtools import Runtime
 from ..model.proof.events import Level, Log
 from ..model.proof.records import CallSite
+from .errors import gist
 from .stacks import read_stack
 
 MOST_CHARACTERS = 8000
@@ -44,7 +45,7 @@ def _log(seq: int, level: Level, text: str, trace: Runtime.StackTrace | None) ->
     cause, stack = read_stack(trace)
     kept = stack if level in ("error", "warn") else stack[:3]
     return Log(
-        seq=seq, level=level, text=text[:MOST_CHARACTERS], cut=len(text) > MOST_CHARACTERS, cause=cause, stack=kept
+        seq=seq, level=level, text=gist(text, MOST_CHARACTERS), cut=len(text) > MOST_CHARACTERS, cause=cause, stack=kept
     )
 
 

@@ -20,6 +20,24 @@ class ScreenOrientation(Object, kw_only=True):
     angle: int
 
 
+class UserAgentBrandVersion(Object, kw_only=True):
+    brand: str
+    version: str
+
+
+class UserAgentMetadata(Object, kw_only=True):
+    brands: list[UserAgentBrandVersion] | None = None
+    full_version_list: list[UserAgentBrandVersion] | None = None
+    platform: str
+    platform_version: str
+    architecture: str
+    model: str
+    mobile: bool
+    bitness: str | None = None
+    wow64: bool | None = None
+    form_factors: list[str] | None = None
+
+
 class ClearDeviceMetricsOverride(Command[None], kw_only=True):
     METHOD = "Emulation.clearDeviceMetricsOverride"
 
@@ -55,12 +73,30 @@ class SetFocusEmulationEnabled(Command[None], kw_only=True):
     enabled: bool
 
 
+class SetLocaleOverride(Command[None], kw_only=True):
+    METHOD = "Emulation.setLocaleOverride"
+    locale: str | None = None
+
+
 class SetScrollbarsHidden(Command[None], kw_only=True):
     METHOD = "Emulation.setScrollbarsHidden"
     hidden: bool
+
+
+class SetTimezoneOverride(Command[None], kw_only=True):
+    METHOD = "Emulation.setTimezoneOverride"
+    timezone_id: str
 
 
 class SetTouchEmulationEnabled(Command[None], kw_only=True):
     METHOD = "Emulation.setTouchEmulationEnabled"
     enabled: bool
     max_touch_points: int | None = None
+
+
+class SetUserAgentOverride(Command[None], kw_only=True):
+    METHOD = "Emulation.setUserAgentOverride"
+    user_agent: str
+    accept_language: str | None = None
+    platform: str | None = None
+    user_agent_metadata: UserAgentMetadata | None = None

@@ -80,6 +80,18 @@ class Initiator(Object, kw_only=True):
     request_id: str | None = None
 
 
+class NetworkConditions(Object, kw_only=True):
+    url_pattern: str
+    latency: float
+    download_throughput: float
+    upload_throughput: float
+    connection_type: str | None = None
+    packet_loss: float | None = None
+    packet_queue_length: int | None = None
+    packet_reordering: bool | None = None
+    offline: bool | None = None
+
+
 class PostDataEntry(Object, kw_only=True):
     bytes: str | None = None
 
@@ -115,6 +127,13 @@ class WebSocketRequest(Object, kw_only=True):
     headers: dict[str, Any]
 
 
+class EmulateNetworkConditionsByRule(Command[None], kw_only=True):
+    METHOD = "Network.emulateNetworkConditionsByRule"
+    emulate_offline_service_worker: bool | None = None
+    matched_network_conditions: list[NetworkConditions]
+    block_p2_p: bool | None = None
+
+
 class Enable(Command[None], kw_only=True):
     METHOD = "Network.enable"
     max_total_buffer_size: int | None = None
@@ -140,6 +159,15 @@ class GetResponseBody(Command[GetResponseBodyResult], kw_only=True):
     METHOD = "Network.getResponseBody"
     RESULT = GetResponseBodyResult
     request_id: str
+
+
+class OverrideNetworkState(Command[None], kw_only=True):
+    METHOD = "Network.overrideNetworkState"
+    offline: bool
+    latency: float
+    download_throughput: float
+    upload_throughput: float
+    connection_type: str | None = None
 
 
 class SetBypassServiceWorker(Command[None], kw_only=True):

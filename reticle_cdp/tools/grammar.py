@@ -16,7 +16,9 @@ QUERY = (
 )
 
 ACTION_ARGS = (
-    f"args: {args_grammar()}; any: dialog:'accept', promptText, confirmDangerous (for delete, pay and the like)."
+    f"args: {args_grammar()}; any: dialog:'accept' (else confirm() is dismissed), promptText, "
+    "confirmDangerous:true (needed for delete, pay and the like). select opens any combobox and picks by label; "
+    "fill also sets editors and date fields."
 )
 
 _COMMON_KINDS = "; ".join(f"{kind.__struct_config__.tag} {kind.grammar}" for kind in KINDS if kind.grammar)

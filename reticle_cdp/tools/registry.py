@@ -10,12 +10,14 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from msgspec.structs import FieldInfo, fields
+
 from ..engine.arguments import StepArgs
 from ..engine.call import Observer
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.wire import Json
 from . import grammar
-from .operation import DECLARED, PREFIX, Operation, Tool
+from .operation import DECLARED, PREFIX, Needs, Operation, Tool
 
 
 @dataclass(frozen=True)
@@ -29,18 +31,46 @@ class Entry:
 
     def select(self, args: Json) -> tuple[Operation, Json]:
         """The operation that the arguments ask for, and the rest of them."""
+        given = {key: value for key, value in args.items() if value is not None and value != ""}
+        operation = self._asked_for(given)
+        own, rest = _fields(operation), {}
+        for key, value in args.items():
+            if key in own:
+                kept = key in given or own[key].required
+            else:
+                # A flat schema offers every action's arguments, and some models fill them all in with their defaults.
+                others = [_fields(other)[key].default for other in self.operations if key in _fields(other)]
+                kept = key in given and value not in others and not (key == "action" and operation.action)
+            if kept:
+                rest[key] = value
+        return operation, rest
+
+    def _asked_for(self, given: Json) -> Operation:
         actions = {operation.action: operation for operation in self.operations if operation.action}
-        if not actions or (self.retired and "action" not in args):
-            chosen = [op for op in self.operations if op.selected_by and args.get(op.selected_by) is not None]
-            return (chosen or [op for op in self.operations if op.default] or self.operations)[0], args
-        action = args.get("action")
-        if action is None:
-            action = next((name for name, operation in actions.items() if operation.default), None)
-        if not isinstance(action, str) or action not in actions:
+        default = next((operation for operation in self.operations if operation.default), None)
+        if not actions or (self.retired and "action" not in given):
+            chosen = [op for op in self.operations if op.selected_by in given]
+            return chosen[0] if chosen else default or self.operations[0]
+        if "action" not in given and default:
+            # Only reads are chosen by their arguments, since a wrong guess then does no harm.
+            reads = [op for op in self.operations if op.needs is Needs.PAGE and not op.drives]
+            return max([default, *reads], key=lambda operation: _fit(operation, given))
+        if not isinstance(action := given.get("action"), str) or action not in actions:
             raise bad_arguments(
                 f"`action` of {self.name} is {action!r:.60}; it must be one of: {', '.join(map(str, actions))}."
             )
-        return actions[action], {key: value for key, value in args.items() if key != "action"}
+        return actions[action]
+
+
+@cache
+def _fields(operation: Operation) -> dict[str, FieldInfo]:
+    return {field.encode_name: field for field in fields(operation.args)}
+
+
+def _fit(operation: Operation, given: Json) -> int:
+    """How many of its arguments are given a value of their own, less the required ones that are missing."""
+    known = _fields(operation).items()
+    return sum(given[name] != field.default if name in given else -field.required for name, field in known)
 
 
 class Registry:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,9 +55,23 @@ def _existing(workspace: Workspace, name: str) -> Path:
     for other in path.parent.glob(f"{path.stem}.[jJ][sS][oO][nN]"):
         if other.is_file() and not other.is_symlink():
             return other
+    if len(filed := _filed_by_project(workspace, name)) == 1:
+        return filed[0]
     if os.path.islink(path.with_suffix("")):
         raise workspace.broken(path.with_suffix(""), "it is a link to a folder, and those are not followed")
     raise ReticleError(Code.NOT_FOUND, f"There is no flow {name}.", "List the flows with reticle_flow.")
+
+
+def _filed_by_project(workspace: Workspace, name: str) -> list[Path]:
+    """Reticle keeps a project's flows in a folder named for it, and knows them by their names inside that."""
+    found = []
+    for path in workspace.inside(Path(FOLDER)).glob(f"*/{name}{SUFFIX}"):
+        folder = path.parents[name.count("/")].name
+        with suppress(ReticleError):  # A broken file is reported under its full name.
+            raw = workspace.read_json(flow_path(workspace, f"{folder}/{name}"))
+            if folder in (workspace.root.resolve().name, isinstance(raw, dict) and raw.get("projectId")):
+                found.append(path)
+    return found
 
 
 def read_flow(workspace: Workspace, name: str) -> tuple[Flow, Json]:

@@ -7,11 +7,13 @@ from typing import ClassVar, Literal, get_type_hints
 
 from ...browser.dom.refs import Located
 from ...browser.input.aiming import Needs, Spot
+from ...browser.input.fields import Expected
 from ...browser.input.keys import Chord, modifier_bits
 from ...browser.tab import Tab
 from ...model.errors import bad_arguments
 from ...model.page.actions import ActionArgs, Effect
 from ...model.page.query import Query
+from ...model.proof.evidence import Hindrance
 
 ACTIONS: dict[str, type["Action"]] = {}
 
@@ -49,6 +51,14 @@ class Action:
     """The keys that it will press, which the panel must not take for a person's."""
     unsent: frozenset[str] = frozenset()
     """The events that a person's edit would have brought and this one did not. The app may be waiting for one."""
+    expected: Expected | None = None
+    """Set it to have the control read back into the effect, once the action has settled."""
+    unfinished: str | None = None
+    """What went wrong, if `perform` stops here. While it is set, the action was not carried out and is `unknown`."""
+    hindrance: Hindrance | None = None
+    """What of ours may keep a claim from holding, though the action was carried out."""
+    seconds: float = 0
+    """How much longer than one input `perform` may take."""
     destination: Query | str | None = None
     """A second element, named by `args.target` or `args.toRef`. Aiming finds it and sets `drop`."""
     drop: Located | None = None

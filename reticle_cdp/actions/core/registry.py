@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import defstruct, field, structs
 
-from ...model.page.actions import ActionArgs
+from ...model.page.actions import ActionArgs, ref_apart
 from ...model.page.query import Query
-from ...model.wire import Wire
+from ...model.wire import Json, Wire
 from .. import __name__ as _package
 from .. import __path__ as _folder
 from .base import ACTIONS as ACTIONS
@@ -48,6 +48,10 @@ class Gesture(Wire, kw_only=True):
     ref: str | None = None
     target: Query | None = None
     args: AllArgs | None = None
+
+    @classmethod
+    def rewrite(cls, raw: Json) -> Json:
+        return ref_apart(raw, "ref")
 
     @property
     def kind(self) -> type[Action]:

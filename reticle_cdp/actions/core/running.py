@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
 from ...browser.dom.anchors import anchor_of
 from ...browser.input.aiming import (
@@ -19,14 +19,16 @@ from ...browser.input.aiming import (
     try_aim,
     wait_for,
 )
-from ...browser.input.keys import keys_down
+from ...browser.input.fields import read_back
 from ...browser.input.mouse import Missed
+from ...browser.input.pacing import announced
 from ...browser.panel.link import panel_of
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError, Rejected
 from ...model.errors import ReticleError, bad_arguments
 from ...model.page.actions import Effect
 from ...model.page.query import Element, Query
+from ...model.proof.evidence import Hindrance
 from ...page.bridge import PageCall
 from .base import Action
 from .registry import AllArgs, Gesture
@@ -123,17 +125,25 @@ async def perform(tab: Tab, aimed: Aim) -> Effect:
 
 @asynccontextmanager
 async def _announced(tab: Tab, action: Action, spot: Spot | None) -> AsyncIterator[None]:
-    """Tell the panel what input is coming, so that it lets it through and does not take it for a person's."""
-    panel = panel_of(tab)
-    if panel is None:
+    if panel := panel_of(tab):
+        async with _releasing_on_refusal(spot):
+            panel.before_input()
+    pointer = action.pointer or ("press" if action.needs.guard else None)
+    async with announced(tab, point=spot.point if spot else None, pointer=pointer, chords=action.chords):
         yield
-        return
-    async with _releasing_on_refusal(spot):
-        panel.before_input()
-    coming = {
-        "point": msgspec.to_builtins(spot.point) if spot else None,
-        "pointer": action.pointer or ("press" if action.needs.guard else None),
-        "keys": [key for chord in action.chords for key in keys_down(chord)],
-    }
-    async with panel.letting_through(coming):
-        yield
+
+
+async def settled_effect(tab: Tab, aimed: Aim, effect: Effect) -> Effect:
+    """The effect, with what the control holds now."""
+    action = aimed.action
+    if action.unfinished:
+        effect = replace(effect, note=action.unfinished)
+    if not (aimed.spot and action.expected and (read := await read_back(tab, aimed.spot, action.expected))):
+        return effect
+    if read.differs and action.expected.ours:
+        action.hindrance = Hindrance("the editor does not show the text", "See whether it is read-only, or use type.")
+    # Some comboboxes show their choice beside their own element, which stays empty.
+    value = read.value or effect.value or read.value
+    return replace(
+        effect, value=value, checked=read.checked, note=action.expected.otherwise if read.differs else effect.note
+    )

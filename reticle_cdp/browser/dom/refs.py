@@ -1,6 +1,5 @@
 """Refs. A probe numbers its own elements and holds them weakly; here those numbers get names unique to the daemon."""
 
-import re
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Concatenate
@@ -10,6 +9,7 @@ from msgspec import Struct
 from ...cdp.connection import Detached, Rejected
 from ...model.errors import Code, ReticleError
 from ...model.page.query import Element
+from ...model.page.query import is_ref as is_ref
 from ...page.bridge import Bridge, Handle, P, PageCall, R
 from ..frame import Document, Frame
 from ..tab import Tab
@@ -17,7 +17,6 @@ from .probe import probe_of
 
 ELEMENT = PageCall[[int], Handle | None]("element")
 EXISTS = PageCall[[int], bool | None]("exists")
-_REF = re.compile(r"e\d+")
 _numbers = count(1)
 
 
@@ -38,10 +37,6 @@ class Summary(Struct):
 class _Refs:
     by_id: dict[int, str] = field(default_factory=dict)
     ids: dict[str, int] = field(default_factory=dict)
-
-
-def is_ref(text: str) -> bool:
-    return _REF.fullmatch(text) is not None
 
 
 def stale(ref: str) -> ReticleError:

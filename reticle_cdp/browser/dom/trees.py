@@ -22,6 +22,9 @@ DEEPEST_INDENT = 12
 class Status:
     title: str
     dialogs: list[str]
+    alerts: list[str]
+    """The text of the live regions that no line holds."""
+    build_error: str | None
 
 
 @dataclass
@@ -44,6 +47,9 @@ class Line(Struct):
 class Outline(InFrame):
     title: str = ""
     dialogs: Sequence[str] = ()
+    alerts: Sequence[str] = ()
+    build_error: str | None = None
+    modal: bool = False
     lines: Sequence[Line] = ()
     truncated: bool = False
     scoped: bool = False
@@ -91,9 +97,10 @@ async def tree(tab: Tab, *, interactive: bool, scope: str | Query | None, max_li
             if inner := unplaced.pop(line.frame, None):
                 place(inner, depth + line.depth + 1)
 
-    for reply in swept.replies:
+    # A frame that shows a modal comes first, since its place in a long page may be cut.
+    for reply in sorted(swept.replies, key=lambda reply: not reply.value.modal):
         # A scope may name something inside a frame and not the frame itself.
-        is_start = reply.frame.parent is None or reply.setting["scopes"][0] is not None
+        is_start = reply.frame.parent is None or reply.setting["scopes"][0] is not None or reply.value.modal
         if is_start and reply.frame.id in unplaced:
             del unplaced[reply.frame.id]
             place(reply, 0)
@@ -115,7 +122,9 @@ async def survey(tab: Tab) -> None:
 
 def _status(swept: Sweep[Outline]) -> Status:
     dialogs = [dialog for reply in swept.replies for dialog in reply.value.dialogs]
-    return Status(swept.replies[0].value.title, dialogs[:10])
+    alerts = [alert for reply in swept.replies for alert in reply.value.alerts]
+    top = swept.replies[0].value
+    return Status(top.title, dialogs[:10], alerts[:10], top.build_error)
 
 
 def _render(reply: Reply[Outline], line: Line) -> str:

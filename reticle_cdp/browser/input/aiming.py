@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from ...cdp.connection import CdpError, Detached, Rejected, all_of
 from ...model.errors import Code, ReticleError
 from ...model.page.actions import ActionArgs
 from ...model.page.query import Element, Query
+from ...model.support.danger import needs_consent
 from ...model.support.printing import clip
 from ...model.wire import Json
 from ...page.bridge import PageCall
@@ -30,7 +30,6 @@ FIRST_PAUSE, LONGEST_PAUSE = 0.016, 0.1
 # While one view replaces another, both may briefly hold the control.
 AMBIGUITY_PATIENCE = 0.5
 MOST_CANDIDATES = 6
-_DANGEROUS = re.compile(r"\b(delete|remove|revoke|pay|buy|deploy|destroy|erase)\b", re.IGNORECASE)
 
 Pointer = Literal["mouse", "touch"]
 Check = Callable[[Located], Awaitable[str | None]]
@@ -64,6 +63,8 @@ class _Aimed(_Reach, kw_only=True):
     direct: bool
     checked: bool | None = None
     scrolled: bool | None = None
+    frame: str | None = None
+    """The frame that the element holds."""
     lasting: bool = False
     """Waiting will not cure the problem."""
 
@@ -82,6 +83,7 @@ AIM_AT_QUERY = PageCall[[Json, Json, Needs, bool], _Matches]("aimAtQuery")
 BARRED_TARGET = PageCall[[Json, Json], _Barred]("barredTarget")
 POINT_THROUGH_FRAME = PageCall[[str, Point, bool, Pointer | None], _Reach]("pointThroughFrame")
 SUMMARISE = PageCall[[int], Summary | None]("summarise")
+EDITABLE_BODY = PageCall[[], int | None]("editableBody")
 END_GUARD = PageCall[[bool], str]("endGuard")
 
 
@@ -135,7 +137,7 @@ def not_actionable(element: Element, problem: str) -> ReticleError:
 
 
 def require_consent(args: ActionArgs, name: str) -> None:
-    if not args.confirm_dangerous and _DANGEROUS.search(name):
+    if not args.confirm_dangerous and needs_consent(name):
         raise ReticleError(
             Code.NEEDS_CONFIRMATION,
             f"The control {json.dumps(name, ensure_ascii=False)} looks destructive or costly, so it was not pressed.",
@@ -163,10 +165,10 @@ async def wait_for(tab: Tab, named: Query | str, needs: Needs, deadline: float, 
 
 async def try_aim(tab: Tab, named: Query | str, needs: Needs, check: Check | None) -> Spot:
     if isinstance(named, str):
-        return await _check(*await _aim_at_ref(tab, named, needs), needs, check)
+        return await _check(tab, *await _aim_at_ref(tab, named, needs), needs, check)
     scope = query_scope(tab, named)
     try:
-        return await _check(*await _aim_at_query(tab, named, scope, needs), needs, check)
+        return await _check(tab, *await _aim_at_query(tab, named, scope, needs), needs, check)
     except ReticleError as error:
         if error.code is Code.STALE_REF and scope.element is None:
             raise NotYet from None  # The app replaced the match as we looked at it.
@@ -196,7 +198,18 @@ async def _aim_at_query(tab: Tab, query: Query, scope: Scope, needs: Needs) -> t
     return chosen, await chosen.call(AIM_AT, needs)
 
 
-async def _check(named: Located, aimed: _Aimed, needs: Needs, check: Check | None) -> Spot:
+async def _editor_in(tab: Tab, frame_id: str) -> Located | None:
+    frame = tab.frames.get(frame_id)
+    with suppress(Rejected, Detached):
+        if frame and frame.allowed and (document := frame.document):
+            body = await EDITABLE_BODY(await probe_of(document))
+            return Located(frame, document, body) if body else None
+    return None
+
+
+async def _check(tab: Tab, named: Located, aimed: _Aimed, needs: Needs, check: Check | None) -> Spot:
+    if aimed.frame and needs.control in ("text", "keys") and (editor := await _editor_in(tab, aimed.frame)):
+        named, aimed = await _aim_at_ref(tab, editor.ref, needs)
     located = replace(named, id=aimed.element.id)
     element = element_from(located.frame, located.document, aimed.element)
     point, problem = aimed.point, aimed.problem

@@ -1,12 +1,12 @@
 """What the actions on form controls share: taking the focus, reading the control back, and what it listens for."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 
 from msgspec import Struct
 
 from ...cdp.connection import CdpError
 from ...devtools import DOMDebugger
-from ...model.page.actions import Effect
 from ...page.bridge import Bridge, Handle, PageCall
 from ..dom.refs import Located
 from ..tab import Tab
@@ -27,18 +27,45 @@ class ReadBack(Struct):
     checked: bool | None = None
 
 
-READ_BACK = PageCall[[int, str | bool | None], ReadBack | None]("readBack")
+class Begun(Struct, rename="camel"):
+    done: bool = False
+    unfocused: bool = False
+    malformed: str | None = None
+    """The type of an input that cannot hold the value."""
+    segmented: bool = False
+    drawn: bool = False
+    """It is an editor that draws its own text."""
+    select_all_key: str | None = None
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What a control should hold once the action has settled."""
+
+    value: str | bool | None = None
+    otherwise: str = ""
+    """The effect's note, if it does not."""
+    at_end: bool = False
+    """The value was added to what the control held."""
+    ours: bool = False
+    """If it does not, our input may be at fault, and not the app."""
+
+
+BEGIN_FILL = PageCall[[int, str], Begun | None]("beginFill")
+BLUR = PageCall[[int], bool | None]("blur")
+READ_BACK = PageCall[[int, str | bool | None, bool], ReadBack | None]("readBack")
 FOCUS = PageCall[[int], bool | None]("focus")
 EDITED_PART = PageCall[[Handle, str], Handle | None]("editedPart")
 DELEGATED_TYPES = PageCall[[Handle], list[str]]("delegatedTypes")
 
 
-async def read_back(tab: Tab, spot: Spot, expected: str | bool | None = None, differs: str = "") -> Effect:
-    """The control's value now, with the note `differs` if it is not as expected."""
+async def read_back(tab: Tab, spot: Spot, expected: Expected) -> ReadBack | None:
+    """The control as it is now. None if the app has replaced it, or the page."""
     with suppress(CdpError):
-        if read := await unless_navigating(tab, READ_BACK(await spot.located.probe(), spot.located.id, expected)):
-            return Effect(True, value=read.value, checked=read.checked, note=differs if read.differs else None)
-    return Effect(dispatched=True)  # The app has replaced the control, or the page.
+        if spot.located.document.alive:
+            reading = READ_BACK(await spot.located.probe(), spot.located.id, expected.value, expected.at_end)
+            return await unless_navigating(tab, reading)
+    return None
 
 
 async def take_focus(spot: Spot) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from ...cdp.connection import Session
 from ...devtools import Network, Page
@@ -12,16 +12,21 @@ from ..utility import unless_gone
 Replies = list[asyncio.Future[Any]]
 
 
-class Override(Protocol):
+class Override:
     """Each method sends its commands without waiting, because a new target is resumed straight afterwards."""
 
-    def apply(self, session: Session) -> Replies: ...
+    reaches_service_workers = False
+    """As a rule they are left out: they serve other tabs too, whose verdicts would not know of the override."""
+
+    def apply(self, session: Session) -> Replies:
+        raise NotImplementedError
 
     def suspend(self, session: Session) -> Replies:
         """The tab has left the app. `apply` is called again when it starts to navigate back."""
         return []
 
-    def undo(self, session: Session) -> Replies: ...
+    def undo(self, session: Session) -> Replies:
+        raise NotImplementedError
 
 
 T = TypeVar("T", bound=Override)
@@ -43,23 +48,22 @@ class Overrides:
 
     async def put(self, override: Override) -> None:
         self._active[type(override)] = override
-        await acknowledged([reply for session in self._targets() for reply in self._apply(override, session)])
+        await acknowledged([reply for session in self._targets(override) for reply in self._apply(override, session)])
 
     async def remove(self, kind: type[Override]) -> None:
         if override := self._active.pop(kind, None):
-            await acknowledged([reply for session in self._targets() for reply in override.undo(session)])
+            await acknowledged([reply for session in self._targets(override) for reply in override.undo(session)])
 
-    def _targets(self) -> list[Session]:
-        """Service workers are left out: they serve other tabs too, whose verdicts would not know of the overrides."""
-        workers = self._tab.recorder.workers
+    def _targets(self, override: Override) -> list[Session]:
+        workers = {} if override.reaches_service_workers else self._tab.recorder.workers
         return [session for session in self._tab.sessions if not (session in workers and workers[session].is_service)]
 
     def _apply(self, override: Override, session: Session) -> Replies:
         return override.apply(session) + (override.suspend(session) if self._away else [])
 
     def _apply_all(self, session: Session) -> None:
-        if self._active and session in self._targets():
-            for override in self._active.values():
+        for override in self._active.values():
+            if session in self._targets(override):
                 self._apply(override, session)
 
     def _is_away(self) -> bool:
@@ -81,7 +85,7 @@ class Overrides:
         if away != self._away:
             self._away = away
             for override in self._active.values():
-                for session in self._targets():
+                for session in self._targets(override):
                     (override.suspend if away else override.apply)(session)
 
     async def _undo_all(self) -> None:

@@ -18,7 +18,8 @@ from ...devtools.base import Command
 from ...model.proof.events import Request
 from ...model.support.recent import Recent
 from ..tab import Tab
-from .active import Overrides, Replies
+from .active import Override, Overrides, Replies
+from .service_workers import divert
 
 # How long a paused request waits for its `requestWillBeSent`, which says whether the app sent it.
 ANNOUNCEMENT_SECONDS = 0.5
@@ -48,10 +49,12 @@ class Rule:
     url_contains: str = ""
     """Lets the browser pass other requests without asking us."""
     hits: int = 0
+    method: str | None = None
+    """With `url_contains`, it tells which requests to keep from the app's service worker."""
 
 
 @dataclass(eq=False)
-class _Paused:
+class Paused:
     session: Session
     event: Fetch.RequestPaused
     timer: asyncio.TimerHandle | None = None
@@ -85,14 +88,14 @@ class _Paused:
         self.session.send(command)
 
 
-class _Interceptor:
+class _Interceptor(Override):
     def __init__(self, tab: Tab) -> None:
         self._tab = tab
         self.temporary: list[Rule] = []
         """The rules of `intercepting` blocks, which take precedence over the caller's mocks."""
         self.mocks: list[Rule] = []
-        self._unannounced: dict[str, _Paused] = {}
-        self._delayed: set[_Paused] = set()
+        self._unannounced: dict[str, Paused] = {}
+        self._delayed: set[Paused] = set()
         self._foreign: Recent[str, None] = Recent(MOST_REMEMBERED)
         self._mocked_early: Recent[str, None] = Recent(MOST_REMEMBERED)
         # The browser reports that a request is paused, and the page that it is being sent, in either order.
@@ -106,10 +109,12 @@ class _Interceptor:
 
     async def update(self) -> None:
         overrides = self._tab.state(Overrides, self._tab)
+        await divert(self._tab, [(rule.method, rule.url_contains) for rule in self.rules if rule.url_contains])
         await (overrides.put(self) if self.rules else overrides.remove(_Interceptor))
 
     def apply(self, session: Session) -> Replies:
-        replies = _bypass_caches(session, True)
+        # A rule for any address guards against writes, and must hold even where the worker cannot be reached.
+        replies = _bypass(session, cache=True, worker=not all(rule.url_contains for rule in self.rules))
         # A dedicated worker has no Fetch domain: its requests pause on its page.
         if session not in self._tab.recorder.workers:
             parts = {re.sub(r"[*?\\]", r"\\\g<0>", rule.url_contains) for rule in self.rules}
@@ -119,20 +124,20 @@ class _Interceptor:
 
     def suspend(self, session: Session) -> Replies:
         """Fetch stays enabled, or we would miss the app's first requests on its return. Other sites are not mocked."""
-        return _bypass_caches(session, False)
+        return _bypass(session, cache=False, worker=False)
 
     def undo(self, session: Session) -> Replies:
         # Answer these first, because disabling Fetch sends whatever is still paused to the server.
         self.answer_now(lambda paused: paused.session is session)
-        replies = _bypass_caches(session, False)
+        replies = _bypass(session, cache=False, worker=False)
         return replies if session in self._tab.recorder.workers else [*replies, session.send(Fetch.Disable())]
 
-    def answer_now(self, which: Callable[[_Paused], bool]) -> None:
+    def answer_now(self, which: Callable[[Paused], bool]) -> None:
         for paused in list(filter(which, self._delayed)):
             self._answer(paused)
 
     def _on_paused(self, session: Session, event: Fetch.RequestPaused) -> None:
-        paused, network_id = _Paused(session, event), event.network_id
+        paused, network_id = Paused(session, event), event.network_id
         if event.request.method == "OPTIONS" and (method := paused.header("access-control-request-method")):
             self._answer_preflight(paused, method)
         elif network_id is None or network_id in self._unannounced:
@@ -159,13 +164,13 @@ class _Interceptor:
     def _on_failed(self, session: Session, event: Network.LoadingFailed) -> None:
         self._delayed -= {paused for paused in self._delayed if paused.event.network_id == event.request_id}
 
-    def _decide_by_frame(self, paused: _Paused) -> None:
+    def _decide_by_frame(self, paused: Paused) -> None:
         frame = self._tab.frames.get(paused.event.frame_id, self._tab.main_frame)
         self._decide(paused, paused.request() if frame.allowed else None)
         if paused.rule and paused.event.network_id:
             self._mocked_early.put(paused.event.network_id, None)
 
-    def _decide(self, paused: _Paused, request: Request | None) -> None:
+    def _decide(self, paused: Paused, request: Request | None) -> None:
         """Mock the request or pass it on. `request` is None if it is not the app's."""
         # After a redirect the ledger still has the first hop's address.
         url, method = paused.event.request.url, paused.event.request.method.upper()
@@ -186,7 +191,7 @@ class _Interceptor:
     def _first_match(self, request: Request) -> Rule | None:
         return next((rule for rule in self.rules if rule.url_contains in request.url and rule.matches(request)), None)
 
-    def _answer_preflight(self, paused: _Paused, method: str) -> None:
+    def _answer_preflight(self, paused: Paused, method: str) -> None:
         ours = self._tab.origins.allows(paused.header("origin") or "")
         if not ours or not self._first_match(replace(paused.request(), method=method.upper())):
             return paused.pass_on()
@@ -197,7 +202,7 @@ class _Interceptor:
         }
         return paused.fulfil(204, allowed)
 
-    def _answer(self, paused: _Paused) -> None:
+    def _answer(self, paused: Paused) -> None:
         self._delayed.discard(paused)
         assert paused.rule is not None
         answer = paused.rule.answer
@@ -207,9 +212,9 @@ class _Interceptor:
             paused.resume(Fetch.FailRequest(request_id=paused.event.request_id, error_reason=answer.reason))
 
 
-def _bypass_caches(session: Session, on: bool) -> Replies:
+def _bypass(session: Session, *, cache: bool, worker: bool) -> Replies:
     """A request that the cache or a service worker answers is never paused, so it could not be mocked."""
-    commands = Network.SetCacheDisabled(cache_disabled=on), Network.SetBypassServiceWorker(bypass=on)
+    commands = Network.SetCacheDisabled(cache_disabled=cache), Network.SetBypassServiceWorker(bypass=worker)
     return [session.send(command) for command in commands]
 
 

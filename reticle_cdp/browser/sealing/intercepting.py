@@ -12,8 +12,7 @@ from ...devtools import Fetch, Runtime
 from ...model.proof.events import Request
 from ...model.support.hosts import endpoint_of
 from ..overrides.active import Replies
-from ..overrides.interception import ANNOUNCEMENT_SECONDS
-from ..overrides.interception import _Paused as Paused
+from ..overrides.interception import ANNOUNCEMENT_SECONDS, Paused
 from ..tab import Tab
 from .proxy import SAFE_METHODS
 

@@ -1,6 +1,7 @@
 """Act, and judge what follows; or judge what has already happened."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace as amended
 
@@ -38,7 +39,6 @@ from .settling import begin_at
 from .waking import jobs
 from .watching import PATIENCE, Watcher
 
-SECONDS_A_KEY = 0.05
 RELOAD_SECONDS = 10.0
 # An assert that may not wait still gives a hot update this long to arrive.
 CATCH_UP_MS = 300
@@ -46,7 +46,14 @@ _OVERLAY_MAY_EXPLAIN = (Code.NO_MATCH, Code.NOT_ACTIONABLE, Code.STALE_REF)
 
 
 async def prove(
-    call: Call, gesture: Gesture, predicate: Predicate | None, *, find_ms: float, wait_ms: float, durable: bool = False
+    call: Call,
+    gesture: Gesture,
+    predicate: Predicate | None,
+    *,
+    find_ms: float,
+    wait_ms: float,
+    durable: bool = False,
+    before_reload: Callable[[], Awaitable[None]] | None = None,
 ) -> Proof:
     """A control that cannot be used, or a page that does not answer, gives a verdict. Other failures raise."""
     tab, url, job = call.tab, call.tab.url, next(jobs)
@@ -68,8 +75,9 @@ async def prove(
                 opened = [popup for target, popup in tab.opened.items() if target not in known_popups]
                 changed = evidence.page_changed or bool(dialogs) or bool(opened)
                 popups = tuple(popup.session_id for popup in opened if popup.session_id)
-                hindrance = hindrances.of_dialogs(dialogs, gesture.args)
+                hindrance, obstacle = hindrances.of_dialogs(dialogs, gesture.args), aim.action.unfinished
                 evidence = replace(evidence, popups=popups, dialogs=tuple(dialogs), hindrance=hindrance)
+                evidence = replace(evidence, obstacle=obstacle or evidence.obstacle)
                 evidence = replace(evidence, page_changed=changed, outdated=outdated, standalone=call.outer is None)
                 return server.with_entries(call, predicate, evidence)
 
@@ -80,6 +88,7 @@ async def prove(
         finally:
             tab.journal.acting = False
             readings.stop()
+    effect = await running.settled_effect(tab, aim, effect)
     failed = observation.judgement.reason is Reason.ASSERTION_FAILED
     if failed and (hindrance := await hindrances.in_page(tab, aim, mark)):
         evidence = replace(observation.evidence, hindrance=hindrance)
@@ -91,6 +100,8 @@ async def prove(
         action.element.source = await sources.of_control(call, action)
     if predicate is not None and observation.judgement.verified is Verified.YES:
         if durable:
+            if before_reload:
+                await before_reload()
             observation = await _after_reload(call, predicate, observation, wait_ms)
         watch_pass(call, predicate, observation.evidence, frozenset({job}))
     return Proof(predicate, observation, action, await sources.of_failure(call, observation, action))
@@ -100,7 +111,7 @@ async def _perform(tab: Tab, aim: running.Aim, seconds: float) -> Effect:
     """A handler that is slow, or that closes the tab, leaves the input unanswered. The watcher tells which."""
     args = aim.action.args
     with suppress(CdpError, TimeoutError):
-        async with asyncio.timeout(seconds + PATIENCE + args.hold_ms / 1000 + len(args.text or "") * SECONDS_A_KEY):
+        async with asyncio.timeout(seconds + PATIENCE + args.hold_ms / 1000 + aim.action.seconds):
             return await running.perform(tab, aim)
     return Effect(dispatched=True, note="the page did not acknowledge the input")
 

@@ -25,7 +25,7 @@ def of_dialogs(dialogs: Sequence[Dialog], args: ActionArgs | None) -> Hindrance 
 
 
 async def in_page(tab: Tab, aim: Aim, mark: Mark) -> Hindrance | None:
-    return await _of_prompts(tab, mark) or await _of_field(aim)
+    return aim.action.hindrance or await _of_prompts(tab, mark) or await _of_field(aim)
 
 
 async def _of_prompts(tab: Tab, mark: Mark) -> Hindrance | None:

@@ -4,8 +4,16 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta
 
-from ..wire import Wire
-from .query import Query
+from ..wire import Json, Wire
+from .query import Query, is_ref
+
+
+def ref_apart(raw: Json, field: str) -> Json:
+    """A ref that was given as `target` is moved to the field for refs."""
+    target = raw.get("target")
+    if not (isinstance(target, str) and is_ref(target)) or raw.get(field):
+        return raw
+    return {key: item for key, item in raw.items() if key != "target"} | {field: target}
 
 
 class ActionArgs(Wire):
@@ -18,7 +26,7 @@ class ActionArgs(Wire):
     button: Literal["left", "middle", "right"] = "left"
     hold_ms: Annotated[int, Meta(ge=0, le=10_000)] = 0
     native: bool | None = None
-    path: str | None = None
+    path: str | Annotated[list[str], Meta(min_length=1, max_length=100)] | None = None
     name: str | None = None
     content: str | None = None
     type: str | None = None
@@ -29,6 +37,10 @@ class ActionArgs(Wire):
     dialog: Literal["accept", "dismiss"] | None = None
     prompt_text: str | None = None
     confirm_dangerous: bool = False
+
+    @classmethod
+    def rewrite(cls, raw: Json) -> Json:
+        return ref_apart(raw, "toRef")
 
 
 class Dialog(Wire):

@@ -1,5 +1,6 @@
 """How an element is named, and how a found one is described."""
 
+import re
 from typing import Annotated, Any
 
 from msgspec import Meta, field
@@ -8,6 +9,11 @@ from ..errors import bad_arguments
 from ..wire import Json, Wire
 
 SELECTORS = ("role", "name", "text", "label", "placeholder", "testid", "alt", "component", "css")
+_REF = re.compile(r"e\d+")
+
+
+def is_ref(text: str) -> bool:
+    return _REF.fullmatch(text) is not None
 
 
 class Query(Wire, kw_only=True):

@@ -21,6 +21,7 @@ LATEST_DATE_MS = 200_000_000_000_000
 _LATE = "This page loaded before we attached, so timers that it set then still run. Reload to stop them too."
 _SKIPPED = "Too many timers fell due to fire each, so the repeating ones fired once for the rest of the span."
 _FROZEN = "The clock is frozen, so what waits on a timer happens only after reticle_clock {advanceMs}."
+_OFFLINE = "The tab is offline, so its requests fail until reticle_viewport {offline: false}."
 _UNSETTLED = "Work that the timers began is still under way."
 
 
@@ -44,7 +45,8 @@ class Mock(Wire):
         text = "" if self.body is None else self.body
         body = text.encode() if isinstance(text, str) else msgspec.json.encode(text)
         answer = Fail() if self.abort else Fulfil(self.status, body, self.content_type)
-        return Rule(lambda request: method in (None, request.method), answer, self.delay_ms / 1000, self.url_contains)
+        delay = self.delay_ms / 1000
+        return Rule(lambda request: method in (None, request.method), answer, delay, self.url_contains, method=method)
 
 
 class MockArgs(Wire):
@@ -146,23 +148,27 @@ async def set_clock(call: Call, args: ClockArgs) -> ClockState:
 
 @Operation("viewport", drives=True, needs=Needs.TAB)
 async def viewport(call: Call, args: ViewportArgs) -> Emulated:
-    """Emulate a screen size, pixel density, touch device or colour scheme.
+    """Emulate a screen size or density, touch, reduced motion, a colour scheme, locale, time zone or being offline.
 
     Settings add to the earlier ones and outlive reloads, until `reset`.
     """
     screen = Screen() if args.reset else msgspec.structs.replace(current_screen(call.tab), **args.changes())
-    _show_in_listing(call.tab, "viewport", msgspec.to_builtins(screen))
     await set_screen(call.tab, screen)
+    _show_in_listing(call.tab, "viewport", msgspec.to_builtins(screen))
     return Emulated(**msgspec.structs.asdict(screen), applied=True)
 
 
-class FrozenClockWarning(Observer):
-    """Warns that a failed verdict may be due to the frozen clock, and not to the app."""
+class OverrideWarning(Observer):
+    """Warns that a failed verdict may be due to the frozen clock or to being offline, and not to the app."""
 
     async def decorate(self, record: CallRecord, result: Json) -> None:
         tab, failed = record.call.session, result.get("verified") in (Verified.NO, Verified.UNKNOWN)
-        if tab and failed and "clock" in tab.state(Listing).overrides:
-            result["warning"] = " ".join(filter(None, [result.get("warning"), _FROZEN]))
+        if tab and failed:
+            warnings = [_FROZEN] * ("clock" in tab.state(Listing).overrides) + [_OFFLINE] * bool(
+                current_screen(tab).offline
+            )
+            if warnings:
+                result["warning"] = " ".join(filter(None, [result.get("warning"), *warnings]))
 
 
-OBSERVERS = [FrozenClockWarning]
+OBSERVERS = [OverrideWarning]

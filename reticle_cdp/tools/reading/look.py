@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from ...browser import dom
 from ...browser.development.element_sources import clues_of
+from ...browser.dom.overlays import read_build_error
 from ...browser.tab import Tab
 from ...engine import sources
 from ...engine.call import Call
@@ -39,6 +40,10 @@ class PageStatus(Wire):
     route: str
     title: str
     visible_dialogs: list[str]
+    alerts: list[str] | None = None
+    """The text of alerts and live regions that the tree does not hold."""
+    build_error: str | None = None
+    """What a development server's overlay says, while the app does not build."""
 
 
 class Delta(Wire):
@@ -180,7 +185,7 @@ def _route(tab: Tab) -> str:
 
 
 def _status(tab: Tab, status: dom.Status) -> PageStatus:
-    return PageStatus(_route(tab), status.title, status.dialogs)
+    return PageStatus(_route(tab), status.title, status.dialogs, status.alerts or None, status.build_error)
 
 
 @read_operation("look", "find", retired="query")
@@ -201,6 +206,8 @@ async def find(call: Call, args: FindArgs) -> Matches:
         hints = await dom.hints(call.tab, query)
         hint = Hint(_route(call.tab), hints.testids, hints.near_misses or None)
         notes += [] if hints.scope_found else ["The scope matches nothing."]
+        if build_error := await read_build_error(call.tab):
+            notes.append(f"The app did not build: {build_error}")
     return Matches(found.count, None if args.count_only else elements, cut, hint, " ".join(notes) or None)
 
 
@@ -221,7 +228,7 @@ TOOLS = [
         "look",
         "Read the page. page: a tree with refs (mode interactive is shorter; diff gives only changes). "
         "find: elements by role+name, text, label, placeholder, testid, component or css. element: one ref in detail. "
-        "state: the app's stores.",
+        "state: the app's stores. evaluate: a read-only JS expression (`element` is ref's).",
         among_ten=True,
     )
 ]

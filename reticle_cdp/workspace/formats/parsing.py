@@ -110,18 +110,34 @@ def _refuse_stray_claims(raw: Json, field: str, where: str) -> None:
     """Unknown fields are allowed, but a claim under a misspelt name would go unchecked, and the flow pass."""
     for key, value in raw.items():
         held = value if isinstance(value, list) else [value]
-        is_claim = any(isinstance(one, dict) and not one.keys().isdisjoint(("kind", *_OLD_KINDS)) for one in held)
+        is_claim = any(
+            isinstance(one, dict) and not one.keys().isdisjoint(("kind", "type", *_OLD_KINDS)) for one in held
+        )
         if is_claim and key != field and difflib.get_close_matches(key.lower()[:40], _CLAIM_FIELDS, cutoff=0.75):
             raise ValueError(f"`{key:.40}` in {where} holds a claim that would not be checked; name it `{field}`")
 
 
 def _claim(raw: Any, version: int, where: str) -> Any:
-    if version == 1 and isinstance(raw, dict) and "kind" not in raw:
+    if version == 1 and isinstance(raw, dict) and raw.keys().isdisjoint(("kind", "type")):
         raw = _from_version_1(raw, where)
     if raw is None:
         return None
     shape: Any = Predicate
-    return msgspec.to_builtins(decode(raw, shape, where))
+    return msgspec.to_builtins(decode(_without_holds(raw), shape, where))
+
+
+def _without_holds(raw: Any) -> Any:
+    """In Reticle's flows, `hold` on a state asks that it be true once the action has settled."""
+    if isinstance(raw, list):
+        return list(map(_without_holds, raw))
+    if not isinstance(raw, dict):
+        return raw
+    if raw.get("kind", raw.get("type")) == "state" and isinstance(raw.get("hold"), bool):
+        state = {key: value for key, value in raw.items() if key != "hold"}
+        return {"kind": "allOf", "predicates": [{"kind": "settled"}, state]} if raw["hold"] else state
+    return {
+        key: _without_holds(part) if key in ("predicate", "predicates", "of") else part for key, part in raw.items()
+    }
 
 
 def _from_version_1(old: Json, where: str) -> Json | None:

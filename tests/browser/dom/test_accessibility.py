@@ -49,6 +49,16 @@ WIDGETS = f"""
 <div data-t role="fancy button">Second role</div><div data-t role=textbox contenteditable aria-placeholder=Write></div>
 <div data-t role=slider aria-valuenow=3 aria-label=Zoom>3</div><div data-t role=combobox aria-label=Pick>Now</div>
 <div data-t role=button><template shadowrootmode=open>In <slot></slot> shadow</template>the</div>
+<svg style="display: none"><symbol id=bin><title>Bin</title><path d="M0 0h9v9"/></symbol></svg>
+<svg width=0 height=0><defs><g id=pen><title>Pen</title><path d="M0 0h9v9"/></g></defs></svg>
+<button data-t><svg width=9 height=9><use href="#bin"/></svg></button>
+<button data-t><svg width=9 height=9><use xlink:href="#pen"/></svg> it</button>
+<button data-t>Awake<span inert> asleep</span></button>
+<span id=far>Far <i inert>off</i></span><button data-t id=near>x</button>
+<x-switch data-t>o</x-switch><x-switch data-t role=checkbox aria-label=Written>o</x-switch>
+<script>near.ariaLabelledByElements = [far];
+customElements.define('x-switch', class extends HTMLElement {{
+  own = Object.assign(this.attachInternals(), {{role: 'switch', ariaLabel: 'Stated'}}) }})</script>
 </main><footer data-t>End</footer>
 """  # noqa: E501
 
@@ -70,7 +80,8 @@ def test_each_widget_is_found_by_the_role_and_name_that_chromium_gives_it(reticl
     disagreements = []
     for number, (role, name, markup) in enumerate(expected):
         css = f'[data-t="{number}"]'
-        if not reticle.look(action="find", css=css, role=role, name=name)["count"]:
+        query = {"css": css, "role": role, "name": name}
+        if not reticle.assert_(predicate={"kind": "element", "query": query, "state": "present"})["pass"]:
             [ours] = reticle.look(action="find", css=css)["elements"]
             disagreements.append(f"{markup}: Chromium has {role} {name!r}, we {ours['role']} {ours['name']!r}")
     assert not disagreements, "\n".join(disagreements)

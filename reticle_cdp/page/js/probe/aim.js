@@ -5,10 +5,10 @@ const PRESSABLE = "button, a[href], summary, input:is([type=submit], [type=butto
 /** The kinds of control that an action can need. `lacking` is said of an element that does not fit. @type {Record<string, {fits: (element: Element) => boolean, lacking: string}>} */
 const CONTROLS = {
   any: { fits: () => true, lacking: "" },
-  text: { fits: (element) => isField(element) || isEditable(element), lacking: "is not a text field" },
+  text: { fits: (element) => isField(element) || isEditable(element) || isSegmented(element), lacking: "is not a text field" },
   keys: { fits: takesFocus, lacking: "cannot take focus" },
   focus: { fits: takesFocus, lacking: "cannot take focus" },
-  select: { fits: (element) => element instanceof HTMLSelectElement, lacking: "is not a <select>; click it, then click the option" },
+  select: { fits: (element) => offersOptions(element), lacking: "is not a <select>, combobox or listbox; click it, then click the option" },
   toggle: { fits: (element) => checkedState(element) !== undefined, lacking: "is not a checkbox, radio button or switch" },
   file: { fits: isFileInput, lacking: "" },
   form: { fits: (element) => formOf(element) !== null, lacking: "is not in a form" },
@@ -33,13 +33,18 @@ function formOf(element) {
 /** A label stands for its control, and a wrapper for the one control inside it. @param {Element} element @param {Needs} needs */
 function controlFor(element, needs) {
   const { fits } = CONTROLS[needs.control];
+  const typed = needs.control === "text" || needs.control === "keys";
+  const segmented = typed && segmentedFor(element);
+  if (segmented) return needs.control === "text" ? segmented : segmentsIn(segmented)[0];
   if (fits(element)) return element;
   const label = flatClosest(element, (holder) => holder instanceof HTMLLabelElement);
   if (label instanceof HTMLLabelElement && label.control && fits(label.control)) return label.control;
   const inner = inside([element], selectAll(`${FOCUSABLE}, [contenteditable], [role], form`)).filter(fits);
   const { elements } = mostVisible(needs.control === "form" ? inner.filter((one) => one.localName === "form") : inner);
   if (elements.length === 1) return elements[0];
-  return flatClosest(element, (holder) => holder !== document.body && fits(holder)) ?? element;
+  const around = flatClosest(element, (holder) => holder !== document.body && fits(holder));
+  // An editor's drawn text lies beside its input, and a combobox's placeholder beside the combobox.
+  return (typed && proxyFor(element)) || around || (needs.control === "select" && comboboxBeside(element)) || element;
 }
 
 /** The matches that an action would choose among, and how good they are. @param {Query} query @param {string} control */
@@ -80,6 +85,7 @@ function aimAt(named, needs) {
     pressed: pressedName(element, needs),
     checked: checked === "mixed" ? undefined : checked,
     direct,
+    frame: element.localName === "iframe" ? [...frameOwners].find(([, owner]) => owner.deref() === element)?.[0] : undefined,
   };
 }
 
@@ -100,7 +106,9 @@ function obstacleOrPoint(element, needs) {
   if (needs.enabled && isDisabled(element instanceof HTMLLabelElement ? (element.control ?? element) : element)) {
     return { problem: "is disabled" };
   }
-  if ((typed || needs.control === "toggle" || needs.control === "select") && isReadOnly(element)) return { problem: "is read-only" };
+  // A combobox that takes no text calls itself read-only, though its options can be chosen.
+  const changed = typed || needs.control === "toggle" || (needs.control === "select" && !isField(element));
+  if (changed && isReadOnly(element)) return { problem: "is read-only" };
   if (lacking && !fits(element)) {
     return element.getAttribute("contenteditable") === "false" ? { problem: "is read-only" } : { problem: lacking, lasting: true };
   }
@@ -109,13 +117,14 @@ function obstacleOrPoint(element, needs) {
   if (element instanceof HTMLOptionElement && !element.checkVisibility()) {
     return { problem: "is an option of a closed <select>; use the select action on the list", lasting: true };
   }
-  const { point, cover, scrolled } = reachByScrolling(element);
+  const face = needs.reach === "uncovered" ? faceOf(element) : element;
+  const { point, cover, scrolled } = reachByScrolling(face);
   if (point) {
     if (needs.guard) guardPress(element, point, needs.guard);
     return { point, scrolled };
   }
   if (isInert(element)) return { problem: inertReason() };
-  if (needs.reach === "uncovered" && (!cover || isDecoration(cover, element)) && isVisible(element)) return {};
+  if (needs.reach === "uncovered" && (!cover || isDecoration(cover, element)) && isVisible(face)) return {};
   if (!cover) return { problem: "is hidden: it cannot be scrolled into view" };
   if (!holds(cover, element)) return { problem: `is covered by ${mentionCover(cover, element)}` };
   if (styleOf(element).pointerEvents === "none") return { problem: "is disabled for the pointer (pointer-events: none)" };
@@ -130,6 +139,13 @@ function barredTarget(query) {
   const covered = cover && `is covered by ${mentionCover(cover, element)}`;
   const problem = !isVisible(element) ? "is hidden" : isInert(element) ? inertReason() : covered;
   return problem ? { problem, element: summarise(element) } : {};
+}
+
+/** What a person sees of a control whose own element may be too small to see. @param {Element} element */
+function faceOf(element) {
+  const isRoomy = (/** @type {Element} */ one) => one.clientWidth > 20 && isVisible(one);
+  const face = isField(element) && roleOf(element) === "combobox" ? flatClosest(element, isRoomy) : surfaceOf(element);
+  return face && face !== document.body ? face : element;
 }
 
 function inertReason() {

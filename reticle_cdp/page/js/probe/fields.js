@@ -6,7 +6,7 @@ const PICKED_TYPES = wordSet("color date datetime-local month range time week");
 function takeFocus(element) {
   const host = isEditable(element) ? (flatClosest(element, isEditingHost) ?? element) : element;
   if (host instanceof HTMLElement || host instanceof SVGElement) host.focus();
-  if (element === document.body) dropFocus();
+  if (element === document.body && !isEditable(element)) dropFocus();
   return holds(host, focusedElement());
 }
 
@@ -36,6 +36,7 @@ api.beginFill = onElement((element, /** @type {string} */ value) => {
     const malformed = element.type === "color" ? trial.value !== value.toLowerCase() : value !== "" && trial.value === "";
     if (malformed || (element.type === "range" && !Number.isFinite(parseFloat(value)))) return { malformed: element.type };
   }
+  if (isSegmented(element) || (roleOf(element) === "spinbutton" && segmentsIn(groupAround(element) ?? element).includes(element))) return { segmented: true };
   if (!takeFocus(element)) return { unfocused: true };
   if (element instanceof HTMLInputElement && PICKED_TYPES.has(element.type)) {
     element.value = value;
@@ -43,8 +44,11 @@ api.beginFill = onElement((element, /** @type {string} */ value) => {
     return { done: true };
   }
   if (isField(element)) element.select();
-  else getSelection()?.selectAllChildren(element);
-  return { done: value === "" && !editedText(element) };
+  else if (!editContextOf(element)) getSelection()?.selectAllChildren(element);
+  // An editor keeps a selection of its own, and may have only a part of its text in the document.
+  const drawn = Boolean(surfaceOf(element) || editContextOf(element));
+  const selectAllKey = drawn || isEditingHost(element) ? (/^Mac/.test(navigator.platform) ? "Meta+a" : "Control+a") : undefined;
+  return { done: value === "" && !drawn && !editedText(element), drawn, selectAllKey };
 });
 
 /** @param {Element} element */
@@ -54,6 +58,7 @@ function editedText(element) {
 
 api.beginTyping = onElement((element) => {
   if (!takeFocus(element)) return false;
+  if (surfaceOf(element) || editContextOf(element)) return true;
   // `setSelectionRange` throws on email and number inputs; this works on all.
   if (isField(element)) getSelection()?.modify("move", "forward", "documentboundary");
   else if (isEditable(element)) {
@@ -63,34 +68,22 @@ api.beginTyping = onElement((element) => {
   return true;
 });
 
-/** @param {HTMLInputElement} input @param {string} name @param {string} content @param {string} type */
-api.attachFile = (input, name, content, type) => {
-  const transfer = new DataTransfer();
-  transfer.items.add(new File([content], name, { type }));
-  input.files = transfer.files;
-  announceEdit(input);
-};
-
-/** The comparison is made here, so that a secret never leaves the page. @param {number} id @param {string | boolean | null} expected */
-api.readBack = async (id, expected) => {
-  const read = () => {
-    freshReading();
-    const element = elementOf(id);
-    if (!element) return null;
-    const [value, checked] = [editedText(element), checkedState(element)];
-    const same = (/** @type {string} */ text) => (isEditable(element) ? tidy(value ?? "") === tidy(text) : value === text.replace(/\r\n/g, "\n"));
-    return {
-      value: safeValue(element, value, 300),
-      checked: checked === "mixed" ? undefined : checked,
-      differs: expected !== null && !(typeof expected === "boolean" ? checked === expected : same(expected)),
-    };
+/** The comparison is made here, so that a secret never leaves the page. */
+api.readBack = onElement((element, /** @type {string | boolean | null} */ expected, /** @type {boolean} */ atEnd) => {
+  const surface = surfaceOf(element);
+  if (surface) return { differs: typeof expected === "string" && !showsEndOf(surface, expected) };
+  const [value, checked] = [editedText(element), checkedState(element)];
+  const same = (/** @type {string} */ text) => (isEditable(element) ? tidy(value ?? "") === tidy(text) : value === text.replace(/\r\n/g, "\n"));
+  // Once the focus has moved on, as through the boxes of a code, the rest of the text is elsewhere.
+  const ends = (/** @type {string} */ text) => value === undefined || !holds(element, focusedElement()) || value.trimEnd().endsWith(text.trimEnd());
+  return {
+    value: safeValue(element, value, 300),
+    checked: checked === "mixed" ? undefined : checked,
+    differs: expected !== null && !(typeof expected === "boolean" ? checked === expected : (atEnd ? ends : same)(expected)),
   };
-  const first = read();
-  if (!first?.differs) return first;
-  // A framework may apply the change when it next renders.
-  await nextFrame();
-  return read();
-};
+});
+
+api.secretValues = inFrame(() => ({ values: selectAll("input, textarea").filter(isSecret).flatMap((field) => valueOf(field) || []) }));
 
 /** Keys that name no element go to the focused one, which must never be the panel. */
 api.keyboardTarget = inFrame(() => {

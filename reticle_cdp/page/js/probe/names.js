@@ -34,9 +34,7 @@ function labelsOf(element) {
 
 /** @param {Element} element */
 function labelledBy(element) {
-  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  return ids.flatMap((id) => root.getElementById(id) ?? []);
+  return element.ariaLabelledByElements ?? [];
 }
 
 /** @param {Element} source @param {Set<Element>} visited */
@@ -49,7 +47,7 @@ function referencedText(source, visited) {
 function labelTexts(element) {
   const parts = labelledBy(element).map((source) => referencedText(source, new Set()));
   const labels = labelsOf(element).map((label) => referencedText(label, new Set([element])));
-  return [parts.join(" "), ...parts, element.getAttribute("aria-label") ?? "", ...labels].map(tidy).filter(Boolean);
+  return [parts.join(" "), ...parts, ariaOf(element, "aria-label") ?? "", ...labels].map(tidy).filter(Boolean);
 }
 
 /**
@@ -70,7 +68,7 @@ function alternativeText(element, naming, isSubject, isSource = false) {
     const value = element.getAttribute("aria-valuetext") ?? shownValue(element);
     if (value) return isSecretLike(element) ? "" : value;
   }
-  const stated = element.getAttribute("aria-label")?.trim() || nativeName(element, naming, role);
+  const stated = ariaOf(element, "aria-label")?.trim() || nativeName(element, naming, role);
   if (stated) return stated;
   const passesOn = naming.referenced || !KEEPS_ITS_CONTENT.has(role) || is(element, "details, address, hgroup");
   if (isSubject ? isNamedByContent(element, role) : isSource || passesOn) {
@@ -95,8 +93,16 @@ function nativeName(element, naming, role) {
   if (is(element, "option, optgroup")) return element.getAttribute("label");
   const tag = element instanceof SVGElement ? "title" : CAPTIONS.get(element.localName);
   const caption = tag && element.querySelector(`:scope > ${tag}`);
+  if (!caption && element instanceof SVGUseElement) return usedText(element, naming);
   if (!caption) return "";
   return tag === "title" ? caption.textContent : alternativeText(caption, naming, false, true);
+}
+
+/** A `<use>` draws a copy of what it refers to, with that one's title. @param {SVGUseElement} use @param {Naming} naming @returns {string} */
+function usedText(use, naming) {
+  const [, id] = /^#(.+)/.exec(use.href.baseVal) ?? [];
+  const used = id && /** @type {Document | ShadowRoot} */ (use.getRootNode()).getElementById(id);
+  return used ? alternativeText(used, { ...naming, visited: new Set(naming.visited), withHidden: true }, false) : "";
 }
 
 /** @param {HTMLInputElement} input */
@@ -118,6 +124,7 @@ function contentText(element, naming) {
     if (!(child instanceof Element) || NEVER_TEXT.has(child.localName)) return;
     const { display, visibility } = styleOf(child);
     const hidden = display === "none" || child.getAttribute("aria-hidden") === "true";
+    if (child.hasAttribute("inert")) return;
     if (hidden && !(naming.withHidden && naming.referenced)) return;
     const veiled = visibility !== "visible" && !naming.withHidden;
     const part = veiled ? contentText(child, naming) : alternativeText(child, naming, false);

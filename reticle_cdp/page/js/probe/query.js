@@ -1,7 +1,7 @@
 // Finds the elements that a query names, and the near misses when there are none.
 
 const MANY_CANDIDATES = 300;
-const NAME_SOURCES = "[aria-label], [aria-labelledby], [title], [alt], [label], input, select, textarea, slot";
+const NAME_SOURCES = "[aria-label], [aria-labelledby], [title], [alt], [label], input, select, textarea, slot, use";
 const NAMEABLE = `${FOCUSABLE}, [role], [aria-label], [aria-labelledby], [title], [alt], h1, h2, h3, h4, h5, h6,
   td, th, option, fieldset, table, svg, output, progress, meter`;
 
@@ -36,8 +36,8 @@ function selectorFor(query, role) {
   if (role !== undefined) return selectorForRole(role);
   if (query.placeholder !== undefined) return "[placeholder], [aria-placeholder]";
   if (query.alt !== undefined) return "[alt]";
-  if (query.label !== undefined) return "input, select, textarea, button, output, meter, progress, [aria-label], [aria-labelledby]";
-  return query.name === undefined ? null : NAMEABLE;
+  if (query.label !== undefined) return "input, select, textarea, button, output, meter, progress, [aria-label], [aria-labelledby]" + once(orCustomElements);
+  return query.name === undefined ? null : NAMEABLE + once(orCustomElements);
 }
 
 /** @param {Element[] | null} roots @param {Element[]} elements */
@@ -54,9 +54,9 @@ function lettersOf(text) {
 
 /** A cheap test that spares computing thousands of names. @param {Element[]} elements @param {string} name */
 function possiblyNamed(elements, name) {
-  const [letters, labels] = [lettersOf(name), once(indexLabels)];
+  const [letters, labels, sources] = [lettersOf(name), once(indexLabels), NAME_SOURCES + once(orCustomElements)];
   return elements.filter((element) => {
-    if (is(element, NAME_SOURCES)) {
+    if (is(element, sources)) {
       const stated = !element.hasAttribute("aria-labelledby") && element.getAttribute("aria-label")?.trim();
       return !stated || lettersOf(stated) === letters;
     }
@@ -67,7 +67,7 @@ function possiblyNamed(elements, name) {
     if (matched === letters.length || letters.includes(text) || labels.has(element) || shadowOf(element)) return true;
     const first = element.firstElementChild;
     for (let child = first; child; child = child.nextElementSibling) if (shadowOf(child)) return true;
-    return Boolean(first && element.querySelector(NAME_SOURCES));
+    return Boolean(first && element.querySelector(sources));
   });
 }
 

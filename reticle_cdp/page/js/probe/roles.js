@@ -50,12 +50,12 @@ function canonicalRole(role) {
 /** CSS for every element that could have the role. @param {string} role */
 function selectorForRole(role) {
   const tags = [...TAG_ROLES].filter(([, native]) => native === role).map(([tag]) => tag);
-  return ["[role]", ...tags, CONDITIONAL_TAGS.get(role) ?? []].flat().join();
+  return ["[role]", ...tags, CONDITIONAL_TAGS.get(role) ?? []].flat().join() + once(orCustomElements);
 }
 
 /** @param {Element} element @returns {string} */
 function roleOf(element) {
-  const stated = element.getAttribute("role")?.split(/\s+/).map(canonicalRole);
+  const stated = ariaOf(element, "role")?.split(/\s+/).map(canonicalRole);
   const role = stated?.find((token) => ARIA_ROLES.has(token) || /^(doc|graphics)-/.test(token));
   if (!role || (role === "none" && (is(element, FOCUSABLE) || hasAriaName(element)))) return nativeRole(element);
   return role === "region" && !hasAuthorName(element) ? nativeRole(element) : role;
@@ -63,7 +63,7 @@ function roleOf(element) {
 
 /** @param {Element} element */
 function hasAriaName(element) {
-  return Boolean(element.getAttribute("aria-label")?.trim() || element.getAttribute("aria-labelledby"));
+  return Boolean(ariaOf(element, "aria-label")?.trim()) || (element.hasAttribute("aria-labelledby") && labelledBy(element).length > 0);
 }
 
 /** @param {Element} element */

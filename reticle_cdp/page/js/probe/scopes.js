@@ -70,7 +70,7 @@ function wordsBeside(element, holder) {
   const texts = new Set();
   eachPiece(holder, (piece) => {
     const text = piece instanceof Text && !holds(element, piece) && !isEditable(ownerOf(piece)) && tidy(piece.data);
-    if (text && isPieceShown(piece)) {
+    if (text && /[\p{L}\p{N}]/u.test(text) && isPieceShown(piece)) {
       // A framework splits "Order {id}" into two nodes, which mean little apart.
       const whole = textOf(ownerOf(piece), false, 60);
       const chosen = whole.length <= 60 && !holds(ownerOf(piece), element) ? whole : text;

@@ -1,4 +1,4 @@
-// The select action.
+// The select action, on a <select>.
 
 /** @param {HTMLSelectElement} list @param {string[]} values @returns {{options: HTMLOptionElement[], problem?: string}} */
 function optionsFor(list, values) {
@@ -24,9 +24,10 @@ function optionsFor(list, values) {
   return { options };
 }
 
-api.optionProblem = onElement((list, /** @type {string[]} */ values) => optionsFor(list, values).problem ?? "");
+api.optionProblem = onElement((list, /** @type {string[]} */ values) => (list instanceof HTMLSelectElement && optionsFor(list, values).problem) || "");
 
 api.chooseOptions = onElement((list, /** @type {string[]} */ values) => {
+  if (!(list instanceof HTMLSelectElement)) return { native: false };
   const { options, problem } = optionsFor(list, values);
   if (problem) return { problem };
   takeFocus(list);

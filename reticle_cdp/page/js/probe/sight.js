@@ -30,6 +30,8 @@ function measureSight(element) {
   const box = element.getBoundingClientRect();
   const own = hasArea(box) && !isBlankText(element) ? sightOfBox(element, box) : sightOfContents(element);
   if (own === VISIBLE) return own;
+  const surface = surfaceOf(element);
+  if (surface) return Math.max(own, sightOfBox(surface));
   if (is(element, STYLED_OVER)) return Math.max(own, sightOfStandIn(element));
   return !hasArea(box) && isChanging(element, MOVES) ? UNSURE : own;
 }

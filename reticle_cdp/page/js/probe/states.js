@@ -13,12 +13,13 @@ function isField(element) {
 
 /** @param {Element} element */
 function isEditable(element) {
-  return element instanceof HTMLElement && element.isContentEditable === true;
+  return element instanceof HTMLElement && (element.isContentEditable === true || editContextOf(element) !== null);
 }
 
 /** @param {Element} element */
 function isEditingHost(element) {
-  return element.hasAttribute("contenteditable") && isEditable(element);
+  // In `designMode` the whole document can be edited, and no attribute says so.
+  return (element.hasAttribute("contenteditable") || element === document.body || editContextOf(element) !== null) && isEditable(element);
 }
 
 /**
@@ -58,7 +59,7 @@ function valueOf(element) {
   if (element instanceof HTMLElement && (isEditingHost(element) || is(element, "[role=textbox], [role=combobox]"))) {
     return element.innerText.replace(/\u00a0/g, " ").replace(/\n+$/, "");
   }
-  return element.getAttribute("aria-valuenow") ?? undefined;
+  return isSegmented(element) ? segmentedText(element) : (ariaOf(element, "aria-valuenow") ?? undefined);
 }
 
 /** The value as a person reads it: a list shows its options' labels. @param {Element} element */
@@ -75,7 +76,7 @@ function safeValue(element, value, length) {
 /** @param {Element} element */
 function isDisabled(element) {
   const disables = (/** @type {Element} */ holder) =>
-    holder.getAttribute("aria-disabled") === "true" || is(holder, "button:disabled");
+    ariaOf(holder, "aria-disabled") === "true" || is(holder, "button:disabled");
   return is(element, ":disabled") || flatClosest(element, disables) !== null;
 }
 
@@ -89,8 +90,8 @@ function checkedState(element) {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
     return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked;
   }
-  const stated = element.getAttribute("aria-checked");
-  if (stated === null) return is(element, "[role=checkbox], [role=radio], [role=switch]") ? false : undefined;
+  const stated = ariaOf(element, "aria-checked");
+  if (stated === null) return /^(checkbox|radio|switch)$/.test(ariaOf(element, "role") ?? "") ? false : undefined;
   return stated === "mixed" ? stated : stated === "true";
 }
 
@@ -98,7 +99,7 @@ function checkedState(element) {
 function expandedState(element) {
   const details = element.localName === "summary" ? element.parentElement : element;
   if (details instanceof HTMLDetailsElement) return details.open;
-  const stated = element.getAttribute("aria-expanded");
+  const stated = ariaOf(element, "aria-expanded");
   if (stated !== null) return stated === "true";
   return element instanceof HTMLButtonElement ? element.popoverTargetElement?.matches(":popover-open") : undefined;
 }
@@ -118,7 +119,7 @@ const STATE_TESTS = {
   disabled: isDisabled,
   checked: (element) => checkedState(element) === true,
   expanded: (element) => expandedState(element) === true,
-  pressed: (element) => element.getAttribute("aria-pressed") === "true",
+  pressed: (element) => ariaOf(element, "aria-pressed") === "true",
   focused: isFocused,
   inViewport: isInViewport,
   usable: (element) => isVisible(element) && !isDisabled(element) && !isInert(element) && !coverOf(element),
@@ -134,7 +135,7 @@ function isInert(element) {
 /** The states worth reporting: those that differ from a plain element's. @param {Element} element */
 function statesOf(element) {
   const [checked, expanded] = [checkedState(element), expandedState(element)];
-  const says = (/** @type {string} */ key) => !/^(false|)$/.test(element.getAttribute(key) ?? "");
+  const says = (/** @type {string} */ key) => !/^(false|)$/.test(ariaOf(element, key) ?? "");
   const states = {
     disabled: isDisabled(element),
     readonly: isReadOnly(element),

@@ -4,6 +4,7 @@
 const UNLISTED_ROLES = wordSet(`generic none paragraph rowgroup strong emphasis code mark time subscript superscript
   insertion deletion caption sectionheader sectionfooter`);
 const CONTEXT_ROLES = wordSet("dialog alertdialog alert iframe");
+const LIVE_REGIONS = "[role=alert], [role=status], [role=log], output, [aria-live=polite], [aria-live=assertive]";
 const LINE_OVERHEAD = 18;
 const LONGEST_LINE = 300;
 const INSPECTED_STYLES = `display position color background-color font-family font-size font-weight opacity visibility
@@ -19,6 +20,10 @@ class Outline {
     this.lines = [];
     this.truncated = false;
     this.text = "";
+    /** Inside a live region, text is kept in every mode. */
+    this.live = false;
+    /** The modals and live regions that have been listed whole. @type {Set<Element>} */
+    this.done = new Set();
     this.frames = new Map([...frameOwners].map(([frameId, owner]) => [owner.deref(), frameId]));
   }
 
@@ -38,9 +43,19 @@ class Outline {
 
   /** @param {Node} node @param {number} depth @param {boolean} said whether a line above already holds its text */
   visit(node, depth, said) {
-    if (this.truncated) return;
+    if (this.truncated || this.done.has(/** @type {Element} */ (node))) return;
+    if (this.live || !once(liveRegions).has(/** @type {Element} */ (node))) return this.visitWithin(node, depth, said);
+    this.live = true;
+    this.visitWithin(node, depth, said);
+    if (this.interactive) this.flush(depth);
+    this.live = false;
+    if (!this.truncated && isExposed(/** @type {Element} */ (node))) this.done.add(/** @type {Element} */ (node));
+  }
+
+  /** @param {Node} node @param {number} depth @param {boolean} said */
+  visitWithin(node, depth, said) {
     if (node instanceof Text) {
-      if (said || this.interactive) return;
+      if (said || (this.interactive && !this.live)) return;
       if (!node.data.trim()) this.text += " ";
       else if (sightOfText(node) === VISIBLE) this.text += node.data;
       return;
@@ -119,18 +134,36 @@ function outlineOf(interactive, lines, characters) {
   const roots = scopeElements(setting.scopes[0]);
   const scopes = new Set(roots);
   const whole = once(topModal) ?? document.body ?? document.documentElement;
+  const modals = once(ariaModals).filter((modal) => (roots ?? [whole]).some((root) => holds(root, modal)));
+  for (const modal of modals) {
+    outline.visit(modal, 0, false);
+    outline.done.add(modal);
+  }
   for (const root of roots ?? (whole ? [whole] : [])) {
     if (outline.truncated) break;
     if (flatClosest(flatParent(root), (holder) => scopes.has(holder))) continue;
     outline.visit(root, 0, false);
     outline.flush(0);
   }
-  return { lines: outline.lines, truncated: outline.truncated, scoped: roots?.length !== 0, ...pageStatus() };
+  return { lines: outline.lines, truncated: outline.truncated, scoped: roots?.length !== 0, modal: Boolean(modals.length || once(topModal)), ...pageStatus(roots ? once(liveRegions) : outline.done) };
 }
 
-function pageStatus() {
+/** The last comes first, as it is most likely on top. */
+function ariaModals() {
+  return selectAll("[aria-modal=true]").filter((modal) => isVisible(modal) && isExposed(modal)).reverse();
+}
+
+function liveRegions() {
+  return new Set(selectAll(LIVE_REGIONS));
+}
+
+/** @param {Set<Element>} [told] the live regions whose text is not wanted again */
+function pageStatus(told = new Set()) {
+  const regions = once(liveRegions);
+  const untold = [...regions].filter((region) => !told.has(region) && !flatClosest(flatParent(region), (holder) => regions.has(holder)));
+  const alerts = untold.map((region) => clip(textOf(region, false, LONGEST_LINE), LONGEST_LINE)).filter(Boolean).slice(0, 10);
   const dialogs = selectAll("dialog, [role=dialog], [role=alertdialog]").filter(isVisible).slice(0, 10);
-  return { title: clip(document.title, 200), dialogs: dialogs.map((dialog) => clip(captionOf(dialog), 80)) };
+  return { title: clip(document.title, 200), dialogs: dialogs.map((dialog) => clip(captionOf(dialog), 80)), alerts, buildError: buildError() };
 }
 
 /** @param {Element} element */

@@ -6,6 +6,7 @@ const api = {
   restore,
   pickList,
   scrollList,
+  wheelPlace,
   testids,
   pickPageList: () => pickList(null),
   /** @param {Element} element */

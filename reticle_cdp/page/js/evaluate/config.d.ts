@@ -1,0 +1,2 @@
+/** The value to describe. */
+declare const config: unknown;

@@ -1,0 +1,32 @@
+// The page's half of `upload`: files made from text, and a drop on a zone that has no input.
+
+/** @param {HTMLInputElement} input @param {string} name @param {string} content @param {string} type */
+api.attachFile = (input, name, content, type) => {
+  const transfer = new DataTransfer();
+  transfer.items.add(new File([content], name, { type }));
+  input.files = transfer.files;
+  announceEdit(input);
+};
+
+api.takesOneFile = onElement((element) => isFileInput(element) && !element.multiple);
+
+/** An input outside the document, through which the browser turns paths into files. */
+api.fileCarrier = () => Object.assign(document.createElement("input"), { type: "file", multiple: true });
+
+/** Says who took the files: the `zone`, only the `page` as a whole, or `nobody`, and then none was dropped. */
+api.dropFiles = onElement(async (element, /** @type {HTMLInputElement} */ carrier) => {
+  const dataTransfer = new DataTransfer();
+  for (const file of carrier.files ?? []) dataTransfer.items.add(file);
+  const point = reachOnScreen(element).point;
+  const zone = (point && hitAt(point)) ?? element;
+  const details = { dataTransfer, clientX: point?.x, clientY: point?.y, bubbles: true, cancelable: true, composed: true };
+  const accepts = (/** @type {string} */ type) => !zone.dispatchEvent(new DragEvent(type, details));
+  accepts("dragenter");
+  let takenAbove = false;
+  const note = (/** @type {Event} */ event) => (takenAbove = !event.defaultPrevented);
+  document.body.addEventListener("dragover", note);
+  const accepted = accepts("dragover");
+  document.body.removeEventListener("dragover", note);
+  accepts(accepted ? "drop" : "dragleave");
+  return !accepted ? "nobody" : takenAbove ? "page" : "zone";
+});
