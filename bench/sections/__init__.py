@@ -10,6 +10,7 @@ SECTIONS = (
     "suite",
     "overhead",
     "timers",
+    "server",
     "scaling",
     "detection",
     "programs",

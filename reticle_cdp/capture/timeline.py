@@ -1,5 +1,6 @@
 """Places a moment among a journal's cursors, for what is tied to a tab by time alone."""
 
+import math
 from bisect import bisect_left
 from itertools import accumulate
 
@@ -14,6 +15,8 @@ class Timeline:
         rings = (journal.ledger, journal.errors, journal.logs, journal.routes, journal.signals, journal.messages)
         points = [(record.seq, record.at) for ring in rings for record in ring.since(start)]
         points = sorted([*points, *((mark.since, mark.at) for mark in journal.marks if mark.since >= start)])
+        if points[0][0] > since:  # That mark has been forgotten.
+            points.insert(0, (0, -math.inf))
         self._cursors = [*(cursor for cursor, _ in points), journal.cursor + 1]
         # A load that we did not cause is marked once it has arrived, with the cursor at which it was asked for.
         self._times = list(accumulate((at for _, at in reversed(points)), min))[::-1]

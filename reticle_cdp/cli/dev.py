@@ -38,8 +38,10 @@ def dev(
 def _nearest_project(here: Path) -> Path:
     """A repository's back end is often started from a folder of its own."""
     for folder in (here, *here.parents):
-        if (folder / ".reticle").is_dir() or (folder / ".git").exists():
+        if (folder / ".reticle").is_dir() and folder != Path.home():
             return folder
+        if (folder / ".git").exists():
+            break
     return here
 
 

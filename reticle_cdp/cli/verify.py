@@ -55,6 +55,10 @@ def verify(
     confirm_dangerous: Annotated[
         bool, typer.Option("--confirm-dangerous", help="Let flows press controls named like delete or pay.")
     ] = False,
+    faults: Annotated[
+        bool,
+        typer.Option("--faults", help="Also try each step's request under faults: a 500, offline, slow, out of order."),
+    ] = False,
     start: Annotated[
         str | None,
         typer.Option(metavar="COMMAND", help="Start the app with this, unless URL answers, and end it after."),
@@ -78,6 +82,8 @@ def verify(
     url = options.web_url(url, "URL").strip()
     if expect is not None and select:
         raise typer.BadParameter("--expect runs no flows, so there is nothing for --select to choose.")
+    if expect is not None and faults:
+        raise typer.BadParameter("--expect runs no steps, so there is nothing for --faults to try.")
     settings = options.settings_from(
         project=project,
         cdp=cdp,
@@ -96,6 +102,7 @@ def verify(
         "profile": "dev",
         "trigger": {"kind": "cli"},
         "confirmDangerous": confirm_dangerous,
+        "faults": faults,
     } | ({} if expect is None else {"flows": [_page_check(expect)]})
     log_to_stderr("warning")
     login = _seed(storage_state) if storage_state else None

@@ -98,13 +98,14 @@ async def await_quiet(call: Call, evidence: Evidence, *, expects_error: bool) ->
     opened = Timeline(call.tab.journal, evidence.since).began
     asked = [request.ended_at or request.at for request in evidence.requests if request.attribution.counts]
     last = max([call.tab.journal.marks[-1].at, *asked, *(message.at for message in evidence.messages)])
-    while log.is_followed and call.time_left > 0:
-        await read_to_end(call)
+    await read_to_end(call)
+    while log.is_connected():
         has_come = expects_error and bool(log.entries(opened, errors_only=True))
         quiet_at = max(last, log.grew_at) + (QUIET_AFTER_AN_ERROR if has_come else QUIET)
         if time.monotonic() >= min(quiet_at, last + LONGEST_WAIT):
             return
         await asyncio.sleep(BUSY_POLL)
+        await read_to_end(call)
 
 
 async def read_to_end(call: Call) -> None:

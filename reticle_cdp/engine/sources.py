@@ -117,22 +117,19 @@ async def add_to_server_errors(call: Call, evidence: Evidence) -> Evidence:
     return replace(evidence, server=tuple(replace(entry, source=found.get(entry.text)) for entry in evidence.server))
 
 
-async def _on_the_server(call: Call, observation: Observation) -> str | None:
-    """The line that threw, by the reply's stack, by one that the page was sent, or else by the log."""
-    evidence, blamed = observation.evidence, observation.judgement.culprits
-    requests = [request for request in (*evidence.load_failures, *evidence.requests) if request.seq in blamed]
-    if thrown_at := next((request.thrown_at for request in requests if request.thrown_at), None):
+async def on_the_server(call: Call, evidence: Evidence, blamed: Sequence[Request], because: str = "") -> str | None:
+    """The line that threw, by a reply's stack, by one that the page was sent, or else by the log."""
+    if thrown_at := next((request.thrown_at for request in blamed if request.thrown_at), None):
         return thrown_at
-    logs = [
-        log for log in evidence.logs if log.seq > evidence.since and log.level == "error" and log.attribution.counts
-    ]
-    relayed = [replace(log, stack=stack) for log in logs if (stack := tuple(filter(is_server_frame, log.stack)))]
+    errors = [log for log in evidence.logs if log.level == "error" and log.attribution.counts]
+    relayed = [replace(log, stack=tuple(filter(is_server_frame, log.stack))) for log in errors]
+    relayed = [log for log in relayed if log.stack and log.seq > evidence.since]
     if source := next(filter(None, await of_records(call, relayed[:MOST_CULPRITS])), None):
         return source
     # Only time ties the log to the action, so it is believed only where the server is known to be at fault.
-    quoted = observation.judgement.because
-    printed = [e for e in errors_in_window(evidence) if describe_entry(e) in quoted or any(map(_broke, requests))]
-    return next((entry.source for entry in printed if entry.source), None)
+    printed = errors_in_window(evidence)
+    at_fault = any(map(_broke, blamed)) or any(describe_entry(entry) in because for entry in printed)
+    return next((entry.source for entry in printed if entry.source and at_fault), None)
 
 
 def _broke(request: Request) -> bool:
@@ -144,7 +141,10 @@ async def of_failure(call: Call, observation: Observation, action: ActionRecord 
     judgement, evidence = observation.judgement, observation.evidence
     if judgement.verified in (Verified.YES, Verified.NO_FAULT) or judgement.reason in _BLAMELESS:
         return None
-    if source := await of_build_error(call, evidence.build_error) or await _on_the_server(call, observation):
+    if source := await of_build_error(call, evidence.build_error):
+        return source
+    blamed = [request for request in (*evidence.load_failures, *evidence.requests) if request.seq in judgement.culprits]
+    if source := await on_the_server(call, evidence, blamed, judgement.because):
         return source
     records: dict[int, Record] = {record.seq: record for record in (*evidence.requests, *evidence.logs)}
     culprits = [records[seq] for seq in judgement.culprits if seq in records and records[seq].attribution.counts]

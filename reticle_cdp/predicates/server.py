@@ -1,5 +1,6 @@
 """The app's server printed a line or a stack trace. It needs the server's log."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ..claims.claim import Claim, leaves
@@ -40,7 +41,7 @@ class ServerClaim(EventClaim, tag="server"):
         errors, lines = Channel.SERVER_ERRORS, Channel.SERVER_LINES
         holding = f" holding {show(self.contains)}" if self.contains else ""
         outcome = Search[ServerEntry](
-            self.in_window(evidence.server, evidence),
+            _traces_first(self.in_window(evidence.server, evidence)),
             {None: (errors, lines), "error": (errors,)}.get(level, (lines,)),
             self.fits,
             describe_entry,
@@ -67,10 +68,15 @@ def describe_entry(entry: ServerEntry) -> str:
 
 
 def errors_in_window(evidence: Evidence) -> list[ServerEntry]:
-    """Each once, and traces first, since they say more than the lines around them."""
+    """Each once, however often it was printed."""
     errors = [entry for entry in evidence.server if entry.level == "error" and entry.seq > evidence.since]
     distinct = {(headline(entry), entry.source): entry for entry in errors}
-    return sorted(distinct.values(), key=lambda entry: "\n" not in entry.text)
+    return _traces_first(distinct.values())
+
+
+def _traces_first(entries: Iterable[ServerEntry]) -> list[ServerEntry]:
+    """They say more than the lines around them."""
+    return sorted(entries, key=lambda entry: "\n" not in entry.text)
 
 
 def server_errors(evidence: Evidence) -> list[ServerError] | None:

@@ -12,6 +12,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--reticle-start", metavar="COMMAND", help="Start the app with this, unless the URL answers, and end it after."
     )
+    group.addoption("--reticle-faults", action="store_true", help="Also try each step's request under faults.")
     group.addoption("--reticle-storage-state", metavar="FILE", help="Start signed in (Playwright's format).")
     group.addoption(
         "--reticle-confirm-dangerous", action="store_true", help="Let flows press controls named like delete or pay."

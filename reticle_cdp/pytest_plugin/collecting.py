@@ -131,7 +131,8 @@ class FlowItem(pytest.Item):
     def runtest(self) -> None:
         if self.fault:
             raise self.fault
-        run = self.plugin.runner.verify(self.name, self.config.getoption("reticle_confirm_dangerous"))
+        option = self.config.getoption
+        run = self.plugin.runner.verify(self.name, option("reticle_confirm_dangerous"), option("reticle_faults"))
         [flow] = run.flows
         if flow.status is not FlowStatus.PASS:
             first, *rest = details(run, flow)

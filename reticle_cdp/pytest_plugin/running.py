@@ -46,9 +46,10 @@ class Runner:
         result = self._wait(self._dispatcher.call(tool, sent, login=self._login))
         return msgspec.json.decode(msgspec.json.encode(result), type=Json)
 
-    def verify(self, name: str, confirm_dangerous: bool) -> Run:
+    def verify(self, name: str, confirm_dangerous: bool, faults: bool) -> Run:
         body = {"names": [name], "project": {"previewUrl": self._url}, "profile": "dev", "trigger": {"kind": "pytest"}}
-        suite = self._dispatcher.run_suite(body | {"confirmDangerous": confirm_dangerous}, SuiteOptions(), self._login)
+        asked = {"confirmDangerous": confirm_dangerous, "faults": faults}
+        suite = self._dispatcher.run_suite(body | asked, SuiteOptions(), self._login)
         return self._wait(suite).run
 
     @contextmanager

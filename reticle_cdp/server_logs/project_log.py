@@ -96,9 +96,10 @@ class ProjectLog:
 
     def is_connected(self) -> bool:
         """Whether some server's output would reach us now."""
-        from .writing import has_ended
+        if not (present := [log.path for log in self._logs.values() if log.present]):
+            return False
+        from .writing import has_ended  # Its lock is slow to import.
 
-        present = [log.path for log in self._logs.values() if log.present]
         return any(str(path.parent) != self._folder or not has_ended(path) for path in present)
 
     def entries(self, after: float, *, errors_only: bool) -> list[ServerEntry]:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from reticle_cdp.engine import server
+from reticle_cdp.model.errors import ReticleError
 from reticle_cdp.server_logs.project_log import ProjectLog
 from tests.support.claims import all_of, net, text
 
@@ -68,14 +70,13 @@ def test_a_server_action_that_throws_is_located_at_its_own_line(make_reticle, ne
     assert "500 (Error: The disk is full)" in result["because"]
 
 
-@pytest.mark.parametrize(("path", "source"), [("/broken", "app/broken/page.js:4"), ("/total", "app/total/route.js:2")])
-def test_a_component_or_a_route_that_throws_is_located_by_the_log(make_reticle, next_app, path, source):
+def test_a_route_that_throws_is_located_by_the_log(make_reticle, next_app, monkeypatch):
+    monkeypatch.setattr(server, "QUIET", 20)
+    monkeypatch.setattr(server, "LONGEST_WAIT", 20)
     reticle = make_reticle(project=next_app.root)
-    reticle.navigate(url=next_app.origin + path, timeout_ms=PATIENT_MS)
-    printed = {"kind": "server", "level": "error", "contains": "No price"}
-    reticle.assert_(action="wait", predicate=printed, timeout_ms=PATIENT_MS)
-    entries = reticle.observe(action="server", level="error")["logs"]
-    assert {entry["source"] for entry in entries[-1:] if "No price" in entry["text"]} == {source}, entries
+    with pytest.raises(ReticleError) as refusal:
+        reticle.navigate(url=next_app.origin + "/total", timeout_ms=PATIENT_MS)
+    assert "The server says: Error: No price (app/total/route.js:2)" in refusal.value.error
 
 
 def test_a_component_that_throws_is_located_with_no_log(make_reticle, next_app, monkeypatch):

@@ -180,6 +180,7 @@ def step_reports(replay: Replay) -> list[runs.StepReport]:
             because=step.because if step.claim or step.verified is not Verified.NO_FAULT else None,
             duration_ms=_ms(step.seconds),
             server_errors=server_errors(step.evidence) if step.evidence else None,
+            faults=step.trials or None,
         )
         for step in replay.outcomes
     ]
@@ -206,6 +207,7 @@ def _reads_state(step: StepOutcome) -> bool:
 
 def _hide_source_and_state(step: StepOutcome) -> None:
     step.source = None
+    step.trials = [replace(trial, source=None) for trial in step.trials]
     if step.evidence:
         step.evidence = replace(step.evidence, server=tuple(replace(e, source=None) for e in step.evidence.server))
     if _reads_state(step) and step.judgement:

@@ -21,6 +21,7 @@ from ...predicates import Predicate
 from ...verdict.revision import Sequel, judge_again, late_requests, overturns
 from ..call import Call
 from . import gathering
+from .explaining import MOST_GISTS, read_gist
 from .proof import action_id
 
 MOST_PASSES = 100
@@ -150,6 +151,8 @@ async def review(tab: Tab, one: Pass, sequel: Sequel, *, contradictions: bool = 
     first = one.evidence
     late = tuple(late_requests(one.predicate, first, sequel))
     await gathering.read_bodies(tab, one.predicate, replace(first, requests=late))
+    for request in [request for request in late if (request.status or 0) >= 400][:MOST_GISTS]:
+        request.gist = (await read_gist(tab, request)).text
     lost = (Coverage.BUFFER_LOSS, Coverage.TRANSPORT_GAP)
     if sequel.final and tab.journal.coverage(Channel.WRITES, first.since) in lost:
         sequel = amended(sequel, writes_lost=True)

@@ -7,6 +7,7 @@ from ...browser.origins import origin_of
 from ...browser.tab import Tab
 from ...engine.arguments import NavigateArgs, Navigated
 from ...engine.call import Call
+from ...engine.proving.explaining import of_failed_load
 from ...model.errors import ReticleError, bad_arguments
 from ..operation import Needs, Operation, Tool
 
@@ -25,10 +26,12 @@ async def navigate(call: Call, args: NavigateArgs) -> Navigated:
     tab = call.session = call.implied_tab()
     try:
         landing = await _load(tab, url, args, call.seconds(args.timeout_ms))
-    except ReticleError:
+    except ReticleError as error:
+        # The browser shows a page of its own for a 500 with no body.
+        cause = (await of_failed_load(call)).cause if "ERR_HTTP_RESPONSE_CODE_FAILURE" in error.error else ""
         if opened:
             await call.services.browser.close_tab(tab)
-        raise
+        raise ReticleError(error.code, error.error + cause, error.recovery) from None
     dom.warm_up(tab.main_frame)
     if call.outer is None:
         call.services.clients.use(call.caller.client, tab)

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..formats.runs import FlowStatus, Run
-from .text import duration
+from .text import duration, trial_line
 
 _ORDER = (FlowStatus.FAIL, FlowStatus.UNVERIFIABLE, FlowStatus.HEALED, FlowStatus.PASS, FlowStatus.SKIPPED)
 
@@ -29,7 +29,7 @@ def html_report(run: Run, screenshots: dict[int, bytes]) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["duration"] = duration
+    environment.filters |= {"duration": duration, "trial_line": trial_line}
     page = environment.get_template("report.html").render(
         run=run,
         began=f"{datetime.fromtimestamp(run.created_at // 1000, UTC):%d %b %Y, %H:%M} UTC",

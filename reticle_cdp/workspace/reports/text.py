@@ -1,5 +1,6 @@
 """A run in plain text."""
 
+from ...model.faults import Trial
 from ...model.proof.verdicts import Verified
 from ...model.support.printing import printable
 from ..formats.runs import FlowReport, FlowStatus, Run
@@ -16,6 +17,16 @@ def flow_line(flow: FlowReport) -> str:
     return f"{MARKS.get(flow.status, '-')} {printable(flow.name)} ({note})"
 
 
+def trial_line(trial: Trial) -> str:
+    seen = trial.because or trial.notice
+    return f"{' '.join(filter(None, (trial.fault, trial.request)))}: {trial.outcome}" + (f" ({seen})" if seen else "")
+
+
+def _trials(flow: FlowReport) -> list[str]:
+    trials = [(step.step, trial) for step in flow.step_results for trial in step.faults or ()]
+    return [f"step {step}, {printable(trial_line(trial))}" for step, trial in trials]
+
+
 def details(run: Run, flow: FlowReport) -> list[str]:
     """What is needed to mend a flow that did not pass."""
     packet = run.packet_of(flow)
@@ -24,6 +35,7 @@ def details(run: Run, flow: FlowReport) -> list[str]:
         ("why", flow.failure_reason),
         ("expected", packet and packet.step is not None and packet.expected),
         *(("server", error) for step in troubled for error in step.server_errors or ()),
+        *(("fault", line) for line in _trials(flow)),
         ("source", packet and packet.source_location),
         ("screenshot", flow.screenshot),
         ("next", flow.next_action),
@@ -41,5 +53,5 @@ def text_report(run: Run, *, passes: bool = True) -> str:
         if flow.status is not FlowStatus.PASS:
             lines += [flow_line(flow), *(f"    {line}" for line in details(run, flow))]
         elif passes:
-            lines.append(flow_line(flow))
+            lines += [flow_line(flow), *(f"    fault: {line}" for line in _trials(flow))]
     return "\n".join([*lines, headline(run)])
