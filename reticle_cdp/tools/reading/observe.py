@@ -8,6 +8,7 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 
 from ...browser.network import bodies
+from ...capture.errors import gist
 from ...capture.journal import Journal
 from ...capture.window import Window
 from ...claims.requests import addresses, describe
@@ -16,6 +17,7 @@ from ...engine import sources
 from ...engine.call import Call
 from ...engine.proving import gathering
 from ...engine.proving.proof import action_id
+from ...engine.stack_lines import stacks_of
 from ...model.errors import Code, ReticleError
 from ...model.proof.events import Cursor, Level, Request
 from ...model.proof.evidence import Channel, Coverage, Evidence
@@ -116,6 +118,8 @@ class Line(Wire):
     level: Level
     text: str
     source: str | None = None
+    stack: list[str] | None = None
+    """An error's callers in the project, innermost first, if there are several."""
 
 
 class Console(Wire):
@@ -202,7 +206,7 @@ async def events(call: Call, args: EventsArgs) -> Events:
 def _listing(evidence: Evidence) -> list[tuple[Record, EventType, str]]:
     return [
         *((r, "net", describe(r, evidence)) for r in evidence.requests if not (r.asset and (r.ok or r.open))),
-        *((log, "console", f"{log.level}: {clip(log.text, 300)}") for log in evidence.logs),
+        *((log, "console", f"{log.level}: {gist(log.text, 300)}") for log in evidence.logs),
         *((route, "route", clip(path_of(route.url))) for route in evidence.routes),
         *((signal, "signal", f"{signal.name} {show(signal.data)}") for signal in evidence.signals),
         *((message, "stream", f"{message.direction} {clip(message.text)}") for message in evidence.messages),
@@ -267,9 +271,12 @@ async def console(call: Call, args: ConsoleArgs) -> Console:
     channels = (
         _CHANNELS["console"] if args.level is None else (Channel.ERRORS if args.level == "error" else Channel.LOGS,)
     )
-    logged_by = await sources.of_records(call, shown)
+    logged_by, stacks = await sources.of_records(call, shown), await stacks_of(call, shown)
     return Console(
-        [Line(log.level, clip(log.text, 500), source) for log, source in zip(shown, logged_by, strict=True)],
+        [
+            Line(log.level, gist(log.text, 1500 if log.level in ("error", "warn") else 500), source, stack)
+            for log, source, stack in zip(shown, logged_by, stacks, strict=True)
+        ],
         len(found),
         cut_note(len(shown), len(found), "level, or raise limit"),
         span.buffer(channels),
