@@ -33,6 +33,13 @@ async def reload(tab: Tab, timeout: float, *, hard: bool = False) -> Landing:
     return await _load(tab, Page.Reload(ignore_cache=hard), timeout)
 
 
+def answers_a_form(tab: Tab) -> bool:
+    """Whether the page is itself the reply to a POST, so that a reload would send that again."""
+    journal = tab.journal
+    loads = [r for r in journal.ledger.since(0) if r.resource_type == "Document" and r.seq < journal.document_began]
+    return bool(loads) and loads[-1].method == "POST" and not {301, 302, 303}.intersection(loads[-1].hops)
+
+
 async def traverse(tab: Tab, direction: Literal["back", "forward"], timeout: float) -> Landing:
     history = await tab.session.send(Page.GetNavigationHistory())
     index = history.current_index + (1 if direction == "forward" else -1)

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote_plus
+from urllib.parse import unquote, unquote_plus
 
 from .values import MISSING, at_path, mismatch
 
@@ -13,6 +13,19 @@ from .values import MISSING, at_path, mismatch
 _JSON_KEY = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(?=\s*:)|"(?:[^"\\\n]|\\.)*+"')
 _FORM_KEY = re.compile(r"(?:^|&)([^=&]*)=")
 _PART_KEY = re.compile(r'; name="([^"]*)"|' + _JSON_KEY.pattern)
+_ENDS_IN_A_VALUE = re.compile(r"(?:[^/]/|=|\":\s*)-?\d+$")
+
+
+def _pattern(needle: str) -> str:
+    """A number that is a value of its own is matched whole: /todos/1 is not /todos/12, nor page=1 page=10."""
+    return re.escape(needle) + (r"(?!\.?\d)" if _ENDS_IN_A_VALUE.search(needle) else "")
+
+
+def in_url(needle: str, url: str) -> bool:
+    """As it was sent, or decoded. A plus sign stands for a space only in the query."""
+    path, mark, query = url.partition("?")
+    forms = url, unquote(url), unquote(path) + mark + unquote_plus(query)
+    return any(needle in form and re.search(_pattern(needle), form) for form in forms)
 
 
 def contains(needle: str, raw: str, content_type: str, views: tuple[Any, ...]) -> bool:
@@ -42,7 +55,7 @@ def _occurs(needle: str, text: str, keys: re.Pattern[str]) -> bool:
         if key.lastindex:
             start, end = key.span(key.lastindex)
             inside_keys[start + 1 : end] = b"\1" * (end - start - 1)
-    places = (found.start() for found in re.finditer(f"(?={re.escape(needle)})", text))
+    places = (found.start() for found in re.finditer(f"(?={_pattern(needle)})", text))
     return any(not inside_keys[start] and not inside_keys[start + len(needle)] for start in places)
 
 

@@ -4,6 +4,7 @@ import re
 from typing import ClassVar
 from urllib.parse import unquote
 
+from ..claims.containing import in_url
 from ..claims.events import EventClaim
 from ..claims.outcome import Outcome, gap_in, undecided
 from ..model.proof.evidence import Channel, Evidence
@@ -47,6 +48,4 @@ def _is_at(claim: RouteClaim, url: str) -> bool:
     """The origin is searched only if the claim names the host, or `/12` would be found in `//127.0.0.1`."""
     wanted, path = claim.contains or "", path_of(url)
     searched = url if host_of(url) in wanted or re.search(r":\d+/", wanted) else path
-    return any(
-        claim.pathname in (None, decode(endpoint_of(path))) and wanted in decode(searched) for decode in (str, unquote)
-    )
+    return claim.pathname in (None, endpoint_of(path), unquote(endpoint_of(path))) and in_url(wanted, searched)

@@ -1,6 +1,7 @@
 """Web storage or a cookie holds a key."""
 
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec import UNSET
 
@@ -49,7 +50,9 @@ class StorageClaim(PageClaim, tag="storage"):
     def judge_fact(self, fact: Fact, evidence: Evidence) -> Outcome:
         if not fact.found:
             return Outcome(self.absent, (f"{self.area} storage has no {show(self.key)}",))
-        fits = self.equals is MISSING or matches(Text(fact.value), self.equals)
+        # Most libraries percent-encode a cookie's value.
+        forms = {fact.value, unquote(fact.value)} if self.area == "cookies" else {fact.value}
+        fits = self.equals is MISSING or any(matches(Text(form), self.equals) for form in forms)
         value = REDACTED if self.area == "cookies" else show(fact.value, self.key)
         return Outcome(fits != self.absent, (f"{self.area} storage {show(self.key)} is {value}",))
 

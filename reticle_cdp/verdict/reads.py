@@ -66,8 +66,10 @@ def is_unexcused(failure: Request, predicate: Predicate | None, evidence: Eviden
 
 
 def _answered_only_an_error(read: Request) -> bool:
-    """This is how GraphQL and many JSON APIs say 500. A partial answer, with data beside its errors, is none."""
+    """This is how GraphQL and many JSON APIs say 500. Data beside errors is a partial answer, unless a flag says no."""
     reply = protocols.reply_to(read)
     data = [view.get("data") for view in reply.views if isinstance(view, dict)]
     has_data = any(any(one.values()) if isinstance(one, dict) else one for one in data)
-    return read.ok and any(not failure.suspected for failure in reply.failures) and not has_data
+    sure = [failure for failure in reply.failures if not failure.suspected]
+    flagged = any(value is False for failure in sure for value in failure.fields.values())
+    return read.ok and bool(sure) and (flagged or not has_data)
