@@ -11,7 +11,7 @@ from .sighting import Sighting
 # Longer timers are housekeeping, such as a cache's expiry or a development server's ping. Nobody would wait for one.
 LONGEST_TIMEOUT_MS = 60_000
 LONGEST_INTERVAL_MS = 10_000
-_SIGNS = {"busy": "is marked busy", "progress": "shows progress", "spinner": "spins", "words": "says to wait"}
+_SIGNS = {"busy": "is marked busy", "progress": "shows progress", "spinner": "animates a wait", "words": "says to wait"}
 
 
 class Unfinished(Struct):

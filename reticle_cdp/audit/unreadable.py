@@ -7,6 +7,8 @@ from ..model.proof.findings import FindingKind
 from .sighting import Sighting
 
 LEAST_CONTRAST = 1.5
+# Down to this opacity, a text has been dimmed to show that it does not apply, as the days of another month are.
+LEAST_DIMMING = 0.25
 MOST_BACKGROUNDS = 64
 Colour = tuple[float, float, float, float]
 """Red, green and blue up to 255, and alpha up to 1."""
@@ -17,6 +19,8 @@ class Unreadable(Sighting):
 
     text: str
     ink: Colour
+    fade: float
+    """Its opacity."""
     layers: list[list[Colour]]
     """From the top down to an opaque one. A gradient has a colour for each stop."""
     is_disabled: bool
@@ -29,11 +33,12 @@ class Unreadable(Sighting):
             grounds = {over(stop, ground) for stop in layer for ground in grounds}
             if len(grounds) > MOST_BACKGROUNDS:
                 return None
+        ink = self.ink if self.fade >= LEAST_DIMMING else (*self.ink[:3], self.ink[3] * self.fade)
         # We do not know which part of a gradient is behind the text, so it has the benefit of the best.
-        ratio, ground = max((contrast(over(self.ink, ground), ground), ground) for ground in grounds)
+        ratio, ground = max((contrast(over(ink, ground), ground), ground) for ground in grounds)
         if ratio >= LEAST_CONTRAST or self.is_disabled or self.has_effects:
             return None
-        return f"{show(self.text)} has a contrast of {ratio:.2f}: {_hex(over(self.ink, ground))} on {_hex(ground)}"
+        return f"{show(self.text)} has a contrast of {ratio:.2f}: {_hex(over(ink, ground))} on {_hex(ground)}"
 
     def identity(self) -> Hashable:
         return self.ink, str(self.layers)

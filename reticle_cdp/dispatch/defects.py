@@ -12,6 +12,7 @@ from ..engine.crawling import Crawled
 from ..model.proof.verdicts import Judgement, Reason, Revision, Tier, Verified
 from ..tools.driving.act import Sequence as Steps
 from ..tools.driving.verdict_results import Asserted, Proved
+from ..tools.exploring.audit import Audited
 from ..tools.flows.runs import RunAnswer
 from ..tools.flows.saved import Replayed
 from ..tools.flows.verify import Suite
@@ -42,6 +43,8 @@ def verdict_in(result: Any) -> Verdict | None:
     match result:
         case Proved() | Asserted() | Steps():
             return Verdict(result.verified, result.verified_reason)
+        case Audited():
+            return Verdict(result.verified, None)
         case Replayed():
             return Verdict(result.verified, None, int(result.verified is Verified.NO))
         case Suite():

@@ -1,7 +1,7 @@
 """Gathers what an audit judges: the page at each width, and what went wrong since it loaded."""
 
 from collections.abc import AsyncIterator, Collection, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -12,28 +12,24 @@ from ..audit.console_error import console_errors
 from ..audit.failed_request import failed_requests
 from ..audit.report import in_numbers, joined
 from ..audit.sighting import Fault
-from ..audit.stuck_loading import Unfinished
-from ..browser.dom.auditing import IS_IN_FLUX, SWAP_SCROLL, Seen, survey, violations
+from ..browser.dom.auditing import SWAP_SCROLL, Seen, survey, violations
 from ..browser.dom.frames import Scope
 from ..browser.dom.overlays import read_build_error
 from ..browser.dom.probe import probe_of
 from ..browser.overrides.viewport import current_screen, set_screen
 from ..browser.tab import Tab
 from ..browser.utility import unless_gone
-from ..claims.requests import is_ignored
-from ..devtools import Emulation
 from ..model.errors import Code, ReticleError
 from ..model.proof.evidence import Channel, Coverage, Evidence, ProjectConfig
 from ..model.proof.facts import Fact, Problem
 from ..model.proof.findings import FindingKind as Kind
 from ..model.support.printing import clip
-from ..page.bridge import NotInstalled, PageCall
+from .resting import come_to_rest, is_working
 
-# How long a layout may take to come to rest, and the longest timer that may be a part of that.
+# How long a layout may take to come to rest, and the longest timer by which an app may put off a resize.
 REST_SECONDS = 1.5
 LONGEST_DEBOUNCE_MS = 500
-POLL_SECONDS = 0.05
-_UNFINISHED = PageCall[[], Unfinished]("unfinishedWork")
+LOOK_AGAIN_SECONDS = 0.25
 
 
 @dataclass
@@ -52,9 +48,8 @@ class Auditor:
     ignore: Collection[Kind] = ()
     axe: str | None = None
     """The source of axe-core, if it is to be run."""
-    patience: float = 0
-    """How many seconds to wait for a spinner that may yet end."""
-    seconds: float = 60
+    patient_until: float = 0
+    """On the journal's clock: how long to wait for a spinner that may yet end."""
     _faults: list[Fault] = field(default_factory=list)
     _gaps: list[str] = field(default_factory=list)
     _broken_images: set[str] = field(default_factory=set)
@@ -88,33 +83,28 @@ class Auditor:
         screen, probe = current_screen(self.tab), await probe_of((await self.tab.app_documents())[0])
         place = await SWAP_SCROLL(probe, None)
         try:
-            # A phone's scrollbar takes no room, and this browser's would narrow each width.
-            await self.tab.session.send(Emulation.SetScrollbarsHidden(hidden=True))
             yield
         finally:
-            self.tab.session.send(Emulation.SetScrollbarsHidden(hidden=False))
             await set_screen(self.tab, screen)
-            await self._come_to_rest(resized=True)
+            await come_to_rest(self.tab, REST_SECONDS, timers_ms=LONGEST_DEBOUNCE_MS)
             await unless_gone(SWAP_SCROLL(probe, place))
 
     async def _look(self, width: int | None) -> bool:
         """Gives whether the scope matches anything at this width."""
         tab, scope = self.tab, Scope.parse(self.tab, self.scope)
-        await self._come_to_rest(resized=width is not None)
+        await come_to_rest(tab, REST_SECONDS, timers_ms=LONGEST_DEBOUNCE_MS if width else None)
         kinds = [kind for kind in SIGHTINGS if kind not in self.ignore]
         while True:
             # Asked first: work that ends between the two questions has taken its spinner with it.
-            working = await self._is_working()
+            working = await is_working(tab, self.config)
             found = await survey(tab, scope, kinds)
             faults = [fault for seen in found.seen if (fault := _judged(seen, width))]
             waits = [fault for fault in faults if fault.kind is Kind.STUCK_LOADING]
-            working = bool(waits) and (working or await self._is_working())
-            if not working or self.patience <= 0:
+            working = bool(waits) and (working or await is_working(tab, self.config))
+            if not working or tab.journal.clock() >= self.patient_until:
                 break
-            asked = tab.journal.clock()
-            await tab.changed(min(self.patience, 5 * POLL_SECONDS))
-            await self._come_to_rest(resized=False)
-            self.patience -= max(tab.journal.clock() - asked, POLL_SECONDS)
+            await tab.changed(LOOK_AGAIN_SECONDS)
+            await come_to_rest(tab, REST_SECONDS)
         if working:
             self._gaps.append(f"{waits[0].desc}, and a request or a timer may yet end that")
         self._faults += [fault for fault in faults if not (working and fault.kind is Kind.STUCK_LOADING)]
@@ -122,43 +112,16 @@ class Auditor:
         images = [seen.sighting for seen in found.seen if isinstance(seen.sighting, BrokenImage)]
         self._broken_images |= {image.url for image in images if image.fault()}
         if self.axe:
-            broken = await violations(found.frames, self.axe, self.seconds)
+            broken = await violations(found.frames, self.axe)
             self._faults += [fault for seen in broken if (fault := _judged(seen, width))]
         return found.scoped
-
-    async def _come_to_rest(self, *, resized: bool) -> None:
-        """Fonts, images and transitions move the layout. So do the timers by which apps put off a resize."""
-        tab = self.tab
-        deadline = tab.journal.clock() + REST_SECONDS
-        while tab.journal.clock() < deadline:
-            timers = [delay for work in await self._unfinished() for delay in work.timeouts] if resized else []
-            probe = await probe_of((await tab.app_documents())[0])
-            if min(timers, default=1e9) > LONGEST_DEBOUNCE_MS and not await unless_gone(IS_IN_FLUX(probe)):
-                return
-            await tab.changed(POLL_SECONDS)
-
-    async def _unfinished(self) -> list[Unfinished]:
-        found = []
-        for document in await self.tab.app_documents():
-            with suppress(NotInstalled):  # A frame that may run no scripts has nothing pending.
-                found.append(await unless_gone(_UNFINISHED(await document.main())) or Unfinished(others=True))
-        return found
-
-    async def _is_working(self) -> bool:
-        tab = self.tab
-        page = Evidence(app_url=tab.url, config=self.config)
-        requests = tab.journal.ledger.since(tab.journal.document_began)
-        return (
-            any(request.open and not is_ignored(request, page) for request in requests)
-            or bool(tab.recorder.workers)
-            or any(work.may_end_a_wait for work in await self._unfinished())
-        )
 
     def _judge_events(self) -> None:
         journal = self.tab.journal
         since = journal.document_began
-        page = journal.ledger.get(journal.document_request)
-        requests = (*([page] if page and page.seq <= since else []), *journal.ledger.since(since))
+        # The request for the page itself was sent before its document began.
+        page = [r for r in journal.ledger.failed_reads.since(0) if r.id == journal.document_request and r.seq <= since]
+        requests = (*page, *journal.ledger.since(since))
         logs = tuple(journal.console_since(since))
         evidence = Evidence(app_url=self.tab.url, config=self.config, requests=requests, logs=logs)
         faults = [*console_errors(evidence), *failed_requests(evidence, self._broken_images)]

@@ -1,6 +1,5 @@
-"""Presses each safe control of a page, in a fresh context, and notes what goes wrong."""
+"""Presses each safe control of a view, in a hidden copy of the session, and notes what goes wrong."""
 
-import re
 from collections import Counter
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -10,15 +9,18 @@ from urllib.parse import urljoin
 from .. import protocols
 from ..actions.click import Click
 from ..browser import dom
+from ..browser.dom.screens import route_of
 from ..browser.input.fields import FIELDS
 from ..browser.overrides import Fail, Rule, intercepting
+from ..browser.sealing.intercepting import Intercepted
 from ..browser.sourcemaps import source_of
-from ..claims.requests import describe, in_window, is_ignored, is_own
+from ..browser.tab import Tab
+from ..claims.requests import describe, in_window, is_ignored
 from ..model.errors import Code, ReticleError
 from ..model.page.query import Query
-from ..model.proof.events import Ending
 from ..model.proof.evidence import Evidence
-from ..model.proof.records import Record
+from ..model.proof.records import Attribution, Record
+from ..model.support.danger import unsafe_to_crawl
 from ..model.support.printing import clip
 from ..model.wire import Wire
 from ..workspace.formats.flow import Destination
@@ -26,17 +28,15 @@ from .arguments import ActAndWaitArgs
 from .call import OUT_OF_TIME, Call, Halted
 from .controls import Control, controls
 from .leases import adopt_login, fresh_tab
-from .loading import load
+from .loading import SETTLE_MS, load
+from .proving.actions import check
 from .proving.proof import Proof
+from .returning import CannotReturn, Standing, return_to, standing_of
 
 PRESS_MS = 2000
+# The longest that a view may take to appear once it has loaded, and so the longest timer that may be bringing it.
+APPEAR_MS = 3000
 MOST_SKIPS_LISTED = 100
-# Nobody chose these presses, so more is skipped than an agent must confirm. Signing out would end the user's login.
-_UNSAFE = re.compile(
-    r"(?<![a-z])(delet|remov|revok|pay|buy|deploy|destroy|eras|purchas|wipe|purge|deactivat|unsubscrib|terminat"
-    r"|(log|sign)[\s_-]?(out|off)|(close|cancel)\s(my\s|your\s)?(account|subscription|plan|order)|place\sorder)",
-    re.IGNORECASE,
-)
 
 
 class AnomalyKind(StrEnum):
@@ -58,33 +58,42 @@ class Crawled(Wire):
     held_writes: int = 0
     stopped: str | None = None
     """Why some controls were not reached."""
+    note: str | None = None
 
 
-async def crawl(call: Call, url: str, *, max_steps: int, scope: str | None, allow_writes: bool) -> Crawled:
-    rules = [] if allow_writes else [Rule(protocols.writes, Fail("BlockedByClient"))]
-    await adopt_login(call, url)
-    # The rule outlives the context, or a write that the page sends in between would get through.
-    async with AsyncExitStack() as holding, fresh_tab(call) as tab:
-        await holding.enter_async_context(intercepting(tab, *rules))
-        crawler = _Crawler(replace(call, session=tab), url, scope)
-        try:
-            with tab.dialogs.answering():
-                await crawler.press_all(max_steps)
-        except Halted as halt:
-            crawler.result.stopped = f"{halt.why}."
-    crawler.result.held_writes = sum(rule.hits for rule in rules)
+async def crawl(call: Call, *, max_steps: int, scope: str | None, allow_writes: bool) -> Crawled:
+    crawler = _Crawler(call, scope, allow_writes)
+    try:
+        async with crawler.copy:
+            await crawler.press_all(max_steps)
+    except Halted as halt:
+        crawler.result.stopped = f"{halt.why}."
+    except CannotReturn as failure:
+        crawler.result.stopped = f"The crawl could not get to where the session stands. {failure}"
     return crawler.result
 
 
 class _Crawler:
-    def __init__(self, call: Call, url: str, scope: str | None) -> None:
-        self._call, self._tab, self._url, self._scope = call, call.tab, url, scope
+    _standing: Standing
+
+    def __init__(self, call: Call, scope: str | None, allow_writes: bool) -> None:
+        self._outer = self._call = call
+        self._scope, self._allow_writes = scope, allow_writes
+        self._faults_of_the_view: set[str] = set()
+        self.copy = AsyncExitStack()
+        """Holds the copy of the session in which controls are being pressed."""
         self.result = Crawled(pressed=0, anomalies=[])
 
+    @property
+    def _tab(self) -> Tab:
+        return self._call.tab
+
     async def press_all(self, max_steps: int) -> None:
-        """Each control is pressed on the page as it loads, so that one press cannot make the next look dead."""
-        if (status := await load(self._call, Destination(self._url)) or 0) >= 400:
-            self.result.anomalies.append(Anomaly(AnomalyKind.FAILED_REQUEST, f"The page itself answered {status}."))
+        """Each control is pressed in a fresh copy of the view, so that one press cannot make the next look dead."""
+        self._standing = await self._find_standing()
+        await self._enter_copy()
+        await self._await_view()
+        self._note_view()
         waiting, changed = list(await self._controls()), False
         for position, key in enumerate(waiting):
             if self.result.pressed >= max_steps or self._call.time_left < 2 * PRESS_MS / 1000:
@@ -92,11 +101,68 @@ class _Crawler:
                 self.result.stopped = f"{why}, with {len(waiting) - position} controls left; narrow it with `scope`."
                 return
             if changed:
-                await load(self._call, Destination(self._url), afresh=True)
-            control = (await self._controls()).get(key)
-            if control is None:
+                await self._enter_copy()
+            if key not in (present := await self._controls()):
+                await self._await_view()
+                present = await self._controls()
+            if key not in present:
                 self._skip(key[0], "gone")
-            changed = control is not None and await self._press(control)
+            changed = key in present and await self._press(present[key])
+        if not self.result.pressed and not self.result.stopped:
+            why = "each control was skipped" if waiting else "the view has no enabled button or link that can be seen"
+            self.result.stopped = f"Nothing was pressed: {why}."
+
+    async def _find_standing(self) -> Standing:
+        """With no session, it is where the app's address leads."""
+        outer, url = self._outer, self._outer.app_url()
+        async with AsyncExitStack() as holding, AsyncExitStack() as opened:
+            if outer.session is None and outer.services.settings.drive:
+                await adopt_login(outer, url)
+                self._call = replace(outer, session=await opened.enter_async_context(fresh_tab(outer)))
+                # The rule outlives the context, or a write that the page sends in between would get through.
+                rules = [] if self._allow_writes else [Rule(protocols.writes, Fail("BlockedByClient"))]
+                await holding.enter_async_context(intercepting(self._tab, *rules))
+                await load(self._call, Destination(url))
+                if (route := route_of(self._tab.url)) != route_of(url):
+                    self.result.note = f"The app's address led to {clip(route, 100)}, which was crawled."
+            else:
+                self._call = replace(outer, session=outer.implied_tab())
+            await self._await_view()
+            standing = await standing_of(self._call)
+        return replace(standing, seed=outer.login or standing.seed)
+
+    async def _enter_copy(self) -> None:
+        await self.copy.aclose()
+        copy = await self.copy.enter_async_context(return_to(self._outer, self._standing))
+        self._call = copy.call
+        if self._allow_writes:
+            copy.unseal()
+        else:
+            copy.seal.takes = self._refuse_write
+
+    def _refuse_write(self, one: Intercepted) -> bool:
+        """A write that was held open would keep each press waiting to its deadline."""
+        if one.writes:
+            self.result.held_writes += 1
+            one.fail()
+        return one.writes
+
+    async def _await_view(self) -> None:
+        from .resting import come_to_rest  # It brings in the audit, which most sessions never need.
+
+        await check(self._call, None, since=None, wait_ms=SETTLE_MS)
+        await come_to_rest(self._tab, self._call.seconds(APPEAR_MS), timers_ms=APPEAR_MS)
+
+    def _note_view(self) -> None:
+        """What goes wrong with no press at all is no control's doing, even if a press loads the page again."""
+        journal = self._tab.journal
+        for page in journal.ledger.failed_reads.since(0):
+            if page.id == journal.document_request:
+                desc = f"The page itself answered {page.status}."
+                self.result.anomalies.append(Anomaly(AnomalyKind.FAILED_REQUEST, desc))
+        evidence = Evidence(app_url=self._tab.url)
+        self._faults_of_the_view = {describe(r, evidence) for r in journal.ledger.since(0) if not r.ok}
+        self._faults_of_the_view |= {log.text for log in journal.errors.since(0)}
 
     def _skip(self, control: Control | str, why: str) -> None:
         self.result.skipped = [*(self.result.skipped or ()), f"{control}: {why}"][:MOST_SKIPS_LISTED]
@@ -144,12 +210,12 @@ class _Crawler:
         found = (await dom.find(self._tab, itself, 1, ["href", "target", "formtarget", "type"])).elements
         attrs = (found[0].attrs if found else None) or {}
         href = attrs.get("href") or ""
-        if _UNSAFE.search(f"{control.name} {control.testid} {href}"):
+        if unsafe_to_crawl(f"{control.name} {control.testid} {href}"):
             return "unsafe"
         if attrs.get("type") == "file" or "_blank" in (attrs.get("target"), attrs.get("formtarget")):
             return "opens a window"
         try:
-            stays = href.startswith("javascript:") or self._tab.origins.allows(urljoin(self._url, href))
+            stays = href.startswith("javascript:") or self._tab.origins.allows(urljoin(self._tab.url, href))
         except ValueError:
             stays = False
         return None if stays else "leaves the app"
@@ -162,15 +228,25 @@ class _Crawler:
         return bool((await dom.find(self._tab, Query(scope=control.located.ref, itself=True, css=css), 1)).count)
 
     async def _note_faults(self, control: Control, evidence: Evidence, source: str | None) -> None:
-        requests = [r for r in in_window(evidence) if not is_ignored(r, evidence) and "/favicon." not in r.url]
-        if any(request.mocked for request in requests):
+        from ..audit.console_error import is_own_error
+        from ..audit.failed_request import is_own_failure
+
+        if any(request.mocked and not is_ignored(request, evidence) for request in in_window(evidence)):
             return  # We blocked a write, so any errors that follow are not the app's.
+
+        def is_its_work(record: Record, words: str) -> bool:
+            if record.cause and record.cause.caused and record.born <= evidence.since:
+                return record.attribution in (Attribution.ACTION, Attribution.RENEWING)
+            # What has no label is the control's if it is new: a navigation, the next page's load, a worker's request.
+            may_be = record.cause is None or record.born > evidence.since
+            return may_be and record.attribution.counts and words not in self._faults_of_the_view
+
         faults: list[tuple[AnomalyKind, str, Record]] = [
-            (AnomalyKind.FAILED_REQUEST, describe(request, evidence), request)
-            for request in requests
-            if is_own(request, None, evidence) and (request.ending is Ending.FAILED or (request.status or 0) >= 400)
+            (AnomalyKind.FAILED_REQUEST, words, request)
+            for request in in_window(evidence)
+            if is_own_failure(request, evidence) and is_its_work(request, words := describe(request, evidence))
         ]
-        errors = [log for log in evidence.logs if log.level == "error" and log.attribution.counts]
+        errors = [log for log in evidence.logs if is_own_error(log, evidence) and is_its_work(log, log.text)]
         mask = self._call.services.redactor.text
         faults += [(AnomalyKind.CONSOLE_ERROR, clip(mask(log.text).partition("\n")[0], 200), log) for log in errors]
         for kind in AnomalyKind:

@@ -11,13 +11,14 @@ from ..model.proof.events import Request
 from ..model.proof.evidence import Channel, Coverage, Evidence
 from ..model.proof.facts import Reading
 from ..model.proof.records import Attribution
-from ..model.proof.verdicts import Grade, Judgement, Reason, Tier
+from ..model.proof.verdicts import ContradictionKind, Grade, Judgement, Reason, Tier
 from ..predicates import Predicate
 from .asserting import claims_on
 from .contradictions import as_contradiction, find_contradictions, had_effect, predates_edit
 from .health import unfinished_reload
 from .questions import questions
 from .shape import cannot_fail, declares_nothing, reads_page
+from .unclaimed import mishaps
 from .writes import Objection, fault_of, judged_writes
 
 MOST_CONTRADICTIONS = 6
@@ -169,7 +170,12 @@ def _clauses(
     if predicate is None or declares_nothing(predicate):
         if not evidence.settled:
             yield Reason.UNSETTLED, "The page was still working at the deadline", None
-        yield from contradiction(Tier.ADVISORY, Reason.EVIDENCE_INCOMPLETE)
+        # Only time ties the server's log to the action, so it casts no doubt on it.
+        for clause in contradiction(Tier.ADVISORY, Reason.EVIDENCE_INCOMPLETE):
+            if clause[2] and clause[2].kind is not ContradictionKind.SERVER_ERROR:
+                yield clause
+        for mishap in mishaps(evidence):
+            yield Reason.EVIDENCE_INCOMPLETE, f"Nothing was declared, and the action met with {mishap.counter}", mishap
         yield Reason.NOTHING_DECLARED, "Nothing went wrong, but nothing was declared", None
     elif outcome.truth is None:
         yield Reason.INCONCLUSIVE, f"Could not tell: {outcome.said[0]}", None

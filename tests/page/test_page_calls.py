@@ -10,7 +10,15 @@ from reticle_cdp.browser.dom.probe import probe_of
 from reticle_cdp.devtools import Runtime
 
 SOURCE = Path(reticle_cdp.__file__).parent
-ISOLATED = {folder.name for folder in SOURCE.glob("page/js/*/")} - {"audit", "builtins", "main", "seed", "stores"}
+ISOLATED = {folder.name for folder in SOURCE.glob("page/js/*/")} - {
+    "audit",
+    "builtins",
+    "evaluate",
+    "main",
+    "seed",
+    "stores",
+    "worker",
+}
 FUNCTIONS = "function () { return Object.keys(this).filter((key) => typeof this[key] === 'function') }"
 
 

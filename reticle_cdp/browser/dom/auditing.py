@@ -22,7 +22,7 @@ from .probe import probe_of
 from .refs import Located
 
 AUDIT_SECONDS = 30.0
-AXE_SECONDS = 120.0
+AXE_SECONDS = 45.0
 
 
 class AuditCall(PageCall[P, R]):
@@ -79,13 +79,13 @@ async def survey(tab: Tab, scope: Scope, kinds: list[FindingKind]) -> Survey:
     return Survey(seen, any(reply.value.scoped for reply in swept.replies), gaps, swept.replies)
 
 
-async def violations(frames: Sequence[Reply[Any]], axe: str, seconds: float) -> list[Seen]:
+async def violations(frames: Sequence[Reply[Any]], axe: str) -> list[Seen]:
     """`axe` is the source of axe-core. It is run in the probe's world, where the app cannot see it."""
     found = []
     for reply in frames:
         if reply.setting["sight"] == VISIBLE:
             probe = await _with_axe(reply.document, axe)
-            found += [_seen(reply, one) for one in await _WCAG.within(min(seconds, AXE_SECONDS), probe, reply.setting)]
+            found += [_seen(reply, one) for one in await _WCAG.within(AXE_SECONDS, probe, reply.setting)]
     return found
 
 

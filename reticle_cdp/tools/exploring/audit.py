@@ -41,9 +41,8 @@ async def audit_page(call: Call, args: AuditArgs) -> Audited:
     evidence = (await check(call, None, since=None, wait_ms=SETTLE_MS)).evidence
     if obstacle := evidence.loss or evidence.obstacle:
         return Audited(Verified.UNKNOWN, f"{obstacle.rstrip('.')}.", [])
-    auditor = Auditor(call.tab, evidence.config, args.scope, args.widths, axe=axe)
-    auditor.patience, auditor.seconds = call.seconds(SPINNER_MS), call.time_left
-    audit = await auditor.run()
+    until = call.tab.journal.clock() + call.seconds(SPINNER_MS)
+    audit = await Auditor(call.tab, evidence.config, args.scope, args.widths, axe=axe, patient_until=until).run()
     shown = listed(audit.findings)
     elements = [Element(one.ref or "", "", "", True, [], source=one.source) for one in shown]
     await sources.add_to_elements(call, elements)

@@ -56,11 +56,11 @@ class UseCounter(Observer):
 
 @Operation("verify", "crawl", retired="crawl", drives=True, needs=Needs.MAYBE_TAB)
 async def crawl_page(call: Call, args: CrawlArgs) -> Crawled:
-    """Press each safe control of this page in a fresh context, holding back writes unless allowWrites."""
-    url, scope = call.app_url(), args.scope
+    """Press each safe control of this view in a hidden copy of the session, holding back writes unless allowWrites."""
+    scope = args.scope
     if scope and is_ref(scope):
         raise bad_arguments("A crawl runs in a fresh context, where a ref means nothing.", "Give `scope` as CSS.")
-    return await crawl(call, url, max_steps=args.max_steps, scope=scope, allow_writes=args.allow_writes)
+    return await crawl(call, max_steps=args.max_steps, scope=scope, allow_writes=args.allow_writes)
 
 
 @Operation("verify", "coverage", retired="coverage", drives=False, needs=Needs.PAGE)

@@ -6,7 +6,7 @@ const ON_DEMAND = /:(hover|focus-visible|focus-within|focus|active|target|checke
 
 /** Each rule that applies only on hover or focus, as the selector of what it would apply to. */
 function rulesOnDemand() {
-  /** @type {{selector: string, properties: string}[]} */
+  /** @type {{selector: string, properties: string[]}[]} */
   const found = [];
   /** @param {CSSStyleSheet | CSSGroupingRule | null} holder @param {string} outer */
   const read = (holder, outer) => {
@@ -15,12 +15,12 @@ function rulesOnDemand() {
         const whole = outer ? rule.selectorText.replaceAll("&", `:is(${outer})`) : rule.selectorText;
         // A selector for the absence of focus, as in `:not(:focus)`, tells of the same intent.
         const selector = whole.replace(/:not\(:(hover|focus[\w-]*)\)/g, ":hover").replace(ON_DEMAND, ":is(*)");
-        if (selector !== whole && rule.style.length) found.push({ selector, properties: [...rule.style].join() });
+        if (selector !== whole && rule.style.length) found.push({ selector, properties: [...rule.style] });
         if (rule.cssRules.length) read(/** @type {any} */ (rule), whole);
       } else if (rule instanceof CSSImportRule) read(rule.styleSheet, outer);
       else if (rule instanceof CSSGroupingRule) read(rule, outer);
       else if (rule instanceof CSSNestedDeclarations && outer.search(ON_DEMAND) >= 0) {
-        found.push({ selector: outer.replace(ON_DEMAND, ":is(*)"), properties: [...rule.style].join() });
+        found.push({ selector: outer.replace(ON_DEMAND, ":is(*)"), properties: [...rule.style] });
       }
     }
   };
@@ -39,14 +39,16 @@ function readableRules(holder) {
 
 /** @param {RegExp} properties */
 function selectorsChanging(properties) {
-  const selectors = once(rulesOnDemand).filter((rule) => properties.test(rule.properties)).map((rule) => rule.selector);
+  const selectors = once(rulesOnDemand).filter((rule) => rule.properties.some((name) => properties.test(name))).map((rule) => rule.selector);
   // `:is` forgives a selector that cannot match an element, such as a pseudo-element's.
   return `:is(${selectors.join()})`;
 }
 
 /** Whether hover or focus would change one of the properties. @param {Element} element @param {RegExp} properties */
 function changesOnDemand(element, properties) {
-  return is(element, oncePer(selectorsChanging, properties));
+  // A style sheet does not override what the element's own `style` says.
+  const isInline = element instanceof HTMLElement && [...element.style].some((name) => properties.test(name));
+  return !isInline && is(element, oncePer(selectorsChanging, properties));
 }
 
 /** Whether these elements, from the content out to the box that clips it, slide as a carousel or a map does. @param {Element[]} line */

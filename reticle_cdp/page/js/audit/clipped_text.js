@@ -1,5 +1,7 @@
 // Text of which a part shows, and a part is cut off where no scrolling brings it back.
 
+const UNFOLDING = /^(overflow|white-space|text-wrap|(max-)?(width|height))/;
+
 observers["clipped-text"] = function* () {
   for (const { node, element, lines } of once(scene).runs) {
     const cut = cutOf(element, lines);
@@ -11,7 +13,7 @@ observers["clipped-text"] = function* () {
       ems: Math.min(1, Math.floor((lost / parseFloat(styleOf(element).fontSize)) * 10) / 10),
       slides: slides([element, ...line]) || line.some((one) => isChanging(one, MOVES)),
       isFolded: owner !== null && ((axis === 1 && isFolded(owner)) || styleOf(owner).maskImage !== "none" || oncePer(isScrolledByScript, owner)),
-      isRevealed: owner !== null && changesOnDemand(owner, /overflow|white-space|text-wrap|width|height/),
+      isRevealed: owner !== null && changesOnDemand(owner, UNFOLDING),
       isOrnament: !isExposed(element) || (owner !== null && Math.min(boxOf(owner).width, boxOf(owner).height) <= SLIVER),
     };
     yield [element, facts, () => ({ text: clip(tidy(node.data), 60), clippedBy: owner ? tagOf(owner) : null })];
@@ -27,7 +29,8 @@ function cutOf(element, lines) {
       const { from, to, travel } = clip.edges[axis];
       const lost = Math.max(from - start, end - to);
       if (lost <= 1 && !(clip.owner && isScroller(clip.owner))) continue;
-      if (clip.intricate || travel?.().some((room) => room > 0) || end <= from || start >= to) break;
+      const isOutside = (end <= from || start >= to) && clip.owner !== element;
+      if (clip.intricate || isOutside || travel?.().some((room) => room > 0)) break;
       if (lost > 1) return { owner: clip.owner, axis, lost };
     }
   }

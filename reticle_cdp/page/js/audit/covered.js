@@ -2,12 +2,13 @@
 
 const POPUP = "dialog, [popover], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip], [role=alert], [role=status]";
 const POPUP_NAME = /modal|dialog|drop-?down|pop-?(up|over|per)|tooltip|toast|snackbar|drawer|off-?canvas|menu|suggest|autocomplete|picker|lightbox/i;
+const RESTACKING = /^(z-index|display|visibility|pointer-events)$/;
 
 observers.covered = function* () {
   /** @type {(likeness: string, test: () => {cover: Element, layer: string} | null) => {cover: Element} | null} */
   const sample = sampler();
   for (const { element, box } of once(scene).controls) {
-    if (!hasArea(box)) continue;
+    if (box.width <= SLIVER || box.height <= SLIVER) continue;
     const lines = element.getClientRects();
     const part = partInScroller(oncePer(clipsAround, element), lines.length > 1 ? lines[0] : box).part;
     if (!part) continue;
@@ -66,11 +67,11 @@ function factsOfCover(cover, control) {
   return {
     cover: mentionCover(cover, control),
     inPopup: above.some((one) => is(one, POPUP)) || (hasContent && (above.some((one) => isPlaced(one) && isCalled(one, POPUP_NAME)) || selectAll("[aria-expanded=true]").some(isOpener))),
-    isBackdrop: isBackdrop(layer, control),
+    isBackdrop: isBackdrop(layer, control) || isSignedVeil(layer),
     isLoading: above.some((one) => isCalled(one, WAITING) || is(one, "[aria-busy=true]")) || layer.querySelector("[role=progressbar], [class*=spin]") !== null,
     isOwnPart: Boolean(isSameLink) || (is(cover, FORM_FIELD) && oncePer(opacityOf, cover) < LEAST_OPACITY) || (is(control, FORM_FIELD) && isDecoration(cover, control) && (hasContent || !is(control, "[type=text], :not([type])"))),
     isStacked: (isTwin && shareWithin(boxOf(bottom), boxOf(top)) > 0.8) || (isTwin && boxOf(bottom).width < 80) || below.some((one) => isCalled(one, CAROUSEL)),
-    isRevealed: [...above, ...below].some((one) => changesOnDemand(one, /z-index|display|visibility|pointer-events/)),
+    isRevealed: [...above, ...below].some((one) => changesOnDemand(one, RESTACKING)),
   };
 }
 
@@ -84,4 +85,10 @@ function isBackdrop(layer, control) {
   const points = steps.flatMap((x) => steps.map((y) => ({ x: x * width, y: y * height })));
   const isOver = (/** @type {Element | null} */ hit) => hit && !holds(hit, layer) && WORDY.test(hit.textContent ?? "");
   return WORDY.test(layer.textContent ?? "") || points.some((point) => hasPoint(boxOf(layer), point) && isOver(hitAt(point)));
+}
+
+/** A tint across a whole part of the page, with an icon or words on it that say why. @param {Element} layer */
+function isSignedVeil(layer) {
+  const [tint, part] = [alphaOf(styleOf(layer).backgroundColor), flatParent(layer)];
+  return tint >= LEAST_OPACITY && tint < 1 && layer.childElementCount > 0 && part !== null && shareWithin(boxOf(part), boxOf(layer)) > 0.9;
 }

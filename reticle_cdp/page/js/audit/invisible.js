@@ -1,7 +1,7 @@
 // Controls that are in reach and take clicks, but paint nothing.
 
-const APPEARANCE = /opacity|filter/;
-const COLOURING = /(^|,)(color|-webkit-text-fill-color)/;
+const APPEARANCE = /^(opacity|filter)$/;
+const COLOURING = /^(color|-webkit-text-fill-color)$/;
 
 observers.invisible = function* () {
   for (const { element, box } of once(scene).controls) {
@@ -26,8 +26,10 @@ observers.invisible = function* () {
 
 /** Whether an opaque control has no ink, fill, outline or picture. @param {Element} control */
 function paintsNothing(control) {
-  if (control.childElementCount || shadowOf(control) || is(control, FORM_FIELD)) return false;
-  if (control.textContent?.trim()) return isBlankText(control);
+  if (shadowOf(control) || is(control, FORM_FIELD)) return false;
+  const paints = (/** @type {Element} */ part) => is(part, PICTURE) || hasInk(part) || hasBackground(part);
+  if (control.textContent?.trim()) return isBlankText(control) && ![...control.querySelectorAll("*")].some(paints);
+  if (control.childElementCount) return false;
   const { borderWidth, borderColor, boxShadow } = styleOf(control);
   const outlined = (borderWidth !== "0px" && !isClear(borderColor)) || boxShadow !== "none";
   return is(control, "button") && !outlined && !hasBackground(control) && !pseudoStyles(control).length;

@@ -20,7 +20,11 @@ observers.overflow = function* () {
   for (const { element, box } of elements) consider(element, box, clipsAround);
   for (const { element, lines } of runs) for (const line of lines) consider(element, line, clipsWithin);
   const root = document.scrollingElement ?? document.documentElement;
-  // What is left is a pseudo-element or a margin, which has no box to ask for.
+  // What is left is a pseudo-element or a margin, which has no box. The innermost element that it overflows is named.
+  for (const { element, box } of worst ? [] : elements.toReversed()) {
+    const reach = element.scrollWidth;
+    if (element !== root && !isClippingBox(element)) consider(element, new DOMRect(leftwards ? box.right - reach : box.left, box.top, reach, box.height), clipsAround);
+  }
   if (!scopeElements(frame.scopes[0])) worst ??= { element: document.body ?? root, excess: root.scrollWidth - width };
   if (worst) yield [worst.element, { excess: Math.min(worst.excess, root.scrollWidth - width) }];
 };

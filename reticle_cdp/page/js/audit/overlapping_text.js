@@ -18,7 +18,7 @@ observers["overlapping-text"] = function* () {
   for (const band of inks.bands.values()) {
     for (const [index, upper] of band.entries()) {
       for (const lower of band.slice(Math.max(0, index - MOST_NEIGHBOURS), index)) {
-        if (lower.run === upper.run || lower.scroller !== upper.scroller || !shareWithin(lower.box, upper.box) || reported.has(upper.run)) continue;
+        if (lower.scroller !== upper.scroller || !shareWithin(lower.box, upper.box) || reported.has(upper.run)) continue;
         const [one, other] = [upper.run, lower.run];
         const [left, right] = [Math.max(lower.box.left, upper.box.left), Math.min(lower.box.right, upper.box.right)];
         const [top, bottom] = [Math.max(lower.box.top, upper.box.top), Math.min(lower.box.bottom, upper.box.bottom)];
@@ -30,7 +30,7 @@ observers["overlapping-text"] = function* () {
         const facts = {
           depth: Math.floor(((bottom - top) / small) * 4) / 4,
           sizeRatio: Math.round(large / small),
-          isEcho: fold(one.node.data) === fold(other.node.data),
+          isEcho: one !== other && fold(one.node.data) === fold(other.node.data),
           isOrnament: [one, other].some(({ element }) => isOrnament(element)),
         };
         yield [one.element, facts, () => ({ texts: [one, other].map((run) => clip(tidy(run.node.data), 40)) })];

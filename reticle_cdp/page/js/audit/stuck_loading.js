@@ -30,8 +30,22 @@ observers["stuck-loading"] = function* () {
     const sign = signs.get(element);
     if (!sign || !isVisible(element) || flatClosest(flatParent(element), (holder) => signs.has(holder) && isVisible(holder))) continue;
     // The end of an endless list loads more when a person scrolls to it.
-    const isSentinel = !isInViewport(element) && !element.nextElementSibling;
-    const isSpecimen = flatClosest(element, (holder) => isCalled(holder, /example|demo|preview|specimen/i)) !== null;
+    const isSentinel = sign !== "busy" && !isInViewport(element) && endsAList(element);
+    const isSpecimen = once(isAboutSpinners) || flatClosest(element, (holder) => isCalled(holder, /\b(example|demo|specimen)s?\b/i)) !== null;
     yield [element, { sign, isSentinel, isSpecimen }];
   }
 };
+
+/** A gallery of components says so in a title. */
+function isAboutSpinners() {
+  const titles = [document.title, ...selectAll("h1, h2, h3, h4").map((heading) => heading.textContent ?? "")];
+  return titles.some((title) => /\b(spinner|loader|skeleton|placeholder|progress bar|loading state)s?\b/i.test(title));
+}
+
+/** Whether it comes last, after a list or as its last item. @param {Element} indicator */
+function endsAList(indicator) {
+  const holdsMore = (/** @type {Element} */ one) => one.previousElementSibling || [...(one.parentNode?.childNodes ?? [])].some((node) => node instanceof Text && node.data.trim());
+  const last = flatClosest(indicator, (one) => one.nextElementSibling || holdsMore(one));
+  const before = last && !last.nextElementSibling && last.previousElementSibling;
+  return Boolean(before && (is(before, ":nth-child(n + 5)") || before.querySelector(":scope > :nth-child(5), tr:nth-child(5)")));
+}

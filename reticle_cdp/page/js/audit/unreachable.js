@@ -1,6 +1,6 @@
 // Controls that are rendered, but of no size or where no scrolling brings them into sight.
 
-const PLACEMENT = /transform|translate|scale|left|right|top|bottom|inset|clip|width|height|position|margin|overflow/;
+const PLACEMENT = /^(transform|translate|scale|left|right|top|bottom|clip|clip-path|(max-)?width|(max-)?height|position|inset-.*|margin-.*)$/;
 /** A wrapper that is no taller than this holds a control or a few, and is not a part of the page of its own. */
 const TALLEST_WRAPPER = 80;
 
@@ -22,9 +22,7 @@ observers.unreachable = function* () {
       isField: is(element, FORM_FIELD),
       isEmpty: !WORDY.test(element.textContent ?? "") && !element.firstElementChild && !is(element, "input, select, textarea"),
       isUnfocusable: element.getAttribute("tabindex") === "-1" || isDisabled(element),
-      isForScreenReaders:
-        wrapped.some((one) => isCalled(one, FOR_SCREEN_READERS) || isPinhole(one)) ||
-        (!below && !owner && box.right + box.bottom < box.width + box.height + innerWidth && is(element, "a[href^='#'], input") && (box.right <= 0 || box.bottom <= 0)),
+      isForScreenReaders: wrapped.some((one) => isCalled(one, FOR_SCREEN_READERS) || isPinhole(one)) || (!owner && !below && isKeptOffscreen(element, box)),
       isRevealed: wrapped.some((one) => changesOnDemand(one, PLACEMENT) && (one !== element || isPlaced(one))),
       isPutAway: wrapped.some((one) => isPutAway(one, element)) || (owner !== null && below && isFolded(owner)),
       slides: clip !== null && slides(owner ? line : lineage(element)),
@@ -48,6 +46,11 @@ function holderOf(control) {
 /** @param {Element} element */
 function isPlaced(element) {
   return /absolute|fixed/.test(oncePer(positionOf, element)) || isTransformed(element);
+}
+
+/** Skip links, traps for spam and the inputs behind widgets are put above or before the page. @param {Element} control @param {DOMRect} box */
+function isKeptOffscreen(control, box) {
+  return (box.right <= 0 || box.bottom <= 0) && is(control, "a[href^='#']:not([href='#'], [role]), input");
 }
 
 /** The usual way to leave something to screen readers. @param {Element} element */

@@ -2,6 +2,8 @@
 
 const PICTURE = "img, svg, canvas, video, iframe, object, embed";
 const COLOURS = /\b(?:rgba?|color|(?:ok)?l(?:ab|ch))\([^()]*\)/g;
+/** A group that is fainter than this, with its background, is lost in what is behind it. */
+const FAINTEST_GROUP = 0.25;
 
 /** @typedef {number[][]} Layer The colours that it may have at the text: one, or the stops of a gradient. */
 
@@ -9,7 +11,9 @@ observers.unreadable = function* () {
   /** @type {(likeness: string, test: () => Backing | null) => Backing | null} */
   const sample = sampler();
   for (const { element, text, line, isShown } of writings()) {
-    const point = centreOf(line);
+    const { part } = partInScroller(oncePer(isField(element) ? clipsAround : clipsWithin, element), line);
+    if (!part) continue;
+    const point = centreOf(part);
     const strangers = strangersAt(element, point).filter((one) => oncePer(fillOf, one)?.length !== 0 && isVisible(one));
     const isUnder = (/** @type {Element} */ one) => one === document.body || one === document.documentElement || hasPoint(boxOf(one), point);
     const measure = () => {
@@ -18,10 +22,17 @@ observers.unreadable = function* () {
       return stack.includes(element) && strangers.every((one) => stack.includes(one)) ? backingOf(element, stack.slice(stack.indexOf(element))) : null;
     };
     const backing = strangers.length ? sample([likenessOf(element), styleOf(element).color, ...strangers.map((one) => oncePer(fillOf, one))].join(), measure) : backingOf(element, lineage(element).filter(isUnder));
-    if (!backing || !isShown()) continue;
-    yield [element, backing, () => ({ text: clip(tidy(text()), 60), isDisabled: isInactive(element), hasEffects: hasEffects(element, line) })];
+    if (!backing || isPlainlyLegible(backing) || !isShown()) continue;
+    yield [element, backing, () => ({ text: clip(tidy(text()), 60), isDisabled: isInactive(element), hasEffects: hasEffects(element, part) })];
   }
 };
+
+/** A rough test, which spares nearly every text the costly ones. The judge works out the real contrast. @param {Backing} backing */
+function isPlainlyLegible({ ink, fade, layers }) {
+  const light = (/** @type {number[]} */ [red, green, blue]) => [0.21, 0.72, 0.07].reduce((sum, share, part) => sum + share * ([red, green, blue][part] / 255) ** 2.2, 0.05);
+  const isApart = (/** @type {number[]} */ stop) => stop[3] < 0.15 || Math.abs(Math.log2(light(stop) / light(ink))) > 1.5;
+  return ink[3] * fade >= 0.7 && layers.flat().every(isApart);
+}
 
 /** The page's texts, and what has been typed in its fields. */
 function* writings() {
@@ -44,7 +55,7 @@ function fillOf(element) {
 }
 
 /**
- * @typedef {{ink: number[], layers: Layer[]}} Backing The layers run from the top down to an opaque one.
+ * @typedef {{ink: number[], fade: number, layers: Layer[]}} Backing `fade` is the text's opacity. The layers run from the top down to an opaque one.
  * @param {Element} element @param {Element[]} stack from the element downwards @returns {Backing | null} null over a picture
  */
 function backingOf(element, stack) {
@@ -54,7 +65,7 @@ function backingOf(element, stack) {
   const finish = (ground) => {
     const faded = (/** @type {number[]} */ [red, green, blue, alpha], /** @type {number} */ opacity) => [red, green, blue, alpha * Math.min(1, opacity / ground)];
     const ink = oncePer(rgbaOf, styleOf(element).webkitTextFillColor);
-    return ink && ground ? { ink: faded(ink, oncePer(opacityOf, element)), layers: layers.map(([layer, opacity]) => layer.map((stop) => faded(stop, opacity))) } : null;
+    return ink && ground ? { ink, fade: Math.min(1, oncePer(opacityOf, element) / ground), layers: layers.map(([layer, opacity]) => layer.map((stop) => faded(stop, opacity))) } : null;
   };
   for (const one of stack) {
     const fill = oncePer(fillOf, one);
@@ -62,7 +73,7 @@ function backingOf(element, stack) {
     for (const layer of fill) {
       const opacity = oncePer(opacityOf, one);
       layers.push([layer, opacity]);
-      if (layer.every((stop) => stop[3] === 1) && (opacity === 1 || holds(one, element))) return finish(opacity);
+      if (layer.every((stop) => stop[3] === 1) && (opacity === 1 || (opacity >= FAINTEST_GROUP && holds(one, element)))) return finish(opacity);
     }
   }
   // A frame with no background of its own shows its parent's.
@@ -92,7 +103,8 @@ function hasEffects(element, line) {
     const painted = style.backgroundImage !== "none" || !isClear(style.backgroundColor) || parseFloat(style.borderTopWidth) > line.height / 2;
     return painted && /absolute|fixed/.test(style.position) && !(parseFloat(style.height) < line.height / 2 || parseFloat(style.width) < line.width / 2);
   };
-  const around = new Set([...lineage(element), ...strangersAt(element, centreOf(line))]);
+  // A hit test also finds an element whose pseudo-element reaches out to here.
+  const around = new Set([...lineage(element), ...strangersAt(element, centreOf(line)), ...stackAt(element, centreOf(line))]);
   return [...around].some((one) => {
     const { mixBlendMode, filter, backdropFilter, boxShadow, borderImageSource } = styleOf(one);
     const isInset = [...boxShadow.matchAll(/([\d.]+)px inset/g)].some(([, spread]) => Number(spread) > SLIVER);
