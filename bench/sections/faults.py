@@ -13,8 +13,8 @@ from ..measuring import count_tokens, in_turn, require, scaled, timed
 ROUNDS, MOST_TOKENS = 15, 150
 REPLAY = "A plain replay"
 METHOD = """A form is loaded and filled in, and its Save button sends one POST and handles each failure. Ours is that
-click with `faults: true`: three trials and the real action. The replay is one `POST /verify` of a flow that loads, fills
-and clicks, in a fresh context. The first round is left out. Tokens are those that `faults` adds to the answer."""
+click with `faults: true`: three trials and the real action. The replay is one `POST /verify` of a flow that loads,
+fills and clicks, in a fresh context. The first round is left out. Tokens are those that `faults` adds to the answer."""
 _TITLE, _TYPED = {"label": "Title"}, {"value": "Groceries"}
 _CLICK = {"target": SAVE_BUTTON, "action": "click", "until": save_claim("Saved.")}
 _STEPS = [
@@ -26,7 +26,11 @@ _STEPS = [
 
 async def measure(scale: float) -> dict:
     samples, answer = {US: [], REPLAY: []}, {}
-    async with serving(bench_app()) as origin, chromium(origin + "/form.html") as endpoint, dispatcher(endpoint) as ours:
+    async with (
+        serving(bench_app()) as origin,
+        chromium(origin + "/form.html") as endpoint,
+        dispatcher(endpoint) as ours,
+    ):
         flow = {"version": 3, "name": "save", "startPath": "/form.html", "steps": _STEPS}
 
         async def replay():
@@ -56,6 +60,8 @@ def present(figures: dict) -> Findings:
         [[(f"{len(ms[US])} runs each", *TIMING_HEADER), *((name, *timing(ms, name)) for name in ms)]],
         [
             within("The fault trials of one write", medians(ms), [REPLAY], 4),
-            Target("Tokens that three handled trials add", str(tokens), f"at most {MOST_TOKENS}", tokens <= MOST_TOKENS),
+            Target(
+                "Tokens that three handled trials add", str(tokens), f"at most {MOST_TOKENS}", tokens <= MOST_TOKENS
+            ),
         ],
     )

@@ -1,4 +1,4 @@
-"""One healthy checkout, then three that look the same on screen, each with its real verdict."""
+"""One healthy checkout, then four that look the same on screen, each with its real verdict."""
 
 import asyncio
 import runpy
@@ -35,11 +35,13 @@ class Scene:
     variant: str
     title: str
     right: str
+    faults: bool = False
 
 
 SCENES = (
     Scene(HEALTHY, "A healthy checkout", "yes"),
     *(Scene(name, BUGS[name].story, "no") for name in (CRASHING, "double-submit", "swallowed-error")),
+    Scene("status-never-checked", "A checkout that works, tried with faults: true", "no", faults=True),
 )
 
 
@@ -59,7 +61,7 @@ async def give_tour(settings: Settings, console: Console) -> bool:
                 wrong += result.get("verified") != scene.right
                 console.print(_scene_table(scene, result, seconds), "")
                 await asyncio.sleep(READING_SECONDS * settings.headed)
-            await reticle.call("reticle_session", {"action": "end", "summary": "one healthy checkout, three bugs"})
+            await reticle.call("reticle_session", {"action": "end", "summary": "one healthy checkout, four bugs"})
             await asyncio.sleep(READING_SECONDS * settings.headed)
     if wrong:
         console.print(f"{wrong} of {len(SCENES)} verdicts were not the right ones.", style="bold red")
@@ -98,9 +100,8 @@ async def _play(reticle: Dispatcher, origin: str, scene: Scene, headed: bool) ->
     )
     await _narrate(reticle, f"{scene.title}. I expect one successful POST, a confirmation and no error.", headed)
     began = time.perf_counter()
-    result = await reticle.call(
-        "reticle_act_and_wait", CHECKOUT.action | {"until": CHECKOUT.until, "timeout_ms": TIMEOUT_MS}
-    )
+    proving = {"until": CHECKOUT.until, "faults": scene.faults, "timeout_ms": TIMEOUT_MS}
+    result = await reticle.call("reticle_act_and_wait", CHECKOUT.action | proving)
     return result, time.perf_counter() - began
 
 
@@ -108,6 +109,10 @@ async def _narrate(reticle: Dispatcher, text: str, headed: bool) -> None:
     if headed:
         await reticle.call("reticle_session", {"action": "narrate", "text": text})
         await asyncio.sleep(READING_SECONDS)
+
+
+def _trial_line(trial: Json) -> str:
+    return f"{trial['fault']}: {trial['outcome']}" + (f', with "{trial["notice"]}"' if "notice" in trial else "")
 
 
 def _scene_table(scene: Scene, result: Json, seconds: float) -> Table:
@@ -123,6 +128,7 @@ def _scene_table(scene: Scene, result: Json, seconds: float) -> Table:
     rows = {
         "because": [result.get("because", "The session was stopped from the panel.")],
         "network": summary.get("requests", []),
+        "faults": list(map(_trial_line, result.get("faults", []))),
         "console": summary.get("consoleErrors", []),
         "server": [error["text"] for error in summary.get("serverErrors", [])],
         "source": [result["source"]] if "source" in result else [],

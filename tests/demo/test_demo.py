@@ -25,13 +25,15 @@ def demo(folder, *options, **env):
 def test_the_demo_prints_each_verdict_with_its_evidence_and_leaves_nothing(project):
     done = demo(project, PYTHONIOENCODING="ascii", COLUMNS="200")
     assert (done.returncode, done.stderr) == (0, "")
-    assert re.findall(r"^ +(yes|no)  A ", done.stdout, re.MULTILINE) == ["yes", "no", "no", "no"]
+    assert re.findall(r"^ +(yes|no)  A ", done.stdout, re.MULTILINE) == ["yes", "no", "no", "no", "no"]
     for evidence in (
         "POST /api/orders 200",
         "POST /api/orders 500",
         "no column named total",
         "orders.py:10",
         "Points were not awarded",
+        "server-error: false-success",
+        "offline: handled",
     ):
         assert evidence in done.stdout
     assert done.stdout.isascii()

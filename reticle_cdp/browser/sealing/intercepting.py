@@ -1,29 +1,22 @@
 """Puts each request that a tab's scripts and forms send to a policy, ahead of the app's service worker if asked."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
 
 from ... import protocols
 from ...cdp.connection import Session, may_go_unawaited
-from ...devtools import Fetch, Runtime
-from ...model.proof.events import Request
+from ...devtools import Fetch, Network
+from ...model.proof.events import WRITE_METHODS, Request
 from ...model.support.hosts import endpoint_of
-from ..overrides.active import Replies
+from ..overrides.active import acknowledged
 from ..overrides.interception import ANNOUNCEMENT_SECONDS, Paused
+from ..overrides.service_workers import divert
 from ..tab import Tab
 from .proxy import SAFE_METHODS
 
 # No other kind of request can carry a body, and a development server sends hundreds of scripts.
 _KINDS = ("Document", "XHR", "Fetch", "Ping", "CSPViolationReport", "Other")
-# It runs before the worker's own script, so its listener is the first. A request that no listener answers goes to the
-# network, and is paused there.
-_STEP_ASIDE = """addEventListener("fetch", (event) => {
-  const { method, url } = event.request, skipped = self[Symbol.for("reticle-cdp")];
-  if (skipped && (method !== "GET" || skipped.includes(url.split(/[?#]/)[0]))) event.stopImmediatePropagation();
-})"""
 
 
 @dataclass(eq=False)
@@ -63,7 +56,7 @@ class Interceptor:
 
     def __init__(self, tab: Tab, policy: Policy) -> None:
         self._tab, self.policy = tab, policy
-        self._skipped: list[str] | None = None
+        self._diverting = False
         self._deciding: set[asyncio.Task[None]] = set()
 
     @property
@@ -75,26 +68,20 @@ class Interceptor:
         self._tab.on_session.append(self._prepare)
         await self._enable(self._tab.session)
 
-    def go_ahead_of_service_worker(self, *requests: Request) -> Replies:
+    async def go_ahead_of_service_worker(self, *requests: Request) -> None:
         """From here on the app's service worker sees neither these requests nor any write."""
-        self._skipped = [endpoint_of(request.url) for request in requests if request.method == "GET"]
-        return [self._tell(session) for session in self._tab.sessions if self._is_service(session)]
-
-    def _is_service(self, session: Session) -> bool:
-        return (worker := self._tab.recorder.workers.get(session)) is not None and worker.is_service
+        reads = [("GET", endpoint_of(request.url)) for request in requests if request.method == "GET"]
+        self._diverting = True
+        # The worker diverts only the requests of a tab whose cache is off.
+        await acknowledged(map(_without_cache, self._tab.sessions))
+        await divert(self._tab, [*((method, "") for method in WRITE_METHODS), *reads])
 
     def _prepare(self, session: Session) -> None:
-        if self._is_service(session):
-            session.send(Runtime.Evaluate(expression=_STEP_ASIDE))
-            self._tell(session)
+        if self._diverting:
+            _without_cache(session)
         # A dedicated worker has no Fetch domain: its requests pause on its page.
-        if self._is_service(session) or session not in self._tab.recorder.workers:
+        if (worker := self._tab.recorder.workers.get(session)) is None or worker.is_service:
             self._enable(session)
-
-    def _tell(self, worker: Session) -> "asyncio.Future[Any]":
-        return worker.send(
-            Runtime.Evaluate(expression=f'self[Symbol.for("reticle-cdp")] = {json.dumps(self._skipped)}')
-        )
 
     def _enable(self, session: Session) -> Awaitable[None]:
         return session.send(Fetch.Enable(patterns=[Fetch.RequestPattern(resource_type=kind) for kind in _KINDS]))
@@ -119,3 +106,7 @@ class Interceptor:
             # The browser reports that a request is paused, and the page that it is being sent, in either order.
             await tab.until(lambda: tab.journal.ledger.get(event.network_id or ""), ANNOUNCEMENT_SECONDS)
         return await self.policy(Intercepted(paused, paused.request(), tab.journal.ledger.get(event.network_id or "")))
+
+
+def _without_cache(session: Session) -> Awaitable[None]:
+    return session.send(Network.SetCacheDisabled(cache_disabled=True))

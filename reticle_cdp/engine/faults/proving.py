@@ -78,7 +78,9 @@ async def prove_with_trials(call: Call, args: ActAndWaitArgs) -> Proof:
         with suppress(CdpError, ReticleError):  # The trials are then judged with no screen of success.
             screens.append((await read_screen(tab, control)).screen)
 
-    proof = await prove(call, args, args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable)
+    proof = await prove(
+        call, args, args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable, before_reload=look
+    )
     if tried and len(screens) == 1:
         await look()
     sent = [request for request in in_window(proof.evidence) if is_triable(subject, request, named)]

@@ -13,7 +13,6 @@ from ...actions.core.registry import Gesture
 from ...browser.dom.refs import Located
 from ...browser.dom.screens import read_screen
 from ...browser.frame import Document
-from ...browser.overrides.active import acknowledged
 from ...browser.screenshots import capture
 from ...browser.sealing.intercepting import Intercepted
 from ...browser.sealing.replies import shape_of
@@ -104,7 +103,7 @@ class Run:
             return picked
 
         self.seal.takes = takes
-        await acknowledged(self.seal.interceptor.go_ahead_of_service_worker(*reads))
+        await self.seal.interceptor.go_ahead_of_service_worker(*reads)
 
     async def begin(self, gesture: Gesture | None = None) -> None:
         """Do the action, or `gesture` in its place, or load the page."""

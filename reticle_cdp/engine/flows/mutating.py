@@ -67,11 +67,11 @@ async def _fail(
     failed: list[Intercepted] = []
     assert evidence is not None
 
-    def before_step(index: int) -> None:
+    async def before_step(index: int) -> None:
         nonlocal armed
         if index == step.index:
             armed = True
-            interceptor.go_ahead_of_service_worker(*writes)
+            await interceptor.go_ahead_of_service_worker(*writes)
 
     async def policy(one: Intercepted) -> None:
         if armed and shape_of(one.request) in shapes and is_write(one.request, evidence):

@@ -1,7 +1,7 @@
 """Replays one flow in one tab. Each step goes through the dispatch, and so is judged as a live action is."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from io import BytesIO
@@ -35,6 +35,7 @@ from ..control.controllers import PanelControllers
 from ..faults.proof import TriedProof
 from ..loading import load
 from ..proving.actions import check
+from ..proving.explaining import of_failed_load
 from ..proving.proof import Proof
 from .late_work import finish_late_work
 from .outcome import Replay, StepOutcome
@@ -61,7 +62,7 @@ class ReplayOptions:
     """For each load, and each step that gives none of its own."""
     contradictions: bool = True
     screenshot: bool = False
-    before_step: Callable[[int], None] | None = None
+    before_step: Callable[[int], Awaitable[None]] | None = None
     faults: list[Fault] = field(default_factory=list)
     """Each step is first tried under these. That takes `contexts_for_trials` beside the flow's own."""
 
@@ -122,7 +123,7 @@ class _Player:
         going = True
         for index, step in enumerate(flow.steps):
             if self._options.before_step:
-                self._options.before_step(index)
+                await self._options.before_step(index)
             if not (going := await self._play(index, describe_step(step), step)):
                 break
         if going and flow.success:
@@ -149,6 +150,7 @@ class _Player:
         self._status = await load(self._call, where, self._options.timeout_ms, afresh=not self._cursors)
         if (self._status or 0) >= 400 and (claims := self._flow.claims) and all(map(holds_only_absences, claims)):
             fault = f"The page answered {self._status}, and the flow claims only absences, which an error page meets."
+            fault += (await of_failed_load(self._call)).cause
             raise ReticleError(Code.NAVIGATION_FAILED, fault, "Mend the page, or the flow's address for it.")
 
     async def _success_holds_already(self) -> bool:
@@ -193,7 +195,8 @@ class _Player:
             outcome.because, outcome.advice = f"The app did not build: {build_error}", error.recovery
             outcome.source = await sources.of_build_error(self._call, build_error)
         elif (self._status or 0) >= 400:
-            outcome.because = f"The page answered {self._status}, and lacks the control."
+            cause, outcome.evidence, outcome.source = await of_failed_load(self._call)
+            outcome.because = f"The page answered {self._status}, and lacks the control.{cause}"
             outcome.advice = "Mend the page, or the flow's startPath."
         elif step.anchor is None or isinstance(step.anchor, SignalAnchor):
             outcome.drift = True

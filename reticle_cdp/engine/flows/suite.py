@@ -114,7 +114,11 @@ async def _run_flow(call: Call, entry: Entry, options: ReplayOptions) -> Replay:
     try:
         async with fresh_tab(call) as tab:
             coverage = Coverage(tab) if entry.saved else None
-            before_step = (lambda _: coverage.take()) if coverage else None
+
+            async def before_step(index: int) -> None:
+                if coverage:
+                    coverage.take()
+
             result = await replay(call, tab, flow, dataclasses.replace(options, before_step=before_step))
             if coverage and result.status is ReplayStatus.OK:
                 await coverage.keep(call.workspace, flow)

@@ -32,7 +32,9 @@ async def arriving(sent, *, socket=False, intercepted=True, sealed=True):
         proxy.sealed = sealed
         port = int(re.findall(r":(\d+)", proxy.rules)[-1 if socket else 0])
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
-        writer.write(b"\x05\x01\x00\x05\x01\x00\x03\x08app.test" + server.sockets[0].getsockname()[1].to_bytes(2) + sent)
+        writer.write(
+            b"\x05\x01\x00\x05\x01\x00\x03\x08app.test" + server.sockets[0].getsockname()[1].to_bytes(2) + sent
+        )
         writer.write_eof()
         await reader.read()
         writer.close()

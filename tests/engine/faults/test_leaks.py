@@ -10,6 +10,7 @@ from websockets.sync.server import serve
 
 from reticle_cdp.engine.returning import return_to, standing_of
 from reticle_cdp.model.daemon.settings import Caller
+from tests.engine.flows.making import contexts
 from tests.support.waiting import eventually
 
 from .pages import ADDED, SENT, open_form
@@ -43,10 +44,6 @@ def socket_server():
         server.heard = []
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
-
-
-def contexts(person):
-    return person.send("Target.getBrowserContexts")["browserContextIds"]
 
 
 def test_no_sender_gets_a_write_out_nor_does_the_closing_page(reticle, site, person, socket_server):
