@@ -9,6 +9,8 @@ from msgspec.structs import replace
 
 from .page.actions import Dialog
 
+LONGEST_QUOTE = 80
+
 
 class Kind(StrEnum):
     ALERT = "alert"
@@ -42,6 +44,8 @@ class Screen(Struct, frozen=True, kw_only=True):
     """A development server's error overlay is up."""
     at: float = 0
     """The seconds of the page's own time that had been skipped since the action."""
+    loading: bool = False
+    """A real reply was still to come."""
     failures: int = 0
     """How many requests had been failed by then."""
 

@@ -29,6 +29,7 @@ def of_write(*screens, waiting=("Adding…", TYPED), success=("Added Ivy as #7 a
         success=success and take(screen(*success, failures=0)),
         values=frozenset({"ivy", "7"}),
         typed=(TYPED.text,),
+        claimed=("Added",),
     )
     return under_failure(take(*screens), refs)
 
@@ -48,6 +49,12 @@ WRITES = {
     "success, and later something that success may show too": (
         [screen("Added Ivy as #8 at"), screen("All plants", at=3)],
         "untried",
+    ),
+    "success, beside a list that lacks the new row": ([screen("Added Ivy as #8 at", "No plants yet")], "untried"),
+    "success, beside an alert": ([screen("Added Ivy as #8 at", Mark(Kind.ALERT, "No luck"), TYPED)], "handled"),
+    "success, by way of a reload of the list": (
+        [screen("Loading", loading=True), screen("Added Ivy as #8 at")],
+        "false-success",
     ),
     "nothing": ([screen(TYPED)], "silent-failure"),
     "only debris and a number": ([screen("undefined", "500", TYPED)], "silent-failure"),

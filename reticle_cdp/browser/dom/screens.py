@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ...model.screens import Kind, Mark, Screen
+from ...capture.redact import Redactor
+from ...model.screens import LONGEST_QUOTE, Kind, Mark, Screen
 from ...model.support.hosts import path_of
 from ...model.wire import Json
 from ...page.bridge import PageCall
@@ -31,11 +32,16 @@ class Sight:
     size: tuple[int, int]
 
 
-async def read_screen(tab: Tab, control: Located | None = None) -> Sight:
+async def read_screen(tab: Tab, redactor: Redactor, control: Located | None = None) -> Sight:
+    def masked(mark: Mark) -> Mark:
+        """A long line is cut when it is quoted, and half a secret would go unrecognised."""
+        is_quoted = len(mark.text) > LONGEST_QUOTE and mark.kind is not Kind.FIELD
+        return Mark(mark.kind, redactor.text(mark.text)) if is_quoted else mark
+
     top, *inner = (await sweep(tab, [Scope(element=control, holds_frames=False)], _SCREEN)).replies
     holder = next((reply for reply in inner if control and reply.document is control.document), top).value
     marks = [Mark(Kind.ROUTE, route_of(tab.url)), *(mark for reply in (top, *inner) for mark in reply.value.marks)]
-    screen = Screen(marks=tuple(marks), control=holder.control, overlay=top.value.overlay)
+    screen = Screen(marks=tuple(map(masked, marks)), control=holder.control, overlay=top.value.overlay)
     return Sight(screen, holder.in_form, top.value.size)
 
 

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from ... import protocols
 from ...cdp.connection import Session, may_go_unawaited
 from ...devtools import Fetch, Network
-from ...model.proof.events import WRITE_METHODS, Request
+from ...model.proof.events import Request
 from ...model.support.hosts import endpoint_of
 from ..overrides.active import acknowledged
 from ..overrides.interception import ANNOUNCEMENT_SECONDS, Paused
 from ..overrides.service_workers import divert
 from ..tab import Tab
-from .proxy import SAFE_METHODS
 
 # No other kind of request can carry a body, and a development server sends hundreds of scripts.
 _KINDS = ("Document", "XHR", "Fetch", "Ping", "CSPViolationReport", "Other")
@@ -31,8 +30,7 @@ class Intercepted:
 
     @property
     def writes(self) -> bool:
-        request = self.request
-        return request.method not in SAFE_METHODS and (not request.may_write or protocols.writes(request))
+        return protocols.writes(self.request)
 
     def fulfil(self, status: int, headers: dict[str, str], body: bytes = b"") -> None:
         self._mark_mocked()
@@ -74,7 +72,7 @@ class Interceptor:
         self._diverting = True
         # The worker diverts only the requests of a tab whose cache is off.
         await acknowledged(map(_without_cache, self._tab.sessions))
-        await divert(self._tab, [*((method, "") for method in WRITE_METHODS), *reads])
+        await divert(self._tab, [*((method, "") for method in ("POST", "PUT", "PATCH", "DELETE")), *reads])
 
     def _prepare(self, session: Session) -> None:
         if self._diverting:

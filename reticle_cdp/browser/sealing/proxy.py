@@ -11,9 +11,10 @@ from contextlib import AsyncExitStack, closing, suppress
 from functools import partial
 from typing import Self
 
+from ...model.proof.events import READ_METHODS
+
 CHUNK = 1 << 16
 LONGEST_HEAD = 1 << 20
-SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _TLS_HANDSHAKE = b"\x16"
 _LENGTH = re.compile(rb"\r\ncontent-length: *(\d+)", re.IGNORECASE)
 
@@ -86,7 +87,7 @@ class Proxy:
                 return await _copy(browser, onward)
             length = int(found[1]) if (found := _LENGTH.search(head)) else 0
             body = await browser.readexactly(length) if length <= LONGEST_HEAD else None
-            if body is None or not (head.partition(b" ")[0].decode() in SAFE_METHODS or body in self.reads):
+            if body is None or not (head.partition(b" ")[0].decode() in READ_METHODS or body in self.reads):
                 self.stopped_write = True
                 while await browser.read(CHUNK):
                     pass

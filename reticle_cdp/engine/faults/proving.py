@@ -18,7 +18,7 @@ from ...browser.dom.screens import read_screen
 from ...browser.input.aiming import release_guards
 from ...browser.network.bodies import fill_responses
 from ...cdp.connection import CdpError
-from ...claims.claim import Address
+from ...claims.claim import Address, signed_leaves
 from ...claims.requests import addresses_in, in_window
 from ...model.errors import Code, ReticleError
 from ...model.faults import Fault, Trial, TrialOutcome, faults_in
@@ -27,6 +27,8 @@ from ...model.proof.verdicts import Reason
 from ...model.screens import Screen, Take, with_dialogs
 from ...model.support.hosts import endpoint_of, short_url
 from ...model.support.printing import clip
+from ...predicates import Predicate
+from ...predicates.text import TextClaim
 from ...verdict.revision import only_advised
 from ...verdict.trials.likeness import values_in
 from ...verdict.trials.outcomes import Finding
@@ -66,17 +68,19 @@ async def prove_with_trials(call: Call, args: ActAndWaitArgs) -> Proof:
     if (aimed := await _aim(call, args)) is None:
         return await prove(call, args, args.until, find_ms=0, wait_ms=timeout, durable=args.durable)
     gesture, control = aimed
-    subject = Subject(_with_time_to_spare(call, timeout / 1000), await standing_of(call), gesture)
+    subject = Subject(
+        _with_time_to_spare(call, timeout / 1000), await standing_of(call), gesture, _texts_of(args.until)
+    )
     tried, obstacle = list[Tried](), None
     try:
         tried, _ = await try_all(subject, faults, named)
     except Untried as why:
         obstacle = str(why)
-    screens = [(await read_screen(tab, control)).screen]
+    screens = [(await read_screen(tab, call.services.redactor, control)).screen]
 
     async def look() -> None:
         with suppress(CdpError, ReticleError):  # The trials are then judged with no screen of success.
-            screens.append((await read_screen(tab, control)).screen)
+            screens.append((await read_screen(tab, call.services.redactor, control)).screen)
 
     proof = await prove(
         call, args, args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable, before_reload=look
@@ -113,6 +117,11 @@ async def _aim(call: Call, args: ActAndWaitArgs) -> tuple[Gesture, Located | Non
     if args.args and (drop := aim.action.drop):
         gesture.args = structs.replace(args.args, to_ref=None, target=await anchor_of(tab, drop))
     return gesture, control
+
+
+def _texts_of(claim: Predicate | None) -> tuple[str, ...]:
+    texts = [(leaf, positive) for leaf, positive in signed_leaves(claim) if isinstance(leaf, TextClaim)]
+    return tuple(leaf.contains for leaf, positive in texts if positive != leaf.absent)
 
 
 def _holds_ref(query: dict[str, Any]) -> bool:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from ...actions.core import running
 from ...actions.core.registry import Gesture
 from ...browser.dom.refs import Located
-from ...browser.dom.screens import read_screen
+from ...browser.dom.screens import Sight, read_screen
 from ...browser.frame import Document
 from ...browser.screenshots import capture
 from ...browser.sealing.intercepting import Intercepted
@@ -66,6 +66,8 @@ class Subject:
     standing: Standing
     gesture: Gesture | None
     """With no ref in it. None for the page's load."""
+    claimed: tuple[str, ...] = ()
+    """The texts that the claim takes for success."""
 
 
 class Run:
@@ -114,7 +116,7 @@ class Run:
             aim = await self._aim(gesture, AIM_SECONDS)
             self._control = aim.spot.located if aim.spot else None
             await self._skip(0)
-            sight = await read_screen(tab, self._control)
+            sight = await self._look()
             self._before, self.in_form, job = sight.screen, sight.in_form, next(jobs)
             self.window = Window(tab.journal.mark(job).since, frozenset({job}))
             await self._perform(aim, job)
@@ -143,7 +145,7 @@ class Run:
 
     async def pass_time(self, until: float, stop: Callable[[], bool] = lambda: False) -> None:
         """Skip to `until` seconds after the action, and record each screen on the way."""
-        tab, last_looks, unread = self.tab, 0, True
+        tab, last_looks, was_loading = self.tab, 0, True
         while last_looks < MOST_LAST_LOOKS:
             was_busy = not await tab.until(lambda: not self._is_busy(), REAL_STEP) and self._is_busy()
             step = await self._skip(REAL_STEP if was_busy else max(0, until - self.at))
@@ -152,11 +154,9 @@ class Run:
             began, busy = self.at, step.sent or self._is_busy()
             self.at += 0 if was_busy else step.ms / 1000
             done = self.at >= until - 0.001 and not busy
-            unread |= step.changed or bool(self.dialogs)
-            # A screen with a reply still to come is only a moment's, but a notice may be on it.
-            if unread or done:
-                await self._record(self.at if step.changed else began)
-            unread = False
+            if step.changed or self.dialogs or done or (was_loading and not busy):
+                await self._record(self.at if step.changed else began, loading=busy)
+                was_loading = busy
             if self.failures and not busy and self.picture is None:
                 await self.take_picture()
             last_looks += done
@@ -197,13 +197,16 @@ class Run:
         heard = max([self._acted_at, *(request.ended_at or 0 for request in requests)])
         return (len(tab.sessions) > 1 or len(tab.frames) > 1) and now < heard + UNSEEN_SECONDS
 
-    async def _record(self, at: float) -> None:
-        failures, screen = self.failures, (await read_screen(self.tab, self._control)).screen
+    async def _look(self) -> Sight:
+        return await read_screen(self.tab, self.call.services.redactor, self._control)
+
+    async def _record(self, at: float, *, loading: bool) -> None:
+        screen = replace((await self._look()).screen, at=at, loading=loading, failures=self.failures)
         if self.dialogs:
             # It is answered at once, so it is on no screen that lasts.
-            self._screens.append(replace(with_dialogs(screen, self.dialogs), at=at, failures=failures))
+            self._screens.append(with_dialogs(screen, self.dialogs))
             self.dialogs.clear()
-        self._screens.append(replace(screen, at=at, failures=failures))
+        self._screens.append(screen)
 
     async def take_picture(self) -> None:
         """Unless the one that we have shows all that there is now. A toast that has gone since is worth keeping."""

@@ -97,8 +97,10 @@ async def _read_on(subject: Subject, run: Run, reads: list[Request]) -> Scouted:
     standing = subject.standing
     if subject.gesture is None and route_of(run.tab.url) != route_of(standing.url):
         raise Untried(f"Loaded in a hidden context, the page ends on {route_of(run.tab.url):.100} instead.")
-    if subject.gesture is None and run.seal.held and share_shown(standing.screen, run.take.end) < LEAST_SHARE:
-        raise Untried("The page needs a write in order to load, and the session has no reply to give it.")
+    # The session may have opened a dialog since it loaded, or closed one, so either screen may be the fuller.
+    shares = share_shown(standing.screen, run.take.end), share_shown(run.take.end, standing.screen)
+    if subject.gesture is None and max(shares) < LEAST_SHARE:
+        raise Untried("Loaded in a hidden context, the page shows something else than the session does.")
     distinct = [replace(read) for read in {key_of(subject, read): read for read in reads}.values()]
     await fill_responses(run.tab, distinct)
     if distinct:

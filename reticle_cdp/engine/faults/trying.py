@@ -48,7 +48,7 @@ async def try_all(subject: Subject, faults: list[Fault], named: Sequence[Address
     scouted = await scout(subject, named)
     failures = [fault for fault in faults if fault in FAILURES]
     if write := scouted.write:
-        refs = References(waiting=scouted.take, typed=subject.standing.typed)
+        refs = References(waiting=scouted.take, typed=subject.standing.typed, claimed=subject.claimed)
         tried = await all_of(*(_try_write(subject, write, fault, refs) for fault in failures))
         if Fault.SLOW in faults:
             finding = outcomes.under_delay(scouted.take, sent_twice=scouted.sent_twice)

@@ -102,7 +102,7 @@ async def _follow(copy: Copy, way: Way, standing: Standing, control: Query | Non
             await _repeat(copy.call, step)
         deadline = tab.journal.clock() + copy.call.seconds(FIND_MS)
         while True:
-            screen = (await read_screen(tab)).screen
+            screen = (await read_screen(tab, copy.call.services.redactor)).screen
             share = share_shown(standing.screen, screen)
             found = control is None or any(one.visible for one in (await dom.find(tab, control, 20)).elements)
             if (found and share >= SURE_SHARE) or tab.journal.clock() > deadline:
@@ -117,6 +117,8 @@ async def _follow(copy: Copy, way: Way, standing: Standing, control: Query | Non
     if not found or share < LEAST_SHARE:
         lacking = "the control" if not found else "the same view"
         raise CannotReturn(f"Loading the page and repeating the session's actions did not bring back {lacking}.")
+    if control and entries(screen).total() < entries(standing.screen).total():
+        raise CannotReturn("The page's fields hold something that the session's own actions did not enter.")
     return share, entries(screen) == entries(standing.screen)
 
 

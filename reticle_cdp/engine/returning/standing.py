@@ -52,7 +52,7 @@ class Standing:
 
 async def standing_of(call: Call) -> Standing:
     tab = call.tab
-    sight, seed = await read_screen(tab), await seed_from(tab)
+    sight, seed = await read_screen(tab, call.services.redactor), await seed_from(tab)
     moves = [move for move in tab.state(Trail).moves if move.since > tab.journal.document_began]
     steps = [await _retraced(move) for move in moves]
     ways = [Way(moves[start].url if moves[start:] else tab.url, tuple(steps[start:])) for start in _starts(tab, moves)]

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...model.faults import TrialOutcome as Outcome
-from ...model.screens import Kind, Mark, Screen, Take
+from ...model.screens import LONGEST_QUOTE, Kind, Mark, Screen, Take
 from ...model.support.printing import clip
 from .likeness import Known, exactly, gist, gists, has_debris
 
 # Two runs of a page are never quite in step, so a mark must come this much sooner than it does by waiting to be new.
 OUT_OF_STEP_SECONDS = 2.5
-LONGEST_QUOTE = 80
 _TELLING = (Kind.ALERT, Kind.NATIVE_DIALOG, Kind.TEXT, Kind.DIALOG, Kind.INVALID, Kind.ROUTE, Kind.ICON)
+_URGENT = (Kind.ALERT, Kind.NATIVE_DIALOG)
 _WORDED = (Kind.ALERT, Kind.NATIVE_DIALOG, Kind.TEXT)
 
 
@@ -29,6 +29,8 @@ class References:
     """Those of the real reply."""
     typed: tuple[str, ...] = ()
     """What the user typed on the way."""
+    claimed: tuple[str, ...] = ()
+    """The texts that the claim takes for success."""
     is_read: bool = False
 
 
@@ -55,10 +57,12 @@ def under_failure(trial: Take, refs: References) -> Finding:
     if _stays_disabled(trial, refs):
         return Finding(Outcome.STUCK, "the control stays disabled, so the user cannot try again")
     if notices:
-        if _told_of_success_first(trial, refs, notices):
-            return Finding(Outcome.UNTRIED, "the page looks as after success and then moves on, as success may too")
+        if _told_of_success_too(trial, refs, notices):
+            return Finding(
+                Outcome.UNTRIED, "the page tells of success, and shows something else that need not be an error"
+            )
         if lost := _lost_input(trial, refs):
-            return Finding(Outcome.INPUT_LOST, f"the page says so, but throws away the typed {_quote(lost)}")
+            return Finding(Outcome.INPUT_LOST, f"the page says so and throws away the typed {_quote(lost)}")
         return Finding(Outcome.HANDLED, _in_words(notices))
     if not refs.is_read and (screen := _first_like_success(trial, refs)):
         shown = _quoted(_gained(trial.before, screen), "still says ", "looks just as after success")
@@ -110,7 +114,13 @@ def _notices(trial: Take, refs: References) -> dict[Mark, Screen]:
     for screen in (refs.waiting.before, *refs.waiting.screens) if refs.waiting else ():
         for mark in screen.marks:
             waited.setdefault(gist(mark), screen.at)
-    first = {mark: screen for screen in reversed(trial.screens) for mark in reversed(screen.marks)}
+    first = {
+        mark: screen
+        for screen in reversed(trial.screens)
+        for mark in reversed(screen.marks)
+        # "Loading" may show on the way to success too, where it was not recorded.
+        if not screen.loading or mark.kind in _URGENT
+    }
     return {
         mark: screen
         for mark, screen in reversed(first.items())
@@ -184,7 +194,7 @@ def _first_like_success(trial: Take, refs: References) -> Screen | None:
             return True
         return exactly(success.end) == exactly(success.before) and exactly(screen) == exactly(trial.before)
 
-    after = [screen for screen in trial.screens if screen.failures == trial.end.failures]
+    after = [screen for screen in trial.screens if screen.failures == trial.end.failures and not screen.loading]
     # What an optimistic page takes back within a moment does not count.
     lasting = [one for one, following in zip(after, [*after[1:], None], strict=True) if _lasts(one, following)]
     return next(filter(is_like, lasting), None)
@@ -194,17 +204,24 @@ def _lasts(screen: Screen, following: Screen | None) -> bool:
     return following is None or following.at - screen.at >= 0.5
 
 
-def _told_of_success_first(trial: Take, refs: References, notices: dict[Mark, Screen]) -> bool:
-    """The real action's timers are not skipped, so what follows "Saved" after some seconds is in no reference."""
-    if refs.is_read or not refs.success or any(mark.kind in (Kind.ALERT, Kind.NATIVE_DIALOG) for mark in notices):
+def _told_of_success_too(trial: Take, refs: References, notices: dict[Mark, Screen]) -> bool:
+    """A page that takes a failure for success goes on to screens that the real one never shows, such as a list with
+    no new row; and the real action's timers are not skipped. So beside a sign of success, only an alert is a notice.
+    """
+    if refs.is_read or not refs.success or any(mark.kind in _URGENT for mark in notices):
         return False
     first = min(screen.at for screen in notices.values())
-    said = Known(_gained(refs.success.before, refs.success.end), refs.values)
     while_waiting = Known(_marks_of(refs.waiting))
+    signs = [mark for mark in _gained(refs.success.before, refs.success.end) if mark not in while_waiting]
+    # Other words may be common to all of the app's messages, such as the button that closes one.
+    sure = [
+        m for m in signs if m.kind is Kind.ROUTE or any(text.casefold() in m.text.casefold() for text in refs.claimed)
+    ]
+    sure_signs, words = Known(sure, refs.values), Known((mark for mark in signs if mark.kind in _WORDED), refs.values)
     return any(
-        mark.kind in _WORDED and mark in said and mark not in while_waiting
+        mark in sure_signs or (screen.at < first and not screen.loading and mark in words)
         for screen in trial.screens
-        if screen.failures and screen.at < first
+        if screen.failures
         for mark in _gained(trial.before, screen)
     )
 
