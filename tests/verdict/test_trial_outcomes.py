@@ -80,6 +80,11 @@ def test_an_optimistic_page_is_not_stuck():
     assert of_write(screen("Added"), waiting=("Added",), success=("Added",)).outcome == "false-success"
 
 
+def test_a_page_that_tells_of_success_and_then_ends_as_it_waited_is_not_stuck():
+    screens = screen("Ivy", "Added"), screen("Ivy", at=5)
+    assert of_write(*screens, waiting=("Ivy",), success=("Ivy", "Added")).outcome == "false-success"
+
+
 def test_a_message_that_waiting_brings_only_much_later_is_a_notice():
     late = [screen("No luck", TYPED, at=10, failures=0)]
     assert of_write(screen("No luck", TYPED), late=late) == ("handled", "No luck")

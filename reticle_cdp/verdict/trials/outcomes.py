@@ -159,7 +159,16 @@ def _is_still_waiting(trial: Take, refs: References) -> bool:
     # A toast from an earlier action goes by itself, so text that is gone is no sign of waiting.
     if not (now - before or any(kind is Kind.CONTROL for kind, _ in before - now)):
         return False
-    return refs.is_read or not refs.success or not _is_as_after(trial, trial.end, refs.success, refs.values)
+    if refs.is_read or not refs.success:
+        return True
+    signs = Known(_signs_of_success(refs.success, refs.waiting), refs.values)
+    went_on = any(mark in signs for screen in trial.screens for mark in _gained(trial.before, screen))
+    return not (went_on or _is_as_after(trial, trial.end, refs.success, refs.values))
+
+
+def _signs_of_success(success: Take, waiting: Take | None) -> list[Mark]:
+    while_waiting = Known(_marks_of(waiting))
+    return [mark for mark in _gained(success.before, success.end) if mark not in while_waiting]
 
 
 def _is_as_after(trial: Take, screen: Screen, success: Take, values: frozenset[str]) -> bool:
@@ -211,8 +220,7 @@ def _told_of_success_too(trial: Take, refs: References, notices: dict[Mark, Scre
     if refs.is_read or not refs.success or any(mark.kind in _URGENT for mark in notices):
         return False
     first = min(screen.at for screen in notices.values())
-    while_waiting = Known(_marks_of(refs.waiting))
-    signs = [mark for mark in _gained(refs.success.before, refs.success.end) if mark not in while_waiting]
+    signs = _signs_of_success(refs.success, refs.waiting)
     # Other words may be common to all of the app's messages, such as the button that closes one.
     sure = [
         m for m in signs if m.kind is Kind.ROUTE or any(text.casefold() in m.text.casefold() for text in refs.claimed)
