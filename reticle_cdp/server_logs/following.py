@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..model.proof.events import ServerEntry
-from ..server_text.entries import EntryReader
+from ..server_text.entries import Emit, EntryReader
 
 CHUNK = 16_384
 HISTORY_BYTES = 64_000
@@ -23,7 +23,7 @@ _SAMPLE = 64
 class _OpenFile:
     """Noting that it has grown is cheap, and dates the new bytes. They are read afterwards, a chunk at a time."""
 
-    def __init__(self, path: Path, emit: Callable[[ServerEntry], None], lose: Callable[[float], None]) -> None:
+    def __init__(self, path: Path, emit: Emit, lose: Callable[[float], None]) -> None:
         self._file = open(path, "rb", buffering=0)  # noqa: SIM115
         self.identity = os.fstat(self._file.fileno())
         self.entries, self._lose = EntryReader(emit), lose
@@ -90,9 +90,7 @@ class _OpenFile:
 class FollowedLog:
     """`lose` is told the time up to which some output may have gone unread."""
 
-    def __init__(
-        self, root: Path, path: Path, emit: Callable[[ServerEntry], None], lose: Callable[[float], None]
-    ) -> None:
+    def __init__(self, root: Path, path: Path, emit: Emit, lose: Callable[[float], None]) -> None:
         self._root, self.path, self._emit, self._lose = root, path, emit, lose
         self._files: list[_OpenFile] = []
         """The one before the last rotation too, since a server may go on writing to it."""
@@ -101,6 +99,8 @@ class FollowedLog:
     def note_growth(self, now: float) -> bool:
         try:
             self._find(now)
+        except FileNotFoundError:
+            self.present = self._was_just_rotated() is True
         except (OSError, ValueError):
             self.present = False
         grown = False
@@ -119,13 +119,17 @@ class FollowedLog:
         self.present = stat.S_ISREG(status.st_mode) and self.path.resolve().is_relative_to(self._root)
         if not self.present:
             return
-        with suppress(FileNotFoundError):
-            # It has been rotated more than once since we looked.
-            if self._files and not os.path.samestat(os.stat(f"{self.path}.1"), self._files[-1].identity):
-                self._lose(now)
+        if self._was_just_rotated() is False:  # Then it has been rotated more than once since we looked.
+            self._lose(now)
         self._files.append(_OpenFile(self.path, self._emit, self._lose))
         if len(self._files) > 2:
             self._files.pop(0).close()
+
+    def _was_just_rotated(self) -> bool | None:
+        """Whether `<name>.1` is the file that we were reading. None if there is no such file."""
+        with suppress(OSError, IndexError):
+            return os.path.samestat(os.stat(f"{self.path}.1"), self._files[-1].identity)
+        return None
 
     @property
     def is_behind(self) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from ..capture.ring import Ring
 from ..model.errors import ReticleError
 from ..model.proof.events import ServerEntry
+from ..server_text.entries import Noise
 from ..workspace.project import SERVER_FOLDER, Workspace
 from .following import CHUNK, LONG_AGO, FollowedLog
 
@@ -23,14 +24,14 @@ MOST_BYTES_AT_ONCE = 8 * CHUNK
 SHORT_PAUSE = 0.05
 
 
-class _Kept(Ring[ServerEntry]):
+class _Kept(Ring[ServerEntry | Noise]):
     """Entries are tied to actions by time, so this also knows when the last one that it lost was printed."""
 
     def __init__(self, most_records: int, most_bytes: int) -> None:
         super().__init__(most_records, most_bytes)
         self.lost_at = LONG_AGO
 
-    def evicted(self, record: ServerEntry) -> None:
+    def evicted(self, record: ServerEntry | Noise) -> None:
         super().evicted(record)
         self.lost_at = max(self.lost_at, record.at)
 
@@ -41,7 +42,7 @@ class ProjectLog:
     def __init__(self, root: Path) -> None:
         self.workspace, self._root = Workspace(root), root.resolve()
         self._folder = str(self._root / ".reticle" / SERVER_FOLDER)
-        self.errors, self.lines = _Kept(500, 2_000_000), _Kept(2000, 1_000_000)
+        self.errors, self.lines = _Kept(500, 2_000_000), _Kept(2000, 500_000)
         self.grew_at = LONG_AGO
         self._numbers = count(1)
         self._logs: dict[str, FollowedLog] = {}
@@ -54,7 +55,9 @@ class ProjectLog:
         with suppress(ReticleError):  # A call that needs the config reports its fault.
             self._configured = self.workspace.config().server_logs
         configured = [os.path.join(self._root, name) for name in self._configured]
-        paths, now = [*configured, *self._written_by_us()], time.monotonic()
+        # One of ours has no name for a moment as it is rotated, so it is never forgotten for being unlisted.
+        known = [path for path in self._logs if os.path.dirname(path) == self._folder]
+        paths, now = list(dict.fromkeys([*configured, *known, *self._written_by_us()])), time.monotonic()
         for path in self._logs.keys() - set(paths[:MOST_LOGS]):
             self._logs.pop(path).close()
         for path in paths[:MOST_LOGS]:
@@ -104,13 +107,11 @@ class ProjectLog:
 
     def entries(self, after: float, *, errors_only: bool) -> list[ServerEntry]:
         """Oldest first, and with those that are still being printed."""
-        unfinished = [entry for log in self._logs.values() for entry in log.unfinished()]
         kept = [*self.errors.since(0), *(() if errors_only else self.lines.since(0))]
-        found = [
-            *sorted(kept, key=attrgetter("seq")),
-            *(e for e in unfinished if e.level == "error" or not errors_only),
-        ]
-        return sorted((entry for entry in found if entry.at >= after), key=attrgetter("at"))
+        records = sorted((record for record in kept if record.at >= after), key=attrgetter("seq"))
+        found = [entry for one in records for entry in (one.entries if isinstance(one, Noise) else (one,))]
+        found += [entry for log in self._logs.values() for entry in log.unfinished() if entry.at >= after]
+        return sorted((entry for entry in found if entry.level == "error" or not errors_only), key=attrgetter("at"))
 
     def close(self) -> None:
         if self._task:
@@ -126,9 +127,10 @@ class ProjectLog:
         except OSError:
             return []
 
-    def _keep(self, entry: ServerEntry) -> None:
-        entry.seq = next(self._numbers)
-        (self.errors if entry.level == "error" else self.lines).add(entry, 100 + len(entry.text))
+    def _keep(self, record: ServerEntry | Noise) -> None:
+        record.seq = next(self._numbers)
+        ring = self.errors if isinstance(record, ServerEntry) and record.level == "error" else self.lines
+        ring.add(record, len(record.text) + 100 * (record.text.count("\n") + 1))
 
     def _lose(self, at: float) -> None:
         for ring in (self.errors, self.lines):

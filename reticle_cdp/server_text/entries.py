@@ -3,15 +3,16 @@
 import math
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
 from ..model.proof.events import ServerEntry
+from ..model.proof.records import Record
 from ..model.support.printing import clip
 from . import traces
-from .lines import level_of, names_exception, plain, without_prefix
+from .lines import level_of, may_mark_error, names_exception, plain, without_prefix
 
 LONGEST_LINE = 8000
 # A trace that is too long loses its middle, since the exception and the innermost frames are at one end or the other.
@@ -28,6 +29,22 @@ _CONTINUATION = re.compile(
     r"\t|  |Caused by: |> +\d+ \||\"?\}|#\d+ |Next [\w\\]+: |\[previous exception\]|PHP +\d+\. "
     r"|created by |[\w./-]+\.\S+\(.*\)$|panic\(.*\)$"
 )
+
+
+class Noise(Record, kw_only=True):
+    """Lines with no error among them. A busy server prints little else, so they become entries only on demand."""
+
+    text: str
+    _entries: list[ServerEntry] | None = None
+
+    @property
+    def entries(self) -> list[ServerEntry]:
+        if self._entries is None:
+            self._entries = [_as_entry(line) for line, _ in _lines(self.text, self.at)]
+        return self._entries
+
+
+Emit = Callable[[ServerEntry | Noise], None]
 
 
 class _Line(NamedTuple):
@@ -65,7 +82,7 @@ class _Trace:
 class EntryReader:
     """Takes output in pieces of any size, and emits each entry once it is whole. Its memory is bounded."""
 
-    def __init__(self, emit: Callable[[ServerEntry], None]) -> None:
+    def __init__(self, emit: Emit) -> None:
         self._emit = emit
         self._trace: _Trace | None = None
         self._held: list[_Line] = []
@@ -82,9 +99,16 @@ class EntryReader:
         end = max(output.rfind("\n"), output.rfind("\r")) + 1
         # The spare room is for colour codes, and lets the whole line be known to be too long.
         self._partial = output[end : end + 4 * LONGEST_LINE]
-        for text in plain(output[:end]).split("\n"):
-            if body := without_prefix(text := text.rstrip()):
-                self._add(_line(text, at), body[:LONGEST_LINE])
+        text = plain(output[:end])
+        is_busy = self._trace is not None or self._holds_exception
+        # The last line is kept from the noise, since the next may show that it begins a trace.
+        noise, _, last = text.rstrip().rpartition("\n")
+        if noise and not is_busy and not may_mark_error(text) and not traces.may_hold_trace(text):
+            self._release()
+            self._emit(Noise(seq=0, at=at, text=noise))
+            text = last
+        for line, body in _lines(text, at):
+            self._add(line, body)
 
     def unfinished(self) -> list[ServerEntry]:
         """The entries that more output may yet change."""
@@ -110,7 +134,7 @@ class EntryReader:
             self._begin(_Stage.FRAMES, line, held_lines=0 if traces.RUBY_HEADER.match(body) else len(self._held))
         else:
             # Another thread's line may fall between a traceback's frames and its exception.
-            if self._trace and self._trace.stage is not _Stage.PYTHON_FRAMES:
+            if self._trace and (self._trace.stage is not _Stage.PYTHON_FRAMES or line.at > self._trace.at + PAUSE):
                 self._end_trace()
             self._hold(line, body)
 
@@ -163,6 +187,13 @@ class EntryReader:
 
 def _as_entry(line: _Line) -> ServerEntry:
     return ServerEntry(seq=0, at=line.at, level=level_of(line.text), text=line.text, cut=line.cut)
+
+
+def _lines(output: str, at: float) -> Iterator[tuple[_Line, str]]:
+    """Each that is not blank, and its text with no runner's prefix."""
+    for text in output.split("\n"):
+        if body := without_prefix(text := text.rstrip()):
+            yield _line(text, at), body[:LONGEST_LINE]
 
 
 def _line(text: str, at: float) -> _Line:

@@ -31,9 +31,9 @@ _TELLS_OF_FAILURE = re.compile(r"error|exception|not found|not allowed|denied|fo
 _DEBUG_PAGES = [
     re.compile(pattern, re.S)
     for pattern in (
-        r'<h1>(\w+)[^<]{0,500}</h1>\s*<pre class="exception_value">([^<]*)',  # Django
+        r'<h1>(\w++)[^<]{0,500}+</h1>\s*<pre class="exception_value">([^<]*)',  # Django
         r"<title>([^<]{1,2000}?)// Werkzeug Debugger",  # Flask
-        r'<h1>\s*([\w:]+)[^<]{0,500}</h1>\s*</header>.{0,2000}?<(?:div|h2)(?: class="message")?>([^<]+)',  # Rails
+        r'<h1>\s*+([\w:]++)[^<]{0,500}+</h1>\s*</header>.{0,2000}?<(?:div|h2)(?: class="message")?>([^<]+)',  # Rails
         r"<title>Starlette Debugger</title>.{0,5000}?<h2>([^<]*)",
         r'data-next-error-message="([^"]*)',
     )

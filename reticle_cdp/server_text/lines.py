@@ -20,7 +20,9 @@ _LEVELS: dict[str, Level] = {
 _WORD = "|".join(_LEVELS)
 _PINO_LEVELS: dict[str, Level] = {"60": "error", "50": "error", "40": "warn", "30": "info", "20": "log", "10": "log"}
 # Every mark holds one of these. Most lines hold none, and a busy server prints thousands of lines a second.
-_HINT = re.compile(r"err|exception|warn|info|fatal|crit|severe|panic|emerg|alert|notice|level|fail:|[⨯✖✘⚠]")
+_ERROR_SIGNS = ("err", "exception", "fatal", "crit", "severe", "panic", "emerg", "alert", "fail:", "⨯", "✖", "✘")
+_HINT = re.compile("|".join((*_ERROR_SIGNS, "warn", "info", "notice", "level", "lvl", "severity", "⚠")))
+_HIGH_NUMBER = re.compile(r'(?:level|levelname|severity|lvl)(?:": ?|=)"?[56]0')
 MARK_WITHIN = 200
 # From here on, a line of an access log is the visitor's text.
 _REQUEST = re.compile(r"\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS) +\"?(?:/|https?:)")
@@ -66,6 +68,13 @@ def level_of(line: str) -> Level:
             word = mark["first"] or mark["bracketed"] or mark["capitals"]
             return _named(word) if word else "warn" if mark["caution"] else "error"
     return "log"
+
+
+def may_mark_error(output: str) -> bool:
+    """A quick test of many lines at once. If it is false, none of them has the level `error`."""
+    output = output.lower()
+    has_field = "level" in output or "lvl" in output or "severity" in output
+    return any(sign in output for sign in _ERROR_SIGNS) or (has_field and _HIGH_NUMBER.search(output) is not None)
 
 
 def names_exception(line: str) -> bool:

@@ -25,9 +25,23 @@ _PHP_FRAME = re.compile(r"#\d+ (?P<file>.+?\.php)\((?P<line>\d{1,9})\): ")
 _PHP_THROWN = re.compile(r".* (?:in|at) (?P<file>\S+\.php)(?::| on line )(?P<line>\d{1,9})\)?$")
 _INNERMOST_FIRST = (_JAVA_FRAME, _NODE_FRAME, _RUBY_FRAME, _GO_FRAME, _PHP_FRAME, _PHP_THROWN)
 _STACK_LINE = re.compile(
-    r"\s+at (?:.*(?::\d+:\d+\)?|:\d+\)|\((?:<anonymous>|native|Native Method|Unknown Source)\))|ignore-listed frames)"
+    r"(?:\s*\t| \s+)at (?:.*(?::\d+:\d+\)?|:\d+\)|\((?:<anonymous>|native|Native Method|Unknown Source)\))"
+    r"|ignore-listed frames)"
     r"(?: \{| ~?\[[^\]]*\])?$|goroutine \d+ \[|(?:PHP )?Stack trace:|\[stacktrace\]|#\d+ (?:\{main\}|.+\.php\()"
     r"|(?:\s+from .*?|\s*(?:\S+ \([\d.]+\) )?\S+):\d+:in [`']"
+)
+# Every line that can begin a trace holds one of these.
+_SIGNS = (
+    PYTHON_HEADER,
+    'File "',
+    "  at ",
+    "\tat ",
+    "goroutine ",
+    "Stack trace:",
+    "[stacktrace]",
+    "{main}",
+    ".php(",
+    ":in ",
 )
 _DEPENDENCY = re.compile(
     r"(?:^|/)(?:node_modules|bower_components|site-packages|dist-packages|vendor|gems|pkg/mod|\.?venv|\.next|\.nuxt)/"
@@ -44,6 +58,11 @@ class Frame(NamedTuple):
 def is_stack_line(line: str) -> bool:
     """Whether it shows that the line before it began a trace. Python's traces announce themselves instead."""
     return _STACK_LINE.match(line[:LONGEST_FRAME]) is not None
+
+
+def may_hold_trace(output: str) -> bool:
+    """A quick test of many lines at once."""
+    return any(sign in output for sign in _SIGNS)
 
 
 def is_dependency(file: str) -> bool:

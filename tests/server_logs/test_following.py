@@ -90,7 +90,7 @@ def test_a_huge_old_file_is_not_read(bare):
 def test_noise_evicts_no_error(app):
     app.print("ERROR: the one\n" + "GET / 200\n" * 10_000)
     assert app.window() == (["ERROR: the one"], True)
-    assert len(app.log.lines) <= 2000
+    assert len(app.log.entries(0, errors_only=False)) < 5000
     coverage = entries_since(app.log, app.journal, app.since, errors_only=False)[1]
     assert coverage[Channel.SERVER_LINES] is Coverage.BUFFER_LOSS
 
@@ -175,6 +175,16 @@ def test_our_own_log_is_capped_and_counts_only_while_its_writer_lives(bare, monk
     assert bare.window() == ([], True)
     second.close()
     assert bare.window() == ([], False)
+
+
+def test_a_look_in_the_middle_of_our_own_rotation_loses_nothing(bare):
+    (bare.root / ".reticle/server").mkdir(parents=True)
+    bare.file = bare.root / ".reticle/server/app.log"
+    bare.print("")
+    bare.act()
+    bare.print("ERROR: just before\n")
+    bare.file.rename(f"{bare.file}.1")
+    assert bare.window() == (["ERROR: just before"], True)
 
 
 def test_a_logs_name_holds_no_option_or_variable():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reticle_cdp.server_text.entries import LONGEST_LINE, EntryReader
+from reticle_cdp.server_text.entries import LONGEST_LINE, EntryReader, Noise
 from reticle_cdp.server_text.lines import level_of
 from reticle_cdp.server_text.traces import exception_in, frames_in
 
@@ -18,7 +18,7 @@ def read(*pieces, finish=True):
         reader.feed(piece, 0)
     if finish:
         reader.finish()
-    return entries + reader.unfinished()
+    return [entry for one in entries for entry in getattr(one, "entries", [one])] + reader.unfinished()
 
 
 def shown(entries):
@@ -115,6 +115,13 @@ LEVELS = {
 @pytest.mark.parametrize(("level", "line"), [(level, line) for level, lines in LEVELS.items() for line in lines])
 def test_a_line_has_the_level_that_the_server_gave_it(level, line):
     assert level_of(line) == level
+    assert [entry.level for entry in read(f"tick\n{line}\ntick\n")] == ["log", level, "log"]
+
+
+def test_lines_with_no_sign_of_an_error_are_not_read_one_by_one():
+    emitted = []
+    EntryReader(emitted.append).feed('{"level":30,"msg":"GET /orders 200"}\n' * 100, 0)
+    assert list(map(type, emitted)) == [Noise]
 
 
 @pytest.mark.parametrize("line", ["  at 10:00:00 the job ran", "#1 seller today", "see shop.rb:9 for more"])
