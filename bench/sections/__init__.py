@@ -6,6 +6,7 @@ from types import ModuleType
 SECTIONS = (
     "click",
     "rows",
+    "audit",
     "start",
     "suite",
     "overhead",

@@ -1,8 +1,6 @@
 """Which requests are the app's own writes, and how each went."""
 
-import re
 from collections.abc import Iterable
-from urllib.parse import unquote
 
 from .. import protocols
 from ..model.proof.events import READ_METHODS, Ending, Request
@@ -11,9 +9,8 @@ from ..model.proof.records import OWN_WORK, Attribution
 from ..model.support.hosts import endpoint_of, host_of, is_loopback, short_url, site_of
 from ..model.support.printing import clip
 from .claim import Address, Claim, leaves
+from .containing import in_url
 from .ignoring import is_listed, singles_out
-
-_ENDS_IN_AN_ID = re.compile(r"[^/]/\d+$")
 
 
 def is_ignored(request: Request, evidence: Evidence, predicate: Claim | None = None) -> bool:
@@ -57,11 +54,7 @@ def picked_by(method: str | None, url_contains: str | None, since: int, evidence
 def addresses(request: Request, method: str | None, url_contains: str | None) -> bool:
     if method and request.method != method.upper():
         return False
-    if not url_contains:
-        return True
-    # A record's number is matched whole: /todos/1 is not /todos/12.
-    pattern = re.escape(url_contains) + (r"(?!\d)" if _ENDS_IN_AN_ID.search(url_contains) else "")
-    return any(url_contains in url and re.search(pattern, url) for url in (request.url, unquote(request.url)))
+    return not url_contains or in_url(url_contains, request.url)
 
 
 def is_own(request: Request, predicate: Claim | None, evidence: Evidence) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 from reticle_cdp.engine.proving.readings import Readings
+from reticle_cdp.model.errors import ReticleError
 from tests.support.claims import CLEAN, any_of, element, text
 
 FRAME = "<pre>7 | Weekly summary</pre><button>Dismiss</button>"
@@ -54,3 +55,19 @@ def test_an_overlay_meets_no_claim_and_is_reported(reticle, site, monkeypatch, h
     assert not any(fact.found for taken in readings for fact in taken.now.values())
     assert {taken.build_error for taken in readings} == {build_error}
     assert "Dismiss" in str(reticle.look())
+
+
+def test_a_build_error_is_the_cause_of_a_refusal_and_gives_its_line(reticle, site, project):
+    (project / "src").mkdir()
+    (project / "src/App.jsx").write_text("line\n" * 9)
+    cover = "<div style='position: fixed; inset: 0'></div>"
+    reticle.navigate(url=site.page(f"<button>Save</button>{cover}{VITE}"))
+    cause = "The app did not build: /src/App.jsx:7: Bad token"
+    covered = reticle.click(until=text("Saved"), timeout_ms=0)
+    assert (covered["because"], covered["source"]) == (cause + ".", "src/App.jsx:7")
+    with pytest.raises(ReticleError) as refusal:
+        reticle.click("Publish", timeout_ms=0)
+    assert refusal.value.error == cause
+    failed = reticle.assert_(predicate=text("Saved"))
+    assert (failed["verified"], failed["source"]) == ("no", "src/App.jsx:7") and "Bad token" in failed["because"]
+    assert cause.endswith(reticle.look()["status"]["buildError"])
