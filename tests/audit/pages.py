@@ -69,9 +69,11 @@ ORDINARY = [
     # Tabler: the navigation bar's pseudo-element is behind the page's title.
     "<style>.bar::after { content: ''; position: absolute; top: 100%; width: 100%; height: 40px; background: #123; z-index: -1 }</style>"
     "<div class=bar style='position: relative; height: 9px'></div><div style='color: #fff; height: 40px'>Overview</div>",
+    # Tabler: a dark side bar's items, where they have yet to be scrolled to.
+    "<div style='height: 20px; overflow: auto; background: #123; color: #fff'><div style='margin-top: 9000px'>Addons</div></div>",
     # This fits a phone, whose scrollbar takes no room.
     "<div style='width: 365px; margin-bottom: 2000px'>Banner</div>",
 ]
 
-# Tabler's gallery of placeholders.
-GALLERY = "<h1>Spinners</h1>" + SPINNER
+# Tabler and AdminLTE show spinners as examples, under headings such as these.
+GALLERIES = [f"<h3>{title}</h3>{SPINNER}" for title in ("Placeholder", "Page loader", "Tabs overlay for loading")]

@@ -7,7 +7,7 @@ import pytest
 from reticle_cdp.model.errors import Code, ReticleError
 from tests.support.claims import all_of, text
 
-from .pages import BROKEN, GALLERY, ORDINARY, SPINNER
+from .pages import BROKEN, GALLERIES, ORDINARY, SPINNER
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core"
 
@@ -41,8 +41,9 @@ def test_what_is_ordinary_passes_and_the_page_is_left_as_it_was(reticle, site, p
         "findings": [],
     }
     assert tab.evaluate(state) == before
-    reticle.navigate(url=site.page(GALLERY))
-    assert audit(reticle)["verified"] == "yes"
+    for gallery in GALLERIES:
+        reticle.navigate(url=site.page(gallery))
+        assert audit(reticle)["verified"] == "yes"
 
 
 def test_a_pinned_bar_covers_only_what_cannot_be_scrolled_from_under_it(reticle, site):

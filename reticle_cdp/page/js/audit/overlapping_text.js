@@ -20,6 +20,8 @@ observers["overlapping-text"] = function* () {
       for (const lower of band.slice(Math.max(0, index - MOST_NEIGHBOURS), index)) {
         if (lower.scroller !== upper.scroller || !shareWithin(lower.box, upper.box) || reported.has(upper.run)) continue;
         const [one, other] = [upper.run, lower.run];
+        // A line with an ellipsis has two boxes: the whole, and what is left of it.
+        if (one === other && lower.box.top === upper.box.top) continue;
         const [left, right] = [Math.max(lower.box.left, upper.box.left), Math.min(lower.box.right, upper.box.right)];
         const [top, bottom] = [Math.max(lower.box.top, upper.box.top), Math.min(lower.box.bottom, upper.box.bottom)];
         const [small, large] = [one, other].map((run) => inkOf(run.lines[0]).height).sort((a, b) => a - b);

@@ -22,8 +22,9 @@ observers["stuck-loading"] = function* () {
     const isMeasured = flatClosest(effect.target, (one) => is(one, "[aria-valuenow], [style*='%']") && is(one, "[role=progressbar], [class*=progress]"));
     if ((turns || named) && !isMeasured) signs.set(named ?? effect.target, "spinner");
   }
+  const isCaption = (/** @type {Element} */ words) => [words.previousElementSibling, words.nextElementSibling].some((one) => one && signs.has(one) && isVisible(one));
   for (const { node, element } of once(scene).runs) {
-    if (node.length < 200 && WAITING_WORDS.test(node.data.trim()) && !isCode(element) && isReadable(node)) signs.set(element, "words");
+    if (node.length < 200 && WAITING_WORDS.test(node.data.trim()) && !isCode(element) && isReadable(node) && !isCaption(element)) signs.set(element, "words");
   }
   if (!signs.size) return;
   for (const { element } of once(scene).elements) {
@@ -39,7 +40,7 @@ observers["stuck-loading"] = function* () {
 /** A gallery of components says so in a title. */
 function isAboutSpinners() {
   const titles = [document.title, ...selectAll("h1, h2, h3, h4").map((heading) => heading.textContent ?? "")];
-  return titles.some((title) => /\b(spinner|loader|skeleton|placeholder|progress bar|loading state)s?\b/i.test(title));
+  return titles.some((title) => /\b(spinner|loader|skeleton|placeholder|progress bar|for loading|loading (state|overlay|indicator))s?\b/i.test(title));
 }
 
 /** Whether it comes last, after a list or as its last item. @param {Element} indicator */

@@ -11,11 +11,12 @@ observers.unreadable = function* () {
   /** @type {(likeness: string, test: () => Backing | null) => Backing | null} */
   const sample = sampler();
   for (const { element, text, line, isShown } of writings()) {
-    const { part } = partInScroller(oncePer(isField(element) ? clipsAround : clipsWithin, element), line);
+    const { part, scroller } = partInScroller(oncePer(isField(element) ? clipsAround : clipsWithin, element), line);
     if (!part) continue;
     const point = centreOf(part);
     const strangers = strangersAt(element, point).filter((one) => oncePer(fillOf, one)?.length !== 0 && isVisible(one));
-    const isUnder = (/** @type {Element} */ one) => one === document.body || one === document.documentElement || hasPoint(boxOf(one), point);
+    // What holds the text's scroller will be behind it, once it has been scrolled to.
+    const isUnder = (/** @type {Element} */ one) => hasPoint(boxOf(one), point) || holds(one, scroller ?? document.body);
     const measure = () => {
       const stack = stackAt(element, point);
       // What takes no hits is missing from the stack, and may be what is behind the text.
