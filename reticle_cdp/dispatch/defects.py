@@ -13,6 +13,7 @@ from ..model.proof.verdicts import Judgement, Reason, Revision, Tier, Verified
 from ..tools.driving.act import Sequence as Steps
 from ..tools.driving.verdict_results import Asserted, Proved
 from ..tools.exploring.audit import Audited
+from ..tools.flows.faults import Trials
 from ..tools.flows.runs import RunAnswer
 from ..tools.flows.saved import Replayed
 from ..tools.flows.verify import Suite
@@ -43,7 +44,7 @@ def verdict_in(result: Any) -> Verdict | None:
     match result:
         case Proved() | Asserted() | Steps():
             return Verdict(result.verified, result.verified_reason)
-        case Audited():
+        case Audited() | Trials():
             return Verdict(result.verified, None)
         case Replayed():
             return Verdict(result.verified, None, int(result.verified is Verified.NO))
