@@ -31,7 +31,7 @@ _DROPPED_ON_PAGE = Hindrance(
 class Upload(Action):
     name = "upload"
     needs = Needs("file", "pointer", guard="mouse")
-    grammar = "{path:one or a list}"
+    grammar = "{path (or a list)|name+content}"
     sets_off_control = True
     seconds = 5
 

@@ -227,7 +227,9 @@ TOOLS = [
     Tool(
         "look",
         "Read the page. page: a tree with refs (mode interactive is shorter; diff gives only changes). "
-        "find: elements by role+name, text, label, placeholder, testid, component or css. element: one ref in detail. "
+        "find: elements by a query, as in any target: role+name, text (a substring), label, placeholder, testid, "
+        "component, css or nth, and a scope: {role:'button',name:'Edit',scope:{role:'row',text:'Fig'}}. "
+        "element: one ref in detail. "
         "state: the app's stores. evaluate: a read-only JS expression (`element` is ref's).",
         among_ten=True,
     )

@@ -110,7 +110,9 @@ function obstacleOrPoint(element, needs) {
   const changed = typed || needs.control === "toggle" || (needs.control === "select" && !isField(element));
   if (changed && isReadOnly(element)) return { problem: "is read-only" };
   if (lacking && !fits(element)) {
-    return element.getAttribute("contenteditable") === "false" ? { problem: "is read-only" } : { problem: lacking, lasting: true };
+    if (element.getAttribute("contenteditable") === "false") return { problem: "is read-only" };
+    const instead = offersOptions(element) ? "; use the select action" : checkedState(element) === undefined ? "" : "; use check or uncheck";
+    return { problem: lacking + instead, lasting: true };
   }
   if (needs.reach === "present") return {};
   if (needs.reach === "rendered") return needs.enabled && isInert(element) ? { problem: inertReason() } : {};
