@@ -1,7 +1,9 @@
 """type: add text to a field, one key at a time."""
 
+from typing import Literal
+
 from ..browser.input.aiming import Needs, Spot, not_actionable
-from ..browser.input.fields import COMMIT_EVENTS, FIELDS, NO_FOCUS, Expected
+from ..browser.input.fields import BEGIN_FILL, COMMIT_EVENTS, FIELDS, NO_FOCUS, Expected
 from ..browser.input.pacing import type_text
 from ..browser.tab import Tab
 from ..model.page.actions import Effect
@@ -9,7 +11,7 @@ from ..page.bridge import PageCall
 from .core.base import Action
 
 SECONDS_A_KEY = 0.5
-BEGIN_TYPING = PageCall[[int], bool | None]("beginTyping")
+BEGIN_TYPING = PageCall[[int, str], Literal["keys", "whole", "unfocused"] | None]("beginTyping")
 
 
 class Type(Action):
@@ -26,8 +28,12 @@ class Type(Action):
         self.seconds = len(self.text) * SECONDS_A_KEY
 
     async def perform(self, tab: Tab, spot: Spot) -> Effect:
-        if not await spot.located.call(BEGIN_TYPING):
+        way = await spot.located.call(BEGIN_TYPING, self.text)
+        if way == "unfocused" or (way == "whole" and (await spot.located.call(BEGIN_FILL, self.text)).unfocused):
             raise not_actionable(spot.element, NO_FOCUS)
+        if way == "whole":
+            self.expected = Expected()
+            return Effect(dispatched=True)
         self.unfinished = "The page stopped answering before all the text was typed."
         await type_text(tab, spot.located.document, self.text)
         self.unfinished = None

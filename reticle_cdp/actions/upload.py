@@ -2,6 +2,8 @@
 
 import asyncio
 import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -18,11 +20,11 @@ from ..model.proof.evidence import Hindrance
 from ..page.bridge import Bridge, Handle, PageCall
 from .core.base import Action
 
+Taker = Literal["zone", "page", "nobody"]
 ATTACH_FILE = PageCall[[Handle, str, str, str], None]("attachFile")
-TAKES_ONE_FILE = PageCall[[int], bool | None]("takesOneFile")
+CHOOSER_PROBLEM = PageCall[[Handle, Handle], str]("chooserProblem")
 FILE_CARRIER = PageCall[[], Handle | None]("fileCarrier")
-DROP_FILES = PageCall[[int, Handle], Literal["zone", "page", "nobody"] | None]("dropFiles")
-_ONE_FILE = "takes only one file"
+DROP_FILES = PageCall[[int, Handle], Taker | None]("dropFiles")
 _DROPPED_ON_PAGE = Hindrance(
     "the target opened no file chooser, and only the page as a whole took the drop", "Name the file input or drop zone."
 )
@@ -44,37 +46,38 @@ class Upload(Action):
         self.names = ", ".join(path.name for path in self.paths) or args.name or ""
 
     async def perform(self, tab: Tab, spot: Spot) -> Effect:
-        several = len(self.paths) > 1
         if spot.is_file_input:
-            if several and await spot.located.call(TAKES_ONE_FILE):
-                raise not_actionable(spot.element, _ONE_FILE)
-            await self._attach(await spot.located.probe(), await spot.located.handle())
+            problem = await self._attach(await spot.located.probe(), await spot.located.handle())
+            # A drop zone around the input takes any file, and is there to refuse the wrong ones itself.
+            if problem and await self._drop(spot) != "zone":
+                raise not_actionable(spot.element, problem)
             return Effect(dispatched=True, value=self.names)
         # The press happens whatever follows, so from here on a failure is not reported as a refusal.
         self.unfinished = "It was pressed, but opened no file input and takes no drop, so nothing was uploaded."
         opened = await self._open_chooser(tab, spot)
         frame = tab.frames.get(opened.frame_id) if opened else None
-        if opened and several and opened.mode == "selectSingle":
-            self.unfinished = f"It was pressed, but its chooser {_ONE_FILE}, so nothing was uploaded."
-        elif opened and frame and frame.document and opened.backend_node_id is not None:
+        if opened and frame and frame.document and opened.backend_node_id is not None:
             probe = await probe_of(frame.document)
-            await self._attach(probe, await resolve(probe, opened.backend_node_id))
-            self.unfinished = None
-        elif not opened and await self._drop(spot):
-            self.unfinished = None
+            problem = await self._attach(probe, await resolve(probe, opened.backend_node_id))
+            self.unfinished = f"It was pressed, but its chooser {problem}." if problem else None
+        elif not opened and (taker := await self._drop(spot)) != "nobody":
+            self.unfinished, self.hindrance = None, _DROPPED_ON_PAGE if taker == "page" else None
         return Effect(dispatched=True, value=None if self.unfinished else self.names)
 
-    async def _drop(self, spot: Spot) -> bool:
-        probe = await spot.located.probe()
+    async def _drop(self, spot: Spot) -> Taker:
+        async with self._carrier(await spot.located.probe()) as carrier:
+            return await spot.located.call(DROP_FILES, carrier)
+
+    @asynccontextmanager
+    async def _carrier(self, probe: Bridge) -> AsyncIterator[Handle]:
+        """An input outside the document that holds the files."""
         carrier = await FILE_CARRIER(probe)
         assert carrier is not None
         try:
             await self._give_files(probe, carrier)
-            taker = await DROP_FILES(probe, spot.located.id, carrier)
+            yield carrier
         finally:
             probe.release(carrier)
-        self.hindrance = _DROPPED_ON_PAGE if taker == "page" else None
-        return taker in ("zone", "page")
 
     async def _open_chooser(self, tab: Tab, spot: Spot) -> Page.FileChooserOpened | None:
         opened: asyncio.Future[Page.FileChooserOpened] = asyncio.get_running_loop().create_future()
@@ -95,9 +98,14 @@ class Upload(Action):
                 session.send(Page.SetInterceptFileChooserDialog(enabled=False))
         return opened.result() if opened.done() else None
 
-    async def _attach(self, probe: Bridge, field: Handle) -> None:
+    async def _attach(self, probe: Bridge, field: Handle) -> str:
+        """Gives the problem, if the input's chooser would not offer the files."""
         try:
-            await self._give_files(probe, field)
+            async with self._carrier(probe) as carrier:
+                problem = await CHOOSER_PROBLEM(probe, field, carrier)
+            if not problem:
+                await self._give_files(probe, field)
+            return problem
         finally:
             probe.release(field)
 

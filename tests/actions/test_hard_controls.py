@@ -94,3 +94,50 @@ def test_scroll_to_turns_the_wheel_of_a_list_that_has_no_bar(reticle, site, cont
     assert reticle.scroll_to(text="Row 99.", container=container)["exhausted"]
     stuck = reticle.scroll_to(text="Row 99.", container="#stuck")
     assert not stuck["exhausted"] and "Nothing could be scrolled" in stuck["note"]
+
+
+def test_what_a_person_could_not_do_is_not_done(reticle, site):
+    html = """<form id=two><input><input></form><form id=one><input></form><input id=png type=file accept=".png">
+        <div id=zone><input type=file accept="image/*" hidden>Drop</div>"""
+    script = """onsubmit = onchange = e => { e.preventDefault(); say('Done ' + e.target.id) };
+        zone.ondragover = e => e.preventDefault(); zone.ondrop = () => say('Done zone')"""
+    reticle.navigate(url=site.page(html + OUT, script))
+    for action, name, args, want in (
+        ("submit", "two", {}, "unknown"),
+        ("submit", "one", {}, "yes"),
+        ("upload", "png", {"name": "a.csv"}, "unknown"),
+        ("upload", "png", {"name": "A.PNG"}, "yes"),
+        ("upload", "zone", {"name": "a.csv"}, "yes"),
+    ):
+        assert verdict(reticle, action, {"css": f"#{name}"}, text(f"Done {name}"), **args)["verified"] == want, name
+
+
+def test_type_sets_a_date_that_is_in_the_fields_own_format(reticle, site):
+    reticle.navigate(url=site.page("<input type=date oninput=say(this.value)>" + OUT))
+    assert verdict(reticle, "type", {"css": "input"}, text("2024-05-06"), text="2024-05-06")["verified"] == "yes"
+
+
+def test_a_forms_fields_may_be_named_after_its_properties(reticle, site):
+    names = "id name action style title children parentNode parentElement childNodes nodeType nodeName matches role"
+    fields = "".join(f"<input name={name}>" for name in names.split())
+    reticle.navigate(
+        url=site.page(
+            f"<form>{fields}<button>Save</button></form>" + OUT, "onsubmit = e => { e.preventDefault(); say('Sent') }"
+        )
+    )
+    assert "Save" in reticle.look()["tree"]
+    assert verdict(reticle, "submit", {"css": "form"}, text("Sent"))["verified"] == "yes"
+
+
+def test_select_on_a_list_that_a_library_has_shrunk_out_of_sight(reticle, site):
+    shrunk = "position: absolute; width: 1px; height: 1px; padding: 0; border: 0; clip-path: inset(50%)"
+    html = f"<div><select style='{shrunk}' onchange=say(this.value)><option>Fig<option>Plum</select><b>Fig</b></div>"
+    reticle.navigate(url=site.page(html + OUT))
+    assert verdict(reticle, "select", {"css": "select"}, text("Plum", scope="#out"), value="Plum")["verified"] == "yes"
+
+
+def test_durable_never_sends_a_form_again(reticle, site):
+    form = "<form method=post action='/api/order?type=text/html&body=Ordered'><button>Save</button></form>"
+    reticle.navigate(url=site.page(form))
+    result = reticle.click(until=text("Ordered"), durable=True)
+    assert (result["verified"], site.count("order")) == ("unknown", 1) and "POST" in result["because"]

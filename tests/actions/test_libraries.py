@@ -71,7 +71,7 @@ def test_select_chooses_in_one_call_or_lists_the_options_and_changes_nothing(ret
     proves("select", combobox("Several"), several, value=["Fig", "Plum"])
     assert is_closed(reticle)
     if library == "antd":
-        proves("select", combobox("Long"), "Chose town30.", value="Town 30")
+        proves("select", combobox("Long"), "Chose town12.", value="Town 12")
 
 
 def test_fill_takes_a_date_as_a_segmented_field_shows_it(reticle, show, proves):

@@ -4,7 +4,8 @@ from tests.support.claims import SAVED, element, text
 
 PAGE = """<p>11 items</p><p>Apple 10</p><p>Apple 1</p><p>Total <b>5</b>0</p><p id=price>$12<sup>99</sup></p>
 <p><span style="display: inline-block; margin: 9px">7</span><span style="display: inline-block">3 boxes</span></p>
-<input readonly value="Link ready"><input value="Milk">
+<input readonly value="Link ready"><input value="Milk"><input id=new>
+<p><span style="margin-right: 8px">Sum:</span><b>$5</b></p>
 <p class=done></p><style>.done::after { content: "Done" }</style>"""
 CLAIMS = {
     "11 items": "yes",
@@ -16,14 +17,17 @@ CLAIMS = {
     "$1299": "unknown",
     "Link ready": "unknown",
     "Done": "unknown",
-    "Milk": "no",
+    "Milk": "unknown",
+    "Sum: $5": "yes",
 }
 
 
 def test_text_that_a_person_would_read_otherwise(reticle, site):
     reticle.navigate(url=site.page(PAGE))
     assert {words: reticle.assert_(predicate=text(words))["verified"] for words in CLAIMS} == CLAIMS
-    assert reticle.assert_(predicate=text("Link ready", absent=True))["verified"] == "yes"
+    assert reticle.assert_(predicate=text("Milk", absent=True))["verified"] == "unknown"
+    reticle.act(action="fill", target={"css": "#new"}, args={"value": "Bread"})
+    assert [reticle.assert_(predicate=text("Bread", absent=gone))["pass"] for gone in (False, True)] == [False, True]
 
 
 def test_what_a_modal_makes_inert_is_not_absent(reticle, site):

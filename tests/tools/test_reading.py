@@ -72,3 +72,13 @@ def test_evaluate_changes_nothing_and_shows_no_secret(reticle, site):
     with pytest.raises(ReticleError) as thrown:
         reticle.look(expression="throw document.querySelector('input').value")
     assert "made-up" not in thrown.value.error
+
+
+def test_an_error_keeps_its_stack_as_source_lines(reticle, site, project):
+    source = "function total() {\n  missing.price;\n}\n$('button').onclick = () => {\n  total();\n};\n"
+    (project / "cart.js").write_text(source)
+    site.file("/cart.js", source)
+    reticle.navigate(url=site.page("<button>Save</button><script src=/cart.js></script>"))
+    reticle.click()
+    [error] = reticle.observe(level="error")["logs"]
+    assert error["stack"] == ["cart.js:2", "cart.js:5"]

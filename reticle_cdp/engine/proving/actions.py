@@ -158,6 +158,9 @@ async def _after_reload(call: Call, predicate: Predicate, first: Observation, wa
         return replace(first.evidence, after=after, during=during, loss=fresh.loss, build_error=fresh.build_error)
 
     try:
+        if navigation.answers_a_form(call.tab):
+            fault = "The page is the reply to a POST, which a reload would send again."
+            raise ReticleError(Code.NAVIGATION_FAILED, fault, "Navigate to the page that should keep it, and assert.")
         await navigation.reload(call.tab, call.seconds(RELOAD_SECONDS * 1000))
     except ReticleError as error:
         evidence = replace(

@@ -49,6 +49,8 @@ def test_claims_and_looks_take_a_query_as_their_scope(reticle, site):
     reticle.navigate(url=site.page(f"<div aria-hidden=true>{listed('list')}</div>{listed('table', ['Fig', 'Plum'])}"))
     fig = {"role": "row", "text": "Fig"}
     assert reticle.assert_(predicate=text("Open", scope=fig))["pass"]
+    named = [reticle.look(**EDIT, scope={"role": "row", "name": name})["count"] for name in ("Plum", "Plu")]
+    assert named == [1, 0]
     assert not reticle.assert_(predicate=text("Plum", scope=fig))["pass"]
     behind_a_modal = {"role": "listitem", "text": "Apple pie"}
     assert not reticle.assert_(predicate=text("Edit", scope=behind_a_modal, absent=True))["pass"]

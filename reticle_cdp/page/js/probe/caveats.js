@@ -31,9 +31,10 @@ function wholeNumberPattern(needle) {
 function caveatOnMissing(roots, wanted) {
   const holdsWords = (/** @type {string | undefined} */ text) => fold(text ?? "").includes(fold(wanted));
   const isInScope = (/** @type {Element} */ element) => !roots || roots.some((root) => holds(root, element));
-  // What can be typed is left out: text that is still in its field is the usual sign of a save that failed.
   for (const field of /** @type {HTMLInputElement[]} */ (selectAll("input, textarea, select"))) {
-    if (field.readOnly && !isSecret(field) && holdsWords(field.value) && isVisible(field) && isInScope(field)) return "it is the value of a read-only field";
+    // What we entered is left out: text that is still in its field is the usual sign of a save that failed.
+    const shows = isField(field) && holdsWords(field.value) && !holdsWords(enteredText.get(field));
+    if (shows && !isSecret(field) && isVisible(field) && isInScope(field)) return "it is the value of a field";
     if (holdsWords(field.validationMessage) && field.matches(":focus") && isInScope(field)) return "it is the browser's own validation message";
   }
   const all = selectAll("*");

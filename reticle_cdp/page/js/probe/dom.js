@@ -88,9 +88,17 @@ function traceClosedSlots() {
   }
 }
 
+/**
+ * A form's field shadows the property that it is named after.
+ * @template {Node} T @template {keyof T} K @param {T} node @param {K} key @returns {T[K]}
+ */
+function builtIn(node, key) {
+  return node instanceof HTMLFormElement ? Reflect.get(HTMLFormElement.prototype, key, node) : node[key];
+}
+
 /** The parent in the tree that is rendered. @param {Node} node @returns {Element | null} */
 function flatParent(node) {
-  const parent = node.parentNode;
+  const parent = builtIn(node, "parentNode");
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   if (!shadowOf(parent)) return parent;
@@ -168,9 +176,9 @@ function is(element, selector) {
   return Element.prototype.matches.call(element, selector);
 }
 
-/** A form's field named `children` would shadow the property too. @param {Element} element */
+/** @param {Element} element */
 function childElements(element) {
-  return [...element.childNodes].filter((node) => node instanceof Element);
+  return [...builtIn(element, "childNodes")].filter((node) => node instanceof Element);
 }
 
 function allRoots() {

@@ -1,6 +1,8 @@
 // The page's half of editing: focus, selection, controls that take no typed text, and reading back.
 
 const PICKED_TYPES = wordSet("color date datetime-local month range time week");
+/** What our own actions have put into each field. @type {WeakMap<Element, string>} */
+const enteredText = new WeakMap();
 
 /** @param {Element} element */
 function takeFocus(element) {
@@ -38,6 +40,7 @@ api.beginFill = onElement((element, /** @type {string} */ value) => {
   }
   if (isSegmented(element) || (roleOf(element) === "spinbutton" && segmentsIn(groupAround(element) ?? element).includes(element))) return { segmented: true };
   if (!takeFocus(element)) return { unfocused: true };
+  enteredText.set(element, value);
   if (element instanceof HTMLInputElement && PICKED_TYPES.has(element.type)) {
     element.value = value;
     announceEdit(element);
@@ -56,16 +59,21 @@ function editedText(element) {
   return valueOf(element) ?? (element instanceof HTMLElement && isEditable(element) ? element.innerText : undefined);
 }
 
-api.beginTyping = onElement((element) => {
-  if (!takeFocus(element)) return false;
-  if (surfaceOf(element) || editContextOf(element)) return true;
+api.beginTyping = onElement((element, /** @type {string} */ text) => {
+  // A date field would spread the digits of its own format over its parts, which are in the user's order.
+  if (element instanceof HTMLInputElement && PICKED_TYPES.has(element.type) && text) {
+    if (Object.assign(document.createElement("input"), { type: element.type, value: text }).value === text) return "whole";
+  }
+  if (!takeFocus(element)) return "unfocused";
+  enteredText.set(element, (enteredText.get(element) ?? "") + text);
+  if (surfaceOf(element) || editContextOf(element)) return "keys";
   // `setSelectionRange` throws on email and number inputs; this works on all.
   if (isField(element)) getSelection()?.modify("move", "forward", "documentboundary");
   else if (isEditable(element)) {
     getSelection()?.selectAllChildren(element);
     getSelection()?.collapseToEnd();
   }
-  return true;
+  return "keys";
 });
 
 /** The comparison is made here, so that a secret never leaves the page. */

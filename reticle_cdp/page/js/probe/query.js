@@ -190,7 +190,7 @@ function cssPath(element) {
   // Frameworks generate ids that hold counters or colons, and these differ on the next load.
   if (id && !/\d{2}|[:«_]r/.test(id)) return `#${CSS.escape(id)}`;
   if (field && is(element, "input, select, textarea, button")) return `${tag}[name="${CSS.escape(field)}"]`;
-  const parent = element.parentElement;
+  const parent = builtIn(element, "parentElement");
   if (!parent || element === document.body) return tag;
   const kin = childElements(parent).filter((child) => child.localName === element.localName);
   return `${cssPath(parent)} > ${tag}${kin.length > 1 ? `:nth-of-type(${kin.indexOf(element) + 1})` : ""}`;

@@ -3,10 +3,15 @@
 const ITEM_ROLES = wordSet("row listitem article treeitem option group dialog alertdialog form region tabpanel");
 const MOST_SCOPES_OFFERED = 6;
 
-/** @param {QueryScope} scope */
+/** @param {QueryScope} scope @returns {Element[]} */
 function matchScope({ query, within }) {
   // What is hidden or behind a modal is still a scope, or a claim of absence inside it would hold for that reason alone.
   let { elements } = matchQuery(query, within, true, true);
+  // People name a row by its first cell, though its own name is all of its text, or nothing.
+  if (!elements.length && query.name?.trim() && query.text === undefined && /^(row|listitem)$/i.test(query.role ?? "")) {
+    const byText = matchScope({ query: { ...query, name: undefined, nth: undefined, text: query.name }, within });
+    elements = byText.filter((holder) => holdsWhole(holder, query.name ?? ""));
+  }
   if (query.text !== undefined) elements = holdersMeant(elements, query.text);
   if (Object.keys(query).every((key) => ["text", "scope", "nth"].includes(key)) && query.text !== undefined) {
     elements = [...new Set(elements.map(itemAround))];
@@ -20,15 +25,23 @@ function matchScope({ query, within }) {
  * @param {Element[]} holders @param {string} text
  */
 function holdersMeant(holders, text) {
-  const wanted = tidy(text).normalize();
-  const placesIn = (/** @type {Element} */ holder) => searchText([holder], text, { withHidden: true });
-  const reads = (/** @type {Element} */ place) => textOf(place, true, MOST_READ_AROUND).normalize();
-  const whole = wholeNumberPattern(wanted);
-  const uncut = /^\d|\d$/.test(wanted) ? holders.filter((holder) => placesIn(holder).some((place) => whole.test(reads(place)))) : holders;
+  const whole = wholeNumberPattern(tidy(text).normalize());
+  const cutsNoNumber = (/** @type {Element} */ holder) => searchText([holder], text, { withHidden: true }).some((place) => whole.test(wordingOf(place)));
+  const uncut = /^\d|\d$/.test(text.trim()) ? holders.filter(cutsNoNumber) : holders;
   if (readingForClaim || uncut.length < 2) return uncut;
-  const isWhole = (/** @type {Element} */ place) => [reads(place), ...[...place.childNodes].map((node) => tidy(node.nodeValue ?? ""))].includes(wanted);
-  const exact = uncut.filter((holder) => isVisible(holder) && placesIn(holder).some(isWhole));
+  const exact = uncut.filter((holder) => isVisible(holder) && holdsWhole(holder, text));
   return exact.length ? exact : uncut;
+}
+
+/** @param {Element} place */
+function wordingOf(place) {
+  return textOf(place, true, MOST_READ_AROUND).normalize();
+}
+
+/** Whether the text is all of an element or a text node in the holder. @param {Element} holder @param {string} text */
+function holdsWhole(holder, text) {
+  const texts = (/** @type {Element} */ place) => [wordingOf(place), ...[...builtIn(place, "childNodes")].map((node) => tidy(node.nodeValue ?? ""))];
+  return searchText([holder], text, { withHidden: true }).some((place) => texts(place).includes(tidy(text).normalize()));
 }
 
 /** The row, list item, card or section that the element belongs to; failing that, the element itself. @param {Element} element */

@@ -64,6 +64,7 @@ function sightOfBox(element, box = element.getBoundingClientRect()) {
 
 /** An element with no area of its own shows through what overflows it. @param {Element} element */
 function sightOfContents(element) {
+  if (element instanceof HTMLSelectElement) return HIDDEN; // Its options are seen only as far as it is.
   let best = HIDDEN;
   eachFlatChild(element, (child) => {
     if (best === VISIBLE) return;

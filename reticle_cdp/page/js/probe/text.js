@@ -22,7 +22,7 @@ function eachPiece(root, visit) {
 
 /** @param {Node} node @param {(piece: Piece) => boolean | void} visit @returns {boolean} */
 function visitNode(node, visit) {
-  const type = node.nodeType;
+  const type = builtIn(node, "nodeType");
   if (type === 3) return visit(/** @type {Text} */ (node)) === true;
   return type === 1 && eachPiece(/** @type {Element} */ (node), visit);
 }
@@ -90,6 +90,11 @@ function commonAncestor(first, second) {
   return /** @type {Element} */ (flatClosest(first, (element) => holds(element, second)));
 }
 
+/** @param {Element} box @param {string} side */
+function isSetApart(box, side) {
+  return ["margin", "padding"].some((kind) => parseFloat(styleOf(box).getPropertyValue(`${kind}-${side}`)) >= 2);
+}
+
 /** @param {Piece} first @param {Piece} second */
 function gapBetween(first, second) {
   const common = commonAncestor(first, second);
@@ -97,7 +102,8 @@ function gapBetween(first, second) {
   let gap = JOINED;
   for (const piece of [first, second]) {
     for (let box = ownerOf(piece); box !== common; box = /** @type {Element} */ (flatParent(box))) {
-      const display = styleOf(box).display;
+      const { display } = styleOf(box);
+      if (display === "inline" && isSetApart(box, piece === first ? "inline-end" : "inline-start")) gap = ABUTTING;
       if (display === "inline" || display === "contents") continue;
       if (!display.startsWith("inline") && !(inRow && flatParent(box) === common)) return APART;
       gap = ABUTTING;

@@ -8,7 +8,16 @@ api.attachFile = (input, name, content, type) => {
   announceEdit(input);
 };
 
-api.takesOneFile = onElement((element) => isFileInput(element) && !element.multiple);
+/** Why a person could not pick these files in the input's chooser, if so. @param {HTMLInputElement} input @param {HTMLInputElement} carrier */
+api.chooserProblem = (input, carrier) => {
+  const files = [...(carrier.files ?? [])];
+  if (files.length > 1 && !input.multiple) return "takes only one file";
+  const kinds = input.accept.toLowerCase().split(",").map((kind) => kind.trim()).filter((kind) => /^\.|\//.test(kind));
+  /** @param {File} file @param {string} kind */
+  const isOf = ({ name, type }, kind) => (kind.startsWith(".") ? name.toLowerCase().endsWith(kind) : kind === "*/*" || type === kind || (kind.endsWith("/*") && type.startsWith(kind.slice(0, -1))));
+  const other = kinds.length > 0 && files.find((file) => !kinds.some((kind) => isOf(file, kind)));
+  return other ? `accepts ${quote(input.accept)}, and so not ${quote(other.name)}` : "";
+};
 
 /** An input outside the document, through which the browser turns paths into files. */
 api.fileCarrier = () => Object.assign(document.createElement("input"), { type: "file", multiple: true });
@@ -25,7 +34,7 @@ api.dropFiles = onElement(async (element, /** @type {HTMLInputElement} */ carrie
   let takenAbove = false;
   const note = (/** @type {Event} */ event) => (takenAbove = !event.defaultPrevented);
   document.body.addEventListener("dragover", note);
-  const accepted = accepts("dragover");
+  const accepted = accepts("dragover") && !(takenAbove && isFileInput(element));
   document.body.removeEventListener("dragover", note);
   accepts(accepted ? "drop" : "dragleave");
   return !accepted ? "nobody" : takenAbove ? "page" : "zone";
