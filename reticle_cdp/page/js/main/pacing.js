@@ -4,12 +4,16 @@
  * @typedef {object} Pace
  * @property {number} timerMs The longest timer to await.
  * @property {boolean} requests Await replies too.
- * @property {boolean} frame Begin by waiting for a frame to be drawn.
+ * @property {boolean} frame Wait for a frame to be drawn, and for animations to end.
  * @property {number} patienceMs
  */
 
+/** The entries that stand for an animation, which a typist does not wait for. @type {WeakSet<Pending>} */
+const animationHolds = new WeakSet();
+
 /** @param {Pending} entry @param {Pace} pace */
-function holdsBackInput(entry, { timerMs, requests }) {
+function holdsBackInput(entry, { timerMs, requests, frame }) {
+  if (!frame && animationHolds.has(entry)) return false;
   if (!isAwaited(entry.cause) || entry.cause.depth > FREE_RENEWALS || native.now() - entry.since > entry.limit) return false;
   if (!isTimer(entry)) return requests || entry.kind === "task";
   return entry.family !== "interval" && entry.delay <= timerMs && !isFrozen(entry);
