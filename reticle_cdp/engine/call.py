@@ -138,5 +138,9 @@ class Observer:
     async def decorate(self, record: CallRecord, result: Json) -> None:
         """Add to an outer call's result, before it is masked."""
 
+    async def deliver(self, record: CallRecord) -> Json:
+        """The last step of an outer call: fields that go out unmasked. A refusal carries only `control`."""
+        return {}
+
     async def close(self) -> None:
         """The daemon is stopping; the browser is still attached."""

@@ -15,6 +15,7 @@ A bug ends the call with the code `internal`. Where no call is waiting, as in a 
 """
 
 from enum import StrEnum
+from typing import Any
 
 from msgspec import Struct
 
@@ -74,10 +75,12 @@ _STATUS = {
 }
 
 
-class ErrorBody(Struct):
+class ErrorBody(Struct, omit_defaults=True):
     error: str
     code: Code
     recovery: str
+    control: dict[str, Any] | None = None
+    """What the person at the panel has said or done, as in a result."""
 
 
 class ReticleError(Exception):
@@ -86,9 +89,9 @@ class ReticleError(Exception):
     `recovery` is an instruction to an agent, so it never holds text from a page.
     """
 
-    def __init__(self, code: Code, error: str, recovery: str) -> None:
+    def __init__(self, code: Code, error: str, recovery: str, control: dict[str, Any] | None = None) -> None:
         super().__init__(code, error, recovery)
-        self.code, self.error, self.recovery = code, error, recovery
+        self.code, self.error, self.recovery, self.control = code, error, recovery, control
 
     def __str__(self) -> str:
         return printable(f"{self.error} {self.recovery}")
@@ -99,7 +102,7 @@ class ReticleError(Exception):
 
     @property
     def body(self) -> ErrorBody:
-        return ErrorBody(self.error, self.code, self.recovery)
+        return ErrorBody(self.error, self.code, self.recovery, self.control)
 
 
 class InternalError(Exception):
