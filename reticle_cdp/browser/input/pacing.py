@@ -67,11 +67,10 @@ async def press(tab: Tab, document: Document, chord: Chord, pace: Pace = KEY) ->
 
 async def type_text(tab: Tab, document: Document, text: str) -> None:
     """One key at a time, to whatever has the focus by then."""
-    text = text.replace("\r\n", "\n")
-    async with announced(tab, chords=[chord_for(character) for character in text]):
-        for index, character in enumerate(text):
-            if index:
-                await catch_up(tab, document, KEY)
+    for index, character in enumerate(text.replace("\r\n", "\n")):
+        if index:
+            await catch_up(tab, document, KEY)
+        async with announced(tab, chords=[chord_for(character)]):
             # As a key, a tab would leave the field; and a key event cannot carry every character.
             if character == "\t" or ord(character) > 0xFFFF:
                 await delivered([tab.session.send(Input.InsertText(text=character))])
