@@ -85,7 +85,7 @@ async def prove_with_trials(call: Call, args: ActAndWaitArgs) -> Proof:
     proof = await prove(
         call, args, args.until, find_ms=timeout, wait_ms=timeout, durable=args.durable, before_reload=look
     )
-    if tried and len(screens) == 1:
+    if len(screens) == 1:
         await look()
     sent = [request for request in in_window(proof.evidence) if is_triable(subject, request, named)]
     tried += _missed(subject, tried, sent, proof, faults, named, obstacle)
@@ -177,7 +177,7 @@ async def _judged(
     judgement, success, values = proof.judgement, None, frozenset[str]()
     if judgement.reason in (Reason.PROVED, Reason.NOTHING_DECLARED) or only_advised(judgement):
         before, *after = screens
-        if not after and tried.request and protocols.writes(tried.request) and tried.fault in FAILURES:
+        if not after and tried.needs_success:
             finding = Finding(TrialOutcome.UNTRIED, "the page could not be read after the real action")
             return await _reported(call, subject, tried, finding)
         success = Take(before, (with_dialogs(after[0], proof.evidence.dialogs), after[0])) if after else None

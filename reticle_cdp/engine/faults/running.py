@@ -1,6 +1,7 @@
 """One run of an action or a load in a sealed copy of the session, with its screens recorded as time is skipped."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -41,7 +42,7 @@ REPLY_SECONDS, BODY_SECONDS = 15.0, 1.0
 UNSEEN_SECONDS = 0.25
 AIM_SECONDS = 3.0
 MOST_LAST_LOOKS = 3
-MOST_AT_ONCE = 4
+MOST_AT_ONCE = min(4, os.cpu_count() or 1)
 _AWAITED = ("Fetch", "XHR", "Document", "Script", "Stylesheet")
 
 

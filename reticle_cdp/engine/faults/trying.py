@@ -33,6 +33,7 @@ class Tried:
     judge: Callable[[Take | None, frozenset[str]], Finding]
     """It is given the real action's screens, and the values of the real reply."""
     picture: bytes | None = None
+    needs_success: bool = False
 
 
 def settled(fault: Fault, request: Request | None, finding: Finding, picture: bytes | None = None) -> Tried:
@@ -94,7 +95,7 @@ async def _try_write(subject: Subject, write: Request, fault: Fault, refs: Refer
     def judge(success: Take | None, values: frozenset[str]) -> Finding:
         return outcomes.under_failure(take, replace(refs, success=success, values=values))
 
-    return Tried(fault, write, judge, run.picture)
+    return Tried(fault, write, judge, run.picture, needs_success=True)
 
 
 async def _try_read(subject: Subject, read: Request, faults: list[Fault], scouted: Scouted) -> list[Tried]:

@@ -24,6 +24,7 @@ from ..proving.actions import check, prove
 from .standing import Retraced, Standing, Way
 
 FIND_MS = 1500
+LONGEST_FIND_SECONDS = 15.0
 # A way whose page shows this much of the session's is taken at once. Failing any, the best above the least is.
 SURE_SHARE, LEAST_SHARE = 0.8, 0.5
 
@@ -100,12 +101,12 @@ async def _follow(copy: Copy, way: Way, standing: Standing, control: Query | Non
         await check(copy.call, None, since=None, wait_ms=SETTLE_MS)
         for step in way.steps:
             await _repeat(copy.call, step)
-        deadline = tab.journal.clock() + copy.call.seconds(FIND_MS)
+        began = tab.journal.clock()
         while True:
             screen = (await read_screen(tab, copy.call.services.redactor)).screen
             share = share_shown(standing.screen, screen)
             found = control is None or any(one.visible for one in (await dom.find(tab, control, 20)).elements)
-            if (found and share >= SURE_SHARE) or tab.journal.clock() > deadline:
+            if (found and share >= SURE_SHARE) or not _may_yet_come(tab, began):
                 break
             await tab.changed(SLICE)
     except ReticleError as error:
@@ -124,14 +125,25 @@ async def _follow(copy: Copy, way: Way, standing: Standing, control: Query | Non
 
 async def _repeat(call: Call, step: Retraced) -> None:
     """A step whose element is missing is passed over: it may have closed a banner, or deleted a row, for good."""
-    gesture = step.gesture
-    if step.queries:
-        unique = [query for query in step.queries if (await dom.find(call.tab, query, 1)).count == 1]
-        gesture = structs.replace(gesture, ref=None, target=(unique or step.queries)[0])
-    elif gesture.ref:
-        return
-    try:
-        await prove(call, gesture, None, find_ms=FIND_MS, wait_ms=SETTLE_MS)
-    except ReticleError as error:
-        if error.code not in (Code.NO_MATCH, Code.AMBIGUOUS_TARGET, Code.STALE_REF):
-            raise
+    gesture, began = step.gesture, call.tab.journal.clock()
+    while _may_yet_come(call.tab, began) and (step.queries or not gesture.ref):
+        if step.queries:
+            unique = [query for query in step.queries if (await dom.find(call.tab, query, 1)).count == 1]
+            gesture = structs.replace(gesture, ref=None, target=(unique or step.queries)[0])
+        try:
+            action = (await prove(call, gesture, None, find_ms=FIND_MS, wait_ms=SETTLE_MS)).action
+        except ReticleError as error:
+            if error.code is Code.STALE_REF:
+                return
+            if error.code not in (Code.NO_MATCH, Code.AMBIGUOUS_TARGET):
+                raise
+        else:
+            if action and action.effect.dispatched:
+                return
+
+
+def _may_yet_come(tab: Tab, began: float) -> bool:
+    """An element is waited for a little, and for longer while the page is still fetching things."""
+    now, requests = tab.journal.clock(), tab.journal.ledger.since(0)
+    fetched = [one.ended_at or (now if one.asset else one.at) for one in requests if not one.recurring]
+    return now < min(max([began, *fetched]) + FIND_MS / 1000, began + LONGEST_FIND_SECONDS)

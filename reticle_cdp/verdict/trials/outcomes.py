@@ -52,8 +52,7 @@ def under_failure(trial: Take, refs: References) -> Finding:
     if not notices and _differs_in_numbers_alone(trial, refs):
         return Finding(Outcome.UNTRIED, "only some numbers differ from success, and they may differ on any load")
     if not notices and _is_still_waiting(trial, refs):
-        shown = _quoted(_gained(trial.before, end), " still says ", " stays as it was while waiting")
-        return Finding(Outcome.STUCK, f"the page{shown}, for good")
+        return Finding(Outcome.STUCK, f"the page waits for good{_what_waits(trial, refs)}")
     if _stays_disabled(trial, refs):
         return Finding(Outcome.STUCK, "the control stays disabled, so the user cannot try again")
     if notices:
@@ -164,6 +163,12 @@ def _is_still_waiting(trial: Take, refs: References) -> bool:
     signs = Known(_signs_of_success(refs.success, refs.waiting), refs.values)
     went_on = any(mark in signs for screen in trial.screens for mark in _gained(trial.before, screen))
     return not (went_on or _is_as_after(trial, trial.end, refs.success, refs.values))
+
+
+def _what_waits(trial: Take, refs: References) -> str:
+    success = refs.success.end if refs.success else Screen()
+    shown = _gained(Screen(marks=(*trial.before.marks, *success.marks)), trial.end)
+    return _quoted(shown, ", saying ", "") or _quoted(_gained(trial.end, success), ", and never shows ", "")
 
 
 def _signs_of_success(success: Take, waiting: Take | None) -> list[Mark]:
