@@ -9,6 +9,7 @@ SECTIONS = (
     "audit",
     "start",
     "suite",
+    "faults",
     "overhead",
     "timers",
     "server",

@@ -10,7 +10,11 @@ from ...model.screens import Kind, Mark, Screen
 
 MOST_VALUES = 2000
 _DEBRIS = re.compile(r"\[object \w+\]|(?<![a-z])(?:undefined|null|nan|invalid date)(?![a-z])")
-_TIME = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[ap]\.?m\b\.?)?")
+_TIME = re.compile(
+    r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[ap]\.?m\b\.?)?"
+    r"|\b(?:\d+|an?|a few) ?[a-z]+\.? ago\b|\bjust now\b",
+    re.IGNORECASE,
+)
 # Only ASCII letters join a number, as in an id. Some scripts put no space between a number and a word.
 _NUMBER = re.compile(r"(?<![a-z\d-])[a-z-]*\d[a-z\d-]*")
 _WORD = re.compile(r"\w+|[^\w\s#$%&'\"(),./:;=\[\]_€£¥“”‘’–—·…-]")  # noqa: RUF001
