@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ... import protocols
 from ...actions.core import running
 from ...actions.core.registry import Gesture
 from ...browser.dom.refs import Located
@@ -186,9 +187,10 @@ class Run:
         held = {one.paused.event.network_id for one in (*self.held, *self.seal.held)}
         requests = [r for r in tab.journal.ledger.since(self.window.since) if r.resource_type in _AWAITED]
         for request in requests:
-            if not request.open or request.id in held or (request.via_service_worker and request.may_write):
+            if not request.open or request.id in held:
                 continue
-            if request.status is not None:
+            # A write that we have not answered is deferred, or is held where we cannot see it.
+            if request.status is not None or (protocols.writes(request) and not request.mocked):
                 if now < request.at + BODY_SECONDS:
                     return True
             elif shape_of(request) not in self._long_polls:

@@ -47,13 +47,14 @@ function awaitAnimation(animation, cause) {
   if (animation.playState !== "running") return holdForFrames(cause);
   if (length <= HORIZON_MS) {
     const [entry, { job }] = [hold("task", cause), cause];
+    animationHolds.add(entry);
     if (entry.since < job.began + LONGEST_SEQUENCE_MS && movingBefore.get(targetOf(animation) ?? animation) !== job) {
       job.animatedUntil = Math.max(job.animatedUntil, entry.since + length + NEXT_ANIMATION_MS);
       job.cutoff = Math.max(job.cutoff, job.animatedUntil);
     }
     onFirst(animation, ["finish", "cancel", "remove"], () => afterFrame(() => release(entry)));
   } else if (isHeardFrom(targetOf(animation), EARLY_ANIMATION_EVENT)) {
-    hold("task", cause, LINK_MS);
+    animationHolds.add(hold("task", cause, LINK_MS));
   }
 }
 
