@@ -132,7 +132,8 @@ def test_replies_out_of_order(overtaken, end, outcome):
 
 
 def test_no_mix_of_what_the_references_show_passes_for_a_notice():
-    chance, lines = random.Random(0), ["Adding…", TYPED, "Added Ivy as #{} at 1:15 pm", "Added as #{} at", "NaN", "{} minutes ago"]
+    chance = random.Random(0)
+    lines = ["Adding…", TYPED, "Added Ivy as #{} at 1:15 pm", "Added as #{} at", "NaN", "{} minutes ago"]
     for _ in range(300):
         picks = [chance.sample(lines, chance.randint(0, 4)) for _ in range(chance.randint(1, 3))]
         screens = [

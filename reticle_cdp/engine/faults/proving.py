@@ -188,7 +188,7 @@ async def _judged(
 
 async def _reported(call: Call, subject: Subject, tried: Tried, finding: Finding) -> Trial:
     request, (outcome, seen) = tried.request, finding
-    trial = Trial(fault=tried.fault, request=request and _name(subject, request), outcome=outcome)
+    trial = Trial(fault=tried.fault, request=_name(subject, request) if request else None, outcome=outcome)
     if outcome is TrialOutcome.HANDLED:
         trial.notice = seen
     elif seen:

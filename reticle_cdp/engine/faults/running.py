@@ -239,7 +239,7 @@ async def new_run(subject: Subject) -> AsyncIterator[Run]:
             return_to(call, standing, gesture.target) if gesture else blank_copy(call, standing) as copy,
         ):
             run = Run(subject, copy)
-            with copy.tab.dialogs.answering(gesture and gesture.args) as run.dialogs:
+            with copy.tab.dialogs.answering(gesture.args if gesture else None) as run.dialogs:
                 yield run
             run.check()
     except CannotReturn as failure:

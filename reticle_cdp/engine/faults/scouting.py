@@ -22,6 +22,8 @@ from .running import HORIZON_SECONDS, Run, Subject, Untried, new_run
 
 OWN_SECONDS = 2.0
 """A request that the claim does not name is the action's only if it comes this soon."""
+# No two runs read the same time off the clock.
+_MOMENT = re.compile(r"(?<!\d)1\d{9}(?:\d{3})?(?!\d)|T\d\d(?:(?::|%3A)\d\d){2}(?:\.\d+)?")
 _IDEMPOTENCY = re.compile(r"idempoten", re.IGNORECASE)
 
 
@@ -43,7 +45,9 @@ def is_named(request: Request, named: Sequence[Address]) -> bool:
 def key_of(subject: Subject, request: Request) -> Hashable:
     """Equal for the runs' copies of one request. Reads differ by their query, unless that is what is being typed."""
     is_typing = subject.gesture is not None and subject.gesture.kind.types_value
-    return shape_of(request) if is_typing or protocols.writes(request) else protocols.operation_of(request)
+    if is_typing or protocols.writes(request):
+        return shape_of(request)
+    return protocols.operation_of(replace(request, url=_MOMENT.sub("0", request.url)))
 
 
 def is_triable(subject: Subject, request: Request, named: Sequence[Address] = ()) -> bool:

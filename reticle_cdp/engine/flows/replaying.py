@@ -263,7 +263,7 @@ class _Player:
 
     def _take(self, proof: Proof, outcome: StepOutcome) -> None:
         if isinstance(proof, TriedProof):
-            proof, outcome.trials = proof.real, proof.trials
+            outcome.trials, proof = proof.trials, proof.real
         judgement, evidence, action = proof.judgement, proof.evidence, proof.action
         if not self._options.contradictions and judgement.reason is not Reason.INCONCLUSIVE:
             judgement = decide(proof.predicate, evidence, contradictions=False)

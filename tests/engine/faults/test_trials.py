@@ -65,7 +65,7 @@ def test_a_write_over_a_socket_is_untried(reticle, site):
 
 def test_a_load_that_draws_a_failure_as_no_data(reticle, site):
     rows = quote(json.dumps({"plants": ["Fern"], "total": 1}))
-    script = f"""get('plants?body={rows}').then(reply => reply.json()).catch(() => ({{plants: []}}))
+    script = f"""get('plants?body={rows}&' + Date.now()).then(reply => reply.json()).catch(() => ({{plants: []}}))
       .then(({{plants}}) => say(plants.join() || 'Nothing grows here'))"""
     reticle.navigate(url=site.page('<h1>Plants</h1><p id="out">Loading</p>', script))
     reticle.assert_(action="wait", predicate={"kind": "text", "contains": "Fern"})
