@@ -57,7 +57,7 @@ class Exchange:
         body, self.finished = self.reply.read(), True
         if self.reply.status != 200:
             refusal = msgspec.json.decode(body, type=ErrorBody)
-            raise ReticleError(refusal.code, refusal.error, refusal.recovery)
+            raise ReticleError(refusal.code, refusal.error, refusal.recovery, refusal.control)
         return body
 
 

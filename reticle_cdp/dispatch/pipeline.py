@@ -44,13 +44,14 @@ class Pipeline:
                 entry, operation, session_id = self._decode(record, target, raw)
                 await self._run(record, operation, session_id)
         except ReticleError as error:
-            raise ReticleError(error.code, redactor.text(error.error), error.recovery) from None
+            control = (await self._delivered(record)).get("control")
+            raise ReticleError(error.code, redactor.text(error.error), error.recovery, control) from None
         result: Json = msgspec.to_builtins(record.result, enc_hook=str)
         raised = (_limit_in(record.args) or 0) > USUAL_LIMIT
         image = result.pop("image", None)
         await self._decorate(record, entry, operation, result)
         # Masked before it is cut, while each secret is still whole.
-        result = dict(redactor.value(result))
+        result = dict(redactor.value(result)) | await self._delivered(record)
         result = fit(result) if operation.bounded and not raised else result
         return result | ({"cost": cost(result)} if operation.costed else {}) | ({"image": image} if image else {})
 
@@ -166,6 +167,9 @@ class Pipeline:
             result["revised"] = msgspec.to_builtins(record.revisions)
         for observer in self._observers:
             await observer.decorate(record, result)
+
+    async def _delivered(self, record: CallRecord) -> Json:
+        return {key: value for observer in self._observers for key, value in (await observer.deliver(record)).items()}
 
 
 def _limit_in(args: object) -> int | None:

@@ -10,6 +10,8 @@ MOST_BYTES = 19_000
 BYTES_A_TOKEN = 3.5
 CUT = "The result was cut to 20 KB. Ask for less (a scope, a path, a filter), or give a limit."
 _NEWEST_LAST = ("calls", "events", "logs")
+# The person's words are handed over only once, so they are never cut. They come in portions that fit.
+_KEPT_WHOLE = ("control", "guidance", "messages")
 # An object with no more fields than this keeps them all, for as long as their values can be shrunk.
 RECORD_FIELDS = 20
 
@@ -27,7 +29,7 @@ def fit(result: Json) -> Json:
     if _size(result) <= MOST_BYTES:
         return result
     while _size(result) > MOST_BYTES:
-        heaviest = max(result, key=lambda key: _size(result[key]))
+        heaviest = max((key for key in result if key not in _KEPT_WHOLE), key=lambda key: _size(result[key]))
         result[heaviest] = _shrink(result[heaviest], keep_end=heaviest in _NEWEST_LAST)
     return result | {"truncated": CUT}
 
