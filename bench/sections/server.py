@@ -1,7 +1,6 @@
 """What following a server's log costs a click, and what a flood of lines does to memory."""
 
 import asyncio
-import gc
 import re
 import shutil
 import sys
@@ -15,24 +14,23 @@ from subprocess import DEVNULL, PIPE
 import psutil
 
 from reticle_cdp.demo.server import serving
-from reticle_cdp.dispatch import Dispatcher
-from reticle_cdp.model.daemon.settings import Settings
 
-from ..app import SAVE_BUTTON, bench_app, save_claim
-from ..chromium import DEADLINE, chromium
+from ..app import bench_app
+from ..chromium import DEADLINE
+from ..contenders import Reticle, lined_up
 from ..findings import Findings, Target, medians, number, times
 from ..install import HOME
-from ..measuring import in_turn, require, scaled, timed
+from ..measuring import in_turn, scaled, timed
 
 LINES_A_SECOND, SECONDS, PARTS = 10_000, 60, 6
-ROUNDS, WARM_UPS, CLICKS = 10, 3, 10
+LOADS, CLICKS_A_LOAD = 20, 10
 REST_SECONDS = 0.03
 NO_LOG, QUIET, BUSY = "No log", "A quiet log", f"{LINES_A_SECOND:,} lines a second"
 METHOD = f"""A program prints {LINES_A_SECOND:,} lines a second under `reticle-cdp dev` throughout, so every case shares
-the machine with it. *Clicks:* dispatchers on three projects take turns to prove the click of the first section,
-{CLICKS} times after {WARM_UPS} warm-ups. Only one of them follows that program's log. *Memory:* that one then runs on.
-The program prints one stack trace after the first of {PARTS} equal parts, and we look for it after the last. Memory
-is the resident size after each part."""
+the machine with it. *Clicks:* three daemons, each with its own project and browser, take turns to prove the click of
+the first section over MCP. One load is a warm-up. Only one daemon follows that program's log. *Memory:* that one then
+runs on, with no calls. The program prints one stack trace after the first of {PARTS} equal parts, and we look for it
+after the last. Memory is the resident size after each part."""
 
 
 @asynccontextmanager
@@ -60,65 +58,67 @@ def _projects(folder: Path) -> dict[str, Path]:
     return projects
 
 
-async def _clicks(reticle: Dispatcher, url: str) -> list[float]:
-    async def click(nth: int) -> None:
-        action = {"target": SAVE_BUTTON, "action": "click", "until": save_claim(f"Saved {nth}.")}
-        result = await reticle.call("reticle_act_and_wait", action)
-        require(result["verified"] == "yes", result)
+def _on_project(case: str, project: Path) -> type[Reticle]:
+    class OnProject(Reticle):
+        name = case
 
-    await reticle.call("reticle_navigate", {"url": url})
-    samples = []
-    for nth in range(1, WARM_UPS + CLICKS + 1):
-        await asyncio.sleep(REST_SECONDS)
-        samples.append(await timed(click(nth)))
-    return samples[WARM_UPS:]
+        def command(self, endpoint):
+            return [*super().command(endpoint), f"--project={project}"]
+
+    return OnProject
 
 
-async def _latest_line(reticle: Dispatcher) -> int:
-    logs = (await reticle.call("reticle_observe", {"action": "server", "level": "info", "limit": 2}))["logs"]
+async def _clicks(everyone: list[Reticle], url: str, scale: float) -> dict[str, list[float]]:
+    samples = {contender.name: [] for contender in everyone}
+    for _ in range(1 + scaled(LOADS, scale)):
+        for contender in everyone:
+            await contender.load(url)
+        for nth in range(1, CLICKS_A_LOAD + 1):
+            for contender in in_turn(everyone):
+                await asyncio.sleep(REST_SECONDS)
+                samples[contender.name].append(await timed(contender.prove_save(nth)))
+    return {name: ms[CLICKS_A_LOAD:] for name, ms in samples.items()}
+
+
+async def _latest_line(reticle: Reticle) -> int:
+    logs = (await reticle.ask("observe", action="server", level="info", limit=2))["logs"]
     return int(re.search(r"/orders/(\d+)", logs[0]["text"])[1])
 
 
-async def _flood(reticle: Dispatcher, dev: asyncio.subprocess.Process, seconds: float) -> dict:
-    first, began, cpu = await _latest_line(reticle), time.monotonic(), time.process_time()
-    daemon, wrapper = [], []
+async def _flood(reticle: Reticle, dev: asyncio.subprocess.Process, seconds: float) -> dict:
+    first, began, daemon, wrapper = await _latest_line(reticle), time.monotonic(), [], []
     for part in range(PARTS):
         await asyncio.sleep(seconds / PARTS)
         if part == 0:
             dev.stdin.write(b"\n")
-        gc.collect()
-        daemon.append(psutil.Process().memory_info().rss / 1e6)
+        daemon.append(reticle.resident_megabytes())
         wrapper.append(psutil.Process(dev.pid).memory_info().rss / 1e6)
-    took, cpu, lines = time.monotonic() - began, time.process_time() - cpu, await _latest_line(reticle) - first
-    errors = (await reticle.call("reticle_observe", {"action": "server", "level": "error"}))["logs"]
+    lines, took = await _latest_line(reticle) - first, time.monotonic() - began
+    errors = (await reticle.ask("observe", action="server", level="error"))["logs"]
     found = [error.get("source") for error in errors if error["text"].endswith("KeyError: 'price'")]
-    figures = {"seconds": took, "lines": lines, "cpu": cpu / took, "errors": len(errors), "found": found}
+    figures = {"seconds": took, "lines": lines, "errors": len(errors), "found": found}
     return figures | {"daemon": daemon, "wrapper": wrapper}
 
 
 async def measure(scale: float) -> dict:
     with tempfile.TemporaryDirectory() as folder:
         projects = _projects(Path(folder))
-        samples = {name: [] for name in projects}
-        async with serving(bench_app()) as origin, _flooding(projects[BUSY]) as dev:
-            url = f"{origin}/save.html"
-            async with chromium(url) as endpoint:
-                for name in in_turn(list(projects), scaled(ROUNDS, scale)):
-                    async with Dispatcher(Settings(cdp=endpoint, project=projects[name])) as reticle:
-                        samples[name] += await _clicks(reticle, url)
-                async with Dispatcher(Settings(cdp=endpoint, project=projects[BUSY])) as reticle:
-                    await reticle.call("reticle_navigate", {"url": url})
-                    return {"ms": samples} | await _flood(reticle, dev, SECONDS * scale)
+        kinds = [_on_project(case, project) for case, project in projects.items()]
+        async with (
+            serving(bench_app()) as origin,
+            _flooding(projects[BUSY]) as dev,
+            lined_up(kinds, f"{origin}/save.html") as everyone,
+        ):
+            ms = await _clicks(everyone, f"{origin}/save.html", scale)
+            return {"ms": ms} | await _flood(everyone[-1], dev, SECONDS * scale)
 
 
 def present(figures: dict) -> Findings:
     typical, found = medians(figures["ms"]), figures["found"]
     ratios = {name: ms / typical[NO_LOG] for name, ms in typical.items()}
-    memory = {"Daemon": figures["daemon"], "`reticle-cdp dev`": figures["wrapper"]}
+    memory = {"Daemon and shim": figures["daemon"], "`reticle-cdp dev`": figures["wrapper"]}
     growth = max(max(levels) / levels[0] - 1 for levels in memory.values())
-    flood = (
-        f"{figures['lines']:,} lines in {figures['seconds']:.0f} s, at {figures['cpu']:.0%} of a core; MB after part"
-    )
+    flood = f"{figures['lines']:,} lines in {figures['seconds']:.0f} s; MB after part"
     return Findings(
         "A server's log",
         METHOD,

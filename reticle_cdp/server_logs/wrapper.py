@@ -19,6 +19,8 @@ _FORWARDED = (
     signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM,
     signal.SIGTSTP, signal.SIGCONT, signal.SIGWINCH,
 )  # fmt: skip
+# The system drops a pending one of these when the other comes.
+_CANCELLED_BY: dict[int, int] = {signal.SIGTSTP: signal.SIGCONT, signal.SIGCONT: signal.SIGTSTP}
 _COMMAND_ENDED = b"\0"
 
 
@@ -128,9 +130,10 @@ def _forward(heard: int, command: int) -> NoReturn:
             if not message:
                 os.kill(command, signal.SIGKILL)
                 break
-            if message[0] in signal.sigpending():
-                signal.sigwait([message[0]])
-            else:
-                os.kill(command, message[0])
+            number, pending = message[0], signal.sigpending()
+            if number in pending:
+                signal.sigwait([number])
+            elif _CANCELLED_BY.get(number) not in pending:
+                os.kill(command, number)
     finally:
         os._exit(0)

@@ -20,11 +20,11 @@ PROMPT = "prompt> "
 # It answers each line with its state, so that a test never waits for a time.
 PROGRAM = """
 import os, signal, sys, termios, tty
-heard = []
+heard, sizes = [], []
 def note(number, frame):
     heard.append(signal.Signals(number).name)
     size = os.get_terminal_size() if os.isatty(1) else (0, 0)
-    os.write(1, f"got {heard[-1]} {size[0]}x{size[1]}\\n".encode())
+    sizes.append(tuple(size))
 for number in (signal.SIGINT, signal.SIGWINCH, signal.SIGUSR1, signal.SIGCONT):
     signal.signal(number, note)
 print("ready", os.getpid(), [os.isatty(fd) for fd in range(3)], flush=True)
@@ -104,10 +104,10 @@ def test_a_terminal_stays_a_terminal(terminal, project):
     assert terminal.ask("os.close(os.open('/dev/tty', os.O_RDWR))") == "None"
 
     terminal.resize(120, 40)
-    terminal.expect("got SIGWINCH 120x40")
+    eventually(lambda: terminal.ask("sizes[-1:]") == "[(120, 40)]", "a signal that comes after the new size")
 
     terminal.type("\x03")
-    terminal.expect("got SIGINT")
+    eventually(lambda: "SIGINT" in terminal.ask("heard"))
     # A signal for the wrapper alone is passed on after any second copy of the Ctrl-C would have been.
     terminal.ask("os.kill(os.getppid(), signal.SIGUSR1)")
     eventually(lambda: "SIGUSR1" in terminal.ask("heard"))
@@ -127,7 +127,7 @@ def test_ctrl_z_stops_the_job_and_fg_resumes_it(terminal):
         assert terminal.status() == 128 + signal.SIGTSTP
         terminal.resize(90, 30)
         terminal.type("fg\n")
-        terminal.expect("got SIGCONT")
+        terminal.expect("program.py\r\n")
         eventually(lambda: terminal.ask("tuple(os.get_terminal_size())") == "(90, 30)")
     terminal.ask("signal.signal(signal.SIGTSTP, signal.SIG_IGN) and 0")
     terminal.type("\x1a")

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from reticle_cdp.server_logs.project_log import ProjectLog
 from reticle_cdp.server_logs.starting import answers
 from tests.support.claims import all_of, net, text
 from tests.support.daemon import COMMAND
@@ -45,7 +46,7 @@ def running(project, command):
 
 
 @pytest.mark.parametrize("name", BACKENDS)
-def test_an_exception_is_traced_to_its_line(reticle, project, name):
+def test_an_exception_is_traced_to_its_line(reticle, project, monkeypatch, name):
     command, error, is_in_reply = BACKENDS[name]
     with running(project, command) as url:
         open_ready(reticle, url)
@@ -64,7 +65,7 @@ def test_an_exception_is_traced_to_its_line(reticle, project, name):
         assert (swallowed["verified"], swallowed["source"]) == ("no", error["source"]), swallowed
 
         if is_in_reply:
-            shutil.rmtree(project / ".reticle")
+            monkeypatch.setattr(ProjectLog, "is_followed", False)
             unlogged = reticle.click(until=net("/crash"), timeout_ms=PATIENT_MS)
             assert unlogged["summary"]["requests"] == [f"POST /crash 500 ({error['text']})"]
             assert "serverErrors" not in unlogged["summary"]

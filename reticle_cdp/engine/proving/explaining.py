@@ -63,10 +63,10 @@ async def with_causes(call: Call, predicate: Predicate | None, evidence: Evidenc
         return evidence
     # Writes first, and then the latest.
     failures = sorted(failures, key=lambda request: (request.may_write, request.seq))[-MOST_GISTS:]
-    found, _ = await asyncio.gather(
-        asyncio.gather(*(_read_reply(call, request) for request in failures)),
-        server.await_quiet(call, evidence, expects_error=not claims),
-    )
+    found = await asyncio.gather(*(_read_reply(call, request) for request in failures))
+    # The server never saw a request that a mock answered.
+    if claims or not all(request.mocked for request in failures):
+        await server.await_quiet(call, evidence, expects_error=not claims)
     by_seq = {request.seq: cause for request, cause in zip(failures, found, strict=True)}
 
     def told(requests: tuple[Request, ...]) -> tuple[Request, ...]:
