@@ -8,13 +8,19 @@ import pytest
 from reticle_cdp.model.daemon.settings import Settings
 from tests.support import Chromium, Daemon, Person, Reticle, Site, free_port
 from tests.support.chromium import NotedBrowser
+from tests.support.desktop import Desktop, DesktopPerson
 from tests.support.echo import EchoServer
 
+BROWSERS = {"shared_chromium", "chromium_url", "make_chromium", "noted_browser", "desktop"}
 
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"shared_chromium", "make_chromium", "noted_browser"} & set(item.fixturenames):
+        if BROWSERS & set(item.fixturenames):
             item.add_marker("slow")
+        if "desktop" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("desktop"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -74,6 +80,25 @@ def chromium(shared_chromium, person):
     return shared_chromium
 
 
+@pytest.fixture(scope="session")
+def desktop():
+    with closing(Desktop()) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def shared_visible(desktop):
+    with closing(Chromium(desktop=desktop)) as browser, closing(DesktopPerson(browser, desktop)) as connected:
+        yield connected
+
+
+@pytest.fixture
+def visible(shared_visible):
+    """The person at a visible browser, which the tests of a module share."""
+    yield shared_visible
+    shared_visible.tidy()
+
+
 @pytest.fixture
 def make_chromium():
     """`make_chromium(port=0, extra=())` starts a browser that the test may kill."""
@@ -82,12 +107,20 @@ def make_chromium():
 
 
 @pytest.fixture
-def make_reticle(chromium, project):
-    """`make_reticle(**settings)` runs a dispatcher, on the shared browser unless given `cdp` or `launch`."""
+def chromium_url(request):
+    """The visible browser's endpoint for a test that takes `visible`, and otherwise the shared one's."""
+    if "visible" in request.fixturenames:
+        return request.getfixturevalue("visible").chromium.url
+    return request.getfixturevalue("chromium").url
+
+
+@pytest.fixture
+def make_reticle(chromium_url, project):
+    """`make_reticle(**settings)` runs a dispatcher, on `chromium_url` unless given `cdp` or `launch`."""
     with ExitStack() as stack:
 
         def make(**settings):
-            usual = {"project": project} | ({} if settings.get("launch") else {"cdp": chromium.url})
+            usual = {"project": project} | ({} if settings.get("launch") else {"cdp": chromium_url})
             return stack.enter_context(closing(Reticle(Settings(**usual | settings))))
 
         yield make
@@ -99,12 +132,12 @@ def reticle(make_reticle):
 
 
 @pytest.fixture
-def make_daemon(chromium, project):
+def make_daemon(chromium_url, project):
     """`make_daemon(*options, env=None, token=TOKEN)` runs `serve`, on the shared browser unless told another."""
     with ExitStack() as stack:
 
         def make(*options, **rest):
-            browser = () if {"--cdp", "--launch"} & set(options) else ("--cdp", chromium.url)
+            browser = () if {"--cdp", "--launch"} & set(options) else ("--cdp", chromium_url)
             return stack.enter_context(closing(Daemon(project, *browser, *options, **rest)))
 
         yield make

@@ -1,4 +1,4 @@
-"""A headless Chromium that stands for the user's own browser."""
+"""A Chromium that stands for the user's own browser."""
 
 import asyncio
 import os
@@ -15,11 +15,14 @@ OFFLINE = (
 
 
 class Chromium:
-    """`url` is its http endpoint and `ws` its WebSocket. Pass a closed one's `port` to bring it back."""
+    """`url` is its http endpoint and `ws` its WebSocket. Pass a closed one's `port` to bring it back.
 
-    def __init__(self, port=0, extra=()):
-        flags = [*OFFLINE, f"--remote-debugging-port={port}", *extra]
-        self.launched = asyncio.run(launch(os.environ.get("RETICLE_BROWSER"), headed=False, extra=flags))
+    It is headless, unless given a `Desktop` to open on.
+    """
+
+    def __init__(self, port=0, extra=(), desktop=None):
+        flags = [*OFFLINE, f"--remote-debugging-port={port}", *(desktop.flags if desktop else ()), *extra]
+        self.launched = asyncio.run(launch(os.environ.get("RETICLE_BROWSER"), headed=bool(desktop), extra=flags))
         self.ws, self.pid = self.launched.url, self.launched.pid
         self.port = urlsplit(self.ws).port
         self.url = f"http://127.0.0.1:{self.port}"

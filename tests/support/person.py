@@ -72,6 +72,8 @@ class PersonTab(_Channel):
 class Person(_Channel):
     """`send` goes to the browser; `open` and `tab_at` give tabs with a `send` and `evaluate` of their own."""
 
+    tab_class = PersonTab
+
     def __init__(self, chromium):
         super().__init__(chromium.ws)
         self.chromium, self._held = chromium, []
@@ -88,7 +90,7 @@ class Person(_Channel):
         return tab
 
     def attach(self, target):
-        self._held.append(PersonTab(self, target))
+        self._held.append(self.tab_class(self, target))
         return self._held[-1]
 
     def tab_at(self, prefix):
