@@ -16,12 +16,12 @@ define need
     || { echo "$(2)" >&2; exit 1; }; }
 endef
 
-.PHONY: demo test quick quick-tests lint bench soak browser
+.PHONY: demo test quick quick-tests lint bench soak browser desktop
 
 demo: .venv/.installed browser
 	$(BIN)/reticle-cdp demo
 
-test: .venv/.installed-dev node_modules/.installed $(TEST_PACKAGES) browser
+test: .venv/.installed-dev node_modules/.installed $(TEST_PACKAGES) browser desktop
 	$(BIN)/pytest -n 2 --dist loadgroup
 
 # No browser can be started here, so a test that needs one and does not say so fails.
@@ -54,6 +54,11 @@ browser: | $(BIN)/pip
 	@$(BIN)/python -c '$(HAS_BROWSER)' \
 	  || { [ -z "$$RETICLE_BROWSER" ] || { echo "RETICLE_BROWSER names no program: correct it or unset it." >&2; exit 1; }; \
 	       $(call need,chromium fonts-liberation,Install Chrome or Chromium or set RETICLE_BROWSER to one; then run make again.); }
+
+# The tests in a visible browser need X11, so other systems skip them. This follows `browser`, since apt takes a lock.
+desktop: browser
+	@[ "$$(uname)" != Linux ] || { command -v Xvfb && command -v openbox && command -v xdotool; } >/dev/null \
+	  || $(call need,xvfb openbox xdotool,Install Xvfb and openbox and xdotool; then run make again.)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
