@@ -31,7 +31,7 @@ class Proxy:
         self.sealed = True
         self.reads: set[bytes] = set()
         """The bodies of the POSTs that are known to be reads, such as GraphQL queries."""
-        self.stopped_write = self.cut_tls = False
+        self.cut_tls = False
         self._servers: list[asyncio.Server] = []
         self._connections: set[asyncio.Task[None]] = set()
 
@@ -88,7 +88,6 @@ class Proxy:
             length = int(found[1]) if (found := _LENGTH.search(head)) else 0
             body = await browser.readexactly(length) if length <= LONGEST_HEAD else None
             if body is None or not (head.partition(b" ")[0].decode() in READ_METHODS or body in self.reads):
-                self.stopped_write = True
                 while await browser.read(CHUNK):
                     pass
                 return None

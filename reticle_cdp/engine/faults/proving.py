@@ -19,10 +19,11 @@ from ...browser.input.aiming import release_guards
 from ...browser.network.bodies import fill_responses
 from ...cdp.connection import CdpError
 from ...claims.claim import Address, signed_leaves
-from ...claims.requests import addresses_in, in_window
+from ...claims.requests import addresses_in, in_window, own_writes
 from ...model.errors import Code, ReticleError
 from ...model.faults import Fault, Trial, TrialOutcome, faults_in
 from ...model.proof.events import Message, Request
+from ...model.proof.records import Attribution
 from ...model.proof.verdicts import Reason
 from ...model.screens import Screen, Take, with_dialogs
 from ...model.support.hosts import endpoint_of, short_url
@@ -154,6 +155,8 @@ def _missed(
         request = writes[0]
     elif sent and not done and (obstacle or writes or set(faults) & set(FAILURES)):
         request = (claimed or sent)[0]
+    elif not done and (carried := own_writes(None, proof.evidence, Attribution.DOUBTFUL)):
+        request, why = carried[0], "A shared worker or an older timer sent it, so a trial cannot tie it to the action."
     elif not writes and any(map(_is_said, journal.messages.since(since))):
         why = "Its only write is a socket frame, which cannot be failed."
         return [untried(fault, None, why) for fault in faults if fault is not Fault.REORDER]

@@ -64,7 +64,9 @@ def under_failure(trial: Take, refs: References) -> Finding:
             return Finding(Outcome.INPUT_LOST, f"the page says so and throws away the typed {_quote(lost)}")
         return Finding(Outcome.HANDLED, _in_words(notices))
     if not refs.is_read and (screen := _first_like_success(trial, refs)):
-        shown = _quoted(_gained(trial.before, screen), "still says ", "looks just as after success")
+        gained = _gained(trial.before, screen)
+        claimed = [mark for mark in gained if _is_claimed(mark, refs)]
+        shown = _quoted(claimed or gained, "still says ", "looks just as after success")
         return Finding(Outcome.FALSE_SUCCESS, f"the page {shown}")
     if refs.empty and _shows_no_data(end, refs.empty, refs):
         shown = _quoted(_gained(refs.success.end if refs.success else Screen(), end), ": ", "")
@@ -227,9 +229,7 @@ def _told_of_success_too(trial: Take, refs: References, notices: dict[Mark, Scre
     first = min(screen.at for screen in notices.values())
     signs = _signs_of_success(refs.success, refs.waiting)
     # Other words may be common to all of the app's messages, such as the button that closes one.
-    sure = [
-        m for m in signs if m.kind is Kind.ROUTE or any(text.casefold() in m.text.casefold() for text in refs.claimed)
-    ]
+    sure = [mark for mark in signs if mark.kind is Kind.ROUTE or _is_claimed(mark, refs)]
     sure_signs, words = Known(sure, refs.values), Known((mark for mark in signs if mark.kind in _WORDED), refs.values)
     return any(
         mark in sure_signs or (screen.at < first and not screen.loading and mark in words)
@@ -237,6 +237,10 @@ def _told_of_success_too(trial: Take, refs: References, notices: dict[Mark, Scre
         if screen.failures
         for mark in _gained(trial.before, screen)
     )
+
+
+def _is_claimed(mark: Mark, refs: References) -> bool:
+    return mark.kind in _WORDED and any(text.casefold() in mark.text.casefold() for text in refs.claimed)
 
 
 def _lost_input(trial: Take, refs: References) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 from urllib.parse import quote
+from urllib.request import urlopen
 
 import pytest
 
@@ -34,11 +35,13 @@ def test_a_toast_after_retries_is_seen_and_the_server_hears_one_write(reticle, s
 def test_a_defect_turns_the_pass_and_comes_with_its_picture(reticle, site, project):
     """The reload takes "Added" away, so the screen of success must be read before it."""
     open_form(reticle, site, BLIND + "; localStorage.count = 1")
+    (project / "script.js").write_bytes(urlopen(site.origin + "/script.js").read())
     until = {"kind": "storage", "area": "local", "key": "count"}
     result = reticle.click("Add", until=until, durable=True, faults=["server-error", "slow"])
     assert (result["verified"], result["verifiedReason"]) == ("no", "fault_mishandled"), result
     assert result["because"] == 'The claim held, but when POST /api/plants fails the page still says "Added".'
     assert outcomes(result) == {"server-error": "false-success", "slow": "double-submit"}
+    assert result["faults"][0]["source"] == "script.js:1"
     assert (project / result["faults"][0]["screenshot"]).read_bytes().startswith(b"\x89PNG")
 
 
