@@ -74,6 +74,11 @@ def test_a_page_whose_load_was_not_seen_does_not_pass(make_reticle, site, person
     assert result["verified"] == "unknown" and "reload" in result["because"]
 
 
+def test_a_blank_page_does_not_pass(reticle, site):
+    reticle.navigate(url=site.page("<div id=root></div>"))
+    assert audit(reticle)["because"] == "Found nothing, but the page is blank."
+
+
 def test_an_error_page_is_a_failed_request(reticle, site):
     reticle.navigate(url=site.origin + "/gone")
     assert [one["desc"] for one in audit(reticle)["findings"]] == ["GET /gone 404"]

@@ -41,6 +41,7 @@ class _Tally(msgspec.Struct):
 
 class _Survey(InFrame):
     scoped: bool = False
+    blank: bool = False
     sightings: dict[FindingKind, _Tally] = msgspec.field(default_factory=dict)
 
 
@@ -73,6 +74,7 @@ async def survey(tab: Tab, scope: Scope, kinds: list[FindingKind]) -> Survey:
         for kind, tally in reply.value.sightings.items():
             seen += [_seen(reply, _decoded(facts, SIGHTINGS[kind])) for facts in tally.seen]
             gaps += [f"the page has too many suspects of the kind {kind}; give a `scope`"] * tally.cut
+    gaps += ["the page is blank"] * (scope == Scope() and swept.replies[0].value.blank)
     # A frame that is not allowed is not the app's, and no more its author's to mend than a third party's request.
     missed = [one for one in swept.unread if one.frame.allowed and one.setting["sight"] == VISIBLE]
     gaps += ["one of the app's frames did not answer"] * any(one.setting["scopes"][0] is None for one in missed)

@@ -1,7 +1,7 @@
 // What is laid out where. One walk of the page serves every kind of finding. The name sorts first, for `observers`.
 
 /**
- * @typedef {{element: Element, box: DOMRect}} Laid
+ * @typedef {{element: Element, box: DOMRect, from: number, to: number}} Laid It and its descendants are numbered `from` to `to`.
  * @typedef {{node: Text, element: Element, lines: DOMRect[]}} Run A text node, its parent, and the box of each line.
  * @typedef {[Element, object, (() => object)?]} Sighting An element; the facts that its repeats share; and costly
  *   facts, which are read of the first only.
@@ -35,9 +35,9 @@ class Bands {
     for (let band = first; band <= last; band++) this.bands.get(band)?.push(item) ?? this.bands.set(band, [item]);
   }
 
-  /** @param {Point} point */
-  at(point) {
-    const isThere = (/** @type {T} */ item) => hasPoint(item.box, point);
+  /** @param {Point} point @param {(item: T) => boolean} wanted tested first, as reading a box is slow */
+  at(point, wanted) {
+    const isThere = (/** @type {T} */ item) => wanted(item) && hasPoint(item.box, point);
     return [...this.tall.filter(isThere), ...(this.bands.get(Math.floor(point.y / BAND_HEIGHT))?.filter(isThere) ?? [])];
   }
 }
@@ -46,39 +46,49 @@ class Bands {
 function scene() {
   const roots = scopeElements(frame.scopes[0]);
   const [scopes, range, controls] = [new Set(roots), new Range(), new Set(selectAll(CONTROL))];
-  /** @type {{elements: Laid[], controls: Laid[], runs: Run[], bands: Bands<Laid>}} */
-  const found = { elements: [], controls: [], runs: [], bands: new Bands() };
+  /** @type {{elements: Laid[], controls: Laid[], runs: Run[], bands: Bands<Laid>, places: Map<Element, Laid>}} */
+  const found = { elements: [], controls: [], runs: [], bands: new Bands(), places: new Map() };
   /** @param {Element} element @param {boolean} inScope */
   const visit = (element, inScope) => {
     if (element.localName === PANEL || isOverlayToSkip(element)) return;
     if (!element.checkVisibility() && styleOf(element).display !== "contents") return;
     inScope ||= scopes.has(element);
-    const laid = { element, box: boxOf(element) };
+    const laid = { element, box: element.getBoundingClientRect(), from: found.places.size, to: Infinity };
+    found.places.set(element, laid);
     if (hasArea(laid.box)) found.bands.add(laid);
     if (inScope) found.elements.push(laid);
     if (inScope && controls.has(element)) found.controls.push(laid);
     eachFlatChild(element, (node) => {
       if (node instanceof Element) visit(node, inScope);
       else if (inScope && node instanceof Text && node.data.trim()) {
-        range.setStart(node, node.length - node.data.trimStart().length);
-        range.setEnd(node, node.data.trimEnd().length);
-        const lines = Array.from(range.getClientRects()).filter(hasArea);
+        const lines = linesOf(node, range);
         if (lines.length) found.runs.push({ node, element, lines });
       }
     });
+    laid.to = found.places.size - 1;
   };
   if (frame.sight === VISIBLE && document.documentElement) visit(document.documentElement, !roots);
   return found;
 }
 
-/** As it was before the audit scrolled anything. @param {Element} element */
-function boxOf(element) {
-  return oncePer(measureBox, element);
+/** Without the spaces at its ends. @param {Text} node @param {Range} range to reuse */
+function linesOf(node, range) {
+  const { data } = node;
+  const [start, end] = [data.length - data.trimStart().length, data.trimEnd().length];
+  // Moving one end at a time would compare the two nodes' places, which is slow among thousands of rows.
+  range.selectNodeContents(node);
+  if (start) range.setStart(node, start);
+  if (end < data.length) range.setEnd(node, end);
+  const boxes = range.getClientRects();
+  /** @type {DOMRect[]} */
+  const lines = [];
+  for (let index = 0; index < boxes.length; index++) if (hasArea(boxes[index])) lines.push(boxes[index]);
+  return lines;
 }
 
-/** @param {Element} element */
-function measureBox(element) {
-  return element.getBoundingClientRect();
+/** As it was before the audit scrolled anything. @param {Element} element */
+function boxOf(element) {
+  return once(scene).places.get(element)?.box ?? element.getBoundingClientRect();
 }
 
 /** @param {DOMRect} box @param {Point} point */
@@ -107,8 +117,9 @@ function lineage(element, outer = null) {
 
 /** What else lies at a point of the element, over or under it. @param {Element} element @param {Point} point */
 function strangersAt(element, point) {
-  const isStranger = (/** @type {Element} */ other) => !holds(other, element) && !holds(element, other);
-  return once(scene).bands.at(point).map((laid) => laid.element).filter(isStranger);
+  const { bands, places } = once(scene);
+  const { from, to } = /** @type {Laid} */ (places.get(element));
+  return bands.at(point, (other) => other.to < from || other.from > to).map((laid) => laid.element);
 }
 
 /** The fixed or sticky layer that the element is part of. @param {Element} element @returns {Element | null} */

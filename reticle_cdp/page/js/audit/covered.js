@@ -30,8 +30,8 @@ observers.covered = function* () {
 function suspectsOver(control, point) {
   const [further] = oncePer(pageTravel, 1);
   // A bar that is pinned to the screen stays over whatever is under it at the end of the page.
-  const atEnd = further && point.y - further >= 0 ? once(scene).bands.at({ x: point.x, y: point.y - further }) : [];
-  const pinned = atEnd.map((laid) => laid.element).filter((one) => oncePer(pinOf, one) === one && !holds(one, control));
+  const isBar = (/** @type {Laid} */ { element }) => oncePer(pinOf, element) === element && !holds(element, control);
+  const pinned = further && point.y >= further ? once(scene).bands.at({ x: point.x, y: point.y - further }, isBar).map((laid) => laid.element) : [];
   const holder = flatClosest(flatParent(control), (one) => oncePer(positionOf, one) !== "static");
   const veils = holder ? oncePer(veilsIn, holder).filter((one) => one !== control && !holds(control, one)) : [];
   return [...strangersAt(control, point), ...pinned, ...veils];

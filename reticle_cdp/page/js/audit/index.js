@@ -30,7 +30,9 @@ function tally(sightings) {
 /** @param {string[]} kinds */
 function observe(kinds) {
   const scoped = scopeElements(frame.scopes[0])?.length !== 0;
-  return { scoped, sightings: Object.fromEntries(kinds.map((kind) => [kind, tally(observers[kind]())])) };
+  const { runs, controls, elements } = once(scene);
+  const blank = !runs.length && !controls.length && !elements.some(({ element, box }) => hasArea(box) && !is(element, "html, body") && isFilled(element));
+  return { scoped, blank, sightings: Object.fromEntries(kinds.map((kind) => [kind, tally(observers[kind]())])) };
 }
 
 api.audit = (/** @type {Setting} */ given, /** @type {string[]} */ kinds) => inFrame(observe, true)((frame = given), kinds);

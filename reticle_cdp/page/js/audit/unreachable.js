@@ -62,5 +62,6 @@ function isPinhole(element) {
 /** Whether it is parked until it is wanted, as a drawer or a toast is. @param {Element} element @param {Element} control */
 function isPutAway(element, control) {
   if (element !== control) return isPlaced(element) || hasTransition(element, /all|margin|width|height/);
-  return hasTransition(element, isPlaced(element) ? /all|transform|translate|scale|left|right|top|bottom/ : /width|height/);
+  if (isTransformed(element)) return hasTransition(element, /all|transform|translate|scale/);
+  return hasTransition(element, isPlaced(element) ? /all|left|right|top|bottom/ : /width|height/);
 }

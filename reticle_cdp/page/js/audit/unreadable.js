@@ -11,6 +11,8 @@ observers.unreadable = function* () {
   /** @type {(likeness: string, test: () => Backing | null) => Backing | null} */
   const sample = sampler();
   for (const { element, text, line, isShown } of writings()) {
+    const mayClash = strangersAt(element, centreOf(line)).length > 0 || !isLegibleOnAncestors(element);
+    if (!mayClash) continue;
     const { part, scroller } = partInScroller(oncePer(isField(element) ? clipsAround : clipsWithin, element), line);
     if (!part) continue;
     const point = centreOf(part);
@@ -28,11 +30,28 @@ observers.unreadable = function* () {
   }
 };
 
+/** Whether its colour stands out from every background above it in the tree, whichever is behind it. @param {Element} element */
+function isLegibleOnAncestors(element) {
+  const [ink, layers] = [oncePer(rgbaOf, styleOf(element).webkitTextFillColor), oncePer(fillsAbove, element)];
+  return ink !== null && isPlainlyLegible({ ink, fade: oncePer(opacityOf, element), layers });
+}
+
+/** @param {Element} element @returns {Layer[]} */
+function fillsAbove(element) {
+  const [own, parent] = [oncePer(fillOf, element) ?? [], flatParent(element)];
+  const above = parent ? oncePer(fillsAbove, parent) : [[once(canvasColour)]];
+  return own.length ? [...own, ...above] : above;
+}
+
 /** A rough test, which spares nearly every text the costly ones. The judge works out the real contrast. @param {Backing} backing */
 function isPlainlyLegible({ ink, fade, layers }) {
-  const light = (/** @type {number[]} */ [red, green, blue]) => [0.21, 0.72, 0.07].reduce((sum, share, part) => sum + share * ([red, green, blue][part] / 255) ** 2.2, 0.05);
-  const isApart = (/** @type {number[]} */ stop) => stop[3] < 0.15 || Math.abs(Math.log2(light(stop) / light(ink))) > 1.5;
-  return ink[3] * fade >= 0.7 && layers.flat().every(isApart);
+  const isApart = (/** @type {number[]} */ stop) => stop[3] < 0.15 || Math.abs(oncePer(roughLight, stop) - oncePer(roughLight, ink)) > 1.5;
+  return ink[3] * fade >= 0.7 && layers.every((layer) => layer.every(isApart));
+}
+
+/** In stops: each one more is twice as light. @param {number[]} colour */
+function roughLight([red, green, blue]) {
+  return Math.log2(0.05 + 0.21 * (red / 255) ** 2.2 + 0.72 * (green / 255) ** 2.2 + 0.07 * (blue / 255) ** 2.2);
 }
 
 /** The page's texts, and what has been typed in its fields. */
