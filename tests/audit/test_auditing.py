@@ -61,7 +61,7 @@ def test_repeats_are_one_finding_at_the_width_that_shows_them(reticle, site):
 
 
 def test_a_spinner_that_may_yet_end_is_neither_a_fault_nor_a_pass(reticle, site):
-    reticle.navigate(url=site.page(SPINNER, "get('rows?hang').then(() => $('.spinner').remove())"))
+    reticle.navigate(url=site.page("<h1>Orders</h1>" + SPINNER, "get('rows?hang').then(() => $('.spinner').remove())"))
     assert reticle.assert_(predicate={"kind": "audit"})["verified"] == "unknown"
     waiting = reticle.begin("reticle_verify", action="audit")
     site.release()
