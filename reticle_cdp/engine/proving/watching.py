@@ -116,6 +116,8 @@ class Watcher:
         )
         self.settling, pace = settling.advance(self.settling, look)
         evidence = replace(evidence, settled=pace.settled, escaped=pace.escaped, quiet_ms=pace.quiet_for * 1000)
+        if met_at := self.settling.met_at:
+            evidence = replace(evidence, met_after_ms=(met_at - self.settling.input_ended) * 1000)
         timers = tuple(sorted(delay for report in reports for delay in report.long_timers))
         changes = tuple(change for report in reports for change in report.storage)
         return Observation(decide(self.predicate, evidence), evidence, timers, changes), pace, met

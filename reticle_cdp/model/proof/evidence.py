@@ -65,6 +65,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cut_short: str | None = None
     """Set if we stopped waiting before the time that was asked for, and says so."""
     quiet_ms: float = 0
+    met_after_ms: float = 0
+    """How long after the input the claim became true."""
     escaped: bool = False
     obstacle: str | None = None
     """Why the page could not be driven or read."""
