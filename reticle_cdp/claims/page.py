@@ -80,7 +80,7 @@ def _author(claim: Claim, steps: list[Reading], evidence: Evidence) -> Author:
     """Whose work one change was. A fade spans several readings, and it is enough that one names its author."""
     facts = [reading.get(key_of(question)) for question in claim.questions() for reading in steps]
     if told := {fact.by for fact in facts if fact and fact.by}:
-        traced = told - {"other"}
+        traced = told - {"older", "other"}
         return traced.pop() if len(traced) == 1 else "other"
     # Storage does not say who wrote to it, so credit the action only if no other work was seen.
     heard = [record for record in (*evidence.requests, *evidence.messages) if record.seq > evidence.since]

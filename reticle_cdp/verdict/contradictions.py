@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ..claims.claim import leaves
 from ..claims.outcome import Outcome
 from ..claims.requests import describe, failed, in_window, is_write
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.facts import Fact
-from ..model.proof.records import OWN_WORK
+from ..model.proof.records import OWN_WORK, Attribution
 from ..model.proof.verdicts import Contradiction, Tier
 from ..model.proof.verdicts import ContradictionKind as Kind
 from ..model.support.hosts import endpoint_of
@@ -16,7 +17,8 @@ from ..predicates import Predicate
 from ..predicates.console import describe_log
 from ..predicates.server import describe_entry, errors_in_window, server_claims
 from .health import health_objections
-from .shape import holds_only_absences
+from .settling import HORIZON
+from .shape import holds_only_absences, reads_page
 from .writes import Objection, write_objections
 
 MEND_THE_BUILD = "Mend the build error, then repeat the action."
@@ -95,7 +97,18 @@ def find_contradictions(
         objections.append(Objection(Kind.REVERTED, f"for a moment {outcome.reverted[0]}, and then it was undone"))
     if evidence.before is not None and evidence.acted and not had_effect(evidence) and holds_only_absences(predicate):
         objections.append(Objection(Kind.NO_EFFECT, "nothing but focus changed"))
+    if outcome.truth and _was_met_by_older_work(predicate, evidence):
+        objections.append(Objection(Kind.NO_EFFECT, "it was work from before the action that brought that about"))
     return [*objections, *_advisories(outcome, writes, evidence), *_server_errors(predicate, evidence)]
+
+
+def _was_met_by_older_work(predicate: Predicate | None, evidence: Evidence) -> bool:
+    """A carousel or a poll meets many a claim in time. Soon after the action, it may be showing the action's result."""
+    if evidence.met_after_ms <= HORIZON * 1000 or evidence.escaped or not all(map(reads_page, leaves(predicate))):
+        return False
+    authors = {fact.by for reading in evidence.during for fact in reading.values()} - {None, "other"}
+    sent = [*in_window(evidence), *(r for r in in_window(evidence, Attribution.DOUBTFUL) if r.may_write)]
+    return authors == {"older"} and all(request.asset for request in sent)
 
 
 def predates_edit(seqs: tuple[int, ...], evidence: Evidence) -> bool:

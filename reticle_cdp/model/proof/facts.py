@@ -18,8 +18,8 @@ class Problem(StrEnum):
     INVALID = "invalid"  # The question cannot be answered as asked: bad CSS, a stale ref, two stores that fit.
 
 
-Author = Literal["action", "timer", "other"]
-"""Whose work a change is: the action's own, that of a timer of over 1 s which it set, or nobody's that we know."""
+Author = Literal["action", "timer", "older", "other"]
+"""Whose work a change is: the action's, its timer's of over 1 s, work's from before it, or nobody's that we know."""
 
 
 class Fact(Struct, omit_defaults=True):

@@ -135,6 +135,20 @@ WRONG_BLAME = [
         load="setInterval(() => { get('beat'); post(`ping/${crypto.randomUUID()}?status=500`) }, 50)",
     ),
     Page(
+        "dead button, and a slide show that gets there by itself",
+        "unknown/evidence_incomplete",
+        "window.pressedAt = performance.now()",
+        SAVED,
+        load="setInterval(() => performance.now() > window.pressedAt + 2500 && say('Saved'), 1200)",
+        finds="action-had-no-effect",
+    ),
+    Page(
+        "a count that the click began",
+        "yes",
+        "let n = 0; const timer = setInterval(() => ++n == 6 && (say('Saved'), clearInterval(timer)), 250)",
+        SAVED,
+    ),
+    Page(
         "poll first run at load",
         "yes",
         "await post('save?delay=1500'); say('Saved')",

@@ -3,7 +3,8 @@
 /** The probe asks by an event, which hides the one being handled. A scheduler's claim stands in for that. */
 function whoseWork() {
   const { job, caused, adopted, expired, depth } = running ?? schedulerClaim?.cause ?? currentCause();
-  if (job !== latestJob || !job.id) return "other";
+  if (!latestJob.id) return "other";
+  if (job !== latestJob) return "older";
   if (expired && (caused || adopted)) return "timer";
   return caused && depth <= FREE_RENEWALS ? "action" : "other";
 }
