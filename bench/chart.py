@@ -1,5 +1,6 @@
 """Small bar charts, two abreast, as one SVG that brings its own light and dark backgrounds."""
 
+import re
 from html import escape
 
 from .findings import US, Bars, number
@@ -18,7 +19,7 @@ text.us { font-weight: 700; fill: #0b7259 }
 }"""
 
 
-def _panel(bars: Bars, x: int, y: int) -> str:
+def _panel(bars: Bars) -> str:
     parts = [f'<text class="title" y="14">{escape(bars.title)}<tspan class="unit" dx="8">{bars.unit}</tspan></text>']
     longest = max(bars.values.values())
     for index, (name, value) in enumerate(sorted(bars.values.items(), key=lambda item: item[1])):
@@ -29,15 +30,19 @@ def _panel(bars: Bars, x: int, y: int) -> str:
             f'<rect class="bar {ours}" x="{LABEL}" y="{top + 1}" width="{length:.1f}" height="14" rx="2"/>',
             f'<text class="{ours}" x="{LABEL + length + 6:.1f}" y="{top + 12}">{number(value)}</text>',
         ]
-    return f'<g transform="translate({x} {y})">{"".join(parts)}</g>'
+    return "".join(parts)
 
 
-def chart(panels: list[Bars], caption: str) -> str:
+def chart(fresh: list[Bars], earlier: str, caption: str) -> str:
+    """The earlier picture's panels stay where they are, unless a fresh one has the same title."""
+    drawn = [*re.findall(r"<g [^>]*>(.*)</g>", earlier), *map(_panel, fresh)]
+    panels = list({panel.partition("<tspan")[0]: panel for panel in drawn}.values())
     parts, y = [], MARGIN
     for start in range(0, len(panels), 2):
         pair = panels[start : start + 2]
-        parts += [_panel(bars, MARGIN + column * (PANEL + GUTTER), y) for column, bars in enumerate(pair)]
-        y += HEADING + ROW * max(len(bars.values) for bars in pair) + 16
+        for column, panel in enumerate(pair):
+            parts.append(f'<g transform="translate({MARGIN + column * (PANEL + GUTTER)} {y})">{panel}</g>')
+        y += HEADING + ROW * max(panel.count("<rect") for panel in pair) + 16
     height = y + MARGIN + 4
     return "\n".join(
         [

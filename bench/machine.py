@@ -43,7 +43,7 @@ def describe() -> dict[str, str]:
     named = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     memory = psutil.virtual_memory().total / 2**30
-    packages = ("@playwright/mcp", "chrome-devtools-mcp", "gpt-tokenizer", "react")
+    packages = json.loads((HOME / "package.json").read_bytes())["dependencies"]
     return {
         "Hardware": f"{named[1] if named else platform.machine()}, {cores} cores, {memory:.0f} GB, {platform.system()}",
         "Browser": _output(find_browser(os.environ.get("RETICLE_BROWSER")), "--version"),

@@ -15,12 +15,12 @@ from ..measuring import require
 from .stdio import McpServer
 
 
-def _node(package: str, program: str) -> list[str]:
+def node_command(package: str, program: str) -> list[str]:
     manifest = json.loads((NODE_MODULES / package / "package.json").read_bytes())
     return ["node", str(NODE_MODULES / package / manifest["bin"][program])]
 
 
-def _only(pattern: str, text: str) -> str:
+def only(pattern: str, text: str) -> str:
     found = re.findall(pattern, text)
     require(len(found) == 1, text)
     return found[0]
@@ -70,7 +70,7 @@ class PlaywrightMcp(McpServer):
     options: tuple[str, ...] = ()
 
     def command(self, endpoint):
-        return [*_node("@playwright/mcp", "playwright-mcp"), f"--cdp-endpoint={endpoint}", *self.options]
+        return [*node_command("@playwright/mcp", "playwright-mcp"), f"--cdp-endpoint={endpoint}", *self.options]
 
     async def load(self, url):
         await self.call("browser_navigate", url=url)
@@ -79,7 +79,7 @@ class PlaywrightMcp(McpServer):
         return await self.call("browser_snapshot")
 
     async def find(self, button):
-        self.ref = _only(rf'button "{button}".*\[ref=(\w+)\]', await self.call("browser_find", text=button))
+        self.ref = only(rf'button "{button}".*\[ref=(\w+)\]', await self.call("browser_find", text=button))
 
     async def prove_save(self, nth):
         await self.call("browser_click", target=self.ref)
@@ -119,7 +119,7 @@ class DevTools(McpServer):
     def command(self, endpoint):
         private = ("--no-usage-statistics", "--no-performance-crux")
         return [
-            *_node("chrome-devtools-mcp", "chrome-devtools-mcp"),
+            *node_command("chrome-devtools-mcp", "chrome-devtools-mcp"),
             f"--wsEndpoint={endpoint}",
             *private,
             *self.options,
@@ -135,7 +135,7 @@ class DevTools(McpServer):
         return await self.call("take_snapshot")
 
     async def find(self, button):
-        self.uid = _only(rf'uid=(\S+) button "{button}"', await self.look())
+        self.uid = only(rf'uid=(\S+) button "{button}"', await self.look())
 
     async def prove_save(self, nth):
         page = await self.call("click", uid=self.uid, includeSnapshot=True)

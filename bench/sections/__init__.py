@@ -5,6 +5,7 @@ from types import ModuleType
 
 SECTIONS = (
     "click",
+    "shell",
     "rows",
     "audit",
     "start",

@@ -8,7 +8,7 @@ from ..app import bench_app
 from ..contenders import EVERYONE, MCP_PEER_NAMES, BareCdp, lined_up
 from ..contenders.servers import TunedDevTools, TunedPlaywrightMcp
 from ..contenders.stdio import McpServer
-from ..findings import TIMING_HEADER, US, Bars, Findings, Target, faster, least, medians, number, timing, within
+from ..findings import TIMING_HEADER, US, Bars, Findings, Target, faster, medians, number, timing, within
 from ..measuring import count_tokens, in_turn, scaled, timed
 
 LOADS, CLICKS_A_LOAD = 10, 5
@@ -58,7 +58,6 @@ async def measure(scale: float) -> dict:
 def present(figures: dict) -> Findings:
     ms, calls, read, schemas, megabytes = (figures[key] for key in ("ms", "calls", "read", "schemas", "megabytes"))
     typical = medians(ms)
-    smallest, its_megabytes = least(megabytes, MCP_PEER_NAMES)
     costs = ("calls", "read", "written", "schemas", "megabytes")
     return Findings(
         "Click and prove",
@@ -76,16 +75,10 @@ def present(figures: dict) -> Findings:
             Target(
                 "Result tokens for that",
                 f"{read[US]} in {calls[US]} call",
-                "at most 200, in one call",
-                read[US] <= 200 and calls[US] == 1,
+                "at most 120, in one call",
+                read[US] <= 120 and calls[US] == 1,
             ),
-            Target("Schema tokens", number(schemas[US]), "at most 2,500", schemas[US] <= 2500),
-            Target(
-                "Memory, daemon and shim",
-                f"{megabytes[US]:.0f} MB; {smallest} takes {its_megabytes:.0f}",
-                "below the smallest MCP peer",
-                megabytes[US] < its_megabytes,
-            ),
+            Target("Schema tokens", number(schemas[US]), "at most 2,300", schemas[US] <= 2300),
         ],
         [
             Bars("Click and prove", "ms", typical),

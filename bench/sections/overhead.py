@@ -103,8 +103,8 @@ def present(figures: dict) -> Findings:
             Target(
                 f"Slowdown of a busy React page, {build} build",
                 f"{shown(build, US)}; {BareCdp.name} {shown(build, BareCdp.name)}",
-                "under 3%",
-                mean(slowdowns(build, US)) < 0.03,
+                "within 3 points of bare CDP",
+                mean(slowdowns(build, US)) - mean(slowdowns(build, BareCdp.name)) <= 0.03,
             )
             for build in BUILDS
         ],

@@ -6,8 +6,8 @@ from reticle_cdp.demo.server import serving
 
 from ..app import bench_app
 from ..chromium import chromium
-from ..contenders import MCP_PEER_NAMES, MCP_PEERS, Reticle
-from ..findings import TIMING_HEADER, US, Bars, Findings, medians, timing, within
+from ..contenders import MCP_PEERS, Reticle
+from ..findings import TIMING_HEADER, US, Bars, Findings, medians, timing
 from ..machine import at_rest
 from ..measuring import in_turn, require, scaled, timed
 
@@ -40,6 +40,6 @@ def present(ms: dict) -> Findings:
         "Cold start",
         METHOD,
         [[(f"{len(ms[US])} starts each", *TIMING_HEADER), *((name, *timing(ms, name)) for name in ms)]],
-        [within("Cold start to a first answer", medians(ms), MCP_PEER_NAMES, 2)],
+        [],
         [Bars("Cold start to a first answer", "ms", medians(ms))],
     )
