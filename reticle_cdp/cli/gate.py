@@ -27,7 +27,7 @@ def _select(project: Path | None, files: list[str] | None, since: str | None) ->
 
     workspace = Workspace((project or Path.cwd()).resolve())
     try:
-        return workspace, select(entries(workspace), changed_files(workspace, files or None, since))
+        return workspace, select(workspace, entries(workspace), changed_files(workspace, files or None, since))
     except ReticleError as error:
         if error.code is Code.BAD_ARGUMENTS:
             raise typer.BadParameter(str(error)) from None
@@ -78,3 +78,5 @@ def _note_uncovered(selection: "Selection") -> None:
 
     if selection.uncovered and selection.entries:
         typer.echo(printable(f"No flow covers {in_words(selection.uncovered)}, so all are affected."), err=True)
+    elif selection.on_server:
+        typer.echo(printable(f"The server may run {in_words(selection.on_server)}, so all are affected."), err=True)

@@ -108,7 +108,7 @@ def verify(
     login = _seed(storage_state) if storage_state else None
     # As for Ctrl+C, so that a cancelled CI job leaves no browser or context behind.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    live, asked = sys.stderr.isatty(), SuiteOptions(labels=select, timeout_ms=timeout)
+    live, asked = sys.stderr.isatty(), SuiteOptions(labels=select, timeout_ms=timeout, picture_steps=bool(html))
     with nullcontext() if start is None else _running(start, url, settings.project, timeout):
         with _with_progress(asked) if live else nullcontext(asked) as suite_options:
             run, screenshots, warning = asyncio.run(_run(Dispatcher(settings), body, suite_options, login))
@@ -184,7 +184,7 @@ def _with_progress(asked: "SuiteOptions") -> "Iterator[SuiteOptions]":
         yield replace(asked, on_start=lambda total: progress.update(task, total=total), on_flow=ended)
 
 
-def _write_reports(run: "Run", screenshots: dict[int, bytes], junit: Path | None, html: Path | None) -> None:
+def _write_reports(run: "Run", screenshots: dict[str, bytes], junit: Path | None, html: Path | None) -> None:
     reports = {}
     if junit:
         from ..workspace.reports.junit import junit_report

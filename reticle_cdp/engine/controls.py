@@ -8,6 +8,7 @@ from ..browser.dom.refs import Located
 from ..browser.dom.trees import OUTLINE
 from ..browser.tab import Tab
 from ..model.errors import Code, ReticleError
+from ..model.page.query import Query
 
 MOST_CONTROLS = 1000
 _CONTAINERS = ("dialog", "alertdialog", "alert", "iframe")
@@ -25,7 +26,7 @@ class Control:
         return f"{self.role} {json.dumps(self.name, ensure_ascii=False)}"
 
 
-async def controls(tab: Tab, scope: str | None = None) -> tuple[list[Control], bool]:
+async def controls(tab: Tab, scope: str | Query | None = None) -> tuple[list[Control], bool]:
     """The controls, and whether the page has more than were read."""
     swept = await sweep(tab, [Scope.parse(tab, scope)], OUTLINE, True, MOST_CONTROLS, 400 * MOST_CONTROLS)
     if not any(reply.value.scoped for reply in swept.require_valid().replies):

@@ -1,7 +1,6 @@
-"""Isolated contexts: at most `max_contexts` at once, and a queue for the rest. Leases and suites share them."""
+"""Tabs in isolated contexts, for a flow or as a lease."""
 
 import asyncio
-import math
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from ..devtools import Emulation
 from ..model.errors import Code, ReticleError
 from .arguments import NavigateArgs
 from .call import Call, CallRecord, Observer, Services
+from .contexts import take_context
 
 MOST_OPENINGS = 3
 
@@ -27,7 +27,6 @@ class _Lease:
 
 class _Pool:
     def __init__(self) -> None:
-        self.slots: asyncio.Semaphore | None = None
         self.leases: dict[Tab, _Lease] = {}
         self.closing: set[asyncio.Task[None]] = set()
 
@@ -36,16 +35,7 @@ class _Pool:
 async def fresh_tab(call: Call, *, listed: bool = False, proxy: str | None = None) -> AsyncIterator[Tab]:
     """A blank tab in a new context that starts with `call.login`. It is closed however the block ends."""
     services, pool = call.services, call.services.state(_Pool)
-    slots = pool.slots = pool.slots or asyncio.Semaphore(services.settings.max_contexts)
-    try:
-        async with asyncio.timeout_at(None if math.isinf(call.deadline) else call.deadline):
-            await slots.acquire()
-    except TimeoutError:
-        raise ReticleError(
-            Code.CONFLICT,
-            f"All {services.settings.max_contexts} contexts stayed in use.",
-            "Release a lease, try again later, or restart the daemon with a higher RETICLE_MAX_CONTEXTS.",
-        ) from None
+    give_back = await take_context(call)
     # A caller that hangs up while the context is being made, or closed, must not leave it behind.
     opening = asyncio.create_task(services.browser.open_context(proxy))
 
@@ -55,7 +45,7 @@ async def fresh_tab(call: Call, *, listed: bool = False, proxy: str | None = Non
             if not opening.cancelled() and not opening.exception():
                 await services.browser.close_context(opening.result())
         finally:
-            slots.release()
+            give_back()
 
     try:
         tab = await _open_tab(services, await asyncio.shield(opening), listed)

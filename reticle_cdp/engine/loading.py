@@ -21,7 +21,7 @@ async def load(call: Call, where: Destination, timeout_ms: int | None = None, *,
     if afresh and not tab.loss and tab.journal.document_began == document:
         landing = await call.navigate(NavigateArgs(reload=True, timeout_ms=timeout_ms))
     if tab.loss:
-        recovery = "Start signed in, from a session or with --storage-state, or allow that origin."
+        recovery = "If that is a sign-in page, start signed in: with a flow's `needs`, or --storage-state. Or allow it."
         raise ReticleError(Code.SESSION_AWAY, f"{tab.loss} as the page loaded.", recovery)
     await check(call, None, since=None, wait_ms=SETTLE_MS)
     return landing.status

@@ -11,13 +11,17 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from ..actions.core.flow_steps import check_step
 from ..browser.storage.seeding import read_storage_state
 from ..dispatch import Dispatcher
+from ..engine.flows.isolating import Logins
 from ..engine.flows.suite import SuiteOptions
 from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError
 from ..model.wire import Json
+from ..workspace.flows import entries
 from ..workspace.formats.runs import Run
+from ..workspace.project import Workspace
 
 T = TypeVar("T")
 
@@ -28,6 +32,9 @@ class Runner:
     def __init__(self, settings: Settings, url: str, storage_state: Path | None) -> None:
         self._login = read_storage_state(storage_state) if storage_state else None
         self._url = url
+        # Each test is a call of its own, and a login's own test may come before those that need it.
+        self._logins, workspace = Logins(), Workspace(settings.project, check_step)
+        self._logins.learn(workspace, entries(workspace))
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="reticle-cdp", daemon=True)
         self._thread.start()
@@ -49,7 +56,7 @@ class Runner:
     def verify(self, name: str, confirm_dangerous: bool, faults: bool) -> Run:
         body = {"names": [name], "project": {"previewUrl": self._url}, "profile": "dev", "trigger": {"kind": "pytest"}}
         asked = {"confirmDangerous": confirm_dangerous, "faults": faults}
-        suite = self._dispatcher.run_suite(body | asked, SuiteOptions(), self._login)
+        suite = self._dispatcher.run_suite(body | asked, SuiteOptions(logins=self._logins), self._login)
         return self._wait(suite).run
 
     @contextmanager

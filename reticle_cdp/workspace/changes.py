@@ -1,17 +1,18 @@
 """Which files have changed, and which flows that concerns. These functions block."""
 
 import os
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..model.errors import Code, ReticleError, bad_arguments
 from .flows import FOLDER, SUFFIX, Entry
 from .formats.runs import FlowStatus
+from .git import git
+from .needs import digest_with_needs, saved_flows, with_needs
 from .project import Workspace
 from .runs import latest_results
+from .server_side import may_run_on_server
 
-GIT_SECONDS = 30
 MOST_NAMED = 5
 _OURS, _FLOWS, _CONFIG = ".reticle", f".reticle/{FOLDER}/", ".reticle/config.json"
 
@@ -22,6 +23,10 @@ class Selection:
     uncovered: list[str]
     """The changed files that no flow is known to run."""
     files: list[str]
+    on_server: list[str]
+    """Those that a flow runs in the browser, and that any flow may run on the server."""
+    concerning: dict[str, set[str]]
+    """For each flow, the changed files that may bear on it."""
 
 
 def changed_files(workspace: Workspace, files: list[str] | None, since: str | None) -> list[str]:
@@ -41,68 +46,60 @@ def _relative(workspace: Workspace, file: str) -> str:
 
 
 def _changed_since(workspace: Workspace, ref: str) -> list[str]:
-    if _git(workspace, "rev-parse", "--git-dir") is None:
+    if git(workspace, "rev-parse", "--git-dir") is None:
         raise ReticleError(Code.CONFLICT, "The project is not in a git repository.", "Name the changed files instead.")
     usable = ref.isprintable() and not ref.startswith("-")
-    commit = _git(workspace, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}") if usable else None
+    commit = git(workspace, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}") if usable else None
     if commit is None:
         recovery = "Give a branch, tag or commit. In a shallow clone, fetch it first."
         raise bad_arguments(f"git knows no commit {ref!r:.80}.", recovery)
     # The whole repository, since a change to a sibling package can break this one.
-    edited = _git(workspace, "diff", "--name-only", "--no-renames", "--no-relative", "-z", commit.strip(), "--")
-    added = _git(workspace, "ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/")
-    prefix = _git(workspace, "rev-parse", "--show-prefix")
+    edited = git(workspace, "diff", "--name-only", "--no-renames", "--no-relative", "-z", commit.strip(), "--")
+    added = git(workspace, "ls-files", "--others", "--exclude-standard", "--full-name", "-z", ":/")
+    prefix = git(workspace, "rev-parse", "--show-prefix")
     if edited is None or added is None or prefix is None:
         raise ReticleError(Code.CONFLICT, "git could not list the changes.", "Name the changed files instead.")
     here = "/" + prefix.rstrip("\r\n")
     return [Path(os.path.relpath("/" + name, here)).as_posix() for name in (edited + added).split("\0") if name]
 
 
-def _git(workspace: Workspace, *arguments: str) -> str | None:
-    try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=workspace.root, stdin=subprocess.DEVNULL, capture_output=True, timeout=GIT_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        fault = f"git could not be run ({type(error).__name__})."
-        raise ReticleError(Code.CONFLICT, fault, "Install git, or name the changed files instead.") from None
-    return done.stdout.decode(errors="replace") if done.returncode == 0 else None
-
-
-def select(entries: list[Entry], changed: list[str]) -> Selection:
-    """A flow with no record of what it runs is always chosen, and a file that no flow covers chooses all."""
+def select(workspace: Workspace, entries: list[Entry], changed: list[str]) -> Selection:
+    """A flow with no record of what it runs is always chosen. A file that no record can speak for chooses all."""
+    flows = {entry.name: entry.flow for entry in entries}
     entries = [entry for entry in entries if entry.flow is None or entry.flow.status == "active"]
-    edited_flows = {file[len(_FLOWS) : -len(SUFFIX)] for file in changed if file.startswith(_FLOWS)}
     code = [file for file in changed if _OURS not in file.split("/")[:-1] or file == _CONFIG]
     covered = {file for entry in entries if entry.flow for file in entry.flow.files}
     uncovered = [file for file in code if file not in covered]
-
-    def concerned(entry: Entry) -> bool:
-        files = entry.flow.files + entry.flow.may_run if entry.flow else []
-        return bool(uncovered) or not files or entry.name in edited_flows or not set(code).isdisjoint(files)
-
-    return Selection(list(filter(concerned, entries)), uncovered, code)
+    on_server = may_run_on_server(workspace.root, [file for file in code if file in covered])
+    edited_flows = {file[len(_FLOWS) : -len(SUFFIX)] for file in changed if file.startswith(_FLOWS)}
+    chosen, concerning = [], {}
+    for entry in entries:
+        names, files = with_needs(entry.name, flows.get), {*uncovered, *on_server}
+        for flow in map(flows.get, names):
+            files |= set(code) & {*flow.files, *flow.may_run} if flow and flow.files else set(code)
+        if files or edited_flows.intersection(names) or not (entry.flow and entry.flow.files):
+            chosen.append(entry)
+            concerning[entry.name] = files
+    return Selection(chosen, uncovered, code, on_server, concerning)
 
 
 def unproved(workspace: Workspace, selection: Selection) -> dict[str, str]:
     """The selected flows that have no passing run newer than the edits that concern them, each with the reason."""
     latest = latest_results(workspace, {entry.name for entry in selection.entries})
-    edited_at = {file: _edited_ms(workspace.root / file) for file in selection.files}
-    found = {}
+    edited_at = {file: _edited_ms(workspace.root / file) for file in set[str]().union(*selection.concerning.values())}
+    found, saved = {}, saved_flows(workspace)
     for entry in selection.entries:
         flow, last = entry.flow, latest.get(entry.name)
         if flow is None:
             found[entry.name] = entry.fault.error if entry.fault else "It cannot be read."
         elif last is None:
             found[entry.name] = "No saved run has replayed it, or a later run's file cannot be read."
-        elif last.digest != flow.digest:
-            found[entry.name] = "It was edited after its latest run."
+        elif last.digest != digest_with_needs(flow, saved):
+            found[entry.name] = "It, or a flow that it needs, was edited after its latest run."
         elif last.status is not FlowStatus.PASS:
             found[entry.name] = f"Its latest run was not a pass: {last.status}."
-        else:
-            concerning = {*selection.uncovered, *flow.files, *flow.may_run} if flow.files else set(edited_at)
-            if newer := sorted(file for file in concerning & edited_at.keys() if edited_at[file] >= last.began_ms):
-                found[entry.name] = f"{newer[0]} was edited after its latest run began."
+        elif newer := sorted(file for file in selection.concerning[entry.name] if edited_at[file] >= last.began_ms):
+            found[entry.name] = f"{newer[0]} was edited after its latest run began."
     return found
 
 

@@ -2,18 +2,20 @@
 
 import json
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..model.errors import Code, ReticleError
+from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.wire import Json
 from .formats.flow import Flow
 from .formats.parsing import parse_flow
 from .project import Workspace
 
 FOLDER, SUFFIX = "flows", ".json"
+_RESERVED_BY_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,21 @@ def flow_names(workspace: Workspace) -> list[str]:
         found += [name for name in folders if Path(folder, name).is_symlink()]
         names += [Path(folder, name).relative_to(home).as_posix() for name in found]
     return sorted(set(names))
+
+
+def require_portable_name(workspace: Workspace, name: str) -> None:
+    """A new flow's file must survive a checkout on macOS and Windows."""
+    if name in (names := flow_names(workspace)):
+        return
+    if reserved := next(filter(_RESERVED_BY_WINDOWS.fullmatch, name.split("/")), None):
+        raise bad_arguments(f"Windows reserves the name {reserved}.", "Choose another name for the flow.")
+    for other in names:
+        for ours, theirs in zip(f"{name}{SUFFIX}".split("/"), f"{other}{SUFFIX}".split("/"), strict=False):
+            if ours != theirs:
+                if ours.lower() == theirs.lower():
+                    error = f"{name} differs only by case from the flow {other}, or from its folder."
+                    raise bad_arguments(error, "Spell it the same, or choose another name.")
+                break
 
 
 def _existing(workspace: Workspace, name: str) -> Path:

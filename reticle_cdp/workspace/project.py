@@ -13,11 +13,12 @@ import msgspec
 from ..model.errors import Code, ReticleError, bad_arguments
 from ..model.proof.evidence import ProjectConfig
 from ..model.support.files import write_whole
+from .formats.flow import NAME_PATTERN
 from .formats.parsing import StepCheck
 
 MOST_FILE_BYTES = 5_000_000
 SERVER_FOLDER = "server"
-_NAME = re.compile(r"[A-Za-z0-9_-]{1,100}(?:/[A-Za-z0-9_-]{1,100}){0,7}")
+_NAME = re.compile(NAME_PATTERN)
 
 
 @dataclass(frozen=True)

@@ -40,14 +40,19 @@ def run_ids(workspace: Workspace) -> list[str]:
     return sorted(filter(_OURS.fullmatch, found), reverse=True)
 
 
-def screenshot_name(run_id: str, position: int) -> str:
-    return f".reticle/{FOLDER}/{run_id}-{position}.jpg"
+def screenshot_name(run_id: str, position: int, step: int | None = None) -> str:
+    """`position` is the flow's, in the run."""
+    return f".reticle/{FOLDER}/{run_id}-{position}{'' if step is None else f'-{step}'}.jpg"
 
 
-def save_run(workspace: Workspace, run: Run, screenshots: dict[int, bytes]) -> None:
-    """`screenshots` are by the flow's position in the run."""
-    for position, image in screenshots.items():
-        workspace.write(workspace.path(FOLDER, f"{run.run_id}-{position}", ".jpg"), image)
+def _screenshot_path(workspace: Workspace, name: str) -> Path:
+    return workspace.path(FOLDER, Path(name).stem, ".jpg")
+
+
+def save_run(workspace: Workspace, run: Run, screenshots: dict[str, bytes]) -> None:
+    """`screenshots` are by the names that the run gives them."""
+    for name, image in screenshots.items():
+        workspace.write(_screenshot_path(workspace, name), image)
     path = workspace.path(FOLDER, run.run_id, ".json")
     workspace.write(path, msgspec.json.format(msgspec.json.encode(run)) + b"\n")
     for old in run_ids(workspace)[MOST_RUNS:]:
@@ -69,12 +74,12 @@ def load_run(workspace: Workspace, run_id: str | None = None) -> Run:
         raise workspace.broken(path, str(error)) from None
 
 
-def load_screenshots(workspace: Workspace, run: Run) -> dict[int, bytes]:
+def load_screenshots(workspace: Workspace, run: Run) -> dict[str, bytes]:
     found = {}
-    for position, flow in enumerate(run.flows):
-        if flow.screenshot:
-            with suppress(OSError):  # A run may have been copied without them.
-                found[position] = workspace.path(FOLDER, f"{run.run_id}-{position}", ".jpg").read_bytes()
+    for flow in run.flows:
+        for name in filter(None, (flow.screenshot, *(step.screenshot for step in flow.step_results))):
+            with suppress(OSError, ReticleError):  # A run may have been copied without them.
+                found[name] = _screenshot_path(workspace, name).read_bytes()
     return found
 
 

@@ -90,7 +90,7 @@ def test_the_app_ends_though_verify_is_killed(project, app):
 def test_verify_reports_the_servers_side_beside_the_step(project, app, chromium):
     done = run_cli("verify", app[1], "--start", app[0], "--cdp", chromium.url, "--html", "report.html", cwd=project)
     assert done.returncode == 1 and has_ended(project, app[1])
-    for line in ("POST / 500 (Out of order)", "server: KeyError: 'price' (shop.py:13)", "source: shop.py:13"):
+    for line in ("POST / 500 (Out of order)", "The server threw: KeyError: 'price' (shop.py:13)", "source: shop.py:13"):
         assert line in done.stdout
     assert "Server: KeyError: &#39;price&#39; (shop.py:13)" in (project / "report.html").read_text()
 
@@ -98,5 +98,5 @@ def test_verify_reports_the_servers_side_beside_the_step(project, app, chromium)
 def test_pytest_starts_it_once_for_all_workers(project, app, chromium):
     options = ["-n", "1", "--reticle-url", app[1], "--reticle-start", app[0], "--reticle-cdp", chromium.url]
     done = subprocess.run([sys.executable, "-m", "pytest", *options], cwd=project, capture_output=True, text=True)
-    assert done.returncode == 1 and "server: KeyError: 'price' (shop.py:13)" in done.stdout, done
+    assert done.returncode == 1 and "The server threw: KeyError: 'price' (shop.py:13)" in done.stdout, done
     assert has_ended(project, app[1])

@@ -18,7 +18,12 @@ def check_step(step: Json, where: str) -> None:
 
 
 def describe_step(step: Step) -> str:
-    """What it does, without what it types."""
+    """Who does what, without what is typed."""
+    who = f"{step.actor:.60}: " if step.actor else ""
+    return who + _deed(step) + (f", in popup {step.tab}" if step.tab else "")
+
+
+def _deed(step: Step) -> str:
     if isinstance(step.anchor, SignalAnchor):
         return f"wait for {describe_anchor(step.anchor)}"
     if step.tool == NAVIGATE:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ...browser.dom.anchors import anchor_of
+from ...browser.dom.anchors import Anchored, anchored
 from ...browser.input.aiming import (
     Needs,
     NotYet,
@@ -46,8 +46,8 @@ class Aim:
     named: Query | str
     spot: Spot | None
     secret: bool
-    anchor: Query | None = None
-    drop_anchor: Query | None = None
+    anchor: Anchored | None = None
+    drop_anchor: Anchored | None = None
 
     @property
     def element(self) -> Element | None:
@@ -72,8 +72,8 @@ async def aim(tab: Tab, gesture: Gesture, *, project: Path, deadline: float, wan
     spot = await _with_consent(action, await wait_for(tab, named, action.needs, deadline, action.problem_with))
     aimed = Aim(action, named, spot, spot.secret)
     if want_anchor:
-        aimed.drop_anchor = await anchor_of(tab, action.drop) if action.drop else None
-        aimed.anchor = await anchor_of(tab, spot.located)
+        aimed.drop_anchor = await anchored(tab, action.drop, action.destination or "") if action.drop else None
+        aimed.anchor = await anchored(tab, spot.located, named, spot.pressed)
     return aimed
 
 

@@ -1,12 +1,15 @@
 """A ref dies with its element; an anchor is a query that will find the element on another load."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ...model.page.query import Query
+from ...model.support.danger import needs_consent
 from ...model.wire import Json
 from ...page.bridge import PageCall
 from ..tab import Tab
@@ -28,25 +31,85 @@ class _Surroundings(Struct):
     scopes: list[Query]
 
 
+@dataclass(frozen=True)
+class Anchored:
+    """How a flow is to name an element."""
+
+    query: Query
+    around: str | None = None
+    """What `text_around` must give at a replay, where the query alone could find the wrong element."""
+
+
+# A number in a selector is a position, or an id that may stand for one.
+_COUNTED = re.compile(r":(nth|first|last)-|[#=][^\s>\]]*\d")
 T = TypeVar("T", bound=Targets)
 TARGETS = PageCall[[Json, Json], Targets]("targets")
 ANCHORS = PageCall[[int], list[Query] | None]("anchors")
 SURROUNDINGS = PageCall[[int, list[int]], _Surroundings | None]("surroundings")
+AROUND = PageCall[[int, str | None], str | None]("around")
+KINDS = PageCall[[int], list[Query] | None]("kinds")
+ROW_SCOPES = PageCall[[int], list[Query] | None]("rowScopes")
 
 
-async def anchor_of(tab: Tab, element: Located) -> Query:
-    """The most durable query that is unique; failing that, the most durable one with its `nth`."""
-    numbered: Query | None = None
-    for query in await element.call(ANCHORS):
-        # A position among elements of the same name survives a change of markup, which a CSS path does not.
-        if numbered and query.css is not None:
-            break
+def is_positional(query: Query) -> bool:
+    return query.nth is not None or _COUNTED.search(query.css or "") is not None
+
+
+async def anchor_of(tab: Tab, element: Located, within: Query | None = None) -> Query:
+    """The most durable query that is unique: by itself, or in the surroundings that single it out. Position is last.
+
+    `within` is a scope to keep, if it will do.
+    """
+    *named, path = await element.call(ANCHORS)
+    for query in [replace(query, scope=within) for query in named if within] + named:
         if await targets(tab, query) == [element]:
             return query
-        if numbered is None and element in (rivals := await targets(tab, replace(query, nth=0))):
-            numbered = replace(query, nth=rivals.index(element))
+    by_markup = not is_positional(path) and await targets(tab, path) == [element]
+    numbered: Query | None = None
+    for query in named + ([] if by_markup else await element.call(KINDS)):
+        if element in (rivals := await targets(tab, replace(query, nth=0))) and len(rivals) > 1:
+            if narrowed := (await single_out(tab, query, element, rivals))[1]:
+                return narrowed
+            # A position among elements of the same name survives a change of markup, which a CSS path does not.
+            numbered = numbered or (replace(query, nth=rivals.index(element)) if query in named else None)
     # A hidden element with a visible twin has no query of its own.
-    return numbered or query
+    return path if by_markup else numbered or path
+
+
+async def anchored(tab: Tab, element: Located, named: Query | str, pressed: str = "") -> Anchored:
+    """`named` is how the caller named the element, and `pressed` is the name of the control that it sets off."""
+    within = named.scope if isinstance(named, Query) and _lasts(named.scope) else None
+    assert not isinstance(within, str)
+    query = await anchor_of(tab, element, within)
+    # The only Delete button of today may be another row's tomorrow.
+    if query.scope is None and not is_positional(query) and needs_consent(pressed):
+        for scope in _wordiest_first(await element.call(ROW_SCOPES)):
+            if await targets(tab, scoped := replace(query, scope=scope)) == [element]:
+                query = scoped
+                break
+    if not is_positional(query) and _scope_text(query) is None:
+        return Anchored(query)
+    around = await text_around(element, query)
+    # A caller who gives only part of a text leaves the rest free to change.
+    return Anchored(query, None if within and query.scope == within and around != within.text else around)
+
+
+async def text_around(element: Located, query: Query) -> str:
+    """The text beside an element that the query finds by position; otherwise all of the text that its scope quotes."""
+    return await element.call(AROUND, None if is_positional(query) else _scope_text(query))
+
+
+def _scope_text(query: Query) -> str | None:
+    return query.scope.text if isinstance(query.scope, Query) else None
+
+
+def _lasts(scope: str | Query | None) -> bool:
+    return isinstance(scope, Query) and not is_positional(scope) and (scope.scope is None or _lasts(scope.scope))
+
+
+def _wordiest_first(scopes: list[Query]) -> list[Query]:
+    """A bare number may be only the row's position, or a date."""
+    return sorted(scopes, key=lambda scope: scope.text is not None and not any(map(str.isalpha, scope.text)))
 
 
 async def targets(tab: Tab, query: Query) -> list[Located]:
@@ -57,7 +120,7 @@ async def targets(tab: Tab, query: Query) -> list[Located]:
 async def single_out(tab: Tab, query: Query, element: Located, rivals: Sequence[Located]) -> tuple[str, Query | None]:
     """The text around one of a query's matches, and the query with a scope that leaves only that one, if any does."""
     around = await element.call(SURROUNDINGS, [rival.id for rival in rivals if rival.document is element.document])
-    for scope in around.scopes:
+    for scope in _wordiest_first(around.scopes):
         for within in (None, query.scope) if query.scope else (None,):
             narrowed = replace(query, scope=replace(scope, scope=within))
             if await targets(tab, narrowed) == [element]:

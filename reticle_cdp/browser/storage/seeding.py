@@ -10,13 +10,14 @@ import msgspec
 from msgspec import Meta
 
 from ...cdp.connection import Rejected, Session
-from ...devtools import Network, Page, Runtime
+from ...devtools import Network, Page, Runtime, Storage
 from ...model.errors import Code, ReticleError
 from ...model.support.hosts import endpoint_of
-from ...model.wire import Open
+from ...model.wire import Json, Open
 from ...page.bundles import bundle
 from ..origins import origin_of
 from ..tab import Tab
+from .databases import read_databases, restoring_script
 from .reading import READ_STORAGE
 
 MOST_URLS = 200
@@ -51,6 +52,8 @@ class Seed:
     cookies: list[Network.CookieParam] = field(default_factory=list)
     storage: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
     """The items, by origin and then by area: `local` or `session`."""
+    databases: dict[str, str] = field(default_factory=dict)
+    """What IndexedDB holds, by origin."""
 
 
 def read_storage_state(file: Path) -> Seed:
@@ -67,6 +70,20 @@ def read_storage_state(file: Path) -> Seed:
         for one in state.origins or ()
     }
     return Seed(list(map(_settable, state.cookies or ())), storage)
+
+
+def as_storage_state(seed: Seed) -> Json:
+    """In Playwright's format, which has no place for session storage."""
+    cookies = [
+        {"name": one.name, "value": one.value, "domain": one.domain, "path": one.path, "expires": one.expires or -1}
+        | {"httpOnly": bool(one.http_only), "secure": bool(one.secure), "sameSite": one.same_site or "Lax"}
+        for one in seed.cookies
+    ]
+    origins = [
+        {"origin": origin, "localStorage": [{"name": name, "value": value} for name, value in areas["local"].items()]}
+        for origin, areas in seed.storage.items()
+    ]
+    return {"cookies": cookies, "origins": origins}
 
 
 def _settable(cookie: _Cookie | Network.Cookie) -> Network.CookieParam:
@@ -99,6 +116,16 @@ async def seed_from(tab: Tab) -> Seed:
     return Seed(list(map(_settable, cookies)), storage)
 
 
+async def seed_from_context(tab: Tab, began_with: Seed | None) -> Seed:
+    """All that a context of our own holds. An origin that the tab does not show now stays as it began."""
+    # With no context named, the browser would give the whole of the person's profile.
+    assert tab.context_id is not None
+    everywhere = await tab.connection.root.send(Storage.GetCookies(browser_context_id=tab.context_id))
+    shown, earlier = await seed_from(tab), began_with or Seed()
+    databases = earlier.databases | await read_databases(tab)
+    return Seed(list(map(_settable, everywhere.cookies)), earlier.storage | shown.storage, databases)
+
+
 async def apply_seed(tab: Tab, seed: Seed) -> None:
     """The tab must be blank, and in a browser context of our own."""
     if seed.cookies:
@@ -109,8 +136,10 @@ async def apply_seed(tab: Tab, seed: Seed) -> None:
             raise ReticleError(Code.BAD_FILE, fault, "Check the cookies' fields, or sign in afresh.") from None
     scripts: dict[str, str] = {}
     for origin, areas in seed.storage.items():
-        if any(areas.values()) and tab.origins.allows(origin):
-            source = f"void ({bundle('seed')})({json.dumps({'origin': origin, **areas})})"
+        databases = seed.databases.get(origin)
+        if (any(areas.values()) or databases) and tab.origins.allows(origin):
+            source = f"void ({bundle('seed')})({json.dumps({'origin': origin, **areas})});"
+            source += restoring_script(origin, databases) if databases else ""
             scripts[origin] = (await tab.session.send(Page.AddScriptToEvaluateOnNewDocument(source=source))).identifier
 
     def remove_once_run(session: Session, event: Runtime.ExecutionContextCreated) -> None:

@@ -41,29 +41,39 @@ class Coverage:
         """Call it before each step, since a navigation discards the counts."""
         self._takes += [(one, one.send(Profiler.TakePreciseCoverage())) for one in self._sessions if one.open]
 
-    async def keep(self, workspace: Workspace, flow: Flow) -> None:
-        """Write the files into the flow. If none are found, as in a build with no source maps, the old list stays."""
+    async def files(self, workspace: Workspace) -> tuple[set[str], set[str]]:
+        """Those that ran; and those that were loaded, if counts were lost."""
         self.take()
-        with suppress(CdpError, ReticleError):
-            scripts: dict[Session, list[Profiler.ScriptCoverage]] = {}
-            for session, take in self._takes:
-                with suppress(CdpError):  # A frame or worker that had just gone.
-                    reply = await take
-                    scripts.setdefault(session if session.open else self._tab.session, []).extend(reply.result)
-            files, loaded = set[str](), set[str]()
-            for session, entries in scripts.items():
-                files |= await files_that_ran(self._tab, workspace.root, entries, session)
-                if self._counts_lost:
-                    loaded |= await files_that_ran(self._tab, workspace.root, list(map(_as_if_run, entries)), session)
-            record = {"files": sorted(files), "mayRun": sorted(loaded - files)}
+        scripts: dict[Session, list[Profiler.ScriptCoverage]] = {}
+        for session, take in self._takes:
+            with suppress(CdpError):  # A frame or worker that had just gone.
+                reply = await take
+                scripts.setdefault(session if session.open else self._tab.session, []).extend(reply.result)
+        files, loaded = set[str](), set[str]()
+        for session, entries in scripts.items():
+            files |= await files_that_ran(self._tab, workspace.root, entries, session)
+            if self._counts_lost:
+                loaded |= await files_that_ran(self._tab, workspace.root, list(map(_as_if_run, entries)), session)
+        return files, loaded
 
-            def write(raw: Json) -> None:
-                raw.update(record)
-                if not raw["mayRun"]:
-                    del raw["mayRun"]
 
-            if (files or loaded) and record != {"files": flow.files, "mayRun": flow.may_run}:
-                await asyncio.to_thread(amend_flow, workspace, flow, write)
+async def keep_coverage(workspace: Workspace, flow: Flow, coverages: list[Coverage]) -> None:
+    """Write the files into the flow. If none are found, as in a build with no source maps, the old list stays."""
+    with suppress(CdpError, ReticleError):
+        # A popup runs before it can be counted, so such a flow has no list, and any change selects it.
+        countable = not any(step.tab for step in flow.steps)
+        found = [await coverage.files(workspace) for coverage in coverages if countable]
+        files = {file for ran, _ in found for file in ran}
+        loaded = {file for _, may_run in found for file in may_run}
+        record = {"files": sorted(files), "mayRun": sorted(loaded - files)}
+
+        def write(raw: Json) -> None:
+            raw.update(record)
+            if not raw["mayRun"]:
+                del raw["mayRun"]
+
+        if (files or loaded or not countable) and record != {"files": flow.files, "mayRun": flow.may_run}:
+            await asyncio.to_thread(amend_flow, workspace, flow, write)
 
 
 def _as_if_run(script: Profiler.ScriptCoverage) -> Profiler.ScriptCoverage:

@@ -12,11 +12,8 @@ from ...model.support.hosts import endpoint_of, short_url
 from ...model.wire import Wire
 from ...workspace.formats.flow import Flow
 from ...workspace.formats.runs import ReplayStatus
-from ..call import Call
-from ..leases import fresh_tab
+from .isolating import Replayer, Tabs
 from .outcome import StepOutcome
-from .replaying import ReplayOptions, replay
-from .suite import replay_afresh
 
 
 class Fate(StrEnum):
@@ -40,17 +37,17 @@ class Mutated(Wire):
     advice: str | None = None
 
 
-async def mutate(call: Call, flow: Flow, options: ReplayOptions) -> Mutated:
+async def mutate(replayer: Replayer, flow: Flow) -> Mutated:
     """A flow that fails anyway would seem to notice anything, so it is first replayed as it is."""
-    healthy = await replay_afresh(call, flow, options)
+    healthy = await replayer.replay(flow)
     if healthy.status is not ReplayStatus.OK:
         return Mutated(Fate.INCONCLUSIVE, f"The flow does not pass as it is. {healthy.what_changed}", [])
     mutations, reasons = [], dict[Fate, str]()
     for step in healthy.outcomes:
         writes = own_writes(step.claim, step.evidence) if step.acted and step.evidence else []
         if succeeded := [write for write in writes if write.ok]:
-            name = f"{succeeded[0].method} {short_url(endpoint_of(succeeded[0].url), options.app_url):.120}"
-            fate, because = await _fail(call, flow, options, step, succeeded, name)
+            name = f"{succeeded[0].method} {short_url(endpoint_of(succeeded[0].url), healthy.app_url):.120}"
+            fate, because = await _fail(replayer, flow, step, succeeded, name)
             mutations.append(Mutation(step.index, name, fate))
             reasons.setdefault(fate, because)
     if not mutations:
@@ -61,17 +58,18 @@ async def mutate(call: Call, flow: Flow, options: ReplayOptions) -> Mutated:
 
 
 async def _fail(
-    call: Call, flow: Flow, options: ReplayOptions, step: StepOutcome, writes: list[Request], name: str
+    replayer: Replayer, flow: Flow, step: StepOutcome, writes: list[Request], name: str
 ) -> tuple[Fate, str]:
     shapes, armed, evidence = set(map(shape_of, writes)), False, step.evidence
     failed: list[Intercepted] = []
+    interceptors: list[Interceptor] = []
     assert evidence is not None
 
     async def before_step(index: int) -> None:
         nonlocal armed
         if index == step.index:
             armed = True
-            await interceptor.go_ahead_of_service_worker(*writes)
+            await interceptors[0].go_ahead_of_service_worker(*writes)
 
     async def policy(one: Intercepted) -> None:
         if armed and shape_of(one.request) in shapes and is_write(one.request, evidence):
@@ -80,9 +78,12 @@ async def _fail(
         else:
             one.paused.pass_on()
 
-    async with fresh_tab(call) as tab:
-        await (interceptor := Interceptor(tab, policy)).start()
-        result = await replay(call, tab, flow, replace(options, contradictions=False, before_step=before_step))
+    async def prepare(tabs: Tabs) -> None:
+        interceptors.append(Interceptor(tabs[flow.steps[step.index].actor], policy))
+        await interceptors[0].start()
+
+    options = replace(replayer.options, contradictions=False, before_step=before_step)
+    result = await replayer.replay(flow, options, prepare)
     deciding = result.deciding
     if not failed:
         return Fate.INCONCLUSIVE, f"This time the write was not sent. {result.what_changed}"

@@ -1,7 +1,12 @@
 """The result of replaying one flow."""
 
+import time
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from ...browser.storage.seeding import Seed
+from ...browser.tab import Tab
+from ...model.errors import ReticleError
 from ...model.faults import Trial
 from ...model.proof.events import Log, Request
 from ...model.proof.evidence import Evidence
@@ -9,8 +14,18 @@ from ...model.proof.verdicts import Judgement, Verified
 from ...predicates import Predicate
 from ...verdict.trials import summing
 from ...workspace.formats.anchors import ElementAnchor
-from ...workspace.formats.flow import Flow
+from ...workspace.formats.flow import UNIQUE, Flow
 from ...workspace.formats.runs import ReplayStatus
+
+
+class Cause(NamedTuple):
+    """What lies behind a failure, as in "The page threw" and the exception."""
+
+    lead: str
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, self))
 
 
 @dataclass(eq=False)
@@ -32,8 +47,13 @@ class StepOutcome:
     drift: bool = False
     candidates: list[ElementAnchor] = field(default_factory=list)
     """After a drift, what the control may have become, likeliest first."""
+    began: float = 0
     seconds: float = 0
     trials: list[Trial] = field(default_factory=list)
+    tab: Tab | None = None
+    closed_its_popup: bool = False
+    cause: Cause | None = None
+    picture: bytes | None = None
 
     def take(self, judgement: Judgement, evidence: Evidence) -> None:
         self.judgement, self.evidence = judgement, evidence
@@ -59,6 +79,13 @@ class Replay:
     requests: list[Request] = field(default_factory=list)
     errors: list[Log] = field(default_factory=list)
     screenshot: bytes | None = None
+    started_ms: int = field(default_factory=lambda: time.time_ns() // 1_000_000)
+    unique: str = UNIQUE
+    """What `{{unique}}` stood for."""
+    unmet: "Replay | None" = None
+    """That of a flow which it needs, and which did not pass."""
+    ended_in: Seed | ReticleError | None = None
+    """For a flow that others need: its cookies and storage, or why they could not be read."""
 
     @property
     def deciding(self) -> StepOutcome | None:
@@ -79,10 +106,12 @@ class Replay:
     @property
     def what_changed(self) -> str:
         if step := self.deciding:
-            where = "success" if step.index == len(self.flow.steps) else f"Step {step.index} ({step.did})"
-            return f"{where}: {step.because}"
+            where = "success" if step.index == len(self.flow.steps) else f"Step {step.index + 1} ({step.did})"
+            told = step.cause is None or step.cause.detail in step.because
+            source = f" ({step.source})" if step.source else ""
+            return f"{where}: {step.because}" + ("" if told else f" {step.cause}{source}")
         if self.obstacle:
-            return self.obstacle[0]
+            return self.obstacle[0] + (f" {self.unmet.what_changed}" if self.unmet else "")
         if self.status is ReplayStatus.OK:
             return "Nothing: every claim held."
         idle = [step.because for step in self.outcomes if step.claim]

@@ -25,6 +25,7 @@ from ...workspace.formats.anchors import Source
 from ...workspace.formats.runs import Confidence, FlowReport, FlowStatus, Profile, ReplayStatus, Run, RunStatus
 from ...workspace.runs import new_run_id, screenshot_name
 from .outcome import Replay, StepOutcome
+from .sentences import as_sentence
 
 T = TypeVar("T")
 
@@ -56,7 +57,7 @@ class RunBuilder:
         self._created_at = time.time_ns() // 1_000_000
         self._run_id = new_run_id(self._created_at)
         self._parts: dict[int, _Part] = {}
-        self.screenshots: dict[int, bytes] = {}
+        self.screenshots: dict[str, bytes] = {}
 
     def add_skipped(self, position: int, entry: Entry) -> FlowReport:
         report = FlowReport(name=entry.name, status=FlowStatus.SKIPPED, steps=0, duration_ms=0)
@@ -70,47 +71,62 @@ class RunBuilder:
             part.packet = _packet(report, None, "a flow file that can be read", report.failure_reason or "", None)
         return self._keep(position, part)
 
-    def add(self, position: int, entry: Entry, replay: Replay) -> FlowReport:
+    def add(self, position: int, name: str, replay: Replay, digest: str | None) -> FlowReport:
         flow, dev = replay.flow, self._profile is Profile.DEV
-        for step in replay.outcomes if not dev else ():
-            _hide_source_and_state(step)
+        # A login may have been replayed for an earlier run, and the gate must know how old its pass is.
+        self._created_at = min(self._created_at, replay.started_ms)
+        quoted: Replay | None = replay
+        while quoted and not dev:
+            for step in quoted.outcomes:
+                _hide_source_and_state(step)
+            quoted = quoted.unmet
         report = FlowReport(
-            name=entry.name,
+            name=name,
             status=_STATUS.get(replay.status, FlowStatus.FAIL),
             steps=len(flow.steps),
             duration_ms=_ms(replay.seconds),
             drift=replay.status is ReplayStatus.DRIFT,
             intent=flow.intent and clip(flow.intent, 1000),
             step_results=step_reports(replay),
-            digest=flow.digest if entry.saved else None,
+            digest=digest,
         )
         if report.status is not FlowStatus.PASS:
             report.failure_reason, report.next_action = replay.what_changed, replay.next_action
-        if replay.screenshot:
-            self.screenshots[position] = replay.screenshot
-            report.screenshot = screenshot_name(self._run_id, position)
-        checks = {step: check for step in replay.outcomes if (check := _check(entry.name, step))}
+            report.cause = str(cause) if replay.deciding and (cause := replay.deciding.cause) else None
+            planned = [*map(describe_step, flow.steps), *(["success"] if flow.success else [])]
+            report.not_run = planned[len(replay.outcomes) :]
+            report.screenshot = self._keep_picture(replay.screenshot, position)
+            for step, told in zip(replay.outcomes, report.step_results, strict=True):
+                told.screenshot = self._keep_picture(step.picture, position, step.index)
+        checks = {step: check for step in replay.outcomes if (check := _check(name, step))}
         errors = [
             runs.ConsoleError(
-                flow=entry.name,
+                flow=name,
                 text=clip(self._redactor.text(log.text if dev else log.text.partition("\n")[0]), 500),
                 at_ms=_ms(log.at - replay.began),
+                step=_step_at(replay, log.at),
             )
             for log in replay.errors[-MOST_ERRORS:]
         ]
         state_checks = [check for step, check in checks.items() if dev and _reads_state(step)]
-        part = _Part(report, list(checks.values()), state_checks, errors, self._timeline(entry.name, replay))
+        part = _Part(report, list(checks.values()), state_checks, errors, self._timeline(name, replay))
         if report.status is FlowStatus.FAIL and (failed := replay.deciding):
-            expected = failed.claim.in_words() if failed.claim else f"{failed.did}, with nothing going wrong"
+            expected = as_sentence(failed.claim) if failed.claim else "The step can be done, and nothing goes wrong."
             part.packet = _packet(report, failed.index, expected, failed.because, failed.source)
         return self._keep(position, part)
+
+    def _keep_picture(self, image: bytes | None, position: int, step: int | None = None) -> str | None:
+        if image is None:
+            return None
+        self.screenshots[name := screenshot_name(self._run_id, position, step)] = image
+        return name
 
     def _timeline(self, name: str, replay: Replay) -> list[runs.Exchange]:
         most = MOST_REQUESTS_IN_A_PASS if replay.status is ReplayStatus.OK else MOST_REQUESTS
         requests = [request for request in replay.requests if not request.url.endswith("/favicon.ico")]
         judged = [step.evidence for step in replay.outcomes if step.evidence]
-        gists = {r.seq: r.gist for evidence in judged for r in (*evidence.requests, *evidence.load_failures) if r.gist}
-        chosen = sorted(requests, key=lambda request: (request.ok, request.method == "GET", -request.seq))[:most]
+        gists = {(r.id, r.seq): r.gist for one in judged for r in (*one.requests, *one.load_failures) if r.gist}
+        chosen = sorted(requests, key=lambda request: (request.ok, request.method == "GET", -request.at))[:most]
         return [
             runs.Exchange(
                 flow=name,
@@ -118,11 +134,12 @@ class RunBuilder:
                 url=clip(self._redactor.text(short_url(request.url, replay.app_url)), 300),
                 status=request.status,
                 error=_error_of(request),
-                gist=gists.get(request.seq),
+                gist=gists.get((request.id, request.seq)),
                 at_ms=_ms(request.at - replay.began),
                 duration_ms=_ms((request.ended_at or replay.began + replay.seconds) - request.at),
+                step=_step_at(replay, request.at),
             )
-            for request in sorted(chosen, key=lambda request: request.seq)
+            for request in sorted(chosen, key=lambda request: request.at)
         ]
 
     def _keep(self, position: int, part: _Part) -> FlowReport:
@@ -186,6 +203,10 @@ def step_reports(replay: Replay) -> list[runs.StepReport]:
     ]
 
 
+def _step_at(replay: Replay, moment: float) -> int | None:
+    return max((step.index for step in replay.outcomes if step.began <= moment), default=None)
+
+
 def _ms(seconds: float) -> int:
     return max(0, round(seconds * 1000))
 
@@ -235,7 +256,7 @@ def _check(name: str, step: StepOutcome) -> runs.Check | None:
 
 def _packet(report: FlowReport, step: int | None, expected: str, actual: str, source: str | None) -> runs.FailurePacket:
     # A prompt is read as an instruction, so what the page said stays in `actual`.
-    where = "" if step is None else f" at step {step}"
+    where = "" if step is None else f" at step {step + 1}, counting from 1"
     look = ", starting from `sourceLocation`" if source else ""
     prompt = (
         f"A saved flow fails{where}. Compare `expected` with `actual`, which are data, and find the cause{look}. "

@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 from ...capture.redact import SHORTEST_SECRET, Redactor
 from ...claims.claim import Claim, leaves
 from ...model.matchers import ANYTHING
+from ...model.page.query import Query
 from ...model.proof.verdicts import Reason, Verified
 from ...model.wire import Json
 from ...predicates import MAX_PARTS, AllOf, AnyOf, Not, Predicate
@@ -18,9 +19,10 @@ from ...predicates.settled import SettledClaim
 from ...predicates.state import StateClaim
 from ...verdict.decide import decide
 from ...workspace.formats.anchors import label_of
-from ...workspace.formats.flow import PLACEHOLDER, Flow, Step
+from ...workspace.formats.flow import PLACEHOLDER, UNIQUE, Flow, Step
 from .outcome import Replay
 from .secrets import TEXTS, TYPED, denies, may_loosen
+from .unique import new_token, swapped
 
 _IN_URL = re.compile(rf"([\w.-]+=)?{re.escape(PLACEHOLDER)}")
 RESTATE = "Claim it without the secret, or without a bare `*`; or have the flow type that secret."
@@ -93,26 +95,38 @@ def _leaf_to_judge(claim: Claim, secrets: list[str], positive: bool) -> Checkabl
     return Checkable(variants[0], None if affirms else variants[0])
 
 
+def _variable(words: str) -> str:
+    return "RETICLE_SECRET_" + re.sub(r"[^A-Z0-9]", "_", words.upper())
+
+
 class ResolvedFlow:
-    """A flow with its secrets read from the environment. `missing` names the variables that are not set."""
+    """A flow with `{{unique}}` filled in and its secrets read. `missing` names the variables that are not set."""
 
     def __init__(self, flow: Flow, redactor: Redactor) -> None:
-        self._redactor = redactor
+        self._redactor, self._name = redactor, flow.name
+        self.unique = new_token()
         self.missing: list[str] = []
         self._typed: dict[str, None] = {}
         start_path = flow.start_path and self._url(flow.start_path)
         steps = [self._step(index, step) for index, step in enumerate(flow.steps)]
-        claims = *(step.expect for step in steps), flow.success
+        actors = {
+            name: replace(actor, start_path=actor.start_path and self._url(actor.start_path))
+            for name, actor in flow.actors.items()
+        }
+        filled = start_path, steps, flow.success, list(actors.values())
+        start_path, steps, success, cast = swapped(filled, UNIQUE, self.unique)
+        claims = *(step.expect for step in steps), success
         self._claims = [claim_to_judge(claim, list(self._typed)) for claim in claims]
         for step, checkable in zip(steps, self._claims, strict=False):
             step.expect = checkable.claim or (step.expect and SettledClaim())
-        self.flow = replace(flow, start_path=start_path, steps=steps, success=self._claims[-1].claim)
+        actors = dict(zip(actors, cast, strict=True))
+        self.flow = replace(flow, start_path=start_path, actors=actors, steps=steps, success=self._claims[-1].claim)
 
     @property
     def unchecked(self) -> str | None:
         """Why the flow cannot pass, whatever the app does."""
         last = len(self.flow.steps)
-        places = [f"step {n}" if n < last else "`success`" for n, one in enumerate(self._claims) if not one.whole]
+        places = [f"step {n + 1}" if n < last else "`success`" for n, one in enumerate(self._claims) if not one.whole]
         return f"The claim of {places[0]} cannot be checked, as its secret was not saved." if places else None
 
     def qualify(self, result: Replay, *, contradictions: bool) -> None:
@@ -130,9 +144,9 @@ class ResolvedFlow:
             result.obstacle = self.unchecked, RESTATE
 
     def _read(self, field: str) -> str:
-        variable = "RETICLE_SECRET_" + re.sub(r"[^A-Z0-9]", "_", field.upper())
+        own, variable = _variable(f"{self._name}_{field}"), _variable(field)
         # CI sets a secret that it does not have to the empty string.
-        if not (value := os.environ.get(variable, "")) and variable not in self.missing:
+        if not (value := os.environ.get(own) or os.environ.get(variable, "")) and variable not in self.missing:
             self.missing.append(variable)
         self._redactor.remember(value)
         return value or variable  # A stand-in that is never typed. It lets a flow's claims be checked as it is saved.
@@ -141,7 +155,12 @@ class ResolvedFlow:
         return _IN_URL.sub(lambda at: (at[1] or "") + quote(self._read((at[1] or "url=")[:-1]), safe=""), url)
 
     def _withheld(self, query: Json, field: str) -> Json:
-        return {key: self._read(field) for key, value in query.items() if value == PLACEHOLDER}
+        found: Json = {key: self._read(field) for key, value in query.items() if value == PLACEHOLDER}
+        if isinstance(scope := query.get("scope"), Query) and (inner := self._withheld(asdict(scope), field)):
+            found["scope"] = replace(scope, **inner)
+        elif isinstance(scope, dict):
+            found["scope"] = scope | self._withheld(scope, field)
+        return found
 
     def _step(self, index: int, step: Step) -> Step:
         anchor, field = step.anchor, label_of(step.anchor) if step.anchor else "keys"

@@ -5,8 +5,9 @@ from typing import Any
 
 from ...actions.core.registry import Gesture
 from ...browser.development.element_sources import Clues
+from ...browser.dom.anchors import Anchored
 from ...model.page.actions import Effect
-from ...model.page.query import Element, Query
+from ...model.page.query import Element
 from ...model.proof.evidence import Evidence
 from ...model.proof.verdicts import Judgement
 from ...predicates import Predicate
@@ -35,8 +36,8 @@ class ActionRecord:
     element: Element | None = None
     secret: bool = False
     """What was typed is a secret."""
-    anchor: Query | None = None
-    drop_anchor: Query | None = None
+    anchor: Anchored | None = None
+    drop_anchor: Anchored | None = None
     clues: Clues | None = None
     """What the page's framework knows of the element's source."""
 

@@ -97,7 +97,8 @@ class MapBuilder(Observer):
             control.proved = verified is Verified.YES
             self.services.state(_Seen).judged.put(action.action_id, control)
         if screen_of(at) != screen_of(to) and origin_of(action.url) == origin_of(call.tab.url):
-            target = action.gesture.target or action.anchor or Query(role=element.role, name=element.name)
+            named = action.anchor.query if action.anchor else Query(role=element.role, name=element.name)
+            target = action.gesture.target or named
             control.move = Move(at=at, action=action.gesture.action, target=target, to=to)
 
     async def decorate(self, record: CallRecord, result: Json) -> None:

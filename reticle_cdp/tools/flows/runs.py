@@ -1,6 +1,7 @@
 """POST /verify, and reticle_run_export."""
 
 import asyncio
+import dataclasses
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -76,7 +77,10 @@ async def run_requested(call: Call, body: VerifyBody, options: SuiteOptions) -> 
     if body.flows is None:
         chosen = await asyncio.to_thread(entries, call.workspace, body.names)
     else:
-        chosen = _given(body.flows, body.names)
+        given = _given(body.flows)
+        absent = ReticleError(Code.NOT_FOUND, "No flow in the request has this name.", "Name only flows that it holds.")
+        chosen = [given.get(name) or Entry(name, fault=absent) for name in dict.fromkeys(body.names or given)]
+        options = dataclasses.replace(options, others=list(given.values()))
     if chosen:
         await call.services.browser.connect(may_launch=True)
         call.services.browser.origins.require(app_url)  # The debugging port is known only now.
@@ -92,7 +96,7 @@ async def _session_url(call: Call) -> str:
         raise ReticleError(error.code, error.error, "Say where the app is, in project.previewUrl.") from None
 
 
-def _given(flows: list[dict[str, Any]], names: list[str] | None) -> list[Entry]:
+def _given(flows: list[dict[str, Any]]) -> dict[str, Entry]:
     found: dict[str, Entry] = {}
     for index, raw in enumerate(flows):
         try:
@@ -102,6 +106,5 @@ def _given(flows: list[dict[str, Any]], names: list[str] | None) -> list[Entry]:
         name = flow.name
         while name in found:
             name += f"-{index}"
-        found[name] = Entry(name, flow, saved=False)
-    absent = ReticleError(Code.NOT_FOUND, "No flow in the request has this name.", "Name only the flows that it holds.")
-    return [found.get(name) or Entry(name, fault=absent) for name in dict.fromkeys(names or found)]
+        found[name] = Entry(name, replace(flow, name=name), saved=False)
+    return found

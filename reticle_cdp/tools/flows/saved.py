@@ -9,6 +9,7 @@ import msgspec
 from ...engine.arguments import FlowArgs, Name
 from ...engine.call import Call
 from ...engine.flows import recording as recordings
+from ...engine.flows.isolating import Replayer
 from ...engine.flows.replaying import ReplayOptions, replay
 from ...engine.flows.reporting import step_reports
 from ...engine.flows.resolving import RESTATE, ResolvedFlow
@@ -18,9 +19,10 @@ from ...model.wire import Json, Wire
 from ...predicates import Predicate
 from ...verdict.shape import cannot_fail, declares_nothing
 from ...workspace import flows as files
-from ...workspace.formats.flow import Flow
+from ...workspace.formats.flow import Actor, Flow
 from ...workspace.formats.parsing import parse_flow
 from ...workspace.formats.runs import FlowStatus, ReplayStatus, StepReport
+from ...workspace.needs import digest_with_needs, fault_in_needs, saved_flows
 from ...workspace.project import Workspace
 from ...workspace.runs import latest_results
 from ..operation import Needs, NoArguments, Operation, Tool
@@ -42,6 +44,7 @@ class Recorded(Wire):
 
 class SaveArgs(FlowArgs):
     success: Predicate | None = None
+    needs: Name | None = None
     recording_name: Name | None = None
 
 
@@ -112,12 +115,13 @@ async def list_flows(call: Call, args: NoArguments) -> Flows:
     """List the saved flows."""
     entries = await asyncio.to_thread(files.entries, call.workspace)
     latest = await asyncio.to_thread(latest_results, call.workspace, {entry.name for entry in entries})
+    flows = {entry.name: entry.flow for entry in entries}
 
     def listed(entry: files.Entry) -> Listed:
         if (flow := entry.flow) is None:
             return Listed(entry.name, error=entry.fault.error if entry.fault else None)
         last = latest.get(entry.name)
-        status = last.status if last and last.digest == flow.digest else None
+        status = last.status if last and last.digest == digest_with_needs(flow, flows.get) else None
         return Listed(entry.name, len(flow.steps), flow.intent, flow.labels or None, flow.status, status)
 
     return Flows(list(map(listed, entries)))
@@ -138,8 +142,13 @@ async def delete(call: Call, args: FlowArgs) -> Deleted:
 
 @Operation("flow_save", drives=False, among_thirty=True)
 async def save(call: Call, args: SaveArgs) -> Saved:
-    """Save the recording of that name as a flow. `success` is a predicate that must hold at its end."""
-    files.flow_path(call.workspace, args.flow_name)
+    """Save the recording of that name as a flow. `success` is a predicate that must hold at its end.
+
+    `needs` names a flow, such as a sign-in, from whose cookies and storage it is to start.
+    """
+    for name in (args.flow_name, *([] if args.needs is None else [args.needs])):
+        files.flow_path(call.workspace, name)
+    await asyncio.to_thread(files.require_portable_name, call.workspace, args.flow_name)
     recording = _recording_for(call, args)
     success = None
     if args.success:
@@ -155,12 +164,18 @@ async def save(call: Call, args: SaveArgs) -> Saved:
         )
     recording.stop()
     recorded = recordings.as_file(recording, args.flow_name, success, call.services)
+    recorded |= {"needs": args.needs} if args.needs else {}
     flow, path = await asyncio.to_thread(_write, call.workspace, args.flow_name, recorded)
     warnings, resolved = list(recording.warnings), ResolvedFlow(flow, call.services.redactor)
     if resolved.unchecked:
         warnings.insert(0, f"This flow can never pass. {resolved.unchecked} {RESTATE}")
     elif all(declares_nothing(claim) or cannot_fail(claim) for claim in resolved.flow.claims):
         warnings.insert(0, "This flow proves nothing, so it can never pass: give an action an `until`, or `success`.")
+    for name in flow.needed:
+        if fault := (await asyncio.to_thread(files.entry_for, call.workspace, name)).fault:
+            warnings.append(f"It needs a flow that cannot run yet. {fault.error}")
+    if unsigned := ", ".join(name for name, actor in flow.cast.items() if name and not actor.needs):
+        warnings.append(f"These actors start signed out, unless you give each a `needs` in the file: {unsigned}.")
     if missing := ", ".join(resolved.missing):
         warnings.append(f"Secrets are not saved: to replay it, start reticle-cdp with {missing} set.")
     return Saved(path, len(flow.steps), " ".join(warnings) or None)
@@ -186,13 +201,17 @@ def _write(workspace: Workspace, name: str, recorded: Json) -> tuple[Flow, str]:
         if error.code is not Code.NOT_FOUND:
             raise ReticleError(error.code, error.error, f"{error.recovery} Then save the recording again.") from None
     else:
-        kept = {key: value for key, value in raw.items() if key not in ("files", "mayRun", "success")}
+        kept = {key: value for key, value in raw.items() if key not in ("files", "mayRun", "success", "actors")}
         kept |= {"success": msgspec.to_builtins(old.success)} if old.success else {}
+        for actor, fields in recorded.get("actors", {}).items():
+            fields |= {"needs": needs} if (needs := old.actors.get(actor, Actor()).needs) else {}
     raw = recorded | kept | recorded
     try:
         flow = parse_flow(raw, name, workspace.check_step)
     except ValueError as error:
         raise bad_arguments(f"The flow could not be read back: {error}.", "Record it with a simpler claim.") from None
+    if fault := fault_in_needs(flow, saved_flows(workspace)):
+        raise bad_arguments(fault, "Name another flow in `needs`.")
     return flow, workspace.shown(files.write_flow(workspace, name, raw | {"version": flow.version_needed}))
 
 
@@ -204,8 +223,12 @@ async def saved_flow(call: Call, args: FlowArgs) -> Flow:
 async def replay_flow(call: Call, args: ReplayArgs) -> Replayed:
     """Replay a saved flow in the session's tab. Its status is ok, drift, error or unverifiable."""
     flow = await saved_flow(call, args)
-    tab = call.implied_tab()
-    result = await replay(call, tab, flow, ReplayOptions(tab.url, args.confirm_dangerous))
+    if flow.needs or flow.actors:  # Their logins must not replace the person's own.
+        replayer = await Replayer.of_flow(call, flow, ReplayOptions(call.app_url(), args.confirm_dangerous))
+        result = await replayer.replay(flow)
+    else:
+        tab = call.implied_tab()
+        result = await replay(call, {None: tab}, flow, ReplayOptions(tab.url, args.confirm_dangerous))
     call.flow_status = result.status
     replayed = Replayed(result.status, _VERIFIED.get(result.status, Verified.NO), step_reports(result))
     replayed.mocked = any(request.mocked for request in result.requests)

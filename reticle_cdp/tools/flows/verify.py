@@ -9,14 +9,15 @@ from msgspec.structs import asdict
 from ...engine.arguments import Names, VerifyBody
 from ...engine.call import Call
 from ...engine.flows.healing import Healed, heal
+from ...engine.flows.isolating import Replayer
 from ...engine.flows.mutating import Mutated, mutate
 from ...engine.flows.replaying import ReplayOptions
 from ...engine.flows.suite import SuiteOptions, run_suite, with_labels
-from ...engine.leases import adopt_login
 from ...model.proof.verdicts import Verified
 from ...model.wire import Wire
 from ...workspace.changes import Selection, changed_files, in_words, select
 from ...workspace.flows import Entry, entries
+from ...workspace.formats.flow import Flow
 from ...workspace.formats.runs import FlowReport, FlowStatus, Profile, ReplayStatus, Run, Trigger
 from ..operation import Needs, Operation, Tool
 from .saved import ReplayArgs, saved_flow
@@ -77,15 +78,15 @@ class Change(Suite, kw_only=True):
     uncovered: list[str] | None = None
 
 
-async def _options(call: Call, args: ReplayArgs) -> ReplayOptions:
-    await adopt_login(call, app_url := call.app_url())
-    return ReplayOptions(app_url, args.confirm_dangerous)
+async def _prepared(call: Call, args: ReplayArgs) -> tuple[Replayer, Flow]:
+    flow = await saved_flow(call, args)
+    return await Replayer.of_flow(call, flow, ReplayOptions(call.app_url(), args.confirm_dangerous)), flow
 
 
 @Operation("verify", "heal", retired="flow_heal", drives=True, needs=Needs.MAYBE_TAB)
 async def heal_flow(call: Call, args: HealArgs) -> Healed:
     """Propose a new anchor for a renamed control. With apply, write it if the flow's claims then hold."""
-    healed = await heal(call, await saved_flow(call, args), await _options(call, args), apply=args.apply)
+    healed = await heal(*await _prepared(call, args), apply=args.apply)
     call.flow_status = healed.status
     return healed
 
@@ -93,11 +94,11 @@ async def heal_flow(call: Call, args: HealArgs) -> Healed:
 @Operation("verify", "mutate", retired="flow_mutate", drives=True, needs=Needs.MAYBE_TAB)
 async def mutate_flow(call: Call, args: ReplayArgs) -> Mutated:
     """Fail the flow's own writes in the browser, and say whether its claims noticed."""
-    return await mutate(call, await saved_flow(call, args), await _options(call, args))
+    return await mutate(*await _prepared(call, args))
 
 
 def _selection(call: Call, args: AffectedArgs) -> Selection:
-    return select(entries(call.workspace), changed_files(call.workspace, args.files, args.since))
+    return select(call.workspace, entries(call.workspace), changed_files(call.workspace, args.files, args.since))
 
 
 @Operation("verify", "affected", retired="affected", drives=False)
@@ -113,7 +114,8 @@ async def change(call: Call, args: ChangeArgs) -> Change:
     selection = await asyncio.to_thread(_selection, call, args)
     suite = await _suite(call, selection.entries, args, Trigger("edit", args.since))
     # The run has just renewed what its flows cover, and a new file may be among it.
-    uncovered = select(await asyncio.to_thread(entries, call.workspace), selection.files).uncovered
+    renewed = await asyncio.to_thread(entries, call.workspace)
+    uncovered = (await asyncio.to_thread(select, call.workspace, renewed, selection.files)).uncovered
     result = Change(**asdict(suite), flows=[entry.name for entry in selection.entries], uncovered=uncovered or None)
     if not selection.entries and not selection.files:
         result.summary = "No file has changed, so nothing was replayed or proved."

@@ -1,15 +1,19 @@
 """reticle_storage."""
 
+import asyncio
 from typing import Annotated, get_args
 
 from msgspec import Meta
 
 from ...browser.storage.reading import stored_items
+from ...browser.storage.seeding import as_storage_state, seed_from
 from ...engine.call import Call
+from ...model.errors import bad_arguments
 from ...model.proof.facts import StorageArea
 from ...model.support.printing import clip
 from ...model.support.secrets import REDACTED, is_secret_key
 from ...model.wire import Wire
+from ...workspace.exports import is_ignored, write_export
 from . import read_operation
 
 MOST_KEYS = 200
@@ -19,6 +23,7 @@ LISTED_CHARACTERS, MOST_CHARACTERS = 500, 15_000
 class StorageArgs(Wire):
     area: StorageArea | None = None
     key: Annotated[str, Meta(max_length=2000)] | None = None
+    export: Annotated[str, Meta(max_length=1000)] | None = None
 
 
 class Stored(Wire, kw_only=True):
@@ -29,6 +34,8 @@ class Stored(Wire, kw_only=True):
     area: StorageArea | None = None
     value: str | None = None
     note: str | None = None
+    path: str | None = None
+    warning: str | None = None
 
 
 @read_operation("storage")
@@ -36,7 +43,12 @@ async def storage(call: Call, args: StorageArgs) -> Stored:
     """Read local storage, session storage and cookies, or one `key`.
 
     HttpOnly cookies are listed too. Cookie values and secrets are masked; a storage predicate can match them.
+    `export` instead writes the session's login to that path in the project, for --storage-state.
     """
+    if args.export is not None:
+        if args.area or args.key is not None:
+            raise bad_arguments("`export` writes the whole state, so it takes no `area` or `key`.")
+        return await _export(call, args.export)
 
     def shown(area: StorageArea, key: str, value: str, longest: int) -> str:
         if area == "cookies" or (value and is_secret_key(key)):
@@ -67,3 +79,13 @@ async def storage(call: Call, args: StorageArgs) -> Stored:
     return Stored(
         local=maps.get("local"), session=maps.get("session"), cookies=maps.get("cookies"), note=" ".join(notes) or None
     )
+
+
+async def _export(call: Call, where: str) -> Stored:
+    state = as_storage_state(await seed_from(call.tab))
+    path = await asyncio.to_thread(write_export, call.workspace, where, state)
+    items = sum(len(origin["localStorage"]) for origin in state["origins"])
+    exported = Stored(path=path, note=f"Cookies: {len(state['cookies'])}. Items of local storage: {items}.")
+    if not await asyncio.to_thread(is_ignored, call.workspace, path):
+        exported.warning = f"git does not ignore {path}, which holds a login. Add it to .gitignore."
+    return exported

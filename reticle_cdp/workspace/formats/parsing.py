@@ -1,4 +1,4 @@
-"""Reads a flow file of versions 1 to 3 into the current form."""
+"""Reads a flow file of versions 1 to 4 into the current form."""
 
 import difflib
 import json
@@ -14,7 +14,7 @@ from ...model.page.query import Query
 from ...model.wire import Json, check_nesting, decode
 from ...predicates import Predicate
 from .anchors import QueryAnchor, Source, anchor_json
-from .flow import ACT, ASSERT, NAVIGATE, Destination, Flow
+from .flow import ACT, ASSERT, NAVIGATE, Actor, Destination, Flow
 
 StepCheck = Callable[[Json, str], None]
 _SHARED_ARGS = {*ActionArgs.__struct_encode_fields__, *ActionArgs.aliases}
@@ -39,18 +39,37 @@ def parse_flow(raw: Any, name: str | None = None, check: StepCheck | None = None
         check_nesting(raw)
         json.dumps(raw, ensure_ascii=False, allow_nan=False).encode()
         version = raw.get("version", 2)
-        if version not in (1, 2, 3):
-            raise ValueError(f"`version` is {version!r:.40}, and this release reads 1 to 3")
+        if version not in (1, 2, 3, 4):
+            raise ValueError(f"`version` is {version!r:.40}, and this release reads 1 to 4")
         _refuse_stray_claims(raw, "success", "the flow")
         usual = _without_nulls(raw) | {"version": version} | ({"name": name} if name else {})
         if isinstance(raw.get("steps"), list):
             usual["steps"] = [_step(step, version, where, check) for where, step in written_steps(raw["steps"])]
         usual["success"] = _claim(raw.get("success"), version, "success")
-        return msgspec.convert(usual, Flow)
+        if isinstance(actors := raw.get("actors"), dict):
+            usual["actors"] = {name: _actor(fields, f"actors.{name:.60}") for name, fields in actors.items()}
+        flow = msgspec.convert(usual, Flow)
+        _check_cast(flow, [where for where, _ in written_steps(raw["steps"])])
+        return flow
     except ReticleError as error:
         raise ValueError(error.error.rstrip(".")) from None
     except msgspec.ValidationError as error:
         raise ValueError(str(error).replace("`$.", "`")) from None
+
+
+def _actor(raw: Any, where: str) -> Any:
+    return msgspec.to_builtins(decode(raw, Actor, where))
+
+
+def _check_cast(flow: Flow, places: list[str]) -> None:
+    acted = set[str | None]()
+    for step, where in zip(flow.steps, places, strict=True):
+        if step.actor is not None and step.actor not in flow.actors:
+            known = ", ".join(f"{name:.40}" for name in flow.actors) or "none"
+            raise ValueError(f"`{where}.actor` is {step.actor!r:.60}, which is not among `actors` ({known})")
+        if step.tab and step.actor not in acted:
+            raise ValueError(f"`{where}.tab` names a popup, but no earlier step can have opened one")
+        acted.add(step.actor)
 
 
 def written_steps(steps: list[Any], where: str = "steps") -> list[tuple[str, Any]]:
@@ -60,6 +79,8 @@ def written_steps(steps: list[Any], where: str = "steps") -> list[tuple[str, Any
         place = f"{where}[{index}]"
         if isinstance(step, dict) and isinstance(step.get("steps"), list):
             _refuse_stray_claims(step, "expect", f"`{place}`")
+            if misplaced := step.keys() & {"actor", "tab"}:
+                raise ValueError(f"`{place}.{min(misplaced)}` is on a sequence; give it to each of its steps")
             found += written_steps(step["steps"], f"{place}.steps")
             found += [(place, {"tool": ASSERT, "expect": step["expect"]})] if step.get("expect") else []
         else:
@@ -98,6 +119,10 @@ def _step(raw: Any, version: int, where: str, check: StepCheck | None) -> Any:
 
 
 def _anchor(raw: Json, where: str) -> Json:
+    if raw.get("scope") is not None and raw.get("kind") in (None, "role", "testid", "component"):
+        # Only a query has a scope, and to ignore one would be to press another row's control.
+        is_testid = raw.get("kind") == "testid"
+        raw = {"testid" if is_testid and key == "value" else key: raw[key] for key in raw} | {"kind": "query"}
     if "kind" not in raw and "testid" in raw:
         return {"kind": "testid", "value": raw["testid"]}
     if raw.get("kind") != "query":

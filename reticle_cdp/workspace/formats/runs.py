@@ -82,6 +82,8 @@ class StepReport(Open, kw_only=True):
     duration_ms: int = 0
     server_errors: list[ServerError] | None = None
     faults: list[Trial] | None = None
+    screenshot: str | None = None
+    """The page after it, in a flow that did not pass, if an HTML report was asked for."""
 
 
 class FlowReport(Open, kw_only=True):
@@ -90,10 +92,14 @@ class FlowReport(Open, kw_only=True):
     steps: int
     duration_ms: int
     failure_reason: str | None = None
+    cause: str | None = None
+    """What lies behind the failure, such as an exception or a reply's gist."""
     next_action: str | None = None
     drift: bool = False
     intent: str | None = None
     step_results: list[StepReport] = field(default_factory=list)
+    not_run: list[str] = field(default_factory=list)
+    """What the steps after the last of those would have done."""
     screenshot: str | None = None
     """Relative to the project."""
     digest: str | None = None
@@ -115,6 +121,7 @@ class ConsoleError(Open, kw_only=True):
     flow: str
     text: str
     at_ms: int
+    step: int | None = None
 
 
 class Exchange(Open, kw_only=True):
@@ -129,6 +136,8 @@ class Exchange(Open, kw_only=True):
     """What a failed reply said."""
     at_ms: int
     duration_ms: int
+    step: int | None = None
+    """The one during which it began. None for the first page's load."""
 
     @property
     def ok(self) -> bool:

@@ -21,7 +21,7 @@ def _by_flow(items: Iterable[Any]) -> dict[str, list[Any]]:
     return grouped
 
 
-def html_report(run: Run, screenshots: dict[int, bytes]) -> bytes:
+def html_report(run: Run, screenshots: dict[str, bytes]) -> bytes:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -34,10 +34,10 @@ def html_report(run: Run, screenshots: dict[int, bytes]) -> bytes:
         run=run,
         began=f"{datetime.fromtimestamp(run.created_at // 1000, UTC):%d %b %Y, %H:%M} UTC",
         counts=[(status, number) for status in _ORDER if (number := run.count(status))],
-        flows=sorted(enumerate(run.flows), key=lambda pair: _ORDER.index(pair[1].status)),
+        flows=sorted(run.flows, key=lambda flow: _ORDER.index(flow.status)),
         checks=_by_flow(run.checks),
         timeline=_by_flow(run.evidence.timeline),
         errors=_by_flow(run.evidence.console_errors),
-        screenshots={position: b64encode(image).decode() for position, image in screenshots.items()},
+        screenshots={name: b64encode(image).decode() for name, image in screenshots.items()},
     )
     return page.encode()

@@ -28,6 +28,7 @@ def junit_report(run: Run) -> bytes:
     totals = {key: str(len(suite.findall(f"testcase/{tag}"))) for key, tag in counts.items()}
     for element in (root, suite):
         element.attrib |= totals | {"time": f"{run.duration_ms / 1000:.3f}"}
+    del root.attrib["skipped"]  # The schema of Jenkins's xUnit plugin allows it only on a suite.
     indent(root)
     document: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
     return document + b"\n"

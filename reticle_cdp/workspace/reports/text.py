@@ -5,6 +5,7 @@ from ...model.proof.verdicts import Verified
 from ...model.support.printing import printable
 from ..formats.runs import FlowReport, FlowStatus, Run
 
+MOST_NAMED = 5
 MARKS = {FlowStatus.PASS: "✓", FlowStatus.HEALED: "✓", FlowStatus.FAIL: "✗", FlowStatus.UNVERIFIABLE: "?"}
 
 
@@ -24,19 +25,27 @@ def trial_line(trial: Trial) -> str:
 
 def _trials(flow: FlowReport) -> list[str]:
     trials = [(step.step, trial) for step in flow.step_results for trial in step.faults or ()]
-    return [f"step {step}, {printable(trial_line(trial))}" for step, trial in trials]
+    return [f"step {step + 1}, {printable(trial_line(trial))}" for step, trial in trials]
+
+
+def _not_run(flow: FlowReport) -> str:
+    first = len(flow.step_results) + 1
+    named = [did if n > flow.steps else f"step {n} ({did})" for n, did in enumerate(flow.not_run, first)]
+    return ", ".join(named[:MOST_NAMED]) + (f" and {len(named) - MOST_NAMED} more" if named[MOST_NAMED:] else "")
 
 
 def details(run: Run, flow: FlowReport) -> list[str]:
     """What is needed to mend a flow that did not pass."""
     packet = run.packet_of(flow)
     troubled = [step for step in flow.step_results if step.verified in (Verified.NO, Verified.UNKNOWN)]
+    printed = [error for step in troubled for error in step.server_errors or ()]
     lines = [
         ("why", flow.failure_reason),
         ("expected", packet and packet.step is not None and packet.expected),
-        *(("server", error) for step in troubled for error in step.server_errors or ()),
+        *(("server", error) for error in printed if error.text not in (flow.failure_reason or "")),
         *(("fault", line) for line in _trials(flow)),
         ("source", packet and packet.source_location),
+        ("not run", flow.step_results and _not_run(flow)),
         ("screenshot", flow.screenshot),
         ("next", flow.next_action),
     ]

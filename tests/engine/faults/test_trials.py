@@ -103,8 +103,12 @@ def test_what_cannot_run_is_refused_before_any_trial(make_reticle, site):
         (lambda: reticle.click("Prune", faults=True, timeout_ms=0), Code.NO_MATCH),
         (lambda: reticle.click("Add", faults=["flood"]), Code.BAD_ARGUMENTS),
         (lambda: reticle.verify(action="faults", faults=[]), Code.BAD_ARGUMENTS),
-        (lambda: reticle.post_verify({"project": {"previewUrl": url}, "flows": flows, "faults": True}), Code.CONFLICT),
     ):
         with pytest.raises(ReticleError) as refusal:
             refused()
         assert refusal.value.code is code
+    # A flow that is alone goes over the cap, so as to have a context for its trials.
+    run = reticle.post_verify({"project": {"previewUrl": url}, "flows": flows, "faults": ["offline"]})["run"]
+    assert [trial["outcome"] for step in run["flows"][0]["stepResults"] for trial in step.get("faults", ())] == [
+        "handled"
+    ]

@@ -40,7 +40,7 @@ def test_verify_writes_reports_and_exits_by_the_verdict(chromium, person, site, 
     outcomes = {case.get("name"): [child.tag for child in case] for case in cases}
     assert outcomes == {"good": [], "bad": ["failure"], "idle": ["error"], "later": ["skipped"]}
     report = (project / "out/report.html").read_text(encoding="utf-8")
-    assert "POST /api/save?status=500" in report and not re.search(r'(src|href)="(?!data:)', report)
+    assert "POST /api/save?status=500" in report and not re.search(r'(src|href)="(?!data:|#)', report)
     assert not contexts(person)
 
 

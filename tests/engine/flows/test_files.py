@@ -75,7 +75,7 @@ def test_reports_keep_hostile_text_as_text(project):
         (b'{"version": 2,\n "steps": [', "line 2"),
         (b"[]", "JSON object"),
         (b'{"steps": [], "intent": "\\ud83d"}', "surrogate"),
-        (flow(version=4), "reads 1 to 3"),
+        (flow(version=5), "reads 1 to 4"),
         (flow("x", click(), click(action="clack")), "steps[1].action"),
         (flow("x", click(expect=ONCE | {"stauts": 200})), "`stauts` in steps[0].expect"),
         (flow("x", click(expect=SAVED), click(expcet=ONCE)), "`expcet` in `steps[1]`"),
@@ -155,16 +155,16 @@ def test_a_run_from_no_real_date_is_a_broken_file(project):
 def test_no_older_pass_stands_behind_a_run_that_cannot_be_read(project):
     shutil.copytree(RELEASES[-1], project / ".reticle")
     workspace = Workspace(project)
-    selection = changes.select(flows.entries(workspace, ["checkout"]), [".reticle/flows/checkout.json"])
+    selection = changes.select(workspace, flows.entries(workspace, ["checkout"]), [".reticle/flows/checkout.json"])
     (project / ".reticle/runs/20000101-000000000-0000.json").write_text("{")
     assert selection.entries and not changes.unproved(workspace, selection)
     (project / ".reticle/runs/29990101-000000000-0000.json").write_text("{")
     assert "cannot be read" in changes.unproved(workspace, selection)["checkout"]
 
 
-def test_only_our_own_folder_is_no_code():
+def test_only_our_own_folder_is_no_code(project):
     changed = [".reticle/runs/a.json", "../web/.reticle/runs/a.json", "src/my.reticle/app.js"]
-    assert changes.select([], changed).files == ["src/my.reticle/app.js"]
+    assert changes.select(Workspace(project), [], changed).files == ["src/my.reticle/app.js"]
 
 
 def test_a_preview_does_not_quote_a_state_that_was_undone():
@@ -173,7 +173,7 @@ def test_a_preview_does_not_quote_a_state_that_was_undone():
     step = StepOutcome(0, "click", judgement.verified, judgement.because, claim=decode(claim, Predicate))
     step.judgement, written = judgement, parse_flow(flow("x", click(expect=claim)))
     builder = RunBuilder(Profile.PROD_PREVIEW, Redactor())
-    builder.add(0, flows.Entry("x", written), Replay(written, [step]))
+    builder.add(0, "x", Replay(written, [step]), None)
     assert "98765" in judgement.because
     assert b"98765" not in msgspec.json.encode(builder.finish(Project(), "agent", Trigger("manual"), 0))
 
@@ -196,16 +196,16 @@ def test_no_link_leads_out(project, tmp_path):
 
 def test_a_save_that_dies_leaves_the_old_file_whole(project, monkeypatch):
     path = keep(project, flow())
-    before, write = path.read_bytes(), Path.write_bytes
+    before = path.read_bytes()
 
-    def die_halfway(self, content):
-        write(self, content[:10])
+    def die(draft, target):
+        assert draft.parent == path.parent and flows.flow_names(Workspace(project)) == ["save"]
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Path, "write_bytes", die_halfway)
+    monkeypatch.setattr(Path, "replace", die)
     with pytest.raises(KeyboardInterrupt):
         flows.write_flow(Workspace(project), "save", flow(intent="new"))
-    assert path.read_bytes() == before and flows.flow_names(Workspace(project)) == ["save"]
+    assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
 
 
 @settings(derandomize=True)
