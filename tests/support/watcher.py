@@ -5,8 +5,9 @@ import base64
 from .waiting import eventually
 
 MESSAGE = "Message to the agent"
-_KEYS = {"Enter": (13, "\r"), "Tab": (9, ""), "Escape": (27, ""), "Backspace": (8, "")}
-CONTROL, SHIFT = 2, 8
+_KEYS = {"Enter": (13, "\r"), "Tab": (9, ""), "Escape": (27, ""), "Backspace": (8, ""), "R": (82, "")}
+_KEYS |= {"ArrowLeft": (37, ""), "ArrowUp": (38, "")}
+ALT, CONTROL, SHIFT = 1, 2, 8
 
 
 class Watcher:
@@ -84,6 +85,17 @@ class Watcher:
         key = {"key": name, "code": name, "windowsVirtualKeyCode": number, "modifiers": modifiers}
         self.tab.send("Input.dispatchKeyEvent", type="keyDown", text="" if modifiers else text, **key)
         self.tab.send("Input.dispatchKeyEvent", type="keyUp", **key)
+
+    def summon(self):
+        self.key("R", ALT | SHIFT)
+        self.sees("Esc: back to the page")
+
+    def tab_to(self, name, modifiers=0):
+        for _ in range(12):
+            self.key("Tab", modifiers)
+            if self.focused() == name:
+                return
+        raise AssertionError(f"Tab never reaches {name}")
 
     def begin_message(self, text):
         self.press(MESSAGE, "textbox")

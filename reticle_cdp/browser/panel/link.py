@@ -17,6 +17,7 @@ from ...page.bridge import Bridge, P, PageCall
 from ...page.bundles import bundle
 from ..frame import Document
 from ..tab import Tab
+from .keystrokes import Typing
 
 BINDING = "__reticleCdpPanel"
 WORLD = "reticle-cdp-panel"
@@ -33,6 +34,7 @@ _SET_BUSY = PageCall[[bool], None]("setBusy")
 _SET_INVISIBLE = PageCall[[bool], None]("setInvisible")
 _BEGIN_INPUT = PageCall[[Json], None]("beginInput")
 _END_INPUT = PageCall[[int], None]("endInput")
+_SUMMON = PageCall[[], None]("summon")
 _UNINSTALL = PageCall[[], None]("uninstall")
 _PageChange = Runtime.ExecutionContextCreated | Page.FrameNavigated | Page.NavigatedWithinDocument
 
@@ -44,6 +46,7 @@ class PanelEvent(Struct, rename="camel"):
     text: str = ""
     point: dict[str, float] = {}
     shown: bool = False
+    in_panel: bool = False
     detached_pins: list[str] = []
     saved: Json | None = None
 
@@ -55,14 +58,15 @@ class Panel:
         """`view` gives what to show, but for the transcript. `on_event` runs in the CDP reader, so it must not wait."""
         self.before_input: Callable[[], None] = lambda: None
         """Called just before an action's input is sent. It raises to stop the action."""
+        self.typing = Typing()
         self._tab, self._view, self._on_event = tab, view, on_event
         self._config = {"binding": BINDING, **tab.origins.for_page()}
         self._lines: deque[Json] = deque(maxlen=MOST_LINES)
         self._saved: Json | None = None
         """The person's drafts and layout, for the next document."""
         self._shown_in: tuple[Document, Bridge] | None = None
-        self._installed = self._wanted = self._stale = self._in_input = False
-        self._unsent = self._hiders = self._busy = 0
+        self._installed = self._wanted = self._stale = False
+        self._unsent = self._hiders = self._busy = self._inputs = 0
         self._sending: asyncio.Task[None] | None = None
         self._subscriptions = tab.listen(self._on_binding), tab.listen(self._on_page_change)
         tab.state(_Slot).panel = self
@@ -73,8 +77,9 @@ class Panel:
         """None until the current document has been sent a view."""
         return self._shown_in[1] if self._shown_in and self._shown_in[0].alive else None
 
-    def write(self, kind: str, text: str) -> None:
-        self._lines.append({"kind": kind, "text": text})
+    def write(self, kind: str, text: str, letter: int | None = None) -> None:
+        """A line with the number of a `letter` says whether the agent has read it."""
+        self._lines.append({"kind": kind, "text": text, "letter": letter})
         self._unsent = min(self._unsent + 1, len(self._lines))
         self.show()
 
@@ -107,8 +112,12 @@ class Panel:
 
     @asynccontextmanager
     async def letting_through(self, agent_input: Json) -> AsyncIterator[None]:
-        """Let the agent's input past the panel. The announcement is awaited, or the input could overtake it."""
-        bridge, self._in_input, late_ms = self.bridge, True, LATE_INPUT_MS
+        """Let the agent's input past the panel. The announcement is awaited, or the input could overtake it.
+
+        An action's inputs nest inside its own announcement, and the agent keeps the focus until that one ends.
+        """
+        bridge, late_ms = self.bridge, LATE_INPUT_MS
+        self._inputs += 1
         try:
             if bridge:
                 with suppress(CdpError):  # The action meets the same failure, and reports it.
@@ -116,8 +125,8 @@ class Panel:
             yield
             late_ms = 0
         finally:
-            self._in_input = False
-            if bridge:
+            self._inputs -= 1
+            if bridge and not self._inputs:
                 _END_INPUT.notify(bridge, late_ms)
             if self._stale:
                 self.show()
@@ -144,14 +153,14 @@ class Panel:
         self._installed, session = True, self._tab.session
         source = f"void ({bundle('panel')})({json.dumps(self._config)})"
         session.send(Runtime.AddBinding(name=BINDING, execution_context_name=WORLD))
-        session.send(Page.AddScriptToEvaluateOnNewDocument(source=source, world_name=WORLD))
+        session.send(Page.AddScriptToEvaluateOnNewDocument(source=source, world_name=WORLD, run_immediately=True))
 
     async def _send_views(self) -> None:
         while self._stale and self._wanted and (document := self._tab.main_frame.document):
             self._stale = False
             with suppress(CdpError):  # The next document, or this one's next heartbeat, asks again.
                 bridge = await document.isolated("panel", self._config)
-                if self._in_input and not self.bridge:
+                if self._inputs and not self.bridge:
                     self._stale = True  # A new panel would not know of the input under way, and could block it.
                     return
                 await self._send_view(document, bridge)
@@ -180,7 +189,16 @@ class Panel:
             session.send(Runtime.Evaluate(expression=answer, context_id=event.execution_context_id))
             if self._wanted and not (bridge and sent.shown):
                 self.show()
-        if bridge and bridge.context_id == event.execution_context_id:
+        is_panel = bridge is not None and bridge.context_id == event.execution_context_id
+        # Only the panel is told which keys are the agent's. A frame, or a page with no panel yet, reports them all.
+        if is_panel or not self._inputs:
+            if sent.type == "typing":
+                self.typing.note_key(in_panel=sent.in_panel)
+            if sent.type == "summon":
+                self._notify(_SUMMON)
+        if sent.type in ("message", "flag", "pause"):
+            self.typing.finish()
+        if is_panel:
             self._saved = sent.saved or self._saved
             self._on_event(sent)
 

@@ -4,6 +4,8 @@ from ...browser.tab import Tab
 from ..call import Call, Services
 from .controller import PanelController
 
+MOST_CLOSED = 100
+
 
 class PanelControllers:
     """It stays empty while the panel is off."""
@@ -19,21 +21,18 @@ class PanelControllers:
         present = services.settings.present
         wanted = not services.browser.headless if present is None else present
         if wanted and tab.listed and not tab.closed and tab not in self._by_tab:
-            self._by_tab = {other: one for other, one in self._by_tab.items() if not other.closed}
-            self._by_tab[tab] = PanelController(tab, services)
+            kept = [one for one in self._by_tab.values() if one.tab.closed and one.outlives_tab][-MOST_CLOSED:]
+            self._by_tab = {other: one for other, one in self._by_tab.items() if not other.closed or one in kept}
+            self._by_tab[tab] = PanelController(tab, services, self._sharing_a_client)
         return self._by_tab.get(tab)
 
     def at(self, tab: Tab | None) -> PanelController | None:
         return self._by_tab.get(tab) if tab else None
 
     def used_by(self, call: Call) -> list[PanelController]:
-        """The call's own tab, and every other open one that its client has used."""
+        """The call's own tab, and every other that its client has used, open or closed."""
         client = call.caller.client
-        return [
-            one
-            for tab, one in self._by_tab.items()
-            if not tab.closed and (tab is call.session or client in one.clients)
-        ]
+        return [one for tab, one in self._by_tab.items() if tab is call.session or client in one.clients]
 
     def stopping(self, call: Call) -> list[PanelController]:
         return [one for one in self.used_by(call) if one.stops_drives]
@@ -44,4 +43,8 @@ class PanelControllers:
             return controller
         if call.outer:
             return self.showing(call.outer)
-        return max(self.used_by(call), key=lambda one: one.clients.get(call.caller.client, 0), default=None)
+        still_open = [one for one in self.used_by(call) if not one.tab.closed]
+        return max(still_open, key=lambda one: one.clients.get(call.caller.client, 0), default=None)
+
+    def _sharing_a_client(self, own: PanelController) -> list[PanelController]:
+        return [one for one in self._by_tab.values() if one is own or not own.clients.keys().isdisjoint(one.clients)]

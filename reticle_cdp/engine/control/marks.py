@@ -49,9 +49,11 @@ class Mark(Wire, kw_only=True):
 
 
 class Marks:
-    def __init__(self, tab: Tab, project: Path, log: Callable[[str, str], None]) -> None:
+    def __init__(
+        self, tab: Tab, project: Path, on_flag: Callable[[Mark], None], on_fix: Callable[[Mark], None]
+    ) -> None:
         self.project = project
-        self._tab, self._log = tab, log
+        self._tab, self._on_flag, self._on_fix = tab, on_flag, on_fix
         self._marks: dict[str, Mark] = {}
         self._points: dict[str, Json] = {}
         """Where the person clicked, for each open mark."""
@@ -63,6 +65,15 @@ class Marks:
     @property
     def has_room(self) -> bool:
         return len(self._points) + len(self._adding) < MOST_OPEN
+
+    @property
+    def is_adding(self) -> bool:
+        return bool(self._adding)
+
+    async def added(self, seconds: float | None = None) -> None:
+        """Wait for the flags whose elements are still being described."""
+        if self._adding:
+            await asyncio.wait(self._adding, timeout=seconds)
 
     def pins(self) -> list[Json]:
         return [{"id": one, **point} for one, point in self._points.items() if self._marks[one].url == self._tab.url]
@@ -82,8 +93,7 @@ class Marks:
             self._pinning = asyncio.create_task(self._pin([self._marks[one] for one in ids if one in self._marks]))
 
     async def listed(self, *, resolved_too: bool) -> list[Mark]:
-        if self._adding:
-            await asyncio.wait(self._adding)
+        await self.added()
         return [await self._current(mark) for mark in list(self._marks.values()) if resolved_too or not mark.resolved]
 
     def resolve(self, mark_id: str) -> None:
@@ -96,11 +106,11 @@ class Marks:
             )
         if self._points.pop(mark_id, None) is not None:
             mark.resolved = True
-            self._changed("fixed", f"✓ fixed: {mark.note}")
+            self._count()
+            self._on_fix(mark)
 
-    def _changed(self, kind: str, line: str) -> None:
+    def _count(self) -> None:
         self._tab.state(Listing).pending_marks = len(self._points)
-        self._log(kind, line)
 
     async def _describe(self, point: Json) -> Mark:
         """A mark that still lacks its id and note."""
@@ -123,7 +133,8 @@ class Marks:
         self._marks[mark.id], self._points[mark.id] = mark, point
         if len(self._marks) > MOST_KEPT:
             del self._marks[next(old.id for old in self._marks.values() if old.resolved)]
-        self._changed("flag", f"{mark.id[1:]} · {mark.label}: {note}")
+        self._count()
+        self._on_flag(mark)
         await self._pin([mark])
 
     async def _pin(self, marks: list[Mark]) -> None:

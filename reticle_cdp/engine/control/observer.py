@@ -3,16 +3,20 @@
 from dataclasses import dataclass
 from functools import partial
 
-from ...model.errors import Code
+from ...actions.core.registry import Gesture
+from ...model.errors import Code, ReticleError
 from ...model.proof.verdicts import Verified
 from ...model.support.printing import clip
 from ...model.wire import Json
+from ..arguments import NavigateArgs
 from ..call import Call, CallRecord, Halted, Observer, Services
-from .controller import PanelController, State
+from .controller import PanelController, State, strictest
 from .controllers import PanelControllers
-from .transcript import describe_action, describe_drive
+from .delivery import deliver
+from .transcript import describe_action, describe_attempt, describe_drive, describe_refusal, score_of
 
 LONGEST_REASON = 240
+MOST_SECONDS_FOR_TYPING = 20.0
 HINTS = {
     State.PAUSED: "The person has paused you. Read their guidance and adjust your plan, then call reticle_session "
     '{action: "resume"}, or wait until they press Resume. Reads and asserts still work.',
@@ -22,8 +26,6 @@ HINTS = {
 _VERDICT_TOOLS = ("reticle_act_and_wait", "reticle_assert")
 # The steps of these are experiments, some meant to fail, so they stay out of the tally.
 _UNSCORED = ("crawl", "heal", "mutate")
-# An MCP host or a status check may call these, so guidance attached to them might never reach the agent.
-_OUTSIDE_SESSIONS = ("reticle_session", "reticle_tools")
 
 
 @dataclass
@@ -32,6 +34,9 @@ class _Run:
 
     action: str | None = None
     cut_short: bool = False
+    """The person's stop has kept it from doing all that was asked."""
+    refusal: ReticleError | None = None
+    """The last one shown, which the outer call may pass on as its own."""
 
 
 class PanelObserver(Observer):
@@ -54,14 +59,39 @@ class PanelObserver(Observer):
         if record.drives and self._controllers:
             if call.outer is None:
                 call.shared(_Run).action = record.action
+            if self._opens_the_way_to_resume(record):
+                call.shared(_Run).cut_short = True
+                return
             self._halt_if_stopped(call)
             if shown := self._controllers.showing(call):
                 shown.begin_drive()
             if controller:
+                await self._wait_for_typing(call, controller)
                 controller.panel.before_input = partial(self._halt_if_stopped, call)
         if controller and (record.drives or record.tool in _VERDICT_TOOLS):
             self._busy[id(call)] = controller
             controller.panel.begin_call()
+
+    def _opens_the_way_to_resume(self, record: CallRecord) -> bool:
+        """An End may outlive every panel that could lift it. Its client may then open a page."""
+        call = record.call
+        return (
+            isinstance(record.args, NavigateArgs)
+            and record.args.url is not None
+            and call.outer is None
+            and strictest(self._controllers.stopping(call)) is State.ENDED
+            and not any(one.is_within_reach for one in self._controllers.used_by(call))
+        )
+
+    async def _wait_for_typing(self, call: Call, controller: PanelController) -> None:
+        """A drive moves the focus. Keys meant for the panel can follow it there; those meant for the app cannot."""
+        typing = controller.panel.typing
+        stopped = await typing.pause(min(MOST_SECONDS_FOR_TYPING, call.time_left / 2))
+        self._halt_if_stopped(call)
+        if not stopped and not typing.in_panel:
+            raise ReticleError(
+                Code.CONFLICT, "The person is typing in this tab.", "Try again shortly, or work in a lease."
+            )
 
     def _halt_if_stopped(self, call: Call) -> None:
         state = strictest(self._controllers.stopping(call))
@@ -78,52 +108,48 @@ class PanelObserver(Observer):
             busy.panel.end_call()
         if opened := self._controllers.at(call.session):
             opened.used_by(call.caller.client)
-        if not record.halted and record.args is not None and (controller := self._controllers.showing(call)):
+        if not record.halted and (controller := self._controllers.showing(call)):
             self._transcribe(controller, record)
 
     def _transcribe(self, controller: PanelController, record: CallRecord) -> None:
         proof, mask = record.call.proof, self.services.redactor.text
         run = record.call.shared(_Run)
-        judges = record.tool in _VERDICT_TOOLS and run.action not in _UNSCORED
-        if record.error:
-            if judges and record.call.outer:
-                # A flow fails when its control has gone; any other step that cannot run is unknown.
-                drifted = run.action != "steps" and record.error.code in (Code.NO_MATCH, Code.AMBIGUOUS_TARGET)
-                controller.count(Verified.NO if drifted else Verified.UNKNOWN)
-            if record.drives or judges:
-                controller.log("problem", clip(mask(record.error.error), LONGEST_REASON))
+        scored = run.action not in _UNSCORED
+        if error := record.error:
+            is_assert_step = record.call.outer is not None and record.tool in _VERDICT_TOOLS
+            if error is run.refusal or not (record.drives or is_assert_step):
+                return
+            run.refusal, verified = error, Verified.NO if record.drives else Verified.UNKNOWN
+            if isinstance(record.args, Gesture):
+                controller.log("action", describe_attempt(record.args, mask))
+            if scored:
+                controller.count(verified)
+            kind = "problem" if not scored else "refused" if record.drives else verified.value
+            controller.log(kind, clip(describe_refusal(mask(error.error)), LONGEST_REASON))
         elif proof is None:
             if record.drives and record.result is not None and record.action != "steps":
                 controller.log("action", describe_drive(record))
         else:
-            if proof.action:
-                controller.log("action", describe_action(proof.action, mask))
-            verified = proof.judgement.verified
-            if judges and (proof.predicate is not None or verified is not Verified.NO_FAULT):
-                controller.count(verified, proof.action.action_id if proof.action else None)
-                controller.log(verified.value, clip(mask(proof.judgement.because), LONGEST_REASON))
+            if action := proof.action:
+                controller.log("action", describe_action(action, mask))
+            if scored and (score := score_of(proof, claims=record.tool in _VERDICT_TOOLS)):
+                controller.count(score, action.action_id if action else None)
+                kind = "refused" if action and action.effect.cause else score.value
+                controller.log(kind, clip(mask(proof.judgement.because), LONGEST_REASON))
 
     async def decorate(self, record: CallRecord, result: Json) -> None:
-        if not self._controllers:
-            return
-        own, stopping = self._controllers.at(record.call.session), self._controllers.stopping(record.call)
-        if own:
+        if own := self._controllers.at(record.call.session):
             for revision in record.revisions:
                 own.revise(revision.action_id, revision.now)
                 own.log(revision.now.value, "Corrected: " + revision.because)
-        if record.call.session is None and not record.drives and record.tool not in _OUTSIDE_SESSIONS:
-            own = self._controllers.showing(record.call)
-        others = [own] if own and own not in stopping else []
-        guidance = [text for controller in others + stopping for text in controller.take_messages()]
-        state = strictest(stopping)
-        if record.halted and result.get("paused"):
-            result["guidance"] = guidance
-        elif guidance or stopping:
-            result["control"] = {"state": state.value, "guidance": guidance}
-            if stopping and record.call.shared(_Run).cut_short:
-                result |= {state.value: True, "hint": HINTS[state]}
 
-
-def strictest(stopping: list[PanelController]) -> State:
-    states = {controller.state for controller in stopping}
-    return next((state for state in (State.ENDED, State.PAUSED) if state in states), State.ACTIVE)
+    async def deliver(self, record: CallRecord) -> Json:
+        if not self._controllers:
+            return {}
+        fields = await deliver(self._controllers, record)
+        state = strictest(self._controllers.stopping(record.call))
+        if state is not State.ACTIVE and record.error:
+            fields["control"]["hint"] = HINTS[state]
+        elif state is not State.ACTIVE and record.call.shared(_Run).cut_short:
+            fields |= {state.value: True, "hint": HINTS[state]}
+        return fields

@@ -1,28 +1,59 @@
-"""Describes a call in one line, for the panel's transcript."""
+"""Describes a call in one line, and scores it, for the panel's transcript and tally."""
 
+import re
 from collections.abc import Callable
 
+from ...actions.core.registry import Gesture
+from ...model.page.query import Element
+from ...model.proof.verdicts import Verified
 from ...model.support.hosts import path_of
 from ...model.support.printing import clip
 from ...model.support.secrets import REDACTED
+from ...verdict.unclaimed import mishaps
 from ..arguments import FlowArgs, NavigateArgs
 from ..call import CallRecord
-from ..proving.proof import ActionRecord
+from ..proving.proof import ActionRecord, Proof
 
 LONGEST_VALUE = 60
+_QUERY = re.compile(r" the target \{.*\}")
+Mask = Callable[[str], str]
 
 
-def describe_action(done: ActionRecord, mask: Callable[[str], str]) -> str:
+def score_of(proof: Proof, *, claims: bool) -> Verified | None:
+    """None if it does not count. `claims` is false for a tool that gives no verdict, which counts only if it fails."""
+    judgement = proof.judgement
+    refused = proof.action is not None and proof.action.effect.cause is not None
+    mishap = proof.predicate is None and next(mishaps(proof.evidence), None) is not None
+    if refused or mishap or judgement.verified is Verified.NO:
+        return Verified.NO
+    counts = claims and (proof.predicate is not None or judgement.verified is not Verified.NO_FAULT)
+    return judgement.verified if counts else None
+
+
+def _quoted(text: object, mask: Mask) -> str:
     """Text is masked before it is cut: half a secret would not be recognised."""
+    return f"“{clip(mask(str(text)), LONGEST_VALUE)}”"
 
-    def quoted(text: object) -> str:
-        return f"“{clip(mask(str(text)), LONGEST_VALUE)}”"
 
-    gesture, element = done.gesture, done.element
-    verb = gesture.kind.verb or gesture.action.capitalize()
+def _verb_and_subject(gesture: Gesture, element: Element | None, mask: Mask) -> tuple[str, str]:
     target = gesture.target
     name = element.name if element else target and (target.name or target.label or target.text or target.testid)
-    subject = quoted(name) if name else element.role if element else gesture.ref or ""
+    subject = _quoted(name, mask) if name else element.role if element else gesture.ref or ""
+    return gesture.kind.verb or gesture.action.capitalize(), subject
+
+
+def describe_attempt(gesture: Gesture, mask: Mask) -> str:
+    return " ".join(_verb_and_subject(gesture, None, mask)).strip()
+
+
+def describe_refusal(error: str) -> str:
+    """The line above it names the target, which the agent's wording quotes as JSON."""
+    return _QUERY.sub(" it", error)
+
+
+def describe_action(done: ActionRecord, mask: Mask) -> str:
+    gesture = done.gesture
+    verb, subject = _verb_and_subject(gesture, done.element, mask)
     given = gesture.args and (gesture.args.text if gesture.args.value is None else gesture.args.value)
     # Until an element is reached, nothing says whether its value is a secret.
     if given is None or not done.effect.dispatched:
@@ -31,7 +62,7 @@ def describe_action(done: ActionRecord, mask: Callable[[str], str]) -> str:
         key = REDACTED if done.secret and len(str(given).rpartition("+")[2]) <= 1 else given
         return f"{verb} {key}" + (f" on {subject}" if subject else "")
     value = ", ".join(given) if isinstance(given, list) else given
-    return f"{verb} {subject}: {REDACTED if done.secret else quoted(value)}"
+    return f"{verb} {subject}: {REDACTED if done.secret else _quoted(value, mask)}"
 
 
 def describe_drive(record: CallRecord) -> str:

@@ -2,13 +2,14 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, to_builtins
 
 from ...engine.call import Call
-from ...engine.control.controller import PanelController, State
+from ...engine.control.controller import PanelController, State, strictest
 from ...engine.control.controllers import PanelControllers
+from ...engine.control.delivery import Verbatim
 from ...engine.control.marks import Mark
-from ...engine.control.observer import HINTS, PanelObserver, strictest
+from ...engine.control.observer import HINTS, PanelObserver
 from ...model.errors import Code, ReticleError
 from ...model.wire import Wire
 from ..operation import Needs, NoArguments, Operation
@@ -85,11 +86,8 @@ async def resume(call: Call, args: NoArguments) -> Standing:
 @Operation("session", "messages", retired="messages", drives=False, needs=Needs.MAYBE_TAB)
 async def messages(call: Call, args: NoArguments) -> Messages:
     """Take the messages that the person has sent."""
-    controllers = call.services.state(PanelControllers).used_by(call)
-    sources = [
-        controller for controller in controllers if call.session in (None, controller.tab) or controller.stops_drives
-    ]
-    return Messages([Message(text) for controller in sources for text in controller.take_messages()])
+    call.shared(Verbatim).wants_messages = True
+    return Messages([])
 
 
 @Operation("session", "review", retired="review", drives=False, needs=Needs.TAB)
@@ -106,7 +104,10 @@ async def review(call: Call, args: ReviewArgs) -> Review:
         )
     if args.resolve is not None:
         controller.marks.resolve(args.resolve)
-    return Review(await controller.marks.listed(resolved_too=args.all), args.resolve)
+    marks, mask = await controller.marks.listed(resolved_too=args.all), call.services.redactor.value
+    call.shared(Verbatim).fields["marks"] = [mask(to_builtins(mark)) | {"note": mark.note} for mark in marks]
+    controller.inbox.mark_read(letter for letter in controller.inbox.unread if letter.flag)
+    return Review(marks, args.resolve)
 
 
 @Operation("session", "narrate", retired="narrate", drives=False, needs=Needs.MAYBE_TAB)

@@ -6,7 +6,10 @@ from contextlib import AsyncExitStack
 import pytest
 from PIL import Image
 
+from reticle_cdp.browser.panel import keystrokes
 from reticle_cdp.browser.panel.link import panel_hidden
+from reticle_cdp.engine.control import observer
+from reticle_cdp.model.errors import ReticleError
 from tests.support import eventually
 from tests.support.watcher import MESSAGE, SHIFT, Watcher, watch
 
@@ -126,15 +129,26 @@ def test_the_agents_pointer_goes_through_the_panel(reticle, person, site):
     assert not watcher.control("textbox", "What is wrong?")
 
 
-def test_pause_takes_at_the_press_and_survives_a_double_click(reticle, person, site):
-    watcher = watch(reticle, person, site.page(click=SAVES))
-    left, top, *_ = watcher.box("button", "Pause")
-    watcher.mouse("mousePressed", (left + 9, top + 9))
-    watcher.sees("PAUSED")
-    for kind, count in (("mouseReleased", 1), ("mousePressed", 2), ("mouseReleased", 2)):
-        watcher.mouse(kind, (left + 9, top + 9), count)
+def test_pause_takes_at_the_press_and_a_double_click_counts_once(reticle, person, site):
+    watcher = watch(reticle, person, site.page(script=HEARS))
+
+    def double_click(name, until):
+        left, top, *_ = watcher.box("button", name)
+        point = (left + 9, top + 9)
+        watcher.mouse("mousePressed", point)
+        if name == "Pause":
+            until()
+        watcher.mouse("mouseReleased", point)
+        until()
+        for kind in ("mousePressed", "mouseReleased"):
+            watcher.mouse(kind, point, 2)
+
+    double_click("Pause", lambda: watcher.sees("PAUSED"))
     watcher.tell("still paused")
-    assert reticle.click()["paused"]
+    assert reticle.look()["control"]["state"] == "paused"
+    double_click("Resume", lambda: watcher.stops_seeing("PAUSED"))
+    watcher.tell("go on")
+    assert reticle.look()["control"]["state"] == "active"
 
 
 def test_the_agents_keys_pass_the_panel_by(reticle, person, site):
@@ -172,6 +186,38 @@ def test_the_person_and_the_agent_type_at_once(reticle, person, site):
     watcher.tab.click("input")
     watcher.type("mine")
     assert watcher.tab.evaluate("$('input').value") == "mine"
+
+
+def test_keys_stay_apart_when_both_press_the_same_letters(reticle, person, site):
+    watcher = watch(reticle, person, site.page(FORM))
+    watcher.begin_message("")
+    theirs, ours = "the other address, not that one", "another address that there is " * 3
+    typing = reticle.begin("reticle_act", target={"label": "Name"}, action="type", args={"text": ours}, **PATIENT)
+    eventually(lambda: watcher.tab.evaluate("$('input').value"), "the agent's first key")
+    watcher.type(theirs)
+    assert typing.result(60)["result"]["effect"]["dispatched"] and watcher.tab.evaluate("$('input').value") == ours
+    watcher.key("Enter")
+    watcher.sees("you: ")
+    assert guidance(reticle) == [theirs]
+
+
+def test_a_drive_waits_while_the_person_types_in_the_app(reticle, person, site, monkeypatch):
+    watcher = watch(reticle, person, site.page(FORM + "<textarea></textarea>"))
+    [tab], fill = reticle.dispatcher.services.browser.sessions(), {"target": {"label": "Name"}, "action": "fill"}
+    monkeypatch.setattr(keystrokes, "QUIET_SECONDS", 60)
+    watcher.tab.click("textarea")
+    watcher.type("Dear")
+    reticle.look()
+    with monkeypatch.context() as patch, pytest.raises(ReticleError, match="The person is typing"):
+        patch.setattr(observer, "MOST_SECONDS_FOR_TYPING", 0.05)
+        reticle.act(**fill, args={"value": "early"})
+    filling = reticle.begin("reticle_act", **fill, args={"value": "Ada"})
+    eventually(tab.drive_lock.locked, "the action to begin")
+    watcher.type(" Charle")
+    monkeypatch.setattr(keystrokes, "QUIET_SECONDS", 0.05)
+    watcher.type("s")
+    filling.result(60)
+    assert watcher.tab.evaluate("[$('input').value, $('textarea').value]") == ["Ada", "Dear Charles"]
 
 
 def test_the_apps_scripts_cannot_speak(reticle, person, site):
@@ -225,14 +271,7 @@ def test_the_panel_works_on_a_difficult_page(reticle, person, site, page, upset)
 
 def test_the_keyboard_alone_is_enough(reticle, person, site):
     watcher = watch(reticle, person, site.page(click=SAVES))
-
-    def tab_to(name, modifiers=0):
-        for _ in range(10):
-            watcher.key("Tab", modifiers)
-            if watcher.focused() == name:
-                return
-        pytest.fail(f"Tab never reaches {name}")
-
+    tab_to = watcher.tab_to
     tab_to("Pause")
     watcher.key("Enter")
     watcher.sees("PAUSED")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings, strategies
 
 from reticle_cdp.actions.core.registry import Gesture
-from reticle_cdp.engine.control import controller
+from reticle_cdp.engine.control import controller, inbox
 from reticle_cdp.engine.control.transcript import describe_action
 from reticle_cdp.engine.proving.proof import ActionRecord
 from reticle_cdp.model.errors import Code, ReticleError
@@ -98,24 +98,75 @@ def test_no_line_depends_on_a_secret(secret, action, dispatched):
     assert line(secret) == line("another")
 
 
-def test_a_message_is_delivered_once_and_a_refusal_does_not_lose_it(reticle, watcher):
+def test_a_message_is_delivered_once_in_the_next_answer_of_any_kind(reticle, watcher):
     watcher.tell("first")
-    watcher.begin_message("second")
+    watcher.begin_message("use token=abc123def")
     watcher.press("Send")
-    watcher.sees("you: second")
-    with pytest.raises(ReticleError):
+    watcher.sees("you: first Sent you: use token=abc123def Sent")
+    with pytest.raises(ReticleError) as refusal:
         reticle.act(ref="e999999", action="click")
-    assert reticle.look()["control"] == {"state": "active", "guidance": ["first", "second"]}
+    assert refusal.value.body.control == {"state": "active", "guidance": ["first", "use token=abc123def"]}
+    watcher.sees("token=abc123def Read")
     assert "control" not in reticle.look()
     watcher.tell("on any tool")
-    assert "control" not in reticle.session(action="list")
+    assert reticle.session(action="list")["control"]["guidance"] == ["on any tool"]
     assert reticle.context()["control"]["guidance"] == ["on any tool"]
-    watcher.tell("third")
-    assert reticle.session(action="messages") == {"messages": [{"text": "third"}]}
+    watcher.tell("password=third3rd")
+    assert reticle.session(action="messages") == {"messages": [{"text": "password=third3rd"}]}
+
+
+def test_a_message_and_a_flag_outlive_their_tab(reticle, person, site):
+    html = "<style>:disabled { pointer-events: none }</style><form><input> <button disabled>Join</button></form>"
+    watcher = watch(reticle, person, site.page(html))
+    [session] = reticle.sessions()
+    watcher.press("Flag a bug")
+    watcher.press("Join")
+    watcher.note("token=abc123def is refused")
+    watcher.tell("see the flag")
+    watcher.tab.close()
+    eventually(lambda: not reticle.sessions(), "the tab to go")
+    assert "control" not in reticle.call_as("stranger", "reticle_navigate", url=site.page(path="/other"))
+    flag = {"id": "m1", "label": 'button "Join"', "sessionId": session["sessionId"]}
+    flags = [flag | {"note": "token=abc123def is refused"}]
+    assert reticle.look()["control"] == {"state": "active", "guidance": ["see the flag"], "flags": flags}
+    assert "control" not in reticle.look()
+
+
+@settings(derandomize=True)
+@given(strategies.lists(strategies.tuples(strategies.integers(0, 2), strategies.integers(1, 1000)), max_size=40))
+def test_letters_come_once_and_in_order_in_portions_that_fit(written):
+    inboxes, received = [inbox.Inbox(lambda: None) for _ in range(3)], []
+    for tab, length in written:
+        inboxes[tab].add("🙂" * length)
+    while portion := inbox.next_portion(inboxes):
+        assert sum(letter.size for letter in portion) < 10_000
+        received += [len(letter.text) for letter in portion]
+        for one in inboxes:
+            one.mark_read(portion)
+    assert received == [length for _, length in written]
+
+
+def test_refusals_and_mishaps_are_failures_and_the_ending_says_so(reticle, person, site, monkeypatch):
+    monkeypatch.setattr(controller, "ENDED_SECONDS", 0)
+    html = """<button>Save</button><p id=out></p><button disabled>Pay</button>
+    <button onclick="post('sync?status=500')">Sync</button><button onclick="console.error('oh')">Log</button>"""
+    watcher = watch(reticle, person, site.page(html, click=SAVES))
+    reticle.click(until=ONCE, **PATIENT)
+    with pytest.raises(ReticleError):
+        reticle.act(target={"text": "Checkout"}, action="click", timeout_ms=0)
+    watcher.sees("Click “Checkout” Failed · Nothing matches it")
+    reticle.act(steps=[{"target": {"text": "Checkout"}, "action": "click"}], timeout_ms=0)
+    reticle.act_and_wait(target={"text": "Pay"}, action="click", until=ONCE, timeout_ms=0)
+    for name in ("Sync", "Log"):
+        reticle.act(target={"text": name}, action="click")
+    watcher.sees("Click “Sync” Failed")
+    reticle.session(action="end", summary="all good")
+    watcher.sees("Session ended · all good · 1 passed, 5 failed")
+    assert watcher.control("log", "Transcript")
 
 
 def test_a_message_past_the_limits_waits_in_its_box(reticle, person, site, monkeypatch):
-    monkeypatch.setattr(controller, "MOST_MESSAGES", 1)
+    monkeypatch.setattr(inbox, "MOST_MESSAGES", 1)
     watcher = watch(reticle, person, site.page())
     watcher.begin_message("")
     watcher.tab.send("Input.insertText", text="x" * 5000)
@@ -133,7 +184,7 @@ def test_a_question_shows_until_it_is_answered(reticle, watcher):
     reticle.session(action="yield", mode="ask", note="Which card?")
     watcher.sees("The agent asks: Which card? Flag a bug")
     watcher.tell("the declined one")
-    watcher.sees("The agent asks: Which card? 🧑 you:")
+    watcher.sees("The agent asks: Which card? you:")
     reticle.session(action="yield", mode="waiting")
     watcher.sees("waiting for you")
     reticle.click()
@@ -205,9 +256,32 @@ def test_a_pause_binds_the_tabs_clients_everywhere_until_the_tab_closes(reticle,
     watcher.tell("wait")
     assert reticle.act(**click)["guidance"] == ["wait"]
     assert reticle.call_as("stranger", "reticle_act", **click)["dispatched"]
+    other = Watcher(person.tab_at(site.origin + "/other"))
+    other.tab.send("Page.bringToFront")
+    other.press("Resume")
+    other.box("button", "Pause")
+    watcher.tab.send("Page.bringToFront")
+    watcher.pause()
     watcher.tab.close()
     eventually(lambda: len(reticle.sessions()) == 1, "the tab to go")
     assert reticle.act(**click)["dispatched"]
+    other.stops_seeing("PAUSED")
+
+
+def test_an_end_outlives_its_tab_until_a_new_page_resumes(reticle, watcher, person, site):
+    watcher.press("End")
+    watcher.tell("enough")
+    watcher.tab.close()
+    eventually(lambda: not reticle.sessions(), "the tab to go")
+    opened = reticle.navigate(url=site.origin + "/")
+    assert opened["ended"] and opened["control"] == {"state": "ended", "guidance": ["enough"]}
+    assert reticle.click()["ended"] and "sessionId" not in reticle.navigate(url=site.origin + "/")
+    assert reticle.session(action="resume")["state"] == "ended" and not site.received
+    again = Watcher(person.tab_at(site.origin))
+    again.sees("Session ended")
+    again.press("Resume")
+    again.box("button", "Pause")
+    assert reticle.click(until=ONCE, **PATIENT)["verified"] == "yes"
 
 
 def test_only_the_person_lifts_their_end(reticle, watcher, site, monkeypatch):

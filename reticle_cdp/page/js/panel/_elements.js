@@ -7,6 +7,8 @@ const ICONS = {
   resume: "M5 3.3v9.4L12.5 8z",
   minimise: "M4 6.2l4 4 4-4",
   restore: "M4 9.8l4-4 4 4",
+  dot: "M8 4.5a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7",
+  refused: "M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11M4.2 4.2l7.6 7.6",
   flag: "M3.5 14V2.5h8.5l-2 3 2 3H3.5",
   action: "M6 4.5L9.5 8 6 11.5",
   yes: "M3.5 8.5l3 3 6-7",
@@ -70,6 +72,12 @@ function parentOf(element) {
 function nearest(element, test) {
   while (element && !test(element)) element = parentOf(element);
   return element;
+}
+
+/** @param {Element} element @param {Point} point */
+function isAt(element, { x, y }, slack = 0) {
+  const box = element.getBoundingClientRect();
+  return box.width > 0 && x >= box.left - slack && x <= box.right + slack && y >= box.top - slack && y <= box.bottom + slack;
 }
 
 function focusedInPage() {

@@ -4,6 +4,7 @@ const GLIDE_MS = 380;
 // After input, Chromium holds network replies until the next frame. Moving the cursor at once would delay that frame.
 const GLIDE_LAG_MS = 50;
 const CURSOR_REST_MS = 4000;
+const CLOCK_GRAIN_MS = 1;
 
 class AgentActivity {
   /** @param {Panel} panel */
@@ -15,6 +16,7 @@ class AgentActivity {
     this.input = null;
     /** The last input, which may have left the agent's pointer under the panel. @type {AgentInput | null} */
     this.last = null;
+    this.announcedAt = 0;
     this.hasTabStops = true;
     this.ending = 0;
     this.resting = 0;
@@ -33,7 +35,7 @@ class AgentActivity {
     if (!this.input) this.setTabStops(true);
     if (!this.input && this.last?.pointer !== "hover") this.letThrough(false);
     // Keys that go to a frame cannot be redirected to the panel.
-    if (focus.held && focus.field?.text && focusedInPage() instanceof HTMLIFrameElement) focus.take(focus.held);
+    if (focus.held && (focus.summoned || focus.field?.text) && focusedInPage() instanceof HTMLIFrameElement) focus.take(focus.held);
   }
 
   /** @param {AgentInput} input */
@@ -41,6 +43,7 @@ class AgentActivity {
     const { point, pointer } = input;
     clearTimeout(this.ending);
     this.input = this.last = input;
+    this.announcedAt = performance.now();
     this.panel.focus.returnToApp();
     if (input.keys.length) this.setTabStops(false);
     if (pointer) this.letThrough(pointer === "anywhere" || (point !== null && this.panel.covers(point)));
@@ -55,9 +58,9 @@ class AgentActivity {
     if (!this.busy) this.setBusy(false);
   }
 
-  /** Whether the key is the agent's. Each announced key matches only one event. @param {KeyboardEvent} event */
-  claimsKey({ key }) {
-    if (!this.input?.keys.length) return false;
+  /** Whether the key is the agent's. Each announced key matches one event, and none pressed before the announcement. @param {KeyboardEvent} event */
+  claimsKey({ key, timeStamp }) {
+    if (!this.input?.keys.length || timeStamp < this.announcedAt - CLOCK_GRAIN_MS) return false;
     const index = this.input.keys.indexOf(key);
     if (index >= 0) this.input.keys[index] = "";
     return index >= 0 || key === "" || key === "Unidentified";
@@ -89,7 +92,7 @@ class AgentActivity {
   setTabStops(reachable) {
     if (reachable === this.hasTabStops) return;
     this.hasTabStops = reachable;
-    for (const stop of this.panel.root.querySelectorAll("button, input, textarea, .log")) stop.setAttribute("tabindex", reachable ? "0" : "-1");
+    for (const stop of this.panel.root.querySelectorAll(CONTROLS)) stop.setAttribute("tabindex", reachable ? "0" : "-1");
   }
 
   /** The input does not wait for this. @param {Point} to @param {boolean} presses */

@@ -5,6 +5,7 @@ const ROUTED_EVENTS = `keydown keypress keyup beforeinput textInput input compos
   gotpointercapture lostpointercapture mousedown mouseup mousemove mouseover mouseout click dblclick auxclick contextmenu
   dragstart dragenter dragover drop dragend wheel touchstart touchmove touchend`.split(/\s+/);
 const LONGEST_KEY_PRESS_MS = 1000;
+const DOUBLE_CLICK_MS = 500;
 
 class EventRouter {
   /** @param {Panel} panel */
@@ -16,6 +17,8 @@ class EventRouter {
     this.pressedInApp = false;
     /** Another button may be under the pointer by the time of the click. @type {Element | null | undefined} */
     this.pressed = null;
+    /** The last press on the card's header. @type {MouseEvent | null} */
+    this.headerPress = null;
   }
 
   /** Whether the event is the panel's. @param {Event} event */
@@ -44,25 +47,18 @@ class EventRouter {
       return onPanel;
     }
     if (!agent.input) agent.setTabStops(true);
-    if (!onPanel && !focus.held && !flagging.picking && !(flagging.isOn && event.key === "Escape")) return false;
+    const [shortcut, forPanel] = [isShortcut(event), onPanel || focus.held !== null];
+    if (!shortcut) reportTyping(event, forPanel);
+    if (!shortcut && !forPanel && !flagging.picking && !(flagging.isOn && event.key === "Escape")) {
+      // While the agent is pressing keys, this one would land among them.
+      if (!agent.input?.keys.length) return false;
+      event.preventDefault();
+    }
     this.keysDown.set(physical, event.timeStamp);
-    if (!event.isComposing && this.command(event, onPanel)) event.preventDefault();
+    if (shortcut && !event.repeat) focus.toggle();
+    if (shortcut || (!event.isComposing && runCommand(this.panel, event, onPanel))) event.preventDefault();
     else if (!onPanel && focus.held) focus.redirectKey(event);
     if (event.key === "Tab" && !event.defaultPrevented) focus.hold(null);
-    return true;
-  }
-
-  /** Whether the key was a command. @param {KeyboardEvent} event @param {boolean} onPanel */
-  command({ key, ctrlKey, metaKey }, onPanel) {
-    const { focus, flagging, card } = this.panel;
-    if (key === "Escape" && flagging.isOn) flagging.stop();
-    else if (key === "Escape") focus.release();
-    else if (key === "Enter" && focus.field === card.message) card.send();
-    else if (key === "Enter" && flagging.noteAt && (ctrlKey || metaKey)) flagging.send();
-    else if ((key === "Enter" || key === " ") && flagging.picking && !onPanel && !focus.held) {
-      const box = focusedInPage()?.getBoundingClientRect();
-      if (box) flagging.pick({ x: clamp(box.left + box.width / 2, 0, innerWidth - 1), y: clamp(box.top + box.height / 2, 0, innerHeight - 1) });
-    } else return false;
     return true;
   }
 
@@ -98,15 +94,27 @@ class EventRouter {
     return true;
   }
 
+  /** The first click of two may have moved the card from under the pointer. @param {MouseEvent} event */
+  repeatsHeaderPress({ timeStamp, x, y, type }) {
+    const first = this.headerPress;
+    return first !== null && /down|up|click/.test(type) && timeStamp - first.timeStamp < DOUBLE_CLICK_MS && Math.hypot(x - first.x, y - first.y) <= DRAG_SLACK;
+  }
+
   /** @param {MouseEvent} event @param {boolean} onPanel */
   onPointer(event, onPanel) {
-    const { agent, focus, flagging, card, root, actions } = this.panel;
+    const { agent, focus, flagging, card, root, actions, mount } = this.panel;
     const { type } = event;
     if (agent.claimsPointer(event) && !card.drag) {
       if (onPanel && type === "mousedown") event.preventDefault();
       return false;
     }
+    onPanel ||= mount.isInert && this.panel.covers(event);
+    if (!onPanel && !card.drag && this.repeatsHeaderPress(event)) {
+      event.preventDefault();
+      return true;
+    }
     if (type === "pointermove") agent.noteMove(event);
+    if (type === "pointermove" && !event.buttons) mount.notePointer(event, onPanel);
     if (type === "pointerdown") this.pressedInApp = !onPanel;
     if (type === "pointerdown" && !onPanel) focus.hold(null);
     if (type === "pointermove" && !event.buttons) this.pressedInApp = false;
@@ -114,7 +122,7 @@ class EventRouter {
     const byKey = type === "click" && event instanceof PointerEvent && !event.pointerType;
     if (this.pressedInApp && !byKey && /move|up$/.test(type)) return false;
 
-    const target = byKey ? root.activeElement : root.elementFromPoint(event.clientX, event.clientY);
+    const target = byKey ? root.activeElement : this.panel.partAt(event);
     if (target === flagging.picker) {
       if (type === "pointermove") flagging.highlight(flagging.elementAt(event));
       if (type === "click") flagging.pick(event);
@@ -123,18 +131,21 @@ class EventRouter {
     if (event instanceof PointerEvent) card.onPointer(event, target);
     if (type === "mousedown") this.onPress(event, target);
     const button = target?.closest("button");
-    if (type === "pointerdown") {
+    if (type === "mousedown") {
+      // The second half of a double click would undo the first: Resume takes the place of Pause or End, and Pause of Resume.
+      const inHeader = Boolean(target?.closest("header"));
+      const repeated = inHeader && event.detail > 1 && this.repeatsHeaderPress(event);
       // Pause and End act on the press, because an agent's click before the release would cancel the person's click.
       const urgent = event.button === 0 && card.stops(button);
-      this.pressed = urgent ? null : button;
-      if (urgent) actions.get(button)?.();
+      // A press on the dot may begin a drag, so the card deals with it.
+      this.pressed = urgent || repeated || button === card.dot ? null : button;
+      this.headerPress = inHeader ? event : null;
+      if (urgent && !repeated) actions.get(button)?.();
     }
     if (type === "click") {
       // The click would otherwise count for a label or link that holds the dialog that holds the panel.
       event.preventDefault();
-      // The second half of a double click on Pause or End would land on Resume.
-      const repeated = event.detail > 1 && button === card.pause;
-      if (byKey || (button === this.pressed && !repeated)) actions.get(button)?.();
+      if (byKey || button === this.pressed) actions.get(button)?.();
     }
     return true;
   }
@@ -143,7 +154,7 @@ class EventRouter {
   onPress(event, target) {
     const { agent, focus } = this.panel;
     const control = target?.closest("input, textarea, .log");
-    if (!control || agent.input) event.preventDefault();
+    if (!control || agent.input || this.panel.mount.isInert) event.preventDefault();
     if (control instanceof HTMLElement) focus.take(control);
   }
 }

@@ -36,6 +36,9 @@ class Flagging {
   toggle() {
     if (this.isOn) return this.stop();
     this.picking = true;
+    // By keyboard, Tab now goes through the page's controls, even in a dialog that traps the focus.
+    if (this.panel.focus.summoned) this.panel.focus.release();
+    if (!this.panel.focus.held) this.outlined = focusedInPage()?.closest(`${PICKED_WHOLE}, input, textarea`) ?? null;
     this.draw();
   }
 
@@ -53,6 +56,12 @@ class Flagging {
     const first = (/** @type {Document | ShadowRoot} */ root) => root.elementsFromPoint(x, y).find((one) => one !== this.panel.host);
     let hit = first(document) ?? null;
     for (let inner; hit?.shadowRoot && (inner = first(hit.shadowRoot))?.getRootNode() === hit.shadowRoot; ) hit = inner ?? null;
+    // A hit test passes over what takes no pointer, as a disabled button often does. The probe's `pointedAt` has the same rule.
+    const passedOver = [...(hit?.querySelectorAll("*") ?? [])].findLast(
+      (one) => isAt(one, { x, y }) && one.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+        getComputedStyle(one).pointerEvents === "none" && (one.matches(`${PICKED_WHOLE}, input, textarea, img`) || one.textContent?.trim()),
+    );
+    hit = passedOver ?? hit;
     return hit?.closest(PICKED_WHOLE) ?? hit;
   }
 
@@ -76,6 +85,11 @@ class Flagging {
     this.outlined = this.elementAt({ x, y });
     this.openNote({ x: x + scrollX, y: y + scrollY });
     this.panel.focus.take(this.note.box);
+  }
+
+  pickFocused() {
+    const box = focusedInPage()?.getBoundingClientRect();
+    if (box) this.pick({ x: clamp(box.left + box.width / 2, 0, innerWidth - 1), y: clamp(box.top + box.height / 2, 0, innerHeight - 1) });
   }
 
   /** @param {Point} at */
@@ -136,7 +150,10 @@ class Flagging {
   /** Keep the outline and the pins on their elements. */
   follow() {
     for (const { at, marker, element } of this.pins.values()) {
-      const box = element?.deref()?.getBoundingClientRect();
+      const pinned = element?.deref();
+      const box = pinned?.getBoundingClientRect();
+      // Its dialog or menu has closed.
+      marker.hidden = Boolean(pinned?.isConnected && !box?.width);
       const clicked = { x: at.x - scrollX, y: at.y - scrollY };
       translateTo(marker, box?.width ? pinPoint(box, clicked) : clicked);
     }

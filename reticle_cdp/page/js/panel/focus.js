@@ -1,6 +1,8 @@
 // A page has one focus, and both the person and the agent need it. The agent gets the real one; the panel remembers the
 // person's control, and redirects their keys to it. The app gets no blur or focus event when the panel borrows the focus.
 
+const CONTROLS = "button, input, textarea, .log";
+
 class SharedFocus {
   /** @param {Panel} panel */
   constructor(panel) {
@@ -9,6 +11,8 @@ class SharedFocus {
     this.held = null;
     /** Where the app had the focus, and its caret, when the panel took it. @type {{element: HTMLElement, caret?: Range} | null} */
     this.appFocus = null;
+    /** The person came by the shortcut, so Tab stays in the panel. */
+    this.summoned = false;
   }
 
   get isInPanel() {
@@ -25,7 +29,29 @@ class SharedFocus {
     this.held?.classList.remove("held");
     this.held = control instanceof HTMLElement ? control : null;
     this.held?.classList.add("held");
+    this.summoned &&= this.held !== null;
     this.panel.save();
+    this.panel.card.draw();
+  }
+
+  /** The shortcut leads into the panel, and out again. */
+  toggle() {
+    const { card, mount } = this.panel;
+    if (this.summoned && card.size !== "dot") return this.release();
+    this.summoned = true;
+    card.resize("full");
+    mount.check(true);
+    this.take(card.pause);
+    card.draw();
+  }
+
+  /** @param {1 | -1} way */
+  step(way) {
+    const { flagging, card } = this.panel;
+    const holder = flagging.noteAt ? flagging.form : card.element;
+    const stops = [...holder.querySelectorAll(CONTROLS)].filter((stop) => stop.checkVisibility());
+    const next = stops.at((stops.findIndex((stop) => stop === this.held) + way) % stops.length);
+    if (next instanceof HTMLElement) this.take(next);
   }
 
   /** @param {HTMLElement} control */
@@ -69,8 +95,8 @@ class SharedFocus {
   /** Send the person's key to their control, though the focus is elsewhere. @param {KeyboardEvent} event */
   redirectKey(event) {
     const { held, field, panel } = this;
-    const isText = [...event.key].length === 1 && !event.ctrlKey && !event.metaKey;
-    if (field && (panel.agent.busy || !panel.host.isConnected) && (isText || event.key === "Backspace")) {
+    const isText = isCharacter(event);
+    if (field && (panel.agent.busy || panel.agent.input || panel.mount.isInert || !panel.host.isConnected) && (isText || event.key === "Backspace")) {
       field.applyKey(isText ? event.key : null);
       panel.save();
       event.preventDefault();

@@ -13,11 +13,14 @@ let unanswered = 0;
 
 /** @param {Event} event */
 function onEvent(event) {
-  if (event.isTrusted && panel?.events.handle(event)) event.stopImmediatePropagation();
+  if (!event.isTrusted) return;
+  if (!panel && event instanceof KeyboardEvent && event.type === "keydown") onKeyWithoutPanel(event);
+  if (panel?.events.handle(event)) event.stopImmediatePropagation();
 }
 
 /** @param {Event} event */
-function onPageChange({ type }) {
+function onPageChange({ type, target }) {
+  if (type === "fullscreenchange" || (type === "toggle" && target instanceof HTMLElement && target.popover)) panel?.mount.checkSoon(true);
   if (type === "readystatechange") panel?.mount.check();
   if (type === "resize") panel?.card.layOut();
   panel?.flagging.follow();
@@ -27,7 +30,7 @@ function onPageChange({ type }) {
 function listen() {
   const { signal } = (listening ??= new AbortController());
   for (const type of ROUTED_EVENTS) addEventListener(type, onEvent, { capture: true, passive: /wheel|touch/.test(type), signal });
-  for (const type of ["readystatechange", "resize", "scroll"]) addEventListener(type, onPageChange, { capture: true, passive: true, signal });
+  for (const type of ["readystatechange", "resize", "scroll", "toggle", "fullscreenchange"]) addEventListener(type, onPageChange, { capture: true, passive: true, signal });
   heartbeat ||= setInterval(sendHeartbeat, HEARTBEAT_MS);
 }
 
@@ -36,6 +39,7 @@ function sendHeartbeat() {
   if (++unanswered > MOST_UNANSWERED) return uninstall();
   sendToDaemon({ type: "heartbeat", shown: panel !== null, detachedPins: panel?.flagging.detachedPins() ?? [] });
   panel?.mount.check();
+  panel?.flagging.follow();
 }
 
 function uninstall() {
@@ -47,8 +51,10 @@ function uninstall() {
 
 /** A first filter only: the daemon sends no view to a page that is not the app's. */
 function mayBeApp() {
-  const loopback = /(^|\.)localhost$|^127(\.\d+){3}$|^\[::1\]$/.test(location.hostname) && !config.ownPorts.includes(Number(location.port));
-  return window === top && !config.deny.includes(location.origin) && (loopback || config.allow.includes(location.origin));
+  // A frame made from `srcdoc` has its parent's origin, and no address.
+  const address = location.protocol === "about:" && window !== top && URL.canParse(origin) ? new URL(origin) : location;
+  const loopback = /(^|\.)localhost$|^127(\.\d+){3}$|^\[::1\]$/.test(address.hostname) && !config.ownPorts.includes(Number(address.port));
+  return !config.deny.includes(address.origin) && (loopback || config.allow.includes(address.origin));
 }
 
 function install() {
@@ -63,7 +69,7 @@ function install() {
       return true;
     },
     answer: () => void (unanswered = 0),
-    clearTranscript: () => panel?.card.log.replaceChildren(),
+    clearTranscript: () => panel?.card.transcript.clear(),
     /** @param {boolean} invisible */
     setInvisible: (invisible) => panel?.setInvisible(invisible),
     /** @param {boolean} busy */
@@ -74,9 +80,11 @@ function install() {
     endInput: (afterMs) => panel?.agent.end(afterMs),
     /** @param {Element} element @param {string} id */
     attachPin: (element, id) => panel?.flagging.attachPin(id, element),
+    summon: () => panel?.focus.toggle(),
     uninstall,
   });
 }
 
-if (!(INSTALLED in globalThis) && mayBeApp()) install();
+if (window !== top && mayBeApp()) addEventListener("keydown", onEvent, true);
+if (window === top && !(INSTALLED in globalThis) && mayBeApp()) install();
 const api = Reflect.get(globalThis, INSTALLED);

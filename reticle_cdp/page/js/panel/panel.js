@@ -39,12 +39,13 @@ class Panel {
 
   /** @param {View} view @param {Start | null} start */
   show(view, start) {
-    const { card, flagging, focus } = this;
+    const { card, flagging } = this;
+    if (view.state !== this.view.state) card.reopened = false;
     this.view = view;
     if (start) this.restore(start);
-    if (view.state === "ended" && flagging.isOn) flagging.stop();
-    if (view.state === "ended" && focus.held !== card.pause) focus.release();
-    card.append(view.lines);
+    if (view.state === "ended" && flagging.picking) flagging.stop();
+    card.transcript.append(view.lines);
+    card.transcript.showReceipts(view.readAt);
     card.fadeLater(view.fadesInMs);
     card.draw();
     flagging.showPins(view.pins);
@@ -58,12 +59,12 @@ class Panel {
 
   /** @param {Start} start */
   restore({ saved, invisible, busy }) {
-    const { minimised = false, offset = { x: 0, y: 0 }, message = "", note = "", noteAt = null, typingIn = null } = saved ?? {};
+    const { size = "full", offset = { x: 0, y: 0 }, message = "", note = "", noteAt = null, typingIn = null } = saved ?? {};
     const { card, flagging } = this;
     this.setInvisible(invisible);
     this.agent.busy = busy;
-    card.log.replaceChildren();
-    Object.assign(card, { minimised, offset, latest: "", arrangement: "" });
+    card.transcript.clear();
+    Object.assign(card, { size, offset, arrangement: "" });
     card.message.set(message);
     flagging.note.set(note);
     card.draw();
@@ -76,14 +77,19 @@ class Panel {
     const { card, flagging, focus } = this;
     const typingIn = focus.field ? (focus.field === card.message ? "message" : "note") : null;
     /** @type {Saved} */
-    const saved = { minimised: card.minimised, offset: card.offset, message: card.message.text, note: flagging.note.text, noteAt: flagging.noteAt, typingIn };
+    const saved = { size: card.size, offset: card.offset, message: card.message.text, note: flagging.note.text, noteAt: flagging.noteAt, typingIn };
     sendToDaemon({ type: "save", saved });
   }
 
   /** @param {Point} point */
-  covers({ x, y }) {
-    const isOver = (/** @type {DOMRect} */ box) => x >= box.left - 2 && x <= box.right + 2 && y >= box.top - 2 && y <= box.bottom + 2;
-    return [this.card.element, this.flagging.form, this.flagging.picker].some((part) => !part.hidden && isOver(part.getBoundingClientRect()));
+  covers(point) {
+    return [this.card.element, this.flagging.form, this.flagging.picker].some((part) => isAt(part, point, 2));
+  }
+
+  /** No hit test finds an inert element, so then the boxes decide. @param {Point} point */
+  partAt(point) {
+    if (!this.mount.isInert) return this.root.elementFromPoint(point.x, point.y);
+    return [...this.root.querySelectorAll(`.picker, .card, .note, header, ${CONTROLS}`)].findLast((part) => isAt(part, point)) ?? null;
   }
 
   remove() {

@@ -16,12 +16,16 @@ const STYLES = `
 }
 .overlay > * { position: fixed; left: 0; top: 0; }
 .paused { --tone: var(--amber); }
-.ended { --tone: var(--green); }
+.ended { --tone: var(--quiet); }
+.ended.passed { --tone: var(--green); }
+.ended.failed, .shrunk.failed:not(.paused) { --tone: var(--red); }
 .invisible { opacity: 0; }
 svg { flex: none; width: 14px; height: 14px; fill: none; stroke: currentColor; stroke-width: 1.7; stroke-linecap: round; stroke-linejoin: round; }
 
 .border { right: 0; bottom: 0; border: 3px solid #f59e0b; }
-.ended .border { border-color: #10b981; }
+.ended .border { border-color: #6b7280; }
+.ended.passed .border { border-color: #10b981; }
+.ended.failed .border { border-color: #ef4444; }
 
 .card, .note {
   pointer-events: auto; background: var(--surface); border: 1px solid var(--edge); border-radius: 14px;
@@ -49,6 +53,12 @@ header > svg { width: 16px; height: 16px; color: var(--tone); stroke-width: 1.5;
 .controls { display: flex; gap: 2px; }
 .minimised header { cursor: pointer; }
 .minimised .title { display: none; }
+.shrunk .card { width: auto; border-radius: 50%; border-color: var(--tone); }
+.shrunk header { height: auto; padding: 0; }
+.shrunk header > :not(.dot), .shrunk header::after { display: none; }
+button.dot { width: 26px; min-width: 0; height: 26px; padding: 0; border-radius: 50%; color: var(--tone); }
+.shrunk.paused button.dot { background: var(--amber); color: #2a1c00; }
+.keys { padding: 0 13px 6px; color: var(--quiet); font-size: 11px; text-align: center; }
 
 button {
   display: inline-flex; flex: none; align-items: center; justify-content: center; gap: 5px; height: 30px; min-width: 30px; padding: 0 10px;
@@ -61,7 +71,8 @@ button.solid:hover { background: #343845; }
 .paused button.pause { background: var(--amber); color: #2a1c00; font-weight: 600; }
 button[aria-pressed=true], button.flags { background: var(--pink); color: #fff; }
 button.flags:hover { background: #c81557; }
-:focus-visible { outline: 2px solid var(--blue); outline-offset: -2px; }
+:focus-visible, button.held { outline: 2px solid var(--blue); outline-offset: -2px; }
+.paused button.pause.held, button.flags.held, button.dot.held { outline-color: #fff; }
 
 .log {
   height: min(132px, 22dvh); padding: 7px 2px 5px 13px; border-top: 1px solid var(--rule); contain: strict; user-select: text;
@@ -74,20 +85,25 @@ header::after { content: ""; position: absolute; z-index: 1; inset: 43px 10px au
 .line { display: flex; gap: 9px; padding: 3px 0; color: var(--quiet); overflow-wrap: anywhere; }
 .line svg { margin: 2px 0 0 1px; }
 .line span { min-width: 0; white-space: pre-line; }
-.line.yes, .line.no, .line.unknown, .line.agent, .line.flag { color: var(--ink); }
+.line.yes, .line.no, .line.refused, .line.unknown, .line.agent, .line.flag { color: var(--ink); }
 .line.yes svg, .line.fixed { color: var(--green); }
-.line.no svg { color: var(--red); }
+.line b { font-weight: 600; }
+.line.yes b { color: var(--green); } .line.unknown b { color: var(--amber); }
+.line.no svg, .line.no b, .line.refused svg, .line.refused b { color: var(--red); }
 .line.unknown svg, .line.problem svg { color: var(--amber); }
 .line.agent svg { color: var(--blue); }
 .line.flag svg { color: #ff7aa8; }
 .line.fixed { padding-left: 2px; }
-.line.person { justify-content: flex-end; }
+.line.person { flex-direction: column; align-items: flex-end; gap: 0; }
+.receipt { color: var(--quiet); font-size: 11px; white-space: nowrap; }
+.line.flag .receipt { flex: none; width: 86px; text-align: right; margin-left: auto; }
 .line.person span { max-width: 88%; padding: 3px 10px; border-radius: 12px 12px 4px 12px; background: #313c66; color: #fff; }
+.ended:not(.passed) .log { height: min(220px, 34dvh); }
 .line.state { justify-content: center; font-size: 11px; }
 
 .notice { max-height: 30dvh; padding: 8px 14px; overflow: auto; overflow-wrap: anywhere; border-top: 1px solid var(--rule); background: #8ea8ff1f; color: #cbd7ff; }
 .notice.asks { color: #fff; font-weight: 500; }
-.ended .notice { background: #10b98126; color: var(--green); font-weight: 500; }
+.ended .notice { background: color-mix(in srgb, var(--tone) 15%, transparent); color: var(--tone); font-weight: 500; }
 
 footer { display: flex; align-items: center; gap: 6px; padding: 6px; border-top: 1px solid var(--rule); }
 input, textarea {

@@ -12,13 +12,17 @@ interface Point {
 }
 
 interface Line {
-  kind: "action" | "yes" | "no" | "unknown" | "no-fault" | "problem" | "agent" | "person" | "flag" | "fixed" | "state";
+  kind: "action" | "yes" | "no" | "unknown" | "no-fault" | "refused" | "problem" | "agent" | "person" | "flag" | "fixed" | "state";
   text: string;
+  /** The number of the message or flag that the line shows. */
+  letter: number | null;
 }
+
+type Size = "full" | "bar" | "dot";
 
 /** What the person has set up or half written. The daemon hands it to the next document. */
 interface Saved {
-  minimised: boolean;
+  size: Size;
   offset: Point;
   message: string;
   note: string;
@@ -31,7 +35,12 @@ interface Saved {
 interface View {
   state: "active" | "paused" | "ended";
   summary: string;
-  fadesInMs: number;
+  /** The worst of the results, which colours an ending. */
+  outcome: "yes" | "no" | "unknown" | null;
+  /** Null if it is not to fade. */
+  fadesInMs: number | null;
+  /** When the agent read each message and flag, by its number. */
+  readAt: Record<string, number | undefined>;
   tally: { yes: number; no: number; unknown: number };
   /** Those that this document has not been sent. */
   lines: Line[];
