@@ -13,7 +13,7 @@ from ..call import Call, CallRecord, Halted, Observer, Services
 from .controller import PanelController, State, strictest
 from .controllers import PanelControllers
 from .delivery import deliver
-from .transcript import describe_action, describe_attempt, describe_drive, describe_refusal, score_of
+from .transcript import describe_action, describe_attempt, describe_drive, describe_refusal, describe_verdict, score_of
 
 LONGEST_REASON = 240
 MOST_SECONDS_FOR_TYPING = 20.0
@@ -135,7 +135,7 @@ class PanelObserver(Observer):
             if scored and (score := score_of(proof, claims=record.tool in _VERDICT_TOOLS)):
                 controller.count(score, action.action_id if action else None)
                 kind = "refused" if action and action.effect.cause else score.value
-                controller.log(kind, clip(mask(proof.judgement.because), LONGEST_REASON))
+                controller.log(kind, clip(describe_verdict(mask(proof.judgement.because)), LONGEST_REASON))
 
     async def decorate(self, record: CallRecord, result: Json) -> None:
         if own := self._controllers.at(record.call.session):

@@ -46,6 +46,11 @@ def describe_attempt(gesture: Gesture, mask: Mask) -> str:
     return " ".join(_verb_and_subject(gesture, None, mask)).strip()
 
 
+def describe_verdict(because: str) -> str:
+    """The panel's own word for the result takes the place of the opening."""
+    return because.removeprefix("The claim held: ").removeprefix("The claim failed: ")
+
+
 def describe_refusal(error: str) -> str:
     """The line above it names the target, which the agent's wording quotes as JSON."""
     return _QUERY.sub(" it", error)

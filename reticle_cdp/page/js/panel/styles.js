@@ -94,9 +94,9 @@ header::after { content: ""; position: absolute; z-index: 1; inset: 43px 10px au
 .line.agent svg { color: var(--blue); }
 .line.flag svg { color: #ff7aa8; }
 .line.fixed { padding-left: 2px; }
-.line.person { flex-direction: column; align-items: flex-end; gap: 0; }
-.receipt { color: var(--quiet); font-size: 11px; white-space: nowrap; }
-.line.flag .receipt { flex: none; width: 86px; text-align: right; margin-left: auto; }
+.line.person { flex-direction: row-reverse; align-items: center; }
+.receipt { flex: none; min-width: 86px; text-align: right; color: var(--quiet); font-size: 11px; white-space: nowrap; }
+.line.flag .receipt { margin-left: auto; }
 .line.person span { max-width: 88%; padding: 3px 10px; border-radius: 12px 12px 4px 12px; background: #313c66; color: #fff; }
 .ended:not(.passed) .log { height: min(220px, 34dvh); }
 .line.state { justify-content: center; font-size: 11px; }
