@@ -27,21 +27,23 @@ class Intercepted:
     """As it is about to be sent."""
     record: Request | None
     """The ledger's record of it, which knows whose work it is."""
+    answered: bool = False
 
     @property
     def writes(self) -> bool:
         return protocols.writes(self.request)
 
     def fulfil(self, status: int, headers: dict[str, str], body: bytes = b"") -> None:
-        self._mark_mocked()
+        self._mark_answered()
         self.paused.fulfil(status, headers, body)
 
     def fail(self) -> None:
-        self._mark_mocked()
+        self._mark_answered()
         paused = self.paused
         paused.resume(Fetch.FailRequest(request_id=paused.event.request_id, error_reason="InternetDisconnected"))
 
-    def _mark_mocked(self) -> None:
+    def _mark_answered(self) -> None:
+        self.answered = True
         if self.record:
             self.record.mocked = True
 

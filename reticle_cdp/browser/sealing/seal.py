@@ -23,6 +23,8 @@ class Seal:
         self.takes: Callable[[Intercepted], bool] = lambda one: False
         """It sees each request first, and answers or holds those for which it gives True."""
         self.held: list[Intercepted] = []
+        self._writes: list[Intercepted] = []
+        """Those that `takes` holds too."""
         self._browser, self._tape = browser, tape
         self._tab: Tab | None = None
         self._has_strangers = False
@@ -46,9 +48,12 @@ class Seal:
     async def _decide(self, one: Intercepted) -> None:
         if not self.proxy.sealed:
             one.paused.pass_on()
-        elif self.takes(one):
             return
-        elif one.writes and one.request.resource_type in ("Document", "Ping", "CSPViolationReport"):
+        if one.writes:
+            self._writes.append(one)
+        if self.takes(one):
+            return
+        if one.writes and one.request.resource_type in ("Document", "Ping", "CSPViolationReport"):
             # No script awaits these, and a navigation that is held open would keep us from reading the page.
             one.fulfil(204, {})
         elif earlier := await self._tape.reply_to(one.request, mocked_only=not one.writes):
@@ -66,7 +71,7 @@ class Seal:
     def _on_child(self, session: Session, event: Target.AttachedToTarget | Target.DetachedFromTarget) -> None:
         if isinstance(event, Target.DetachedFromTarget):
             # The browser sends what was held for a frame or a worker that has gone.
-            self._has_strangers |= any(not one.paused.session.open for one in self.held)
+            self._has_strangers |= any(not (one.answered or one.paused.session.open) for one in self._writes)
         elif event.target_info.type == "service_worker":
             self._has_strangers |= not self._browser.origins.allows(event.target_info.url)
 
