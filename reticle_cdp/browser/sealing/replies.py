@@ -36,7 +36,10 @@ def answer_500(one: Intercepted) -> None:
 
 
 def answer_as(one: Intercepted, earlier: Request, body: bytes | None = None) -> None:
-    """`earlier` has had its body read."""
+    """`earlier` has had its body read, unless it was blocked."""
+    if earlier.ending is Ending.BLOCKED:
+        one.fail()
+        return
     headers = {name: value for name, value in earlier.headers.items() if name != "content-length"}
     if earlier.content_type:
         headers["content-type"] = earlier.content_type + "; charset=utf-8" * (earlier.body_bytes is None)
@@ -69,7 +72,9 @@ class Tape:
         self._requests = [
             request
             for request in session.journal.ledger.since(0)
-            if request.ending is Ending.FINISHED and not request.asset and (request.may_write or request.mocked)
+            # A page that went on without a blocked write would wait for good on one that is held.
+            if request.ending in (Ending.FINISHED, Ending.BLOCKED)
+            if not request.asset and (request.may_write or request.mocked)
         ]
 
     async def reply_to(self, request: Request, *, mocked_only: bool = False) -> Request | None:
@@ -79,5 +84,7 @@ class Tape:
         same = [one for one in alike if protocols.identity(one) == protocols.identity(request)]
         if not alike:
             return None
-        await fill_responses(self._session, [earlier := replace((same or alike)[-1])])
+        if (earlier := replace((same or alike)[-1])).ending is Ending.BLOCKED:
+            return earlier
+        await fill_responses(self._session, [earlier])
         return None if earlier.body is None else earlier
