@@ -20,13 +20,16 @@ _PARAMETER = r"""(?:^|[?&#"']|&amp;|\\u0026|%3F|%26)"""
 _VALUE = r"""(?:(?!%26)[^&\s"'#\\<>])"""
 _TEXT_OF_ELEMENT = r"(?:\s*+<!\[CDATA\[(?:(?!\]\]>)[\s\S])*+(?:\]\]>)?|(?!\s*+<)[^<]++(?=</)|[^<\s]++\Z)"
 _WORTH_A_LOOK = re.compile(
-    rf"{SECRET_WORDS}|://[^/\s]*@|bearer |eyJ|-----BEGIN|(?:code|sig|signature)(?:=|%3D)|grant_?type|redirect_?uri",
+    rf"{SECRET_WORDS}|://[^/\s]*[@…]|bearer |eyJ|-----BEGIN|(?:code|sig|signature)(?:=|%3D)"
+    r"|grant_?type|redirect_?uri",
     re.IGNORECASE,
 )
 _RULES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
         (r"(://)[^/\s@\"]{1,300}@(?:[^/\s\"?#,]{0,300}@)?", rf"\1{REDACTED}@"),
+        # A cut may have taken the @ that ends a URL's password. Digits alone are a port.
+        (r"""(://[\w.%+-]{0,100}:)(?!\d*…)[^/\s@"',;)…]{1,300}(?=…)""", rf"\1{REDACTED}"),
         (r"""(-----BEGIN[\w +%]{0,30}PRIVATE[\w +%]{1,20}-----)(?:[^-"']|-(?!----))++""", rf"\1{REDACTED}"),
         # A signed URL: Azure's `sig`, and the `Signature` of CloudFront and of S3's and Google's older forms.
         (rf"({_PARAMETER}(?:sig|signature)(?:=|%3D)){_VALUE}{{8,}}", rf"\1{REDACTED}"),

@@ -7,6 +7,7 @@ import pytest
 
 from reticle_cdp.capture.redact import Redactor
 from reticle_cdp.engine.flows.secrets import url_to_save
+from reticle_cdp.model.support.printing import clip
 
 SECRET = "Zq9x7Kw2secr"
 HOLDERS = [
@@ -93,3 +94,10 @@ def test_the_cost_is_linear(unit):
 
     # Sixteen times the text would cost a quadratic rule 256 times as much.
     assert cost(80_000) < 64 * max(cost(5000), 0.002)
+
+
+def test_a_urls_password_is_masked_wherever_a_cut_falls():
+    line = f"OperationalError: no connection to postgres://shop:{SECRET}@localhost:5432/shop"
+    for limit in range(len(line)):
+        assert SECRET[:1] not in Redactor().text(clip(line, limit))
+    assert Redactor().text("http://localhost:30…") == "http://localhost:30…"
