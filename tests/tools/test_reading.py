@@ -53,6 +53,7 @@ def test_evaluate_reads_what_the_app_holds(reticle, site):
 
 def test_evaluate_changes_nothing_and_shows_no_secret(reticle, site):
     script = """var trap = {get sly() { say('Saved') }}, endless = {get on() { for (;;); }};
+        var user = {token: 'made-up-held', name: 'Ada'};
         localStorage.accessToken = 'made-up-stored'; document.cookie = 'session=made-up-cookie'"""
     reticle.navigate(url=site.page("<input type=password value=made-up-typed><p id=out></p>", script))
     for expression, why in {
@@ -69,6 +70,9 @@ def test_evaluate_changes_nothing_and_shows_no_secret(reticle, site):
     assert "Saved" not in reticle.look()["tree"] and not site.received
     for secret in ("document.querySelector('input').value", "localStorage.accessToken", "document.cookie"):
         assert "[REDACTED]" in reticle.look(expression=secret)["value"], secret
+    for held in ("user.token", "user['token'];", "new Map(Object.entries(user)).get('token')"):
+        assert reticle.look(expression=held)["value"] == "[REDACTED]", held
+    assert reticle.look(expression="user.token && user.name")["value"] == "Ada"
     with pytest.raises(ReticleError) as thrown:
         reticle.look(expression="throw document.querySelector('input').value")
     assert "made-up" not in thrown.value.error

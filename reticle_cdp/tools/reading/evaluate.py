@@ -1,5 +1,6 @@
 """reticle_look's `evaluate`."""
 
+import re
 from typing import Annotated, Any, get_args
 
 from msgspec import Meta
@@ -12,7 +13,7 @@ from ...capture.redact import Redactor
 from ...engine.call import Call
 from ...model.errors import ReticleError
 from ...model.proof.facts import StorageArea
-from ...model.support.secrets import is_secret_key
+from ...model.support.secrets import is_secret_key, mask_under
 from ...model.wire import Json, Wire
 from ...page.bridge import PageCall
 from ..operation import Needs, Operation
@@ -33,6 +34,7 @@ class _Secrets(InFrame):
 
 
 _SECRET_VALUES = PageCall[[Json], _Secrets]("secretValues")
+_LAST_NAME = re.compile(r"""(?<![\w$-])([\w$-]++)(?:['"`][\])])?[\s;]*+\Z""")
 
 
 @Operation("look", "evaluate", drives=False, needs=Needs.PAGE, costed=True)
@@ -45,7 +47,9 @@ async def read_expression(call: Call, args: EvaluateArgs) -> Value:
         evaluated = await evaluate(document, args.expression, element)
     except ReticleError as error:
         raise ReticleError(error.code, secrets.text(error.error), error.recovery) from None
-    return Value(secrets.value(evaluated.value), evaluated.cut)
+    # The value of `user.token` leaves apart from its key, by which it would be masked within `user`.
+    name = _LAST_NAME.search(args.expression)
+    return Value(secrets.value(mask_under(name[1] if name else "", evaluated.value)), evaluated.cut)
 
 
 async def _page_secrets(call: Call) -> Redactor:
