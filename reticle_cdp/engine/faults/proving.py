@@ -67,7 +67,7 @@ async def try_load(call: Call, faults: list[Fault]) -> tuple[list[Trial], int]:
 async def prove_with_trials(call: Call, args: ActAndWaitArgs) -> Proof:
     tab, faults, named, timeout = call.tab, faults_in(args.faults), addresses_in(args.until), args.timeout_ms
     if (aimed := await _aim(call, args)) is None:
-        return await prove(call, args, args.until, find_ms=0, wait_ms=timeout, durable=args.durable)
+        return await _prove_untried(call, args, faults)
     gesture, control = aimed
     subject = Subject(
         _with_time_to_spare(call, timeout / 1000), await standing_of(call), gesture, _texts_of(args.until)
@@ -91,6 +91,15 @@ async def prove_with_trials(call: Call, args: ActAndWaitArgs) -> Proof:
     sent = [request for request in in_window(proof.evidence) if is_triable(subject, request, named)]
     tried += _missed(subject, tried, sent, proof, faults, named, obstacle)
     return TriedProof.of(proof, [await _judged(call, subject, one, proof, screens, sent) for one in tried])
+
+
+async def _prove_untried(call: Call, args: ActAndWaitArgs, faults: list[Fault]) -> Proof:
+    """The real action gives the verdict on a control that cannot be used. By now, though, it may have become usable."""
+    proof = await prove(call, args, args.until, find_ms=0, wait_ms=args.timeout_ms, durable=args.durable)
+    if not (proof.action and proof.action.effect.dispatched):
+        return proof
+    why = "The control could not be used until just before the real action."
+    return TriedProof.of(proof, [Trial(fault=fault, outcome=TrialOutcome.UNTRIED, because=why) for fault in faults])
 
 
 def _with_time_to_spare(call: Call, seconds: float) -> Call:
