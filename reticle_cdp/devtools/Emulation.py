@@ -78,6 +78,11 @@ class SetLocaleOverride(Command[None], kw_only=True):
     locale: str | None = None
 
 
+class SetScrollbarsHidden(Command[None], kw_only=True):
+    METHOD = "Emulation.setScrollbarsHidden"
+    hidden: bool
+
+
 class SetTimezoneOverride(Command[None], kw_only=True):
     METHOD = "Emulation.setTimezoneOverride"
     timezone_id: str

@@ -1,5 +1,6 @@
 """Gathers what an audit judges: the page at each width, and what went wrong since it loaded."""
 
+import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from ..audit import SIGHTINGS
 from ..audit.broken_image import BrokenImage
 from ..audit.console_error import console_errors
-from ..audit.failed_request import failed_requests
+from ..audit.failed_request import failed_requests, is_own_failure
 from ..audit.report import in_numbers, joined
 from ..audit.sighting import Fault
 from ..browser.dom.auditing import SWAP_SCROLL, Seen, survey, violations
@@ -19,17 +20,22 @@ from ..browser.dom.probe import probe_of
 from ..browser.overrides.viewport import current_screen, set_screen
 from ..browser.tab import Tab
 from ..browser.utility import unless_gone
+from ..devtools import Emulation
 from ..model.errors import Code, ReticleError
+from ..model.proof.events import Request
 from ..model.proof.evidence import Channel, Coverage, Evidence, ProjectConfig
 from ..model.proof.facts import Fact, Problem
 from ..model.proof.findings import FindingKind as Kind
 from ..model.support.printing import clip
+from .proving.explaining import MOST_GISTS, read_gist
 from .resting import come_to_rest, is_working
 
 # How long a layout may take to come to rest, and the longest timer by which an app may put off a resize.
 REST_SECONDS = 1.5
 LONGEST_DEBOUNCE_MS = 500
 LOOK_AGAIN_SECONDS = 0.25
+# A screen this narrow is a phone's or a tablet's, whose scrollbars take no room.
+WIDEST_TABLET = 1024
 
 
 @dataclass
@@ -66,13 +72,14 @@ class Auditor:
         async with self._keeping_the_screen():
             for width in widths or (None,):
                 if width:
+                    await tab.session.send(Emulation.SetScrollbarsHidden(hidden=width <= WIDEST_TABLET))
                     await set_screen(tab, replace(current_screen(tab), width=width))
                 scoped.append(await self._look(width))
         if not any(scoped):
             raise ReticleError(Code.NO_MATCH, "The `scope` matches no element.", "Give CSS that matches, or no scope.")
         if tab.journal.document_began != began:
             self._gaps.append("the page was replaced during the audit")
-        self._judge_events()
+        await self._judge_events()
         return Audit(joined(self._faults, widths), list(dict.fromkeys(self._gaps)))
 
     @asynccontextmanager
@@ -85,6 +92,7 @@ class Auditor:
         try:
             yield
         finally:
+            await self.tab.session.send(Emulation.SetScrollbarsHidden(hidden=False))
             await set_screen(self.tab, screen)
             await come_to_rest(self.tab, REST_SECONDS, timers_ms=LONGEST_DEBOUNCE_MS)
             await unless_gone(SWAP_SCROLL(probe, place))
@@ -116,7 +124,7 @@ class Auditor:
             self._faults += [fault for seen in broken if (fault := _judged(seen, width))]
         return found.scoped
 
-    def _judge_events(self) -> None:
+    async def _judge_events(self) -> None:
         journal = self.tab.journal
         since = journal.document_began
         # The request for the page itself was sent before its document began.
@@ -124,6 +132,7 @@ class Auditor:
         requests = (*page, *journal.ledger.since(since))
         logs = tuple(journal.console_since(since))
         evidence = Evidence(app_url=self.tab.url, config=self.config, requests=requests, logs=logs)
+        evidence = replace(evidence, requests=await self._with_gists(evidence))
         faults = [*console_errors(evidence), *failed_requests(evidence, self._broken_images)]
         faults = [fault for fault in faults if fault.kind not in self.ignore]
         current = [fault for fault in faults if fault.record and fault.record.seq > journal.edited]
@@ -137,6 +146,16 @@ class Auditor:
         }
         if any(is_lost and kind not in self.ignore for kind, is_lost in lost.items()):
             self._gaps.append("not all of the page's requests and errors since it loaded were seen; reload it")
+
+    async def _with_gists(self, evidence: Evidence) -> tuple[Request, ...]:
+        failures = [
+            request
+            for request in evidence.requests
+            if (request.resource_type == "Document" or not request.asset) and is_own_failure(request, evidence)
+        ][:MOST_GISTS]
+        gists = await asyncio.gather(*(read_gist(self.tab, request) for request in failures))
+        told = {one.seq: replace(one, gist=gist.text) for one, gist in zip(failures, gists, strict=True)}
+        return tuple(told.get(request.seq, request) for request in evidence.requests)
 
 
 def _judged(seen: Seen, width: int | None) -> Fault | None:

@@ -84,6 +84,25 @@ def test_an_error_page_is_a_failed_request(reticle, site):
     assert [one["desc"] for one in audit(reticle)["findings"]] == ["GET /gone 404"]
 
 
+def test_a_failed_request_says_what_the_server_threw_and_where(reticle, site, project):
+    (project / "orders.py").write_text("rows[3]\n" * 9)
+    trace = f'Traceback (most recent call last):\n  File "{project}/orders.py", line 7, in rows\nKeyError: 3'
+    site.file("/orders.txt", trace, status=500)
+    reticle.navigate(url=site.page("<h1>Orders</h1>", "fetch('/orders.txt').then(reply => reply.text())"))
+    [finding] = audit(reticle)["findings"]
+    assert (finding["desc"], finding["source"]) == ("GET /orders.txt 500 (KeyError: 3)", "orders.py:7")
+
+
+def test_a_phones_width_loses_nothing_to_a_scrollbar(reticle, site, person):
+    html = "<body style='margin: 0; height: 3000px'><p style='width: calc(100% + 10px)'>Banner</p>"
+    reticle.navigate(url=site.page(html))
+    tab = person.tab_at(site.origin)
+    before = tab.evaluate("document.body.clientWidth")
+    [finding] = audit(reticle, widths=[375])["findings"]
+    assert finding["desc"].endswith("sticks out by 10 px")
+    assert tab.evaluate("document.body.clientWidth") == before
+
+
 def test_a_scope_that_matches_nothing_is_refused(reticle, site):
     reticle.navigate(url=site.page())
     with pytest.raises(ReticleError) as refusal:

@@ -7,8 +7,11 @@ from msgspec import field
 from ...engine import sources
 from ...engine.call import Call
 from ...engine.proving.actions import check
+from ...engine.proving.explaining import read_gist
 from ...model.page.query import Element
+from ...model.proof.events import Request
 from ...model.proof.findings import AuditFinding, AuditScope, Widths
+from ...model.proof.records import Record
 from ...model.proof.verdicts import Verified
 from ...model.wire import Wire
 from ..operation import Needs, Operation
@@ -46,7 +49,7 @@ async def audit_page(call: Call, args: AuditArgs) -> Audited:
     shown = listed(audit.findings)
     elements = [Element(one.ref or "", "", "", True, [], source=one.source) for one in shown]
     await sources.add_to_elements(call, elements)
-    lines = iter(await sources.of_records(call, [one.record for one in shown if one.record]))
+    lines = iter(await _sources_of(call, [one.record for one in shown if one.record]))
     findings = [
         AuditFinding(one.kind, one.desc, one.ref, next(lines) if one.record else element.source, one.width)
         for one, element in zip(shown, elements, strict=True)
@@ -62,6 +65,17 @@ async def audit_page(call: Call, args: AuditArgs) -> Audited:
         return Audited(Verified.UNKNOWN, f"Found nothing, but {why}.", [])
     at = f" at {' and '.join(map(str, args.widths))} px" if args.widths else ""
     return Audited(Verified.YES, f"Found nothing wrong{at}.", [])
+
+
+async def _sources_of(call: Call, records: list[Record]) -> list[str | None]:
+    """The line at which the server threw says more than the one that sent the request."""
+    thrown_at = [
+        await sources.of_reply(call, one, await read_gist(call.tab, one))
+        if isinstance(one, Request) and one.gist
+        else None
+        for one in records
+    ]
+    return [thrown or sent for thrown, sent in zip(thrown_at, await sources.of_records(call, records), strict=True)]
 
 
 def _find_axe(project: Path) -> str | None:
