@@ -47,7 +47,8 @@ class McpServer(Contender):
         return text
 
     def schemas(self) -> str:
-        return compact([{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in self.tools])
+        counted = ("name", "description", "inputSchema", "annotations")
+        return compact([{key: tool[key] for key in counted if key in tool} for tool in self.tools])
 
     def resident_megabytes(self) -> float:
         return sum(process.memory_info().rss for process in self._family()) / 1e6

@@ -1,15 +1,20 @@
-"""The command line. Each module here is loaded at the start, so it imports what is heavy inside its commands."""
+"""The command line. The short commands and the hook run without typer, and without the other commands' modules.
+
+Those modules are all loaded for any other command, so each imports what is heavy inside its functions.
+"""
 
 import io
 import sys
+from typing import TYPE_CHECKING
 
-import typer
-
-from ..model.errors import ReticleError
 from ..model.version import VERSION
-from . import demo, dev, doctor, feedback, gate, identify, init, remote, serve, verify
-from .open import open_browser
-from .telemetry import in_force, recorded, report
+from ..telemetry import reporter
+from . import hook, short
+
+if TYPE_CHECKING:
+    import typer
+
+_LIGHT = short.COMMANDS | {"hook": hook.SUMMARY}
 
 
 def version() -> None:
@@ -17,7 +22,16 @@ def version() -> None:
     print(f"reticle-cdp {VERSION}")
 
 
-def build_app() -> typer.Typer:
+def build_app() -> "typer.Typer":
+    import typer
+
+    from . import demo, dev, doctor, feedback, gate, identify, init, remote, serve, verify
+    from .open import open_browser
+    from .telemetry import in_force, report
+
+    def hand_over(context: typer.Context) -> None:
+        raise typer.Exit(_run_light(str(context.info_name), context.args))
+
     app = typer.Typer(
         help="Proof for coding agents: attach to Chrome, act, and get a verdict with its evidence.",
         no_args_is_help=True,
@@ -26,6 +40,9 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+    unparsed = {"allow_extra_args": True, "ignore_unknown_options": True}
+    for name, summary in _LIGHT.items():
+        app.command(name, help=summary, context_settings=unparsed, add_help_option=False)(hand_over)
     app.command()(demo.demo)
     app.command(context_settings={"allow_interspersed_args": False})(dev.dev)
     app.command()(doctor.doctor)
@@ -48,14 +65,34 @@ def build_app() -> typer.Typer:
     return app
 
 
+def _run_light(command: str, words: list[str]) -> int:
+    if command == "hook":
+        from .hook import stop
+
+        return stop.run(words)
+    from .short import running
+
+    return running.run(command, words)
+
+
 def main() -> None:
     # Results hold page text, which a legacy code page cannot spell.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    command, *words = sys.argv[1:] or [""]
+    # A client runs the hook, so telemetry does not count it as a person's command.
+    if command == "hook" or (command in _LIGHT and reporter() is None):
+        sys.exit(_run_light(command, words))
+    from ..model.errors import ReticleError
+    from .telemetry import recorded
+
     app = build_app()
     try:
         with recorded(app, sys.argv[1:]):
+            # typer would drop a `--`, which lets a value begin with a dash.
+            if command in _LIGHT:
+                sys.exit(_run_light(command, words))
             app(prog_name="reticle-cdp")
     except ReticleError as error:
         sys.exit(str(error))

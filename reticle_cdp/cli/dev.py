@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..model.daemon.projects import chosen_project
+
 if TYPE_CHECKING:
     from ..server_logs.writing import LogWriter
 
@@ -19,7 +21,7 @@ def dev(
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="Such as: npm run dev")],
     project: Annotated[
         Path | None,
-        typer.Option(exists=True, file_okay=False, metavar="DIR", help="By default, the nearest that has .reticle/."),
+        typer.Option(exists=True, file_okay=False, metavar="DIR", help="By default, the nearest upwards."),
     ] = None,
 ) -> None:
     """Run the app's server as if you had typed it, and log its output so that verdicts can quote its errors."""
@@ -27,22 +29,12 @@ def dev(
 
     if not command[0]:
         raise typer.BadParameter("it is empty.", param_hint="COMMAND")
-    log = LogWriter(project or _nearest_project(Path.cwd()), command)
+    log = LogWriter(chosen_project(project), command)
     if sys.platform == "win32":
         raise typer.Exit(_run_piped(command, log))
     from ..server_logs.wrapper import run
 
     raise typer.Exit(run(["env", *command] if _ASSIGNMENT.match(command[0]) else command, log))
-
-
-def _nearest_project(here: Path) -> Path:
-    """A repository's back end is often started from a folder of its own."""
-    for folder in (here, *here.parents):
-        if (folder / ".reticle").is_dir() and folder != Path.home():
-            return folder
-        if (folder / ".git").exists():
-            break
-    return here
 
 
 def _run_piped(command: list[str], log: "LogWriter") -> int:

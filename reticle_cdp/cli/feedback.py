@@ -1,11 +1,11 @@
 """`feedback`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from .. import telemetry
+from ..model.daemon.projects import chosen_project
 from . import options
 
 
@@ -19,7 +19,7 @@ def feedback(
     from ..workspace.feedback import keep_feedback
     from ..workspace.project import Workspace
 
-    root = (project or Path.cwd()).resolve()
+    root = chosen_project(project)
     kind, text = (Redactor().text(given.encode(errors="replace").decode()) for given in (kind, " ".join(words)))
     print(f"Kept in {keep_feedback(Workspace(root), kind, text)}.")
     if reporter := telemetry.reporter():

@@ -1,42 +1,57 @@
-"""`init`: add the server to the project's MCP settings."""
+"""`init`: add the server, the skill and the stop hook to the project's agent clients."""
 
-import json
-import os
-import shutil
 import sys
-import sysconfig
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .. import telemetry
-from ..model.daemon.editors import HOSTS, Editor, Host, names_us
-from ..model.errors import Code, ReticleError
-from ..model.support.files import write_whole
-from . import jsonc, options
+from ..model.daemon.editors import HOSTS, Editor
+from ..model.daemon.projects import chosen_project
+from ..model.support.printing import printable
+from . import options
 
-NAME = "reticle"
+if TYPE_CHECKING:
+    from .setup.additions import Addition
+
+Clients = Annotated[
+    list[str] | None,
+    typer.Option("--client", metavar="NAME", help=f"{', '.join(HOSTS)}. Repeatable. By default, those in use here."),
+]
+Hook = Annotated[bool, typer.Option("--hook", help="Send the agent back when it stops with edits unproved.")]
 
 
-def init(project: options.Project = None) -> None:
-    """Add the server to this project's Claude Code, Cursor or VS Code settings, keeping what is there."""
-    root = (project or Path.cwd()).resolve()
-    in_use = [host for host in HOSTS if any(os.path.lexists(root / sign) for sign in host.signs)]
+def init(named: Clients = None, hook: Hook = False, project: options.Project = None) -> None:
+    """Add the server and a skill to this project's agent clients, keeping what is in their files."""
+    from .setup.clients import STEPS_LEFT, additions_for, in_use
+    from .setup.command import is_in_a_cache, our_command
+
+    root, command = chosen_project(project), our_command()
+    chosen = list(dict.fromkeys(name.lower() for name in named or ())) or in_use(root)
+    if unknown := [name for name in chosen if name not in HOSTS]:
+        raise typer.BadParameter(f"{unknown[0]!r} is not one of {', '.join(HOSTS)}.", param_hint="--client")
+    if root != Path.cwd().resolve():
+        print(printable(f"The project is {root}."))
+    outcomes: dict[tuple[str, str], bool | None] = {}
     added: list[Editor] = []
     present: list[Editor] = []
     failed: list[Editor] = []
-    for host in in_use or HOSTS[:1]:
-        try:
-            if _add_server(root, host):
-                print(f"Added `{NAME}` to {host.file}. Restart {host.name} to load it.")
-                added.append(host.name)
-            else:
-                print(f"{host.file} already has `{NAME}`.")
-                present.append(host.name)
-        except ReticleError as error:
-            print(error, file=sys.stderr)
-            failed.append(host.name)
+    for client in chosen:
+        needed = {(one.file, one.what): one for one in additions_for(client, chosen, root, command, hook=hook)}
+        outcomes |= {key: _apply(one, root) for key, one in needed.items() if key not in outcomes}
+        own = [outcomes[key] for key in needed]
+        (failed if None in own else added if any(own) else present).append(HOSTS[client].name)
+        if any(own) and client in STEPS_LEFT:
+            print(STEPS_LEFT[client])
+    if hook and "opencode" in chosen:
+        print("OpenCode has no hook that can send an agent back, so it has only the skill.")
+    if added:
+        print(f"Restart {', '.join(added)} to load this.")
+        if is_in_a_cache():
+            print(
+                "This copy lives in a cache that may be emptied. Install it with `uv tool install` or `pipx install`."
+            )
     if reporter := telemetry.reporter():
         from ..telemetry.events import InitCompleted
 
@@ -44,60 +59,15 @@ def init(project: options.Project = None) -> None:
     raise typer.Exit(1 if failed else 0)
 
 
-def _add_server(root: Path, host: Host) -> bool:
-    """False if it was there already."""
-    path = Path(os.path.realpath(root / host.file))
-    if not path.is_relative_to(root):
-        raise _left_alone(host, "is a link that leads out of the project", "Replace the link with a file")
+def _apply(addition: "Addition", root: Path) -> bool | None:
+    """Whether it was added, or None if the file was left alone."""
+    from .setup.additions import Unsafe
+
     try:
-        saved = path.read_bytes() if path.exists() else b""
-        encoding = json.detect_encoding(saved)
-        edited = _with_server(saved.decode(encoding), host)
-        if edited is None:
-            return False
-        write_whole(path, edited.encode(encoding), path.stat().st_mode if path.exists() else None)
-    except json.JSONDecodeError as error:
-        raise _left_alone(host, f"is not valid JSON (line {error.lineno}: {error.msg})", "Mend it") from None
-    except UnicodeError:
-        raise _left_alone(host, "is not UTF-8 or UTF-16 text", "Save it as UTF-8") from None
-    except OSError as error:
-        raise _left_alone(host, f"cannot be edited ({error.strerror})", "Make it a file that you can write") from None
-    return True
-
-
-def _with_server(text: str, host: Host) -> str | None:
-    """The edited text, or None if the server is there already, perhaps with options of the user's."""
-    if jsonc.is_blank(text):
-        text = f"{text.rstrip()}\n{{}}\n".lstrip()
-    settings = jsonc.parse(text)
-    if not isinstance(settings, dict) or not isinstance(settings.get(host.section, {}), dict):
-        raise _left_alone(host, f"is not an object with an object under `{host.section}`", "Mend it")
-    if host.section not in settings:
-        return jsonc.add_member(text, None, host.section, {NAME: _entry()})
-    if NAME not in settings[host.section]:
-        return jsonc.add_member(text, host.section, NAME, _entry())
-    if not names_us(json.dumps(settings[host.section][NAME])):
-        raise _left_alone(host, f"has another server named `{NAME}`", "Rename or remove that one")
-    return None
-
-
-def _entry() -> dict[str, Any]:
-    """An editor does not activate a virtual environment, so a command that lives only in one is named in full."""
-    scripts = sysconfig.get_path("scripts")
-    only_here = scripts if sys.prefix != sys.base_prefix else None
-    search = os.pathsep.join(folder for folder in os.get_exec_path() if folder != only_here)
-    if shutil.which("reticle-cdp", path=search):
-        command = ["reticle-cdp"]
-    elif installed := shutil.which("reticle-cdp", path=scripts):
-        command = [installed]
-    else:
-        command = [sys.executable, "-P", "-m", "reticle_cdp"]
-    return {"type": "stdio", "command": command[0], "args": [*command[1:], "mcp"]}
-
-
-def _left_alone(host: Host, problem: str, remedy: str) -> ReticleError:
-    return ReticleError(
-        Code.BAD_FILE,
-        f"{host.file} {problem}, so it was left as it is.",
-        f"{remedy}, and run `reticle-cdp init` again.",
-    )
+        added = addition.apply(root)
+    except Unsafe as problem:
+        print(printable(f"{addition.file} {problem}, so it was left as it is."), file=sys.stderr)
+        print(f"Mend it and run `reticle-cdp init` again, or add this:\n\n{addition.to_paste}", file=sys.stderr)
+        return None
+    print(f"Added {addition.what} to {addition.file}." if added else f"{addition.file} already has {addition.what}.")
+    return added

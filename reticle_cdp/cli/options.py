@@ -9,6 +9,7 @@ import typer
 
 from ..model.daemon.contract import address_of, origin_of
 from ..model.daemon.environment import chosen_port, chosen_token, whole_number
+from ..model.daemon.projects import chosen_project
 from ..model.daemon.settings import Settings
 
 Port = Annotated[
@@ -40,7 +41,7 @@ Present = Annotated[
 NoAnnotate = Annotated[bool, typer.Option("--no-annotate", help='Leave "Flag a bug" out of the panel.')]
 Project = Annotated[
     Path | None,
-    typer.Option("--project", exists=True, file_okay=False, metavar="DIR", help="By default, the working directory."),
+    typer.Option("--project", exists=True, file_okay=False, metavar="DIR", help="By default, the nearest upwards."),
 ]
 Trace = Annotated[
     Path | None,
@@ -71,7 +72,7 @@ def settings_from(
         raise typer.BadParameter("--cdp attaches to a browser and --launch starts one; give only one of them.")
     endpoint = None if launch else (cdp or os.environ.get("RETICLE_CDP_URL", "")).strip() or None
     return Settings(
-        project=(project or Path.cwd()).resolve(),
+        project=chosen_project(project),
         port=chosen_port(port) if daemon else None,
         token=chosen_token(token) if daemon else None,
         cdp=_endpoint(endpoint) if endpoint else None,

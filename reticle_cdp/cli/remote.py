@@ -4,12 +4,14 @@ import os
 from collections.abc import Callable
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import quote
 
 import msgspec
 import typer
 
-from ..model.daemon.contract import STOP_ROUTE
 from ..model.daemon.environment import chosen_port, chosen_token
+from ..model.daemon.headers import NEAREST_PROJECT_HEADER, STOP_ROUTE
+from ..model.daemon.projects import chosen_project
 from ..model.errors import Code, ReticleError
 from ..model.support.printing import printable, printable_json
 from . import options
@@ -22,7 +24,8 @@ def ask_daemon(port: int | None, token: str | None, request: "Callable[[Link], b
     """Make one request of the daemon that the options or the environment name."""
     from ..client.link import Link, local_url
 
-    with closing(Link(local_url(chosen_port(port)), chosen_token(token))) as link:
+    project = {NEAREST_PROJECT_HEADER: quote(os.fsencode(chosen_project(None)))}
+    with closing(Link(local_url(chosen_port(port)), chosen_token(token), project)) as link:
         return msgspec.json.decode(request(link), type=dict[str, Any])
 
 

@@ -13,6 +13,7 @@ import typer
 from .. import telemetry
 from ..model.daemon.contract import origin_of
 from ..model.errors import Code, ReticleError
+from . import short
 from .remote import shown
 
 
@@ -78,8 +79,10 @@ def recorded(app: typer.Typer, words: Sequence[str]) -> Iterator[None]:
 
 def _names_in(root: Any, words: Sequence[str]) -> tuple[str, list[str]]:
     from ..telemetry.vocabulary import allowed
+    from .short.arguments import options_of
 
     params = root.commands[words[0]].params if words[0] in root.commands else ()
     declared = ["-h", "--help", *(flag for param in params for flag in (*param.opts, *param.secondary_opts))]
+    declared += options_of(words[0]) if words[0] in short.COMMANDS else ()
     given = (word.partition("=")[0] for word in takewhile("--".__ne__, words[1:]) if word.startswith("-"))
     return allowed(words[0], root.commands), sorted({allowed(flag, declared) for flag in given})

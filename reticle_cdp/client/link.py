@@ -14,7 +14,8 @@ from urllib.parse import quote, urlsplit
 
 import msgspec
 
-from ..model.daemon.contract import HOST, MAX_BODY, SERVER_NAME, TOKEN_HEADER, not_a_daemon, too_large
+from ..model.daemon.contract import not_a_daemon, too_large
+from ..model.daemon.headers import HOST, MAX_BODY, SERVER_NAME, TOKEN_HEADER
 from ..model.daemon.state_dir import kept_token
 from ..model.errors import Code, ErrorBody, ReticleError
 from ..model.support.hosts import host_of, is_loopback
@@ -30,7 +31,7 @@ def tool_route(tool: str) -> str:
     return f"/tools/{quote(os.fsencode(tool), safe='')}"
 
 
-def _interrupted(how: str) -> ReticleError:
+def interrupted(how: str) -> ReticleError:
     return ReticleError(
         Code.INTERRUPTED,
         f"The daemon {how} during the call, which may or may not have taken effect.",
@@ -104,9 +105,9 @@ class Link:
             connection.request("GET" if body is None else "POST", route, body, self._headers | token)
             yield (exchange := Exchange(connection, self.url))
         except TimeoutError:
-            raise not_a_daemon(self.url) if body is None else _interrupted("hung") from None
+            raise not_a_daemon(self.url) if body is None else interrupted("hung") from None
         except (OSError, IncompleteRead):
-            raise self._no_daemon() if body is None else _interrupted("went away") from None
+            raise self._no_daemon() if body is None else interrupted("went away") from None
         except HTTPException:
             raise not_a_daemon(self.url) from None
         finally:

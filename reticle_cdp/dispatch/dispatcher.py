@@ -26,6 +26,8 @@ from ..tools.registry import registry
 from ..tools.schemas import listing
 from ..tools.sessions.listing import describe_session
 from ..workspace.project import Workspace
+from .commands import target_called
+from .last_verdicts import LastVerdicts
 from .openapi import openapi
 from .pipeline import Pipeline
 from .tracing import Tracing
@@ -41,6 +43,7 @@ class Dispatcher:
         browser = Browser(settings)
         self.services = Services(settings, browser, Clients(browser))
         self._observers = [observer(self.services) for observer in registry().observers]
+        self._observers.append(LastVerdicts(self.services))
         if reporter := telemetry.reporter():
             from .reporting import TelemetryObserver
 
@@ -86,6 +89,9 @@ class Dispatcher:
         operation = replace(registry().routes["/verify"], handler=handler)
         await self._pipeline.outer(self._new_call(ANONYMOUS, login), operation, body)
         return runs[0]
+
+    async def target_called(self, words: str, args: Json, caller: Caller) -> Json:
+        return await target_called(words, args, self.services, caller.client)
 
     def tools(self) -> list[Json]:
         thirty = self.services.settings.advertise_all

@@ -18,6 +18,7 @@ from ..browser.tab import Tab
 from ..cdp.connection import Session
 from ..devtools import Page, Runtime
 from ..engine.call import CallRecord, Observer, Services
+from ..model.daemon.projects import is_initialized
 from ..model.daemon.shims import Shims
 from ..model.proof.verdicts import Judgement, Verified
 from ..model.wire import Json
@@ -25,12 +26,13 @@ from ..telemetry import events
 from ..telemetry.crashes import crash_of
 from ..telemetry.feedback import feedback_event
 from ..telemetry.machine import this_platform
-from ..telemetry.profile import is_initialized, profile_of
+from ..telemetry.profile import profile_of
 from ..telemetry.reporting import Reporter
 from ..telemetry.session import Counters
 from ..telemetry.vocabulary import OTHER, Brand, CrashOrigin, member
 from ..tools.sessions.feedback import FeedbackArgs
 from .defects import Defect, Verdict, corrections_in, defects_in, judged_in_step, verdict_in
+from .verifications import is_verification
 
 PROGRESS_SECONDS = 300.0
 RECEIPT_SECONDS = 1.0
@@ -93,10 +95,10 @@ class TelemetryObserver(Observer):
         action = record.args.action if isinstance(record.args, Gesture) else record.action
         code = record.error.code if record.error else None
         counters.count(tool, action, _names_given(record.args), record.seconds, code)
-        if verdict:
+        if verdict and is_verification(record.args):
             counters.unproved_actions = 0
             self._emit(self._verification(record, verdict, judged))
-        elif call.proof and call.proof.action:
+        elif verdict or (call.proof and call.proof.action):
             counters.unproved_actions += 1
         self._found(tool, defects_in(record.result, judged))
 

@@ -5,13 +5,13 @@ import os
 import signal
 import sys
 import threading
-import time
 from contextlib import suppress
 from typing import NoReturn
 
 from .. import telemetry
 from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError
+from .host import wait_for_death
 from .starter import ensure_listening
 
 
@@ -49,10 +49,8 @@ def _start_daemon(settings: Settings) -> None:
         ensure_listening(settings)
 
 
-def _leave_with_host(host: int) -> None:
-    """A host's death closes our standard input, unless another of its children inherited the pipe."""
-    while os.getppid() == host:
-        time.sleep(1)
+def _leave_with_host(parent: int) -> None:
+    wait_for_death(parent)
     _leave()
 
 

@@ -1,4 +1,4 @@
-"""Start a daemon for the shim, unless something listens on its port."""
+"""Start a daemon for the shim or a short command, unless something listens on its port."""
 
 import pickle
 import socket
@@ -10,13 +10,16 @@ from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
-from ..model.daemon.contract import HOST
+from ..model.daemon.headers import HOST
 from ..model.daemon.settings import Settings
 from ..model.daemon.state_dir import daemon_log, make_state_dir
 from ..model.errors import Code, ReticleError
 from ..model.support.processes import spawn_apart
 
 START_TIMEOUT = 30.0
+# Some clients end all their descendants as they quit. The daemon is started by this go-between, which is then ended,
+# so that the daemon descends from nobody.
+_GO_BETWEEN = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:], stdin=0, stdout=1, stderr=2))"
 
 
 def ensure_listening(settings: Settings) -> bool:
@@ -50,15 +53,19 @@ def _start(settings: Settings, port: int) -> None:
     # -P keeps the project's own modules from shadowing ours.
     command = [sys.executable, "-P", "-m", "reticle_cdp.serve"]
     with daemon_log(port).open("wb") as log:
-        daemon = spawn_apart(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
-    # It then waits for the daemon, so that no zombie is left.
-    threading.Thread(target=daemon.communicate, args=[pickle.dumps(settings)], daemon=True).start()
+        go_between = spawn_apart(
+            [sys.executable, "-I", "-S", "-c", _GO_BETWEEN, *command], stdin=subprocess.PIPE, stdout=log, stderr=log
+        )
+    # It then waits for the go-between, so that no zombie is left.
+    threading.Thread(target=go_between.communicate, args=[pickle.dumps(settings)], daemon=True).start()
     deadline = time.monotonic() + START_TIMEOUT
-    while not _is_listening(port):
-        if daemon.returncode is not None or time.monotonic() > deadline:
-            daemon.kill()
-            raise did_not_start(port)
-        time.sleep(0.02)
+    try:
+        while not _is_listening(port):
+            if go_between.returncode is not None or time.monotonic() > deadline:
+                raise did_not_start(port)
+            time.sleep(0.02)
+    finally:
+        go_between.kill()
 
 
 def _is_listening(port: int) -> bool:

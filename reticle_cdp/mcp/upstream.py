@@ -9,20 +9,12 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import anyio
-import msgspec
 
 from .. import telemetry
 from ..client.link import PROBE_TIMEOUT, Link, local_url, tool_route
-from ..model.daemon.contract import (
-    CLIENT_HEADER,
-    HOLD_ROUTE,
-    IMAGES_HEADER,
-    MCP_HEADER,
-    PROJECT_HEADER,
-    DaemonFacts,
-    Reach,
-    not_a_daemon,
-)
+from ..client.suiting import Status, decode_status, mismatch
+from ..model.daemon.contract import Reach, not_a_daemon
+from ..model.daemon.headers import CLIENT_HEADER, HOLD_ROUTE, IMAGES_HEADER, MCP_HEADER, PROJECT_HEADER
 from ..model.daemon.settings import Settings
 from ..model.daemon.shims import Outage
 from ..model.errors import Code, ReticleError
@@ -34,15 +26,6 @@ if TYPE_CHECKING:
 CONNECT_ATTEMPTS = 3
 # The daemon stops an MCP call between steps at 55 s, so one that takes this long has hung.
 CALL_TIMEOUT = 120.0
-
-
-class _Browser(msgspec.Struct):
-    address: str | None = None
-
-
-class _Status(msgspec.Struct):
-    daemon: DaemonFacts
-    browser: _Browser
 
 
 class Upstream:
@@ -85,7 +68,7 @@ class Upstream:
                         self._outages.gave_up(self._attempts)
                     raise
                 self._attempts = 0
-                self._mismatch = _mismatch(self._wanted, status)
+                self._mismatch = mismatch(self._wanted, status)
                 held = status.daemon.reach
                 self._browser_may_change = bool(self._wanted.cdp and not held.cdp and not held.launch)
                 if self._mismatch and not self._browser_may_change:
@@ -107,13 +90,10 @@ class Upstream:
         if status.browser.address is None:
             await self._post("reticle_session", b"{}")  # It looks for one, and launches none.
             status = await self._status()
-        self._mismatch = _mismatch(self._wanted, status)
+        self._mismatch = mismatch(self._wanted, status)
 
-    async def _status(self) -> _Status:
-        try:
-            return msgspec.json.decode(await self._get("/status"), type=_Status)
-        except msgspec.DecodeError:
-            raise not_a_daemon(self._link.url) from None
+    async def _status(self) -> Status:
+        return decode_status(await self._get("/status"), self._link.url)
 
     async def _request(self, send: Callable[[], Awaitable[bytes]], *, may_resend: bool = True) -> bytes:
         await self.connect()
@@ -151,7 +131,7 @@ class Upstream:
         else:
             self._lost(Outage.STOPPED)
 
-    async def _reach_daemon(self) -> _Status:
+    async def _reach_daemon(self) -> Status:
         started = False
         # More than once, because a daemon that is on its way out can still hold the port.
         for _ in range(CONNECT_ATTEMPTS):
@@ -172,34 +152,3 @@ def _outages() -> "Outages | None":
     from ..telemetry.outages import Outages
 
     return Outages(reporter)
-
-
-def _mismatch(wanted: Reach, status: _Status) -> ReticleError | None:
-    """A shim that names no browser, or no origins, takes the daemon's."""
-    daemon, held, address = status.daemon, status.daemon.reach, status.browser.address
-    if not _suits(wanted, held, address):
-        difference = f"holds another browser ({_browser_of(held, address)}, not {_browser_of(wanted)})"
-    elif wanted.allow_origins and wanted.allow_origins != held.allow_origins:
-        difference = f"allows other origins ({', '.join(held.allow_origins) or 'only loopback'})"
-    elif wanted.deny_origins and wanted.deny_origins != held.deny_origins:
-        difference = f"denies other origins ({', '.join(held.deny_origins) or 'none'})"
-    else:
-        return None
-    return ReticleError(
-        Code.CONFLICT,
-        f"The daemon on port {daemon.port} {difference}.",
-        "Ask the user to give this MCP server another port with --port, "
-        f"or to end that daemon with `reticle-cdp stop --port {daemon.port}`.",
-    )
-
-
-def _suits(wanted: Reach, held: Reach, address: str | None) -> bool:
-    if wanted.launch:
-        return held.launch and (held.headed or not wanted.headed) and wanted.program in (None, held.program)
-    return wanted.cdp in (None, held.cdp, address)
-
-
-def _browser_of(reach: Reach, address: str | None = None) -> str:
-    if reach.launch:
-        return f"a private {'visible' if reach.headed else 'headless'} {reach.program or 'one'}"
-    return f"the one at {reach.cdp or address}" if reach.cdp or address else "whichever it finds"

@@ -15,7 +15,7 @@ from typing import Any
 import structlog
 
 from ..dispatch import Dispatcher
-from ..model.daemon.contract import HOST
+from ..model.daemon.headers import HOST
 from ..model.daemon.settings import Settings
 from ..model.daemon.shims import Shims
 from ..model.daemon.state_dir import forget_token, generate_token, token_file

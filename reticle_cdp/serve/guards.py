@@ -4,7 +4,7 @@ import hmac
 
 from aiohttp import web
 
-from ..model.daemon.contract import HOST, TOKEN_HEADER
+from ..model.daemon.headers import HOST, TOKEN_HEADER
 from ..model.errors import Code, ReticleError
 
 

@@ -1,6 +1,7 @@
 """When the daemon ends: on request, or once nobody has used it for a while."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,6 +9,8 @@ from typing import Any
 from ..model.daemon.shims import Shims
 
 FIRST_USE_GRACE = 20.0
+# Nothing stays connected between two shell commands, and an agent may edit for a long while between them.
+IDLE_AFTER_A_COMMAND = 900.0
 
 
 class Lifetime:
@@ -19,6 +22,7 @@ class Lifetime:
         self.exits_when_idle = idle_after is not None
         self.reason = ""
         self._idle_after = idle_after
+        self._kept_until = 0.0
         self._users: set[asyncio.Task[Any]] = set()
         self._idle_timer = self._stop_in(FIRST_USE_GRACE) if idle_after else None
 
@@ -38,7 +42,10 @@ class Lifetime:
         finally:
             self._users.discard(task)
             if self._idle_after and not self._users:
-                self._idle_timer = self._stop_in(self._idle_after())
+                self._idle_timer = self._stop_in(max(self._idle_after(), self._kept_until - time.monotonic()))
+
+    def expect_another_command(self) -> None:
+        self._kept_until = time.monotonic() + IDLE_AFTER_A_COMMAND
 
     async def cancel_requests(self) -> None:
         await asyncio.sleep(0)  # Requests that only wait for the stop end by themselves first.

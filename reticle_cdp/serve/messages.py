@@ -12,15 +12,15 @@ import msgspec
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from ..model.daemon.contract import (
+from ..model.daemon.contract import MCP_CALL_SECONDS, too_large
+from ..model.daemon.headers import (
     CLIENT_HEADER,
     IMAGES_HEADER,
     MAX_BODY,
-    MCP_CALL_SECONDS,
     MCP_HEADER,
+    NEAREST_PROJECT_HEADER,
     PROJECT_HEADER,
     SERVER_NAME,
-    too_large,
 )
 from ..model.daemon.settings import Caller
 from ..model.errors import Code, ReticleError, bad_arguments
@@ -70,11 +70,13 @@ async def read_json(request: web.Request) -> Any:
         raise bad_arguments(f"The body is not valid JSON ({error}).", "Send one JSON object, in UTF-8.") from None
 
 
-def caller_of(request: web.Request) -> Caller:
+def caller_of(request: web.Request, *, started_by_hand: bool = True) -> Caller:
     client = request.headers.get(CLIENT_HEADER, "").encode(errors="replace").decode()
     if len(client) > MAX_CLIENT_NAME:
         raise bad_arguments(f"{CLIENT_HEADER} is over {MAX_CLIENT_NAME} characters.", "Send a shorter name.")
-    project = request.headers.get(PROJECT_HEADER)
+    project = request.headers.get(
+        PROJECT_HEADER, None if started_by_hand else request.headers.get(NEAREST_PROJECT_HEADER)
+    )
     seconds = MCP_CALL_SECONDS if MCP_HEADER in request.headers else math.inf
     return Caller(client, _project(project) if project else None, IMAGES_HEADER in request.headers, seconds)
 

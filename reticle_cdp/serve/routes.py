@@ -3,6 +3,7 @@
 import asyncio
 import os
 import time
+from dataclasses import replace
 from typing import Any, Protocol
 
 import msgspec
@@ -10,11 +11,19 @@ import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from ..model.daemon.contract import HOLD_ROUTE, MAX_BODY, STOP_ROUTE, DaemonFacts, Reach
+from ..model.daemon.contract import DaemonFacts, Reach
+from ..model.daemon.headers import (
+    COMMAND_ROUTE,
+    HOLD_ROUTE,
+    MAX_BODY,
+    NEAREST_PROJECT_HEADER,
+    STOP_ROUTE,
+)
 from ..model.daemon.settings import Caller, Settings
 from ..model.errors import Code, ReticleError
 from ..model.version import VERSION
-from ..model.wire import Json
+from ..model.wire import Json, decode
+from . import plain_text
 from .guards import Guard
 from .lifetime import Lifetime
 from .messages import HEADERS, caller_of, read_json, refuse, respond
@@ -27,6 +36,7 @@ class Dispatch(Protocol):
 
     async def call(self, name: str, raw_args: Any, /, caller: Caller) -> Json: ...
     async def verify(self, raw_body: Any, caller: Caller, /) -> Json: ...
+    async def target_called(self, words: str, args: Json, caller: Caller, /) -> Json: ...
     def tools(self) -> list[Json]: ...
     def status(self) -> Json: ...
     def openapi(self) -> Json: ...
@@ -48,6 +58,7 @@ class Routes:
         app.router.add_get("/status", self._status)
         app.router.add_get("/openapi.json", self._openapi)
         app.router.add_get(HOLD_ROUTE, self._hold, allow_head=False)
+        app.router.add_post(COMMAND_ROUTE, self._command)
         app.router.add_post(STOP_ROUTE, self._stop)
         return app
 
@@ -88,7 +99,25 @@ class Routes:
 
     async def _call(self, request: web.Request) -> web.Response:
         arguments = await read_json(request)
-        return respond(await self._dispatch.call(request.match_info["name"], arguments, caller=caller_of(request)))
+        return respond(await self._dispatch.call(request.match_info["name"], arguments, caller=self._caller(request)))
+
+    async def _command(self, request: web.Request) -> web.Response:
+        command, caller = decode(await read_json(request), plain_text.Command), self._caller(request)
+        self._lifetime.expect_another_command()
+        try:
+            if command.control:
+                command.args["target"] = await self._dispatch.target_called(command.control, command.args, caller)
+            return respond(plain_text.of_result(command, await self._dispatch.call(command.tool, command.args, caller)))
+        except ReticleError as error:
+            return respond(plain_text.of_refusal(command, error))
+
+    def _caller(self, request: web.Request) -> Caller:
+        caller = caller_of(request, started_by_hand=not self._lifetime.exits_when_idle)
+        from_a_shell = request.path == COMMAND_ROUTE or NEAREST_PROJECT_HEADER in request.headers
+        # Commands have no client name, and those of two projects must not drive each other's tab.
+        if from_a_shell and caller.project not in (None, self._settings.project):
+            return replace(caller, client=f"shell {caller.project!a}")
+        return caller
 
     async def _verify(self, request: web.Request) -> web.Response:
         return respond(await self._dispatch.verify(await read_json(request), caller_of(request)))

@@ -7,7 +7,6 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from ..model.daemon.editors import HOSTS, names_us
 from .events import ProjectProfiled
 from .vocabulary import Library, member
 
@@ -27,11 +26,6 @@ def profile_of(root: Path) -> ProjectProfiled:
         size=_size(git) if git else None,
         origin_hash=_origin_hash(git) if git else None,
     )
-
-
-def is_initialized(root: Path) -> bool:
-    saved = (_read(root / host.file) for host in HOSTS)
-    return any(names_us(settings.decode(json.detect_encoding(settings), "replace")) for settings in saved)
 
 
 def _read(path: Path, most: int = MOST_BYTES) -> bytes:

@@ -27,7 +27,7 @@ PREDICATE = (
     "allOf|anyOf {predicates}; not {predicate}. Add transient:true for a brief toast or spinner. "
     "reticle_tools {names} has more kinds. Example: "
     '{"kind":"allOf","predicates":[{"kind":"net","method":"POST","urlContains":"/api/save","count":1},'
-    '{"kind":"text","contains":"Saved"},{"kind":"console","level":"error","absent":true}]}'
+    '{"kind":"text","contains":"Saved"}]}'
 )
 
 MATCHERS = (

@@ -19,6 +19,9 @@ from ..model.wire import Json
 from . import grammar
 from .operation import DECLARED, PREFIX, Needs, Operation, Tool
 
+# Gemini CLI adds this to every schema for its own scheduling, and then passes it on.
+ADDED_BY_CLIENTS = frozenset({"wait_for_previous"})
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -31,6 +34,7 @@ class Entry:
 
     def select(self, args: Json) -> tuple[Operation, Json]:
         """The operation that the arguments ask for, and the rest of them."""
+        args = {key: value for key, value in args.items() if key not in ADDED_BY_CLIENTS}
         given = {key: value for key, value in args.items() if value is not None and value != ""}
         operation = self._asked_for(given)
         own, rest = _fields(operation), {}

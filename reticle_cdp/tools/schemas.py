@@ -16,11 +16,20 @@ _SCALARS = {
     inspect.FloatType: "number",
     inspect.BoolType: "boolean",
 }
+_READING = frozenset({"look", "observe", "assert", "tools", "capabilities", "context"})
 
 
 def listing(entry: Entry, *, full: bool) -> Json:
     """A tool as MCP lists it."""
-    return {"name": entry.name, "description": entry.description, "inputSchema": input_schema(entry, full=full)}
+    schema = input_schema(entry, full=full)
+    return {"name": entry.name, "description": entry.description, "inputSchema": schema, "annotations": _hints(entry)}
+
+
+def _hints(entry: Entry) -> Json:
+    """Only allowed origins can be reached, and a destructive control is refused without `confirmDangerous`."""
+    if all(operation.tool in _READING and not operation.drives for operation in entry.operations):
+        return {"readOnlyHint": True, "openWorldHint": False}
+    return {"readOnlyHint": False, "destructiveHint": False, "openWorldHint": False}
 
 
 def input_schema(entry: Entry, *, full: bool = False) -> Json:
@@ -28,7 +37,7 @@ def input_schema(entry: Entry, *, full: bool = False) -> Json:
     properties: Json = {}
     actions = [operation.action for operation in entry.operations if operation.action and not entry.retired]
     if actions:
-        properties["action"] = {"enum": actions}
+        properties["action"] = _choice(actions)
     required: list[set[str]] = []
     for operation in entry.operations:
         shape = inspect.type_info(operation.args)
@@ -60,11 +69,13 @@ def _schema(shape: inspect.Type, full: bool) -> Json:
         return _schema(shape.type, full) | (shape.extra_json_schema or {})
     if isinstance(shape, inspect.UnionType):
         options = [_schema(option, full) for option in shape.types if not isinstance(option, inspect.NoneType)]
-        return options[0] if all(option == options[0] for option in options) else {}
+        # Some clients refuse a node with no type, or with several. The others are still accepted.
+        others = dict.fromkeys(option["type"] for option in options if option["type"] != options[0]["type"])
+        return options[0] | ({"description": f"or {', '.join(others)}"} if others and full else {})
     if isinstance(shape, inspect.EnumType):
-        return {"enum": [member.value for member in shape.cls]}
+        return _choice([member.value for member in shape.cls])
     if isinstance(shape, inspect.LiteralType):
-        return {"enum": list(shape.values)}
+        return _choice(list(shape.values))
     if isinstance(shape, inspect.ListType):
         return {"type": "array", "items": _schema(shape.item_type, full)}
     if isinstance(shape, inspect.StructType):
@@ -75,4 +86,10 @@ def _schema(shape: inspect.Type, full: bool) -> Json:
         )
     if isinstance(shape, inspect.DictType):
         return {"type": "object"}
-    return {"type": _SCALARS[type(shape)]} if type(shape) in _SCALARS else {}
+    return (
+        {"type": _SCALARS[type(shape)]} if type(shape) in _SCALARS else {"type": "object", "description": "or any JSON"}
+    )
+
+
+def _choice(values: list[Any]) -> Json:
+    return {"type": "string" if isinstance(values[0], str) else "integer", "enum": values}

@@ -13,7 +13,8 @@ import pytest
 from typer.testing import CliRunner
 
 from reticle_cdp.cdp import endpoint
-from reticle_cdp.cli import build_app, jsonc
+from reticle_cdp.cli import build_app
+from reticle_cdp.cli.setup import jsonc
 from reticle_cdp.model.daemon.state_dir import lasting_profile
 from tests.support import Person, free_port, run_cli
 from tests.support.stranger import Stranger
@@ -37,7 +38,7 @@ def only_adds(before, after):
 
 def test_init_writes_a_command_that_runs(run, project):
     assert run("init").exit_code == 0
-    assert [path.name for path in project.iterdir()] == [".mcp.json"]
+    assert sorted(path.name for path in project.iterdir()) == [".claude", ".mcp.json"]
     entry = json.loads((project / ".mcp.json").read_text())["mcpServers"]["reticle"]
     assert subprocess.run([entry["command"], *entry["args"], "--help"], capture_output=True).returncode == 0
 

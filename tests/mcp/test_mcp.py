@@ -9,6 +9,7 @@ import sys
 from contextlib import ExitStack, closing
 
 import mcp
+import psutil
 import pytest
 
 from reticle_cdp.model.daemon.state_dir import kept_token
@@ -115,6 +116,20 @@ def test_a_private_browser_goes_with_the_last_shim(make_host, site, port, noted_
     started = [daemon_on(port)["pid"], *noted_browser.pids()]
     host.process.kill()
     eventually(lambda: not any(map(is_running, started)), "the daemon and its browser to exit", 15)
+
+
+def test_the_daemon_is_no_descendant_of_the_shim(make_host, chromium, port):
+    host = make_host("--port", port, "--cdp", chromium.url).greet()
+    assert not host.call("reticle_session")["isError"]
+    assert host.process.pid not in [parent.pid for parent in psutil.Process(daemon_on(port)["pid"]).parents()]
+
+
+def test_a_long_call_reports_progress_to_a_client_that_asks(echo, make_host):
+    host = make_host(env=echo.env).greet()
+    host.begin_call("hang")
+    host.begin("tools/call", name="hang", arguments={}, _meta={"progressToken": "mine"})
+    notice = host.answer_to(None)
+    assert (notice["method"], notice["params"]["progressToken"]) == ("notifications/progress", "mine")
 
 
 def test_the_shim_leaves_when_its_host_dies_though_the_pipe_stays_open(echo):

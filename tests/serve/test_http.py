@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 from structlog.testing import capture_logs
 
-from reticle_cdp.model.daemon.contract import HOLD_ROUTE, STOP_ROUTE
+from reticle_cdp.model.daemon.headers import HOLD_ROUTE, STOP_ROUTE
 from reticle_cdp.model.version import VERSION
 from tests.support import TOKEN, eventually
 from tests.support.echo import EchoServer

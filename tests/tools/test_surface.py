@@ -26,11 +26,28 @@ def is_flat(schema):
     return not ({"oneOf", "anyOf", "allOf"} & schema.keys() or '"$ref"' in text or '"$schema"' in text)
 
 
+def nodes(schema):
+    yield schema
+    for child in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
+        yield from nodes(child)
+
+
+def test_only_tools_that_change_nothing_are_marked_read_only(reticle):
+    read_only = [tool["name"] for tool in reticle.dispatcher.tools() if tool["annotations"]["readOnlyHint"]]
+    assert sorted(read_only) == names("look assert observe tools")
+
+
+def test_an_argument_that_a_client_adds_is_dropped_and_a_misspelt_one_is_not():
+    _, rest = registry().find("reticle_navigate").select({"ulr": "/", "wait_for_previous": True})
+    assert rest == {"ulr": "/"}
+
+
 @pytest.mark.parametrize(("everything", "expected", "most_bytes"), [(False, TEN, 11_000), (True, THIRTY, 40_000)])
 def test_the_advertised_tools_are_exact_flat_and_small(make_reticle, everything, expected, most_bytes):
     tools = make_reticle(advertise_all=everything).dispatcher.tools()
     assert sorted(tool["name"] for tool in tools) == names(expected)
     assert all(tool["inputSchema"]["type"] == "object" and is_flat(tool["inputSchema"]) for tool in tools)
+    assert all(isinstance(node.get("type"), str) for tool in tools for node in nodes(tool["inputSchema"]))
     assert len(json.dumps(tools)) <= most_bytes
 
 

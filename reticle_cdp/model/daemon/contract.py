@@ -1,4 +1,4 @@
-"""What a daemon and its clients agree on: headers, the routes for our own use, and the daemon's facts."""
+"""What a daemon and its clients agree on: the daemon's facts, and how addresses are spelt."""
 
 from urllib.parse import urlsplit
 
@@ -8,20 +8,8 @@ from ..errors import Code, ReticleError
 from ..support.hosts import host_of, is_loopback
 from .settings import Settings
 
-HOST = "127.0.0.1"
-SERVER_NAME = "reticle-cdp"
-TOKEN_HEADER = "x-reticle-token"
-CLIENT_HEADER = "x-reticle-client"
-PROJECT_HEADER = "x-reticle-project"
-IMAGES_HEADER = "x-reticle-images"
-MCP_HEADER = "x-reticle-mcp"
 MCP_CALL_SECONDS = 55.0
 """MCP clients give up on a call after a minute."""
-MAX_BODY = 1024 * 1024
-
-HOLD_ROUTE = "/internal/hold"
-"""A shim keeps this request open while it lives, so each side learns at once when the other dies."""
-STOP_ROUTE = "/internal/stop"
 
 _DEFAULT_PORTS = {"http": 80, "ws": 80, "https": 443, "wss": 443}
 

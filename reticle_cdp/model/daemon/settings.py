@@ -4,8 +4,6 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-DEFAULT_PORT = 7331
-
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:

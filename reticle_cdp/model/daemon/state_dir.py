@@ -1,24 +1,27 @@
-"""The per-user state directory: what a daemon and its clients share outside any project."""
+"""The per-user state directory: what a daemon and its clients share outside any project.
+
+The short commands load this module, so each function imports what only it needs.
+"""
 
 import os
-import secrets
-import tempfile
 from contextlib import suppress
 from pathlib import Path
-
-import platformdirs
-
-from ..errors import Code, ReticleError
-from ..support.files import write_whole
 
 
 def state_dir() -> Path:
     """The directory's path. Only writers create it, by `make_state_dir`."""
-    chosen = os.environ.get("RETICLE_STATE_DIR")
-    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_state_path("reticle-cdp", False)
+    if chosen := os.environ.get("RETICLE_STATE_DIR"):
+        return Path(chosen).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_state_path("reticle-cdp", False)
 
 
 def make_state_dir() -> Path:
+    import tempfile
+
+    from ..errors import Code, ReticleError
+
     directory = state_dir()
     try:
         directory.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -54,6 +57,10 @@ def kept_token(port: int) -> str | None:
 
 def generate_token(port: int) -> str:
     """Make the token of the daemon that now holds `port`, and keep it where only its owner can read it."""
+    import secrets
+
+    from ..support.files import write_whole
+
     token = secrets.token_urlsafe(32)
     make_state_dir()
     write_whole(token_file(port), token.encode(), 0o600)
