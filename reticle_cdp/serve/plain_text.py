@@ -112,7 +112,8 @@ def _verdict(result: Json) -> Iterator[str]:
         "also": [one["counter"] for one in result.get("contradictions", ())],
         "still working": [result.get("honesty", {}).get("stillWorking")],
         "source": [result.get("source")],
-        "next": [result.get("advice")],
+        # Whoever claimed nothing, as in filling a form, need not be told so twice.
+        "next": [result.get("verifiedReason") != "nothing_declared" and result.get("advice")],
     }
     for label, items in details.items():
         yield from _labelled(label, [item for item in items if item and item not in because])
