@@ -21,6 +21,8 @@ def run(command: str, words: list[str]) -> int:
     given, body = parse(command, words)
     try:
         printout = _printout(given, json.dumps(body).encode())
+    except KeyboardInterrupt:  # Hanging up has stopped the call.
+        return 130
     except Exception as error:
         from .failures import printout_of
 
