@@ -28,6 +28,11 @@ async def target_called(words: str, args: Json, services: Services, client: str)
             found = await dom.find(tab, decode(target, Query), MOST_COMPARED)
             if found.count:
                 return target | (_role_meant(found.elements) if 1 < found.count <= MOST_COMPARED else {})
+        # The tree calls a clickable `div` by its text. A part of a longer text is never taken for that.
+        by_text = {"text": words, **args.get("target", {})}
+        holders = (await dom.find(tab, decode(by_text, Query), MOST_COMPARED)).elements
+        if any(holder.visible and holder.name == words for holder in holders):
+            return by_text
     return targets[0]
 
 

@@ -155,8 +155,10 @@ def test_controls_are_found_by_name_label_or_row(make_daemon, site, shell, monke
         monkeypatch.setenv(name, value)
     rows = "".join(f"<tr><td>{one}<td><button onclick=\"say('{one} gone')\">Delete</button>" for one in ("Fig", "Kiwi"))
     form = "<h1>Email</h1><label>Email <input></label><label>Town <input aria-label=City></label>"
+    form += "<div onclick=\"say('Opened')\" style=cursor:pointer>Card</div>"
     assert shell(f"go {site.page(f'{form}<table>{rows}</table>')}")[0] == 0
     assert shell("fill Email ada@example.com")[0] == shell("fill Town Oslo")[0] == 0
+    assert shell("click Card --text Opened")[0] == 0 and shell("click Car --timeout-ms 0")[0] == 1
     assert re.search(r"City.*Oslo", shell("look")[1])
     for line, hint in (("click Delete", "--in TEXT"), ("click Delete --in Kiwi", "--confirm-dangerous")):
         status, said = shell(line)
