@@ -5,9 +5,11 @@ from collections.abc import Hashable
 
 from ..claims.values import show
 from ..model.proof.findings import FindingKind
+from ..model.support.secrets import is_secret_key
 from .sighting import Sighting
 
 LONGEST_LABEL_WORDS = 20
+QUOTED_ON_EACH_SIDE = 30
 _QUOTES = "\"'`“”‘’«»"  # noqa: RUF001
 _UNIT = re.compile(r"(px|r?em|ms|[kKMGT]i?B|[kKMBdhmsy]|kg|km|min|NaN|undefined)?(?![A-Za-z_])")
 # Beside one of these, the word is a part of a sentence that is about it.
@@ -43,7 +45,10 @@ class Debris(Sighting):
             return f"{self.what} has NaN in its `{self.attribute}`"
         if not self._is_a_value():
             return None
-        return f"{self.what} shows {show((self.before[-30:] + self.word + self.after[:30]).strip())}"
+        # A secret is masked by the name before it, so it must not be quoted without that.
+        is_name_cut = len(self.before) > QUOTED_ON_EACH_SIDE and is_secret_key(self.before)
+        before, after = "" if is_name_cut else _start_of(self.before[::-1])[::-1], _start_of(self.after)
+        return f"{self.what} shows {show((before + self.word + after).strip())}"
 
     def identity(self) -> Hashable:
         # A date that reads NaN/NaN/NaN is one fault.
@@ -74,6 +79,12 @@ class Debris(Sighting):
             return False
         sentence = re.split(r"[.!?]\s", before)[-1] + " " + re.split(r"[.!?]\s", after)[0]
         return len(sentence.split()) <= LONGEST_LABEL_WORDS
+
+
+def _start_of(text: str) -> str:
+    """It never ends inside a word, since a part of a secret would not be recognised and masked."""
+    start, rest = text[:QUOTED_ON_EACH_SIDE], text[QUOTED_ON_EACH_SIDE:]
+    return re.sub(r"[!-~]+$", "", start) if re.match(r"[!-~]", rest) else start
 
 
 def _is_quoted(before: str, after: str) -> bool:

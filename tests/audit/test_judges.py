@@ -118,3 +118,16 @@ def test_a_long_list_is_cut_and_keeps_each_kind():
         shown = listed(joined(faults))
         assert sum(len(one.desc.encode()) for one in shown) < MOST_BYTES
         assert {one.kind for one in shown} == {one.kind for one in faults}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "quoted"),
+    [
+        ("Your token: Zq9x7Kw2secr, valid until ", "", "undefined"),
+        ("Signed in with Zq9x7Kw2secr, which is good until ", "", "which is good until undefined"),
+        ("Owner: ", " (has signed in with Zq9x7Kw2secr)", "Owner: undefined (has signed in with"),
+    ],
+)
+def test_the_words_around_debris_hold_no_part_of_a_secret(before, after, quoted):
+    said = Debris(what="<p>", word="undefined", before=before, after=after).fault()
+    assert said.endswith(f'{quoted}"') and "secr" not in said and "Zq9x" not in said
