@@ -73,6 +73,7 @@ def test_evaluate_changes_nothing_and_shows_no_secret(reticle, site):
     for held in ("user.token", "user['token'];", "new Map(Object.entries(user)).get('token')"):
         assert reticle.look(expression=held)["value"] == "[REDACTED]", held
     assert reticle.look(expression="user.token && user.name")["value"] == "Ada"
+    assert reticle.look(expression="document.querySelectorAll('input, .token')")["value"] == ["<input>"]
     with pytest.raises(ReticleError) as thrown:
         reticle.look(expression="throw document.querySelector('input').value")
     assert "made-up" not in thrown.value.error

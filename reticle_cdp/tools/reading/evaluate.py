@@ -34,7 +34,8 @@ class _Secrets(InFrame):
 
 
 _SECRET_VALUES = PageCall[[Json], _Secrets]("secretValues")
-_LAST_NAME = re.compile(r"""(?<![\w$-])([\w$-]++)(?:['"`][\])])?[\s;]*+\Z""")
+# As in `.token`, `["token"]` and `get("token")`, but not in the selector `("#token")`.
+_LAST_NAME = re.compile(r"""(?:(?<![\w$])[\w$]++|['"`][\w$-]++['"`][\])])(?=[\s;]*+\Z)""")
 
 
 @Operation("look", "evaluate", drives=False, needs=Needs.PAGE, costed=True)
@@ -49,7 +50,7 @@ async def read_expression(call: Call, args: EvaluateArgs) -> Value:
         raise ReticleError(error.code, secrets.text(error.error), error.recovery) from None
     # The value of `user.token` leaves apart from its key, by which it would be masked within `user`.
     name = _LAST_NAME.search(args.expression)
-    return Value(secrets.value(mask_under(name[1] if name else "", evaluated.value)), evaluated.cut)
+    return Value(secrets.value(mask_under(name[0] if name else "", evaluated.value)), evaluated.cut)
 
 
 async def _page_secrets(call: Call) -> Redactor:
