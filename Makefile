@@ -16,7 +16,7 @@ define need
     || { echo "$(2)" >&2; exit 1; }; }
 endef
 
-.PHONY: demo test quick quick-tests lint bench soak browser desktop
+.PHONY: demo test quick quick-tests lint bench soak clients browser desktop
 
 demo: .venv/.installed browser
 	$(BIN)/reticle-cdp demo
@@ -45,6 +45,10 @@ bench: .venv/.installed node_modules/.installed browser
 
 soak: .venv/.installed node_modules/.installed browser
 	$(BIN)/python -m bench soak report
+
+# The real agent clients, from npm. It needs a network namespace, so it is not part of CI.
+clients: .venv/.installed-dev browser
+	$(BIN)/python -m tests.clients
 
 # This imports no dependency, so it can run while pip does.
 HAS_BROWSER := import os, shutil, sys; from reticle_cdp.cdp.installs import usual_programs; \
