@@ -5,14 +5,17 @@ import re
 import secrets
 import socket
 import sys
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 
 import aiohttp
+import psutil
 
 from ..app import SAVE_BUTTON, save_claim
 from ..findings import US
 from ..install import NODE_MODULES
 from ..measuring import require
-from .stdio import McpServer
+from .stdio import DEADLINE, McpServer
 
 
 def node_command(package: str, program: str) -> list[str]:
@@ -34,6 +37,14 @@ class Reticle(McpServer):
             self.port, self.token = free.getsockname()[1], secrets.token_hex()
         options = [f"--cdp={endpoint}", f"--port={self.port}", f"--token={self.token}"]
         return [sys.executable, "-m", "reticle_cdp", "mcp", *options]
+
+    def _family(self):
+        """The daemon descends from nobody, so it is asked who it is."""
+        family = super()._family()
+        with suppress(ConnectionError), closing(HTTPConnection("127.0.0.1", self.port, timeout=DEADLINE)) as http:
+            http.request("GET", "/status", headers={"x-reticle-token": self.token})
+            family.append(psutil.Process(json.load(http.getresponse())["daemon"]["pid"]))
+        return list(dict.fromkeys(family))
 
     async def ask(self, tool: str, /, **arguments: object) -> dict:
         return json.loads(await self.call(f"reticle_{tool}", **arguments))

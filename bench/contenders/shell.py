@@ -52,6 +52,9 @@ class ReticleShell(Shell):
     async def start(self, endpoint):
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.env = {"RETICLE_PORT": str(free.getsockname()[1])}
+        # A user's commands must look their state directory up, so these do too.
+        state = self.stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))
+        self.env |= {"RETICLE_STATE_DIR": "", "XDG_STATE_HOME": state}
         self.program, self.endpoint = [OUR_COMMAND], endpoint
         await output_of("git", "init", cwd=self.folder, env={})
         (self.folder / "app.js").write_text("save();\n")
