@@ -46,6 +46,8 @@ class Ring(Generic[R]):
         return True
 
     def since(self, cursor: int) -> list[R]:
+        if self._newest <= cursor:
+            return []
         recent = takewhile(lambda entry: entry[0] > cursor, reversed(self._entries))
         return [record for _, _, record in recent if record.seq > cursor][::-1]
 

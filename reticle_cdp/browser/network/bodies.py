@@ -46,21 +46,26 @@ async def fill_responses(tab: Tab, requests: Iterable[Request]) -> None:
 @contextmanager
 def reading_ahead(tab: Tab, wanted: Callable[[Request], bool]) -> Iterator[None]:
     """Fetch each wanted reply as it ends, while the page is still busy with it."""
-    answered: dict[str, Request] = {}
+    cache, ledger = tab.state(_Cache), tab.journal.ledger
+    # A quick server may have answered a write before the input was acknowledged, and so before we listen.
+    earlier = [r for r in ledger.since(tab.journal.marks[-1].since) if r.may_write and r.status is not None]
+    answered = {request.id: request for request in earlier if request.open}
+
+    def fetch(request: Request, session: Session) -> None:
+        key, read = (request.seq, Network.GetResponseBody), Network.GetResponseBody(request_id=request.id)
+        if not request.asset and key not in cache and wanted(request) and _is_the_apps(tab, request):
+            session.send(read, timeout=READ_SECONDS, on_reply=lambda reply: cache.keep(key, _decode(reply)))
 
     def on_event(session: Session, event: Network.ResponseReceived | Network.LoadingFinished) -> None:
         if isinstance(event, Network.ResponseReceived):
-            if request := tab.journal.ledger.get(event.request_id):
+            if request := ledger.get(event.request_id):
                 answered[request.id] = request
-        elif (
-            (ended := answered.pop(event.request_id, None))
-            and not ended.asset
-            and wanted(ended)
-            and _is_the_apps(tab, ended)
-        ):
-            key, read = (ended.seq, Network.GetResponseBody), Network.GetResponseBody(request_id=ended.id)
-            session.send(read, timeout=READ_SECONDS, on_reply=lambda reply: tab.state(_Cache).keep(key, _decode(reply)))
+        elif ended := answered.pop(event.request_id, None):
+            fetch(ended, session)
 
+    for request in earlier:
+        if request.ending is Ending.FINISHED:
+            fetch(request, _session_of(tab, request))
     with tab.listen(on_event):
         yield
 
@@ -84,14 +89,17 @@ def _is_the_apps(tab: Tab, request: Request) -> bool:
     return request.resource_type != "Document" or tab.origins.allows(request.final_url or request.url)
 
 
+def _session_of(tab: Tab, request: Request) -> Session:
+    return next((session for session in tab.sessions if session.id == request.session_id), tab.session)
+
+
 async def _read(tab: Tab, request: Request, command: _Read, keep: bool = True) -> Body | None:
     """`keep` is False while the answer may yet change."""
     cache, key = tab.state(_Cache), (request.seq, command)
     if key in cache:
         return cache[key]
-    session = next((session for session in tab.sessions if session.id == request.session_id), tab.session)
     try:
-        body = _decode(await session.send(command(request_id=request.id), timeout=READ_SECONDS))
+        body = _decode(await _session_of(tab, request).send(command(request_id=request.id), timeout=READ_SECONDS))
     except CdpError:
         body = None
     # The browser gives a reply's body only once it is whole.

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 _SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "ne", "net", "or", "org"})
 
 
+@lru_cache(maxsize=64)
 def host_of(url: str) -> str:
     try:
         return urlsplit(url if "//" in url else "//" + url).hostname or ""
