@@ -118,7 +118,8 @@ def fixed(body: bytes, content_type: str = "application/json", status: int = 200
     return handler
 
 
-def shop_app() -> web.Application:
+def shop_app(variant: str | None = None) -> web.Application:
+    """`variant` is played in a visit whose address names none."""
     assets = {
         file.name: fixed(file.read_bytes(), content_type)
         for file in (files(__package__) / "shop").iterdir()
@@ -136,17 +137,20 @@ def shop_app() -> web.Application:
     app.router.add_post("/metrics", fixed(b"{}", status=500))
     for name, handler in assets.items():
         app.router.add_get(f"/static/{name}", handler)
-    app.router.add_get("/{view:(?!api/).*}", assets["index.html"])
+    page = (files(__package__) / "shop/index.html").read_text(encoding="utf-8")
+    if variant:
+        page = page.replace("</head>", f"<script>sessionStorage.variant ??= {json.dumps(variant)}</script></head>")
+    app.router.add_get("/{view:(?!api/).*}", fixed(page.encode(), "text/html"))
     return app
 
 
 @asynccontextmanager
-async def serving(app: web.Application) -> AsyncIterator[str]:
-    """Serve on a free loopback port, and give the origin."""
+async def serving(app: web.Application, port: int = 0) -> AsyncIterator[str]:
+    """Serve on a loopback port, by default a free one, and give the origin."""
     runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
     await runner.setup()
     try:
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        await web.TCPSite(runner, "127.0.0.1", port).start()
         yield f"http://127.0.0.1:{runner.addresses[0][1]}"
     finally:
         await runner.cleanup()
