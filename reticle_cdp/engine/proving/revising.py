@@ -82,7 +82,8 @@ async def take_revisions(call: Call) -> list[Revision]:
 async def unreported_revisions(tab: Tab, client: str) -> list[Revision]:
     watched, journal = tab.state(_Watched), tab.journal
     async with watched.lock:
-        watched.passes = [one for one in watched.passes if journal.clock() - one.at < SECONDS_KEPT]
+        oldest = journal.clock() - SECONDS_KEPT
+        watched.passes = [one for one in watched.passes if one.at > oldest]
         due, cursor = [one for one in watched.passes if one.client == client], journal.cursor
         since = min((one.checked for one in due), default=cursor)
         fresh = (
@@ -91,8 +92,11 @@ async def unreported_revisions(tab: Tab, client: str) -> list[Revision]:
             *journal.signals.since(since),
             *journal.routes.since(since),
         )
+        causes = {record.cause.job for record in fresh if record.cause}
         for one in due:
-            if one in watched.passes and _has_news(journal, one, fresh):
+            # Once later input has come, only a pass's own work can bring news of it.
+            is_over = one.next_input <= one.checked and not one.awaited and one.jobs.isdisjoint(causes)
+            if not is_over and one in watched.passes and _has_news(journal, one, fresh):
                 await _revise(tab, one)
             one.checked = cursor
     return watched.unreported.get(client, [])
