@@ -1,13 +1,20 @@
 """The HTTP routes: guards, limits and the shape of every error."""
 
 import http.client
+import json
 from contextlib import closing
 from urllib.parse import quote
 
 import pytest
 from structlog.testing import capture_logs
 
-from reticle_cdp.model.daemon.headers import HOLD_ROUTE, STOP_ROUTE
+from reticle_cdp.model.daemon.headers import (
+    COMMAND_ROUTE,
+    HOLD_ROUTE,
+    NEAREST_PROJECT_HEADER,
+    PROJECT_HEADER,
+    STOP_ROUTE,
+)
 from reticle_cdp.model.version import VERSION
 from tests.support import TOKEN, eventually
 from tests.support.echo import EchoServer
@@ -146,3 +153,20 @@ def test_it_idles_out_only_when_nobody_holds_it():
             assert not server.lifetime.stopping.is_set()
         eventually(server.lifetime.stopping.is_set)
         assert_refused(server.http("POST", ECHO), 503, "no_daemon")
+
+
+def test_a_short_command_keeps_it_for_the_next_one():
+    with closing(EchoServer(idle_after=lambda: 0)) as server:
+        printout = server.http("POST", COMMAND_ROUTE, {"tool": "give", "args": {"verified": "yes", "because": "So."}})
+        assert printout.body == {"status": 0, "out": "yes: So.\n", "err": ""}
+        assert [server.http("GET", "/status").status for _ in range(3)] == [200] * 3
+
+
+@pytest.mark.parametrize("started_by_hand", [True, False])
+def test_call_and_the_short_commands_are_one_client_in_each_project(tmp_path, started_by_hand):
+    with closing(EchoServer(idle_after=None if started_by_hand else lambda: 60)) as server:
+        command = {"tool": "echo", "args": {}, "json": True}
+        short = json.loads(server.http("POST", COMMAND_ROUTE, command, {PROJECT_HEADER: str(tmp_path)}).body["out"])
+        called = server.http("POST", ECHO, {}, {NEAREST_PROJECT_HEADER: str(tmp_path)}).body
+        assert short["client"] and short["project"] == str(tmp_path)
+        assert called == (short | {"client": "", "project": "None"} if started_by_hand else short)
