@@ -25,6 +25,7 @@ ORDER = """const button = event.target; button.disabled = true;
 try { say((await post('orders')).ok ? 'Order placed' : 'Error: the order failed.'); }
 catch { say('Error: the order failed.'); } finally { button.disabled = false; }"""
 HEAVY = {"typer", "click", "aiohttp", "msgspec", "rich", "asyncio", "structlog", "http.client", "ssl", "dataclasses"}
+HEAVY |= {"platformdirs", "shutil", "tempfile"}
 
 
 def body_of(line):

@@ -13,12 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reticle_cdp import telemetry
+from reticle_cdp.model.daemon.projects import is_initialized
 from reticle_cdp.model.daemon.telemetry import Destination
 from reticle_cdp.model.errors import Code, ReticleError
 from reticle_cdp.model.version import VERSION
 from reticle_cdp.telemetry import reporting
 from reticle_cdp.telemetry.events import Identified
-from reticle_cdp.telemetry.profile import is_initialized, profile_of
+from reticle_cdp.telemetry.profile import profile_of
 from reticle_cdp.telemetry.report import add_up
 from reticle_cdp.telemetry.reporting import MOST_QUEUED, Reporter
 from reticle_cdp.telemetry.session import Counters
@@ -83,6 +84,7 @@ def test_a_sequence_is_one_verdict_and_a_plain_act_is_none(sink, reticle, site):
     posted = {"target": SAVE, "action": "click", "expect": {"kind": "net", "urlContains": "save"}}
     hover = {"target": SAVE, "action": "hover"}
     reticle.act(**hover)
+    assert reticle.act(steps=[hover])["verified"] == "no-fault"
     assert reticle.act(steps=[posted, hover, posted])["verified"] == "yes"
     assert reticle.run(tool="reticle_act_sequence", args={"steps": [hover, posted]})["verified"] == "no"
     reticle.navigate(reload=True)
@@ -96,8 +98,8 @@ def test_a_sequence_is_one_verdict_and_a_plain_act_is_none(sink, reticle, site):
     ]
     assert events.fields("bug_found", "bug", "kind") == [("ui-advanced-request-failed",), ("assertion-failed",)]
     [work] = events.named("session_progress")
-    assert work["session_toolCounts"] == {"reticle_navigate": 2, "reticle_act": 3, "reticle_assert": 1}
-    assert work["session_toolActions"]["reticle_act"] == {"hover": 1, "steps": 2} and work["session_steps"] == 5
+    assert work["session_toolCounts"] == {"reticle_navigate": 2, "reticle_act": 4, "reticle_assert": 1}
+    assert work["session_toolActions"]["reticle_act"] == {"hover": 1, "steps": 3} and work["session_steps"] == 6
     assert not events.named("daemon_started") and not events.named("daemon_stopped"), "no daemon ran"
 
 

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from ...model.daemon.last_verdict import LastVerdict, project_file, read_last_ve
 from ...model.daemon.projects import nearest_project
 from ...model.daemon.state_dir import state_dir
 from ...model.support.printing import printable
+from ..parsing import light_parser
 from . import SUMMARY
 from .edits import Edit, uncommitted_edits
 
@@ -34,7 +34,7 @@ def run(words: list[str]) -> int:
 
 
 def _answer(words: list[str]) -> dict[str, Any]:
-    parser = ArgumentParser("reticle-cdp hook", description=SUMMARY, allow_abbrev=False)
+    parser = light_parser("hook", SUMMARY)
     parser.add_argument("event", choices=["stop"])
     parser.add_argument("--client", choices=list(HOSTS), default="claude", help="Whose form the answer takes.")
     parser.add_argument("--project", type=Path, metavar="DIR", help="By default, the nearest to the client's folder.")

@@ -3,10 +3,11 @@
 import json
 import os
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
+from ..parsing import light_parser
 from . import COMMANDS
 
 Json = dict[str, Any]
@@ -138,11 +139,13 @@ def parse(command: str, words: list[str]) -> tuple[Namespace, Json]:
     options = options_of(command)
     names = [spec["metavar"] for name, spec in options.items() if not name.startswith("-")]
     usage = " ".join(["%(prog)s", *(["[CONTROL]", "KEY"] if command == "press" else names), "[OPTIONS]"])
-    parser = ArgumentParser(f"reticle-cdp {command}", usage, COMMANDS[command], _EXITS, allow_abbrev=False)
+    parser = light_parser(command, COMMANDS[command], usage, _EXITS)
     for name, spec in options.items():
         parser.add_argument(name, **spec)
     # An option between `press`'s two words would otherwise make the first of them the key.
-    given = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
+    given = (
+        parser.parse_intermixed_args(words) if command == "press" and "--" not in words else parser.parse_args(words)
+    )
     try:
         body = _call(command, given)
     except ArgumentTypeError as error:

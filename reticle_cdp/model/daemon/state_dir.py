@@ -4,6 +4,7 @@ The short commands load this module, so each function imports what only it needs
 """
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,9 +13,16 @@ def state_dir() -> Path:
     """The directory's path. Only writers create it, by `make_state_dir`."""
     if chosen := os.environ.get("RETICLE_STATE_DIR"):
         return Path(chosen).expanduser().absolute()
-    import platformdirs
+    return _users_state_home() / "reticle-cdp"
 
-    return platformdirs.user_state_path("reticle-cdp", False)
+
+def _users_state_home() -> Path:
+    """As platformdirs has it, which a test holds. Importing that would add a fifth to every short command."""
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local"))
+    if os.path.isabs(chosen := os.environ.get("XDG_STATE_HOME", "").strip()):
+        return Path(chosen)
+    return Path(os.path.expanduser("~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"))
 
 
 def make_state_dir() -> Path:
