@@ -8,14 +8,20 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from reticle_cdp import Client
 from reticle_cdp.cli import build_app
 from tests.support import free_port, run_cli
 from tests.support.daemon import COMMAND
+from tests.support.waiting import eventually
 
 from . import manual
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("manual")]
 WALK_THROUGH = manual.ROOT / "docs/walk-through.md"
+
+
+def shop_is_drawn():
+    return Client().call("reticle_look", expression="!document.querySelector('#cart').hidden")["value"]
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +58,9 @@ def untrue(shop_port, chromium, project, monkeypatch):
             done = CliRunner().invoke(app, list(map(localised, words)), catch_exceptions=False)
             if not (manual.agrees(localised(shown), done.output) if shown else done.exit_code == 0):
                 yield f"{page.name}: {' '.join(words)}\n{done.output}"
+            elif words[0] == "go":
+                # The shop draws after it has loaded: sooner than a reader types, but perhaps later than our next call.
+                eventually(shop_is_drawn, "the shop to be drawn")
 
     yield run
     run_cli("stop")
