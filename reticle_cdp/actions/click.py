@@ -4,7 +4,6 @@ from ..browser.input import mouse
 from ..browser.input.aiming import Needs, Spot
 from ..browser.input.fields import Expected
 from ..browser.tab import Tab
-from ..devtools import Input
 from ..model.page.actions import Effect
 from .core.base import Action
 
@@ -45,12 +44,4 @@ class Tap(Click):
     frame_bound = True
 
     async def press(self, tab: Tab, spot: Spot) -> None:
-        send, held = tab.session.send, self.modifiers
-        async with mouse.guarded(tab, spot, await_click=True) as point:
-            finger = Input.TouchPoint(x=point.x, y=point.y)
-            replies = [send(Input.DispatchTouchEvent(type="touchStart", touch_points=[finger], modifiers=held))]
-            try:
-                await mouse.hold(self.args, replies)
-            finally:
-                replies.append(send(Input.DispatchTouchEvent(type="touchEnd", touch_points=[], modifiers=held)))
-            await mouse.delivered(replies)
+        await mouse.click(tab, spot, self.args, tap=True)

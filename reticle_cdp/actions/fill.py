@@ -58,7 +58,7 @@ class Fill(Action):
             await delivered([tab.session.send(Input.InsertText(text=text))])
         else:
             async with announced(tab, chords=[DELETE]):
-                await delivered(send_chord(tab.session, DELETE))
+                await delivered(send_chord(tab, DELETE))
         return Effect(dispatched=True)
 
 

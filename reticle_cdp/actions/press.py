@@ -55,5 +55,5 @@ class Press(Action):
         return any(one.secret for one in focused)
 
     async def perform_on_page(self, tab: Tab) -> Effect:
-        await delivered(send_chord(tab.session, self.chords[0]))
+        await delivered(send_chord(tab, self.chords[0]))
         return Effect(dispatched=True)

@@ -9,29 +9,28 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 import structlog
-from websockets.exceptions import WebSocketException
 
 from ..capture.redact import Redactor
-from ..cdp import endpoint
+from ..cdp.choosing import Chooser, awaiting_approval, unreachable
 from ..cdp.connection import CdpError, Connection, Session, may_go_unawaited
 from ..cdp.events import Listeners
-from ..cdp.launch import Launched, launch
 from ..cdp.versions import BrowserTooOld, supported_version
 from ..devtools import Target
 from ..model.daemon.settings import Settings
 from ..model.errors import ReticleError, no_browser
 from .frame import Slots
 from .network.downloads import DownloadEvent, accept_downloads, enable_download_events, record_download
-from .origins import Origins
+from .origins import Origins, origin_of
 from .shared_workers import SharedWorkers
 from .tab import Popup, Tab
 
 # Tabs beyond these are attached on first use, so a hundred idle ones cost nothing. The limit is higher for tabs that
 # reach the app after we connect, since they are likelier to be used.
 MOST_TABS_FOUND, MOST_TABS_WATCHED = 8, 24
-# Chrome may be asking the person to approve the connection.
-APPROVAL_SECONDS = 50.0
+# How long one call waits for the person to approve the connection. The prompt itself has no limit.
+APPROVAL_SECONDS = 45.0
 CLOSING_SECONDS = 3.0
+SUCCESSION_SECONDS = 0.5
 _PAGES = [Target.FilterEntry(type="page")]
 _DISCOVERED = [*_PAGES, Target.FilterEntry(type="shared_worker")]
 _TargetEvent = Target.TargetCreated | Target.TargetInfoChanged | Target.TargetDestroyed | Target.DetachedFromTarget
@@ -43,6 +42,7 @@ class Browser:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.origins = Origins.of(settings)
+        self.chooser = Chooser(settings)
         self.state = Slots()
         self.redactor = Redactor()
         self.tabs: dict[str, Tab] = {}
@@ -54,13 +54,14 @@ class Browser:
         self.on_target: list[Callable[[Target.TargetInfo], None]] = []
         """Called for each page or shared worker that is created or changes, in any context."""
         self._connection: Connection | None = None
-        self._launched: Launched | None = None
         self._connecting: asyncio.Task[None] | None = None
         self._enabling_downloads: asyncio.Task[None] | None = None
         self._private_contexts: dict[str, TemporaryDirectory[str]] = {}
         """Each with the folder for its downloads."""
         self._closing: dict[str, asyncio.Event] = {}
         self._default_context: str | None = None
+        self._titled: Tab | None = None
+        """A tab that has just appeared with its title already, which a tab that is loading does not."""
         self._numbers = count(1)
         self._most_eager = MOST_TABS_FOUND
         self._shared_workers = SharedWorkers()
@@ -77,7 +78,12 @@ class Browser:
 
     @property
     def mode(self) -> Literal["attached", "headless", "headed"]:
-        return "attached" if self._launched is None else "headless" if self.headless else "headed"
+        return "attached" if self.chooser.launched is None else "headless" if self.headless else "headed"
+
+    @property
+    def shared(self) -> bool:
+        """A person may be using it for other things."""
+        return self.mode == "attached" and not self.headless
 
     def sessions(self) -> list[Tab]:
         return [tab for tab in self.tabs.values() if tab.listed]
@@ -88,35 +94,41 @@ class Browser:
     async def connect(self, *, may_launch: bool) -> None:
         """Connect, unless we are. With no browser named and none found, one is launched only if `may_launch`."""
         if self._connecting and not self._connecting.done():
-            await asyncio.shield(self._connecting)
+            await self._outcome_of(self._connecting)
         if not self.connected:
             if self._connecting is None or self._connecting.done():
                 self._connecting = asyncio.create_task(self._connect(may_launch))
                 self._connecting.add_done_callback(may_go_unawaited)
-            await asyncio.shield(self._connecting)
+            await self._outcome_of(self._connecting)
+
+    async def _outcome_of(self, connecting: "asyncio.Task[None]") -> None:
+        while not (await asyncio.wait([connecting], timeout=APPROVAL_SECONDS))[0]:
+            if self.chooser.approval == "waiting":
+                raise awaiting_approval()
+        connecting.result()
 
     async def _connect(self, may_launch: bool) -> None:
-        await self._close_launched()
-        settings = self.settings
-        url = await endpoint.resolve(settings.cdp) if settings.cdp else None
-        if not (url or settings.launch):
-            url = await endpoint.discover()
-        if url is None and not (may_launch or settings.launch):
+        if (connection := await self.chooser.open(may_launch)) is None:
             return
-        if url is None:
-            self._launched = await launch(settings.browser, headed=settings.headed)
-            url = self._launched.url
-        self.origins.own_ports.update(filter(None, (urlsplit(address).port for address in (url, settings.cdp or ""))))
+        addresses = connection.url, self.settings.cdp or ""
+        self.origins.own_ports.update(filter(None, (urlsplit(address).port for address in addresses)))
         try:
-            await self._set_up(await Connection.open(url, APPROVAL_SECONDS))
+            await self._set_up(connection)
         except BrowserTooOld:
-            await self._close_launched()
+            await self.chooser.close_launched()
             raise
-        except (OSError, WebSocketException, CdpError) as error:
-            recovery = "Check that it runs with remote debugging on, and allow the connection if it asks."
-            fault = f"The browser at {urlsplit(url).netloc} refused us ({type(error).__name__})."
-            raise no_browser(fault, recovery) from None
+        except CdpError as error:
+            raise unreachable(connection.url, error) from None
         log.info("browser_connected", product=self.product, mode=self.mode)
+
+    async def give_way(self) -> None:
+        """Leave a stand-in browser for the one that `open` has started, unless work is under way in it."""
+        if not await self.chooser.is_superseded() or self._private_contexts:
+            return
+        if not any(tab.drive_lock.locked() for tab in self.tabs.values()):
+            if self._connection and self.chooser.standing_in:
+                await self._connection.close()
+            await self.connect(may_launch=False)
 
     async def _set_up(self, connection: Connection) -> None:
         def note_contexts(reply: Target.GetBrowserContextsResult) -> None:
@@ -169,10 +181,14 @@ class Browser:
             opener.opened[target_id] = Popup(opener.journal.tick())
         for popup in self._as_popup(target_id):
             popup.loading &= info.url in ("", "about:blank")
+            popup.elsewhere = None if allowed else origin_of(info.url)
         tab = self.tabs.get(target_id)
         private = info.browser_context_id in self._private_contexts
         if tab is None and allowed and (self.settings.adopt_tabs or opener):
             tab = self._register(target_id, info.browser_context_id, info.url, opener.listed if opener else not private)
+            if is_new and info.title and self._most_eager == MOST_TABS_WATCHED:
+                self._titled = tab
+                asyncio.get_running_loop().call_later(SUCCESSION_SECONDS, setattr, self, "_titled", None)
             ours = opener or private or self._default_context in (None, tab.context_id)
             if ours and (opener or sum(other.attached for other in self.tabs.values()) < self._most_eager):
                 tab.start_attaching()
@@ -207,6 +223,10 @@ class Browser:
         self._shared_workers.forget(target_id)
         if tab := self.tabs.pop(target_id, None):
             tab.mark_closed()
+            # To discard a tab, the browser makes another target with the same URL and title, and then ends this one.
+            heir, self._titled = self._titled, None
+            if heir and heir is not tab and (heir.url, heir.context_id) == (tab.url, tab.context_id):
+                heir.id = tab.id
 
     def _on_close(self) -> None:
         while self._private_contexts:
@@ -246,7 +266,8 @@ class Browser:
     async def open_tab(self, context_id: str | None = None, *, listed: bool = True) -> Tab:
         """A blank tab, attached before its first load so that all of that load is observed."""
         await self.connect(may_launch=True)
-        create = Target.CreateTarget(url="about:blank", browser_context_id=context_id)
+        background = self.shared or None
+        create = Target.CreateTarget(url="about:blank", browser_context_id=context_id, background=background)
         target_id = (await self.connection.root.send(create, timeout=30)).target_id
         tab = self._register(target_id, context_id, create.url, listed)
         try:
@@ -274,12 +295,7 @@ class Browser:
             self._connecting.cancel()
             await asyncio.wait([self._connecting])
         if self._connection:
-            if self._launched is None:
+            if self.chooser.launched is None:
                 await asyncio.gather(*(tab.detach() for tab in self.tabs.values() if tab.attached))
             await self._connection.close()
-        await self._close_launched()
-
-    async def _close_launched(self) -> None:
-        launched, self._launched = self._launched, None
-        if launched:
-            await launched.close()
+        await self.chooser.close_launched()

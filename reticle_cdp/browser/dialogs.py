@@ -7,22 +7,24 @@ from ..cdp.connection import Session
 from ..devtools import Page
 from ..model.page.actions import ActionArgs, Dialog
 from ..model.support.printing import clip
+from .custody import Custody
+from .frame_tree import FrameTree
 from .origins import Origins
 
 MOST_REPORTED = 5
 
 
 class Dialogs:
-    def __init__(self, origins: Origins) -> None:
-        self._origins = origins
+    def __init__(self, origins: Origins, tree: FrameTree, custody: Custody) -> None:
+        self._origins, self._tree, self._custody = origins, tree, custody
         self.showing: tuple[Session, Page.JavascriptDialogOpening] | None = None
-        self._drive: tuple[ActionArgs, bool, list[Dialog]] | None = None
+        self._drive: tuple[ActionArgs, list[Dialog]] | None = None
 
     @contextmanager
-    def answering(self, args: ActionArgs | None = None, *, leaving: bool = False) -> Iterator[list[Dialog]]:
-        """Answer as `args` say, and collect what was asked. With `leaving`, agree to leave the page."""
+    def answering(self, args: ActionArgs | None = None) -> Iterator[list[Dialog]]:
+        """Answer as `args` say, and collect what was asked. A navigation of ours agrees to leave the page."""
         outer, seen = self._drive, list[Dialog]()
-        self._drive = args or ActionArgs(), leaving, seen
+        self._drive = args or ActionArgs(), seen
         self._answer()
         try:
             yield seen
@@ -34,9 +36,11 @@ class Dialogs:
         self._answer()
 
     def _answer(self) -> None:
-        if not self.showing or not self._drive:
+        leaving = self._custody.navigating
+        # Another site's dialog is answered only to bring back a tab that an action took there.
+        if not self.showing or not self._drive or not (self._tree.main.allowed or leaving):
             return
-        (session, dialog), (args, leaving, seen) = self.showing, self._drive
+        (session, dialog), (args, seen) = self.showing, self._drive
         accept = args.dialog == "accept" or (leaving and dialog.type == "beforeunload")
         text = (dialog.default_prompt or "") if args.prompt_text is None else args.prompt_text
         session.send(Page.HandleJavaScriptDialog(accept=accept, prompt_text=text))

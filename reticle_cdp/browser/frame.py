@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ParamSpec, TypeVar
 
+from ..capture.attribution import EXTENSION_SCHEME
 from ..cdp.connection import CdpError, Rejected, Session, may_go_unawaited
 from ..devtools import Page
 from ..model.wire import Json
@@ -15,6 +16,7 @@ from ..page.platform import follow_platform
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_PDF_VIEWER = EXTENSION_SCHEME + "mhjfbmdgcfjbbpaeojofohoefgiehjai/"
 _FIND_MAIN = f"function () {{ return {MAIN_API} }}"
 
 
@@ -99,6 +101,11 @@ class Frame:
     """When the page last asked for a navigation that has not started yet, and may never."""
     document: Document | None = None
     """None while the frame is not allowed, or is between documents."""
+
+    @property
+    def is_an_extensions(self) -> bool:
+        """An extension put it in the page. The browser's PDF viewer is one too, but shows the app's content."""
+        return self.url.startswith(EXTENSION_SCHEME) and not self.url.startswith(_PDF_VIEWER)
 
     def lineage(self) -> "list[Frame]":
         """This frame, then its ancestors."""

@@ -109,7 +109,7 @@ class FrameTree:
                 journal.away_until = journal.tick()
             if not journal.acting and not journal.is_finishing_action():
                 # A load that we did not cause starts a new window, early enough to include its own request.
-                journal.mark(LOAD_JOB, since=frame.loading_since)
+                journal.mark(LOAD_JOB, since=frame.loading_since, driven=False)
             journal.document_began, journal.document_request = journal.tick(), info.loader_id
         frame.born = journal.tick()
         self._note_route(frame, previous if was_allowed else "")

@@ -41,6 +41,7 @@ def answers_a_form(tab: Tab) -> bool:
 
 
 async def traverse(tab: Tab, direction: Literal["back", "forward"], timeout: float) -> Landing:
+    tab.require_ours()
     history = await tab.session.send(Page.GetNavigationHistory())
     index = history.current_index + (1 if direction == "forward" else -1)
     if not 0 <= index < len(history.entries) or history.entries[index].url == "about:blank":
@@ -85,7 +86,8 @@ async def _load(
             case Page.LoadEventFired() | Page.FrameStoppedLoading(frame_id=main.id) if session is tab.session:
                 loaded = loaded or committed
 
-    with tab.dialogs.answering(leaving=True):
+    tab.require_ours()
+    with tab.custody.navigation(), tab.dialogs.answering():
         await _stop_stuck_script(tab)
         since, deadline = journal.mark(LOAD_JOB).since, journal.clock() + timeout
         with tab.listen(follow), suppress(NoReply):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from ..capture.attribution import is_an_extensions
 from ..capture.console import console_line, uncaught_error
 from ..capture.journal import Journal
 from ..capture.ledger import MOST_URL_CHARACTERS, new_request
@@ -113,7 +114,8 @@ class Recorder:
             request.cause, request.stack = read_stack(event.initiator.stack)
             request.born, request.session_id = owner.born, session.id
             request.via_service_worker = session in self.workers and self.workers[session].is_service
-            journal.add_request(request, None if session in self.workers else owner.id, event.loader_id)
+            if not is_an_extensions(request):
+                journal.add_request(request, None if session in self.workers else owner.id, event.loader_id)
 
     def _progress(self, session: Session, event: _RequestProgress) -> None:
         ledger = self._journal.ledger
@@ -195,7 +197,8 @@ class Recorder:
         seq = self._journal.tick()
         log = console_line(line, seq) if isinstance(line, Runtime.ConsoleAPICalled) else uncaught_error(line, seq)
         log.born, log.rejection = owner.born, log.rejection and f"{session.id} {log.rejection}"
-        self._journal.add_log(log)
+        if not is_an_extensions(log):
+            self._journal.add_log(log)
 
     def _revoke(self, session: Session, event: Runtime.ExceptionRevoked) -> None:
         for log in self._journal.errors.since(self._tree.main.born):
@@ -226,8 +229,10 @@ class Recorder:
             case "refused" | "parting" if not _is_local(fact.method.upper(), fact.url):
                 error = f"never sent: {fact.value[:200]}" if fact.type == "refused" else None
                 self._add_unseen(fact.as_request(fact.method.upper()[:20], frame), error)
-            case "input":
-                journal.note_input()
+            case "input" | "mingled":
+                journal.note_input(mingled=fact.type == "mingled")
+            case "key":
+                journal.note_key()
             case "password":
                 self._redactor.remember(fact.value)
             case "closed-root":

@@ -1,9 +1,11 @@
 """Repeatable screenshots: fonts are loaded, the caret is hidden, animations are paused, and only the app shows."""
 
 import asyncio
+import math
 from base64 import b64decode
 from contextlib import suppress
 from dataclasses import dataclass
+from io import BytesIO
 from itertools import pairwise
 
 from ..cdp.connection import CdpError, Detached, Rejected
@@ -13,6 +15,7 @@ from ..model.page.geometry import Region
 from ..page.bridge import Handle, PageCall
 from .dom.refs import Located, locate
 from .frame import Document, Frame
+from .input.surface import ENDED_DEVICE_MODE, WindowShape, window_shape
 from .panel.link import panel_hidden
 from .tab import Tab
 from .utility import call_on_node, call_utility, node_of, unless_gone, utility_of
@@ -25,7 +28,6 @@ CAPTURE_SECONDS = 30.0
 
 _STABILISE = PageCall[[int], bool]("stabilise")
 _RESTORE = PageCall[[], None]("restore")
-_PIXEL_RATIO = PageCall[[], float]("pixelRatio")
 _HIDE = PageCall[[Handle], None]("hide")
 _SAVE_SCROLL = PageCall[[Handle], None]("saveScroll")
 
@@ -55,19 +57,20 @@ async def capture(tab: Tab, *, full_page: bool, ref: str | None, clip: Region | 
             element = await _scroll_into_view(await locate(tab, ref)) if ref is not None else None
             loaded = await asyncio.gather(*(unless_gone(call_utility(d, _STABILISE, LOADING_MS)) for d in documents))
             blanked = await _blank_foreign_frames(tab)
-            density = await call_utility(documents[0], _PIXEL_RATIO)
+            shape = await window_shape(documents[0])
             metrics = await tab.session.send(Page.GetLayoutMetrics())
             box = await _box_of(*element) if element else clip
-            if box is None and not full_page:
-                # A phone zooms out on a wide page, and only a picture of the viewport shows that.
-                density *= metrics.css_visual_viewport.scale
-            png = await _take(tab, _command(metrics, density, full_page, box, is_element=bool(element)))
+            area = _area(metrics, full_page, box, is_element=bool(element))
+            on_screen = area is None or area.within(_seen(metrics)) == area
+            png, density = await (_crop_screen if on_screen else _take_beyond_screen)(tab, metrics, shape, area)
+            disturbed = not on_screen and await window_shape(documents[0]) != shape
         finally:
             await asyncio.gather(*map(restore, documents))
     if not documents[0].alive:
         raise Rejected("the page was replaced during the capture")
     notes = ["A font or an image was still loading."] * (False in loaded)
     notes += ["Frames on origins that are not allowed were left blank."] * blanked
+    notes += [ENDED_DEVICE_MODE] * disturbed
     return Shot(png, density, notes)
 
 
@@ -80,23 +83,64 @@ async def _take(tab: Tab, command: Page.CaptureScreenshot) -> bytes:
         tab.session.send(Page.StopScreencast())
 
 
-def _command(
-    metrics: Page.GetLayoutMetricsResult, density: float, full_page: bool, box: Region | None, *, is_element: bool
-) -> Page.CaptureScreenshot:
-    content, view = metrics.css_content_size, metrics.css_layout_viewport
-    seen = Region(view.page_x, view.page_y, view.client_width, view.client_height)
-    page = Region(0, 0, max(content.width, seen.width), max(content.height, seen.height))
+async def _crop_screen(
+    tab: Tab, metrics: Page.GetLayoutMetricsResult, shape: WindowShape, area: Region | None
+) -> tuple[bytes, float]:
+    """The picture and its density. Asking the browser for a clip would end the person's device mode."""
+    seen, view = _seen(metrics), metrics.css_visual_viewport
+    # A phone zooms out on a wide page.
+    density = shape.density * view.scale
+    _check_size(seen, density)
+    png = await _take(tab, Page.CaptureScreenshot())
+    scrollbar = shape.width - metrics.css_layout_viewport.client_width
+    measured = int.from_bytes(png[16:20]) / (view.client_width + scrollbar)
+    # Under another client's emulation, the picture has the real screen's pixels.
+    density = density if math.isclose(density, measured, rel_tol=0.005) else measured
+    if area is None:
+        return png, density
+    return await asyncio.to_thread(_cropped, png, area.moved(-view.page_x, -view.page_y), density), density
+
+
+def _cropped(png: bytes, area: Region, density: float) -> bytes:
+    from PIL import Image
+
+    left, top, width, height = (round(side * density) for side in (area.x, area.y, area.width, area.height))
+    with Image.open(BytesIO(png)) as image:
+        image.crop((left, top, left + max(width, 1), top + max(height, 1))).save(cropped := BytesIO(), "PNG")
+    return cropped.getvalue()
+
+
+async def _take_beyond_screen(
+    tab: Tab, metrics: Page.GetLayoutMetricsResult, shape: WindowShape, area: Region | None
+) -> tuple[bytes, float]:
+    assert area
+    _check_size(area, shape.density)
+    # The browser measures a clip before its own zoom.
+    zoom = metrics.css_visual_viewport.zoom or 1
+    clip = Page.Viewport(x=area.x * zoom, y=area.y * zoom, width=area.width * zoom, height=area.height * zoom, scale=1)
+    png = await _take(tab, Page.CaptureScreenshot(clip=clip, capture_beyond_viewport=True))
+    return png, round(int.from_bytes(png[16:20]) / area.width, 2)
+
+
+def _seen(metrics: Page.GetLayoutMetricsResult) -> Region:
+    view = metrics.css_visual_viewport
+    return Region(view.page_x, view.page_y, view.client_width, view.client_height)
+
+
+def _area(
+    metrics: Page.GetLayoutMetricsResult, full_page: bool, box: Region | None, *, is_element: bool
+) -> Region | None:
+    """What to capture, measured from the page's corner. None for the viewport."""
     if box is None and not full_page:
-        _check_size(seen, density)
-        return Page.CaptureScreenshot()
-    area = (page if box is None else box if full_page else box.moved(seen.x, seen.y)).within(page)
+        return None
+    content, view = metrics.css_content_size, metrics.css_layout_viewport
+    page = Region(0, 0, max(content.width, view.client_width), max(content.height, view.client_height))
+    area = (page if box is None else box if full_page else box.moved(view.page_x, view.page_y)).within(page)
     if area is None and is_element:
         raise ReticleError(Code.NOT_ACTIONABLE, "The element lies outside the page.", "Capture another element.")
     if area is None:
         raise bad_arguments(f"`clip` lies outside the page, which is {page.width:.0f}x{page.height:.0f}.")
-    _check_size(area, density)
-    clip = Page.Viewport(x=area.x, y=area.y, width=area.width, height=area.height, scale=1)
-    return Page.CaptureScreenshot(clip=clip, capture_beyond_viewport=area.within(seen) != area)
+    return area
 
 
 def _check_size(area: Region, density: float) -> None:

@@ -18,6 +18,7 @@ from ..devtools import Inspector, Network, Page, Runtime, Target
 from ..model.errors import Code, ReticleError
 from ..page.bridge import PageCall
 from ..page.bundles import bundle
+from .custody import Custody
 from .dialogs import Dialogs
 from .frame import Document, Frame, Slots
 from .frame_tree import FrameTree
@@ -25,6 +26,7 @@ from .origins import Origins
 from .recorder import BINDING, Recorder, Worker
 
 ATTACH_SECONDS = 5.0
+SILENCE_SECONDS = 0.3
 DOCUMENT_SECONDS = 3.0
 DETACH_SECONDS = 1.0
 STAND_DOWN = PageCall[[], None]("standDown")
@@ -52,6 +54,8 @@ class Popup:
     loading: bool = True
     session_id: str | None = None
     """Set while it shows the app."""
+    elsewhere: str | None = None
+    """Its origin, while that is not allowed."""
 
 
 class Tab:
@@ -72,6 +76,8 @@ class Tab:
         """False for a tab that a run uses for itself, which no client sees or falls back on."""
         self.leased = False
         self.closed = self.crashed = False
+        self.discarded = False
+        """It had no page when we attached, as the browser had freed its memory. It counts as crashed too."""
         self.opened: dict[str, Popup] = {}
         """The popups that it has opened and that are still open, by target id."""
         self.popup_announced = 0
@@ -79,13 +85,14 @@ class Tab:
         self.state = Slots()
         self.drive_lock = asyncio.Lock()
         self.journal = Journal(asyncio.get_running_loop().time)
-        self.dialogs = Dialogs(origins)
         self.on_session: list[Callable[[Session], None]] = []
         """Called for each new cross-site frame or worker, before it runs."""
         self.on_detach: list[Callable[[], Awaitable[None]]] = []
         self.sessions: list[Session] = []
         main = Frame(self.target_id, None, connection.session(""), url, origins.allows(url))
         self.tree = FrameTree(main, origins, self.journal)
+        self.custody = Custody(self.tree, self.journal)
+        self.dialogs = Dialogs(origins, self.tree, self.custody)
         self.recorder = Recorder(self.journal, self.tree, origins, redactor)
         self.last_app_url = url if main.allowed else ""
         self._attaching: asyncio.Task[None] | None = None
@@ -93,6 +100,7 @@ class Tab:
         self._listeners = Listeners()
         self.recorder.listen(self._listeners)
         self.tree.listen(self._listeners)
+        self.listen(self.custody.on_event)
         self.listen(self.dialogs.on_event)
         self.listen(self._on_lifecycle)
 
@@ -128,17 +136,32 @@ class Tab:
         if self.closed:
             return "The tab closed" if self.connection.root.open else "The browser went away"
         if self.crashed:
-            return "The tab crashed"
+            return "The browser has discarded the tab" if self.discarded else "The tab crashed"
         if self.tree.failed_url:
             return "The tab shows the browser's error page"
         return None if self.main_frame.allowed else "The tab has left the allowed origins"
 
+    @property
+    def away(self) -> bool:
+        """It shows another site, from which it may yet return."""
+        return not (self.main_frame.allowed or self.closed or self.crashed or self.tree.failed_url)
+
+    def require_ours(self) -> None:
+        if self.custody.taken and not self.closed:
+            raise ReticleError(
+                Code.SESSION_AWAY,
+                "The person has taken the tab off the allowed origins, so it is left alone.",
+                "Navigate to the app's URL, which opens another tab; or wait until this one is back.",
+            )
+
     def require_present(self) -> None:
+        self.require_ours()
         if loss := self.loss:
             if self.closed:
                 raise ReticleError(Code.SESSION_GONE, loss + ".", "List the sessions, or navigate to the app's URL.")
+            way_back = "Navigate to the app's URL, or wait until the tab is back."
             raise ReticleError(
-                Code.SESSION_AWAY, loss + ".", "Navigate to the app's URL, or wait until the tab is back."
+                Code.SESSION_AWAY, loss + ".", "Reload it with reticle_navigate." if self.crashed else way_back
             )
         if self.dialogs.showing:
             recovery = "Answer it in the browser; the next action or navigation also dismisses it."
@@ -204,7 +227,15 @@ class Tab:
         reply = await self.connection.root.send(Target.AttachToTarget(target_id=self.target_id, flatten=True))
         session = self.main_frame.session = self.connection.session(reply.session_id)
         try:
-            await asyncio.gather(*self._enable(session, is_page=True))
+            enabled = asyncio.gather(*self._enable(session, is_page=True))
+            enabled.add_done_callback(may_go_unawaited)
+            if not (await asyncio.wait([enabled], timeout=SILENCE_SECONDS))[0] and self.title:
+                # The browser answers this itself, and first reports a crash if the tab has no renderer.
+                await session.send(Inspector.Enable())
+                self.discarded = self.crashed
+            if self.discarded:
+                return
+            await enabled
         except CdpError:
             self.sessions.clear()
             self.connection.root.send(Target.DetachFromTarget(session_id=session.id))
@@ -264,7 +295,7 @@ class Tab:
             case Page.WindowOpen():
                 self.popup_announced = self.journal.tick()
             case Page.FrameNavigated() if event.frame.id == self.main_frame.id:
-                self.crashed = False
+                self.crashed = self.discarded = False
 
     def add_child(self, child: Session, info: Target.TargetInfo) -> None:
         """A cross-site frame or a worker."""

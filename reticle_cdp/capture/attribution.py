@@ -7,13 +7,15 @@ from ..model.proof.events import Request
 from ..model.proof.records import LOAD_JOB, Attribution, Record
 from ..model.support.hosts import endpoint_of
 
+EXTENSION_SCHEME = "chrome-extension://"
+
 
 def attribute(record: Record, since: int, jobs: frozenset[int]) -> Attribution:
     """For the window that opens at the cursor `since` and answers for the work of `jobs`."""
     cause = record.cause
     if cause and cause.caused and cause.job in jobs:
         return Attribution.RENEWING if cause.deep else Attribution.ACTION
-    if record.recurring:
+    if record.recurring or (cause and cause.by_person):
         return Attribution.BACKGROUND if jobs - {LOAD_JOB} else Attribution.ROUTINE
     if isinstance(record, Request) and record.via_service_worker:
         return Attribution.DOUBTFUL
@@ -37,6 +39,12 @@ def is_another_actions(record: Record, jobs: frozenset[int]) -> bool:
     """Whether it was traced to some other action's input, and not through a loop that might carry anyone's work."""
     cause = record.cause
     return cause is not None and cause.caused and not cause.deep and cause.job not in jobs
+
+
+def is_an_extensions(record: Record) -> bool:
+    """Whether only a browser extension's code led to it. The app's own calls may pass through such code too."""
+    only_theirs = bool(record.stack) and all(site.url.startswith(EXTENSION_SCHEME) for site in record.stack)
+    return only_theirs and not (isinstance(record, Request) and record.cause and record.cause.relayed)
 
 
 def chain_of(record: Record) -> int:

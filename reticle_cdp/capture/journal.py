@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any
 
 from ..model.proof.events import Animation, Download, Ending, Log, Message, Request, Route, Signal
-from ..model.proof.evidence import Channel, Coverage
+from ..model.proof.evidence import Channel, Coverage, Interference
 from ..model.proof.records import LOAD_JOB, Attribution, Record
 from ..protocols import identity
 from .attribution import attribute
@@ -48,6 +48,12 @@ class Journal:
         self.marks: deque[Mark] = deque([Mark(0, LOAD_JOB, clock())], maxlen=MOST_MARKS)
         self.inputs: deque[int] = deque(maxlen=MOST_MARKS)
         """The cursors at which a person pressed or typed."""
+        self.mingled = 0
+        """The last of those that came in the midst of our own input."""
+        self.driven = 0
+        """The cursor of our own last action or navigation."""
+        self.keys_due = 0
+        """How many of the keys that we have sent the page has yet to report."""
         self.acting = False
         self.document_began = 0
         self.document_request = ""
@@ -66,12 +72,35 @@ class Journal:
         self.cursor += 1
         return self.cursor
 
-    def mark(self, job: int, since: int | None = None) -> Mark:
+    def mark(self, job: int, since: int | None = None, *, driven: bool = True) -> Mark:
         self.marks.append(Mark(max(since or self.tick(), self.marks[-1].since), job, self.clock()))
+        if driven:
+            self.driven, self.keys_due = self.cursor, 0
         return self.marks[-1]
 
-    def note_input(self) -> None:
+    def note_input(self, *, mingled: bool = False) -> None:
         self.inputs.append(self.tick())
+        if mingled:
+            self.mingled = self.cursor
+
+    def note_key(self) -> None:
+        """A key went down while the page was taking an action's input."""
+        if self.keys_due:
+            self.keys_due -= 1
+        else:
+            self.note_input(mingled=True)
+
+    @property
+    def person_acted_last(self) -> bool:
+        return bool(self.inputs) and self.inputs[-1] > self.driven
+
+    def interference(self, since: int) -> Interference | None:
+        """A person's input since the first action of the window that opens at this cursor."""
+        if not self.inputs or self.inputs[-1] <= since:
+            return None
+        began = next((mark.since for mark in self.marks if mark.since >= since and mark.job != LOAD_JOB), math.inf)
+        inputs = [cursor for cursor in self.inputs if cursor > began]
+        return Interference(inputs[0], inputs[-1], self.mingled > began) if inputs else None
 
     def note_bug(self) -> None:
         self.last_bug = self.tick()

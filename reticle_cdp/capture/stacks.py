@@ -7,12 +7,12 @@ from ..model.proof.records import CallSite, Cause
 
 OWN_SCRIPTS = "reticle-cdp://"
 MOST_FRAMES = 24
-_LABEL = re.compile(r"reticle\$(\d+)\$(\d+)\$([caid]*)")
+_LABEL = re.compile(r"reticle\$(\d+)\$(\d+)\$([caidpr]*)")
 
 
 def parse_label(label: str) -> Cause | None:
     if match := _LABEL.fullmatch(label):
-        return Cause(int(match[1]), int(match[2]), *(flag in match[3] for flag in "caid"))
+        return Cause(int(match[1]), int(match[2]), *(flag in match[3] for flag in "caidpr"))
     return None
 
 

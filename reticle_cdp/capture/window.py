@@ -65,6 +65,7 @@ class Window:
             load_failures=self.copies(_load_failures(journal)),
             document_began=journal.document_began,
             edited=journal.edited,
+            interference=journal.interference(self.since),
         )
 
 

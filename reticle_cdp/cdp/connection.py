@@ -101,7 +101,7 @@ class Connection:
         self._reader = asyncio.create_task(self._read())
 
     @classmethod
-    async def open(cls, url: str, timeout: float = DEADLINE) -> "Connection":
+    async def open(cls, url: str, timeout: float | None = DEADLINE) -> "Connection":
         # A screenshot passes the default size limit, and Chromium answers no pings.
         socket = await connect(
             url, max_size=None, compression=None, ping_interval=None, proxy=None, open_timeout=timeout, close_timeout=1

@@ -11,15 +11,21 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from websockets.exceptions import WebSocketException
+
+from ..devtools import Browser
 from ..model.errors import ReticleError, no_browser
 from ..model.support.processes import spawn_apart
 from . import reaper
+from .connection import Connection
 from .installs import usual_programs
 
 START_TIMEOUT = 30.0
+CLOSE_TIMEOUT = 3.0
 _LOG = "reticle-browser.log"
 _LISTENING = re.compile(r"DevTools listening on (ws://\S+)\s")
 _PRIVATE_FLAGS = (
@@ -31,9 +37,9 @@ _PRIVATE_FLAGS = (
     "--disable-sync",
     "--window-size=1280,900",
     # Each window, and so each context, would otherwise load the address bar's own pages, even headless,
-    # and start spare renderers that the next context cannot use.
+    # and start spare renderers that the next context cannot use. On macOS each launch would leave a copy of the app.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
-    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,MacAppCodeSignClone",
     # Otherwise the first cookie waits for the system's keyring, which may prompt.
     "--password-store=basic",
     "--use-mock-keychain",
@@ -43,7 +49,7 @@ _PRIVATE_FLAGS = (
 class Launched:
     """A private browser. It belongs to no event loop, so any may close it."""
 
-    url: str
+    url = ""
 
     def __init__(self, process: "subprocess.Popen[bytes]", profile: Path) -> None:
         self.pid, self.profile = process.pid, profile
@@ -53,7 +59,21 @@ class Launched:
 
     async def close(self) -> None:
         """End the browser and remove its profile. Safe to repeat, and after the browser has died."""
-        await asyncio.to_thread(self._close)
+        try:
+            # On Linux a killed browser leaves nothing that the reaper does not remove.
+            if sys.platform != "linux" and self.url and self._process.poll() is None:
+                await self._ask_to_close()
+        finally:
+            await asyncio.to_thread(self._close)
+
+    async def _ask_to_close(self) -> None:
+        with suppress(OSError, WebSocketException, subprocess.TimeoutExpired):
+            connection = await Connection.open(self.url, CLOSE_TIMEOUT)
+            try:
+                connection.root.send(Browser.Close())
+                await asyncio.to_thread(self._process.wait, CLOSE_TIMEOUT)
+            finally:
+                await connection.close()
 
     def _close(self) -> None:
         # The reaper does the work, so it is finished even if we are killed halfway.
@@ -129,7 +149,9 @@ def _fresh_profile() -> Path:
 
 def _start(program: str, profile: Path, arguments: Sequence[str]) -> "subprocess.Popen[bytes]":
     flags = [f"--user-data-dir={profile}", "--no-first-run", "--no-default-browser-check"]
-    if sys.platform != "win32" and os.geteuid() == 0:
+    if sys.platform == "win32":
+        flags.append("--do-not-de-elevate")  # From an elevated shell it would exit, and start again out of our sight.
+    elif os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chromium refuses to run as root with it.
     try:
         with (profile / _LOG).open("wb") as log:

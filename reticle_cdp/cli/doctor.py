@@ -122,6 +122,10 @@ def _daemon(settings: Settings) -> str:
         claim_port(settings.port).close()
         return f"None is running, and port {settings.port} is free for `reticle-cdp serve` or `mcp`."
     state = ask_daemon(settings.port, settings.token, lambda link: link.ask("/status"))
+    if approval := state["browser"].get("approval"):
+        from ..cdp.choosing import approval_refused, awaiting_approval
+
+        raise awaiting_approval() if approval == "waiting" else approval_refused()
     daemon, sessions = state["daemon"], len(state["sessions"])
     return f"Version {daemon['version']} runs on port {settings.port} with {sessions} session{'s' * (sessions != 1)}."
 

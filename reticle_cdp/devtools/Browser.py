@@ -14,6 +14,10 @@ class GetVersionResult(Object, kw_only=True):
     user_agent: str
 
 
+class Close(Command[None], kw_only=True):
+    METHOD = "Browser.close"
+
+
 class GetVersion(Command[GetVersionResult], kw_only=True):
     METHOD = "Browser.getVersion"
     RESULT = GetVersionResult

@@ -99,6 +99,11 @@ class InsertText(Command[None], kw_only=True):
     text: str
 
 
+class SetIgnoreInputEvents(Command[None], kw_only=True):
+    METHOD = "Input.setIgnoreInputEvents"
+    ignore: bool
+
+
 class SetInterceptDrags(Command[None], kw_only=True):
     METHOD = "Input.setInterceptDrags"
     enabled: bool

@@ -6,7 +6,11 @@ copyright The Chromium Authors, under the BSD 3-Clause licence in this folder's 
 
 from __future__ import annotations
 
-from .base import Event
+from .base import Command, Event
+
+
+class Enable(Command[None], kw_only=True):
+    METHOD = "Inspector.enable"
 
 
 class TargetCrashed(Event, kw_only=True):

@@ -226,6 +226,7 @@ class RequestWillBeSent(Event, kw_only=True):
     redirect_response: Response | None = None
     type: str | None = None
     frame_id: str | None = None
+    has_user_gesture: bool | None = None
 
 
 class RequestWillBeSentExtraInfo(Event, kw_only=True):

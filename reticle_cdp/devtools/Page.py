@@ -89,6 +89,7 @@ class VisualViewport(Object, kw_only=True):
     client_width: float
     client_height: float
     scale: float
+    zoom: float | None = None
 
 
 class AddScriptToEvaluateOnNewDocument(Command[AddScriptToEvaluateOnNewDocumentResult], kw_only=True):

@@ -71,6 +71,7 @@ class Dispatcher:
 
     async def call(self, name: str, args: Any, caller: Caller = ANONYMOUS, login: Seed | None = None) -> Json:
         await self._driven.wait()
+        await self.services.browser.give_way()
         return await self._pipeline.outer(self._new_call(caller, login), name, args)
 
     async def verify(self, body: Any, caller: Caller = ANONYMOUS) -> Json:
@@ -102,6 +103,8 @@ class Dispatcher:
         facts = {}
         if browser.connected:
             facts = {"product": browser.product, "mode": browser.mode, "address": _address(browser)}
+        elif approval := browser.chooser.approval:
+            facts = {"approval": approval}
         sessions = msgspec.to_builtins(list(map(describe_session, browser.sessions())))
         launched = browser.connected and browser.mode != "attached"
         return {

@@ -2,6 +2,7 @@
 
 import json
 import re
+from base64 import b64encode
 from functools import cache
 from importlib.resources import files
 
@@ -35,7 +36,15 @@ def bundle(name: str) -> str:
     if name in _IN_THE_APPS_WORLD:
         copies = f"const builtins = {MAIN_API}?.builtins ?? copyBuiltins({json.dumps(BUILTINS)});"
         body = f"{_joined('builtins')}\n{copies}\n{{\nconst {{ {', '.join(BUILTINS)} }} = builtins;\n{body}\n}}"
-    return f'function (config) {{\n"use strict";\n{body}\n}}\n//# sourceURL={SCRIPT_SCHEME}{name}.js\n'
+    return f'function (config) {{\n"use strict";\n{body}\n}}\n{_identity(name)}'
+
+
+def _identity(name: str) -> str:
+    """Its URL, and a source map that puts it on DevTools' ignore list, so that a console line names the app's code."""
+    url = f"{SCRIPT_SCHEME}{name}.js"
+    source_map = json.dumps({"version": 3, "sources": [url], "names": [], "mappings": "AAAA", "ignoreList": [0]})
+    inline = "data:application/json;base64," + b64encode(source_map.encode()).decode()
+    return f"//# sourceURL={url}\n//# sourceMappingURL={inline}\n"
 
 
 @cache

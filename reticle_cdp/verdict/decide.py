@@ -16,6 +16,7 @@ from ..predicates import Predicate
 from .asserting import claims_on
 from .contradictions import as_contradiction, find_contradictions, had_effect, predates_edit
 from .health import unfinished_reload
+from .interference import ENTANGLED, advice_on, is_entangled
 from .questions import questions
 from .shape import cannot_fail, declares_nothing, reads_page
 from .unclaimed import mishaps
@@ -71,9 +72,14 @@ def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: b
         else None,
         advice=(_PRESENCE_ADVICE if grade is Grade.PRESENCE else None)
         if passed
+        else advice_on(evidence)
+        if why == ENTANGLED
         else _advice(reason, objection, outcome),
         culprits=(*(outcome.witnesses if blamed else ()), *(f.seq for f in (objection, *objections) if f and f.seq)),
-        final=(blamed and outcome.firm) or evidence.loss is not None or _unanswerable(outcome, evidence),
+        final=(blamed and outcome.firm)
+        or evidence.loss is not None
+        or why == ENTANGLED
+        or _unanswerable(outcome, evidence),
     )
 
 
@@ -138,6 +144,8 @@ def _clauses(
     # The page runs outdated code, so neither result counts. A build error is reported instead, as it says more.
     if evidence.outdated and not evidence.build_error:
         yield Reason.EVIDENCE_INCOMPLETE, evidence.outdated, None
+    if is_entangled(predicate, evidence):
+        yield Reason.EVIDENCE_INCOMPLETE, ENTANGLED, None
     yield from doubt(Reason.CAPABILITY_ABSENT)
     yield from doubt(Reason.INCONCLUSIVE)
     hard = [objection.counter for objection in objections if objection.kind.tier is Tier.NO]

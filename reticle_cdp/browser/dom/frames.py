@@ -145,7 +145,7 @@ async def sweep(
         within = [one.in_frame(frame, level) for one, level in zip(scopes, shown["within"], strict=True)]
         setting = {"sight": shown["sight"], "exposed": shown["exposed"], "view": shown["view"], "scopes": within}
         if not frame.allowed:
-            return Sweep(unread=[Unread(frame, setting)])
+            return Sweep(unread=[] if frame.is_an_extensions else [Unread(frame, setting)])
         try:
             async with asyncio.timeout(CHILD_DEADLINE):
                 reply = await ask(frame, setting)

@@ -63,6 +63,7 @@ class _Aimed(_Reach, kw_only=True):
     direct: bool
     checked: bool | None = None
     scrolled: bool | None = None
+    emulated: bool = False
     frame: str | None = None
     """The frame that the element holds."""
     lasting: bool = False
@@ -102,6 +103,8 @@ class Spot:
     is_file_input: bool
     scrolled: bool
     """Its document was scrolled to bring it into view."""
+    emulated: bool
+    """It is in the top frame, which shows signs of DevTools' device mode."""
 
 
 class NotYet(Exception):
@@ -222,7 +225,9 @@ async def _check(tab: Tab, named: Located, aimed: _Aimed, needs: Needs, check: C
         error = not_actionable(element, problem)
         raise error if aimed.lasting else NotYet(error)
     scrolled = aimed.scrolled is not None
-    return Spot(located, element, point, aimed.secret, aimed.pressed, aimed.checked, aimed.direct, scrolled)
+    return Spot(
+        located, element, point, aimed.secret, aimed.pressed, aimed.checked, aimed.direct, scrolled, aimed.emulated
+    )
 
 
 async def point_in_tab(

@@ -1,11 +1,12 @@
 """Key names, and the events of a US keyboard."""
 
 import asyncio
+import sys
 from dataclasses import dataclass, replace
 
-from ...cdp.connection import Session
 from ...devtools import Input
 from ...model.errors import bad_arguments
+from ..tab import Tab
 
 ALT, CONTROL, META, SHIFT = 1, 2, 4, 8
 
@@ -66,16 +67,35 @@ _NAMED = (
     | {"enter": _ENTER, "space": _SPACE}
 )
 # On macOS the menu bar runs these shortcuts, and CDP's key events never reach it.
-_EDITING_COMMANDS = {"KeyA": "selectAll", "KeyC": "copy", "KeyV": "paste", "KeyX": "cut", "KeyZ": "undo"}
+_MENU_COMMANDS = {
+    (META, "KeyA"): "selectAll", (META, "KeyC"): "copy", (META, "KeyV"): "paste", (META, "KeyX"): "cut",
+    (META, "KeyZ"): "undo", (META | SHIFT, "KeyZ"): "redo",
+}  # fmt: skip
+# There the system, and not the browser, also turns these into edits.
+_MAC_MOVES = {
+    (META, "ArrowLeft"): "moveToLeftEndOfLine", (META, "ArrowRight"): "moveToRightEndOfLine",
+    (META, "ArrowUp"): "moveToBeginningOfDocument", (META, "ArrowDown"): "moveToEndOfDocument",
+    (ALT, "ArrowLeft"): "moveWordLeft", (ALT, "ArrowRight"): "moveWordRight",
+    (CONTROL, "KeyA"): "moveToBeginningOfParagraph", (CONTROL, "KeyE"): "moveToEndOfParagraph",
+}  # fmt: skip
+_MAC_COMMANDS = {
+    **_MAC_MOVES,
+    **{(held | SHIFT, code): move + "AndModifySelection" for (held, code), move in _MAC_MOVES.items()},
+    (META, "Backspace"): "deleteToBeginningOfLine", (ALT, "Backspace"): "deleteWordBackward",
+    (ALT, "Delete"): "deleteWordForward", (CONTROL, "KeyK"): "deleteToEndOfParagraph",
+}  # fmt: skip
 DELETE = Chord(_NAMED["delete"])
 
 
 def modifier_bits(names: list[str]) -> int:
     bits = 0
     for name in names:
-        if name.lower() not in _MODIFIER_NAMES:
-            raise bad_arguments(f"Unknown modifier {name!r:.40}. Valid: Alt, Control, Meta, Shift.")
-        bits |= _MODIFIER_NAMES[name.lower()]
+        if name.lower() == "controlormeta":
+            bits |= META if sys.platform == "darwin" else CONTROL
+        elif name.lower() in _MODIFIER_NAMES:
+            bits |= _MODIFIER_NAMES[name.lower()]
+        else:
+            raise bad_arguments(f"Unknown modifier {name!r:.40}. Valid: Alt, Control, ControlOrMeta, Meta, Shift.")
     return bits
 
 
@@ -108,21 +128,27 @@ def keys_down(chord: Chord) -> list[str]:
     return [*(key.key for bit, key in _MODIFIER_KEYS.items() if chord.modifiers & bit), chord.key.key]
 
 
-def send_chord(session: Session, chord: Chord) -> "list[asyncio.Future[None]]":
+def editing_command(chord: Chord) -> str | None:
+    pressed = chord.modifiers, chord.key.code
+    return _MENU_COMMANDS.get(pressed) or (_MAC_COMMANDS.get(pressed) if sys.platform == "darwin" else None)
+
+
+def send_chord(tab: Tab, chord: Chord) -> "list[asyncio.Future[None]]":
     """Write the events of one key press back to back."""
     key, held = chord.key, [bit for bit in _MODIFIER_KEYS if chord.modifiers & bit]
     modifiers = chord.modifiers | (SHIFT if key.shifted else 0)
     down = _event("keyDown" if key.text else "rawKeyDown", key, modifiers)
     down.text = key.text
-    if chord.modifiers == META and key.code in _EDITING_COMMANDS:
-        down.commands = [_EDITING_COMMANDS[key.code]]
+    if command := editing_command(chord):
+        down.commands = [command]
     events = [
         *(_event("rawKeyDown", _MODIFIER_KEYS[bit], sum(held[: index + 1])) for index, bit in enumerate(held)),
         down,
         _event("keyUp", key, modifiers),
         *(_event("keyUp", _MODIFIER_KEYS[bit], sum(held[:index])) for index, bit in reversed(list(enumerate(held)))),
     ]
-    return [session.send(event) for event in events]
+    tab.journal.keys_due += len(held) + 1
+    return [tab.session.send(event) for event in events]
 
 
 def _event(kind: str, key: Key, modifiers: int) -> Input.DispatchKeyEvent:

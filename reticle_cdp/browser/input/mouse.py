@@ -1,8 +1,8 @@
 """Pointer input, and the check that it landed."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Iterable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from ...cdp.connection import CdpError, Detached, Rejected
@@ -12,11 +12,14 @@ from ...page.bridge import PageCall, R
 from ..dom.probe import probe_of
 from ..frame import Document
 from ..tab import Tab
-from .aiming import END_GUARD, Point, Spot, release_guards
+from .aiming import END_GUARD, Point, Spot, not_actionable, release_guards
 from .keys import modifier_bits
+from .surface import Surface, measure
 
 ROUTING_PATIENCE = 0.6
 NAVIGATION_CHECK = 0.25
+# A real mouse has no tangential pressure, so the page scripts know our input by this trace of it.
+OUR_PRESSURE = 2**-10
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 IS_HOVERED = PageCall[[], bool]("isHovered")
 NEXT_FRAME = PageCall[[], object]("nextFrame")
@@ -33,19 +36,21 @@ async def delivered(replies: Iterable[Awaitable[None]]) -> None:
 
 
 def send_mouse(tab: Tab, kind: str, point: Point, **details: Any) -> "asyncio.Future[None]":
-    return tab.session.send(Input.DispatchMouseEvent(type=kind, x=point.x, y=point.y, **details))
+    at = tab.state(Surface).place(point)
+    event = Input.DispatchMouseEvent(type=kind, x=at.x, y=at.y, tangential_pressure=OUR_PRESSURE, **details)
+    return tab.session.send(event)
 
 
-async def await_routing(tab: Tab, spot: Spot) -> Point:
+async def await_routing(tab: Tab, spot: Spot, *, finger_will_do: bool = False) -> Point:
     """The spot's point, once input sent there reaches the element's frame.
 
     The browser routes input between processes by the last frame drawn, which lags behind a load or a scroll.
     """
     if spot.point is None:
         raise Missed
-    if spot.located.frame.session is tab.session:
+    if not await measure(tab, spot) and spot.located.frame.session is tab.session:
         return spot.point
-    loop = asyncio.get_running_loop()
+    loop, surface = asyncio.get_running_loop(), tab.state(Surface)
     patience, probe = loop.time() + ROUTING_PATIENCE, await spot.located.probe()
     with suppress(Rejected):
         while loop.time() < patience:
@@ -53,31 +58,55 @@ async def await_routing(tab: Tab, spot: Spot) -> Point:
             if await IS_HOVERED(probe):
                 return spot.point
             await NEXT_FRAME(probe)
+        # A finger does not hover.
+        surface.finger = surface.may_be_finger
+    if surface.finger and finger_will_do:
+        return spot.point
     await release_guards(spot.located)
+    if surface.finger:
+        problem = "needs a mouse for that, and DevTools' device mode has turned the mouse into a finger"
+        raise not_actionable(spot.element, problem)
     raise Missed
 
 
-@asynccontextmanager
-async def guarded(tab: Tab, spot: Spot, *, await_click: bool = False) -> AsyncIterator[Point]:
-    """Gives the point to press. Afterwards it raises `Missed` if a guard swallowed the press."""
-    point = await await_routing(tab, spot)
-    documents = [frame.document for frame in spot.located.frame.lineage() if frame.document]
-    yield point
-    if "missed" in await asyncio.gather(*(_end_guard(tab, document, await_click) for document in documents)):
+def require_landed(tab: Tab, *outcomes: str | None) -> None:
+    """Raise `Missed` if a guard says that it swallowed the press."""
+    surface = tab.state(Surface)
+    surface.pressed, surface.went_astray = True, surface.went_astray or "astray" in outcomes
+    if "missed" in outcomes or "astray" in outcomes:
         raise Missed
 
 
-async def click(tab: Tab, spot: Spot, args: ActionArgs, clicks: int = 1) -> None:
+async def click(tab: Tab, spot: Spot, args: ActionArgs, clicks: int = 1, *, tap: bool = False) -> None:
+    point = await await_routing(tab, spot, finger_will_do=args.button == "left" or tap)
+    documents = [frame.document for frame in spot.located.frame.lineage() if frame.document]
+    tap = tap or tab.state(Surface).finger
+    await (_tap if tap else _press)(tab, point, args, clicks)
+    require_landed(tab, *await asyncio.gather(*(_end_guard(tab, document, tap) for document in documents)))
+
+
+async def _press(tab: Tab, point: Point, args: ActionArgs, clicks: int) -> None:
     modifiers = modifier_bits(args.modifiers or [])
-    async with guarded(tab, spot) as point:
-        replies = [send_mouse(tab, "mouseMoved", point, modifiers=modifiers)]
-        for count in range(1, clicks + 1):
-            both = {"button": args.button, "click_count": count, "modifiers": modifiers}
-            replies.append(send_mouse(tab, "mousePressed", point, buttons=_BUTTON_BITS[args.button], force=0.5, **both))
-            try:
-                await hold(args, replies)
-            finally:
-                replies.append(send_mouse(tab, "mouseReleased", point, buttons=0, **both))
+    replies = [send_mouse(tab, "mouseMoved", point, modifiers=modifiers)]
+    for count in range(1, clicks + 1):
+        both = {"button": args.button, "click_count": count, "modifiers": modifiers}
+        replies.append(send_mouse(tab, "mousePressed", point, buttons=_BUTTON_BITS[args.button], force=0.5, **both))
+        try:
+            await hold(args, replies)
+        finally:
+            replies.append(send_mouse(tab, "mouseReleased", point, buttons=0, **both))
+    await delivered(replies)
+
+
+async def _tap(tab: Tab, point: Point, args: ActionArgs, taps: int) -> None:
+    send, held, at = tab.session.send, modifier_bits(args.modifiers or []), tab.state(Surface).place(point)
+    finger = Input.TouchPoint(x=at.x, y=at.y, tangential_pressure=OUR_PRESSURE)
+    for _ in range(taps):
+        replies = [send(Input.DispatchTouchEvent(type="touchStart", touch_points=[finger], modifiers=held))]
+        try:
+            await hold(args, replies)
+        finally:
+            replies.append(send(Input.DispatchTouchEvent(type="touchEnd", touch_points=[], modifiers=held)))
         await delivered(replies)
 
 

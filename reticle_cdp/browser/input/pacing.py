@@ -61,7 +61,7 @@ async def announced(
 
 async def press(tab: Tab, document: Document, chord: Chord, pace: Pace = KEY) -> None:
     async with announced(tab, chords=[chord]):
-        await delivered(send_chord(tab.session, chord))
+        await delivered(send_chord(tab, chord))
     await catch_up(tab, document, pace)
 
 
@@ -75,4 +75,4 @@ async def type_text(tab: Tab, document: Document, text: str) -> None:
             if character == "\t" or ord(character) > 0xFFFF:
                 await delivered([tab.session.send(Input.InsertText(text=character))])
             else:
-                await delivered(send_chord(tab.session, chord_for(character)))
+                await delivered(send_chord(tab, chord_for(character)))

@@ -1,16 +1,18 @@
 """Emulates another screen: its size, density and kind; its user's preferences and place; and being offline."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from ...cdp.connection import Rejected, Session, all_of
-from ...devtools import Emulation, Network
+from ...devtools import Emulation, Network, Page
 from ...model.errors import bad_arguments
 from ...model.wire import Wire
 from ..dom.probe import probe_of
 from ..input.mouse import NEXT_FRAME
+from ..input.surface import Surface, is_in_device_mode
 from ..tab import Tab
 from ..utility import unless_gone
 from .active import Override, Overrides, Replies, acknowledged
@@ -35,11 +37,17 @@ class Screen(Wire):
     timezone: Annotated[str, Meta(min_length=1, max_length=100)] | None = None
     offline: bool | None = None
 
+    @property
+    def has_metrics(self) -> bool:
+        return bool(self.width or self.height or self.device_scale_factor or self.mobile)
+
 
 @dataclass(frozen=True)
 class _Emulation(Override):
     tab: Tab
     screen: Screen
+    zoom: float
+    """The person's zoom, which the browser applies on top of our numbers."""
 
     def apply(self, session: Session) -> Replies:
         return self._show(session, self.screen)
@@ -58,16 +66,24 @@ class _Emulation(Override):
         replies = [
             *_set_place(session, screen),
             session.send(Emulation.SetEmulatedMedia(features=features)),
-            session.send(Emulation.SetTouchEmulationEnabled(enabled=bool(screen.mobile))),
         ]
+        surface = self.tab.state(Surface)
+        # Clearing what we never set would end the person's device mode.
+        if not (screen.has_metrics or surface.emulated_by_us or session is not self.tab.session):
+            return replies
+        replies.append(session.send(Emulation.SetTouchEmulationEnabled(enabled=bool(screen.mobile))))
         if session is not self.tab.session:
             return replies
-        if not (screen.width or screen.height or screen.device_scale_factor or screen.mobile):
+        surface.emulated_by_us = screen.has_metrics
+        if not screen.has_metrics:
             return [*replies, session.send(Emulation.ClearDeviceMetricsOverride())]
         # Zero tells the browser to keep the real value.
-        width, height, scale = screen.width or 0, screen.height or 0, screen.device_scale_factor or 0
+        zoom = self.zoom
         metrics = Emulation.SetDeviceMetricsOverride(
-            width=width, height=height, device_scale_factor=scale, mobile=bool(screen.mobile)
+            width=math.ceil((screen.width or 0) * zoom),
+            height=math.ceil((screen.height or 0) * zoom),
+            device_scale_factor=(screen.device_scale_factor or 0) / zoom,
+            mobile=bool(screen.mobile),
         )
         return [*replies, session.send(metrics)]
 
@@ -123,15 +139,27 @@ def current_screen(tab: Tab) -> Screen:
     return emulation.screen if emulation else Screen()
 
 
-async def set_screen(tab: Tab, screen: Screen) -> None:
-    """An empty `Screen` gives the real one back."""
-    overrides = tab.state(Overrides, tab)
+async def set_screen(tab: Tab, screen: Screen) -> bool:
+    """An empty `Screen` gives the real one back. True if this ended the person's device mode."""
+    overrides, zoom = tab.state(Overrides, tab), 1.0
+    displaces = screen.has_metrics and not tab.state(Surface).emulated_by_us and await is_in_device_mode(tab)
     if screen.locale or screen.timezone or screen.offline:
         await _try_on_page(tab, screen)
     await (overrides.put(_Offline()) if screen.offline else overrides.remove(_Offline))
-    await (overrides.remove(_Emulation) if screen == Screen() else overrides.put(_Emulation(tab, screen)))
+    await (overrides.remove(_Emulation) if screen == Screen() else overrides.put(_Emulation(tab, screen, zoom)))
+    await _await_redraw(tab)
+    # An emulated phone hides the zoom, so it can be read only now.
+    if screen.has_metrics and tab.main_frame.document:
+        zoom = round((await tab.session.send(Page.GetLayoutMetrics())).css_visual_viewport.zoom or 1, 4)
+    if zoom != 1:
+        await overrides.put(_Emulation(tab, screen, zoom))
+        await _await_redraw(tab)
+    return displaces
+
+
+async def _await_redraw(tab: Tab) -> None:
+    """Resize and media listeners run with the next frame, and what they render shows in the one after."""
     if document := tab.main_frame.document:
-        # Resize and media listeners run with the next frame, and what they render shows in the one after.
         probe = await probe_of(document)
         for _ in range(2):
             await unless_gone(NEXT_FRAME(probe))

@@ -95,6 +95,9 @@ async def prove(
         observation = amended(observation, judgement=decide(predicate, evidence), evidence=evidence)
     observation = await explained(call, predicate, observation)
     effect = replace(effect, dialogs=dialogs or None, popups=list(observation.evidence.popups) or None)
+    if elsewhere := {popup.elsewhere for key, popup in tab.opened.items() if key not in known_popups} - {None}:
+        said = f"a popup opened on {', '.join(sorted(map(str, elsewhere)))}, which is not an allowed origin"
+        effect = replace(effect, note="; ".join(filter(None, [effect.note, said])))
     action = ActionRecord(job, gesture, effect, url, aim.element, aim.secret, aim.anchor, aim.drop_anchor, clues)
     if action.element and action.anchor:
         action.element.source = await sources.of_control(call, action)
@@ -177,6 +180,25 @@ async def _after_reload(call: Call, predicate: Predicate, first: Observation, wa
         readings.stop()
     because = f"After a reload: {second.judgement.because}"
     return amended(first, judgement=replace(second.judgement, because=because), evidence=second.evidence)
+
+
+async def wait_through_absences(call: Call, predicate: Predicate, *, since: int | None, wait_ms: float) -> Proof:
+    """`check`, which sits out any time on another origin, as in a sign-in. The page that comes back is judged."""
+    tab, clock = call.tab, call.tab.journal.clock
+    deadline = clock() + wait_ms / 1000
+
+    async def came_back() -> bool:
+        nonlocal wait_ms
+        back = tab.away and await tab.until(lambda: not tab.away, call.seconds((deadline - clock()) * 1000))
+        wait_ms = max(0, round((deadline - clock()) * 1000)) if back else wait_ms
+        return back
+
+    await came_back()
+    tab.require_present()
+    while True:
+        proof = await check(call, predicate, since=since, wait_ms=wait_ms)
+        if not await came_back():
+            return proof
 
 
 async def check(call: Call, predicate: Predicate | None, *, since: int | None, wait_ms: float) -> Proof:

@@ -6,19 +6,22 @@ from contextlib import asynccontextmanager, suppress
 from itertools import count
 
 from ...browser.tab import Tab
-from ...cdp.connection import CdpError
+from ...cdp.connection import CdpError, may_go_unawaited
 from ...devtools import Emulation
+from ...page.bridge import PageCall
 from ...verdict.settling import Terms
 from .settling import ARM, SETTLE
 
 WAKING_SECONDS = 1.0
 _TERMS = Terms(slice_ms=WAKING_SECONDS * 1000, cutoff_ms=0, horizon_ms=100, frames=True)
+_REPORT_IF_SHOWN = PageCall[[], None]("reportIfShown")
+_confirming: set["asyncio.Task[None]"] = set()
 jobs = count(1)
 
 
 @asynccontextmanager
 async def awake(tab: Tab) -> AsyncIterator[None]:
-    if not tab.hidden:
+    if not tab.hidden or tab.custody.taken:
         yield
         return
     try:
@@ -34,6 +37,16 @@ async def awake(tab: Tab) -> AsyncIterator[None]:
                     await SETTLE(main, job, _TERMS)
         yield
     finally:
-        tab.session.send(Emulation.SetFocusEmulationEnabled(enabled=False))
+        released = tab.session.send(Emulation.SetFocusEmulationEnabled(enabled=False))
         # The page says so too, but only after this drive has answered.
         tab.recorder.page_hidden = True
+        _confirming.add(task := asyncio.create_task(_confirm_hidden(tab, released)))
+        task.add_done_callback(_confirming.discard)
+        task.add_done_callback(may_go_unawaited)
+
+
+async def _confirm_hidden(tab: Tab, released: "asyncio.Future[None]") -> None:
+    """If the person switched to the tab while it was awake, it was visible throughout, so no event says so."""
+    await released
+    if document := tab.main_frame.document:
+        _REPORT_IF_SHOWN.notify(await document.main())

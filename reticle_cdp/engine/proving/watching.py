@@ -110,7 +110,7 @@ class Watcher:
             evidence=evidence,
             claim_met=met,
             loading=loading_since(tab, self.mark),
-            foreign_frames=not all(frame.allowed for frame in tab.frames.values()),
+            foreign_frames=not all(frame.allowed or frame.is_an_extensions for frame in tab.frames.values()),
             outrun=None in answers
             or any(not r.asset and self.window.attribute(r) is Attribution.ACTION for r in unseen),
         )

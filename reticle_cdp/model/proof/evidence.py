@@ -50,6 +50,15 @@ class Hindrance(Struct, frozen=True):
     advice: str
 
 
+class Interference(Struct, frozen=True):
+    """A person pressed or typed in the tab after the action began, between these cursors."""
+
+    first: int
+    last: int
+    mingled: bool
+    """They did so in the midst of our own input, so that even the labels cannot be trusted."""
+
+
 class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     since: int = 0
     app_url: str = ""
@@ -87,6 +96,7 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     popups: tuple[str, ...] = ()
     dialogs: tuple[Dialog, ...] = ()
     hindrance: Hindrance | None = None
+    interference: Interference | None = None
 
     before: Reading | None = None
     """None for an assert, which takes no reading beforehand."""

@@ -22,6 +22,10 @@ class Cause(Struct, frozen=True, omit_defaults=True):
     """No input came between the setting of its timer and the firing, so it does not drain an action's queue."""
     deep: bool = False
     """Its chain has renewed itself more than three times."""
+    by_person: bool = False
+    """It was traced to a person's own input."""
+    relayed: bool = False
+    """Other code wraps the browser's request functions, so the stack may not show who really asked."""
 
 
 class Attribution(StrEnum):
@@ -34,7 +38,7 @@ class Attribution(StrEnum):
     UNLABELLED = "unlabelled"  # It came from where no label reaches, such as a worker or a form.
     ROUTINE = "routine"  # A poll that the window's own page load began: it can meet a claim, but contradicts none.
     DOUBTFUL = "doubtful"  # Older work, which may be carrying something of the action's.
-    BACKGROUND = "background"  # The same thing recurred before the action.
+    BACKGROUND = "background"  # The same thing recurred before the action, or a person's own input caused it.
 
     @property
     def counts(self) -> bool:

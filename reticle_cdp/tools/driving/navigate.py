@@ -20,7 +20,9 @@ TOOLS = [Tool("navigate", SUMMARY, among_ten=True)]
 @Operation("navigate", summary=SUMMARY, drives=True, needs=Needs.MAYBE_TAB, among_thirty=True)
 async def navigate(call: Call, args: NavigateArgs) -> Navigated:
     url = _absolute(call, args.url) if args.url is not None else None
-    opened = call.session is None and url is not None
+    # A step stays with its run's tab, and is refused there.
+    taken = call.session is not None and call.session.custody.taken and call.outer is None
+    opened = (call.session is None or taken) and url is not None
     if opened:
         call.session = await call.services.browser.open_tab()
     tab = call.session = call.implied_tab()

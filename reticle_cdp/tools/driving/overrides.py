@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
+from ...browser.input.surface import ENDED_DEVICE_MODE
 from ...browser.overrides import Fail, Fulfil, Rule, clock, set_mocks
 from ...browser.overrides.viewport import Screen, current_screen, set_screen
 from ...browser.tab import Tab
@@ -97,6 +98,7 @@ class ViewportArgs(Screen):
 
 class Emulated(Screen, kw_only=True):
     applied: bool
+    note: str | None = None
 
 
 def _show_in_listing(tab: Tab, name: str, shown: object) -> None:
@@ -115,6 +117,8 @@ async def network_mock(call: Call, args: MockArgs) -> Mocked:
     a network error. Mocks outlive reloads, and a verdict over one says honesty.mocked.
     """
     mocks = args.mocks or []
+    if mocks:
+        call.tab.require_ours()
     _show_in_listing(call.tab, "mocks", len(mocks))
     await set_mocks(call.tab, [mock.rule() for mock in mocks])
     return Mocked(True, len(mocks))
@@ -132,6 +136,7 @@ async def set_clock(call: Call, args: ClockArgs) -> ClockState:
         _show_in_listing(tab, "clock", None)
         await clock.thaw(tab)
     elif args.freeze or args.advance_ms is not None:
+        tab.require_ours()
         was_frozen = clock.frozen_at(tab) is not None
         if await clock.freeze(tab) and not was_frozen:
             notes.append(_LATE)
@@ -152,10 +157,11 @@ async def viewport(call: Call, args: ViewportArgs) -> Emulated:
 
     Settings add to the earlier ones and outlive reloads, until `reset`.
     """
+    call.tab.require_ours()
     screen = Screen() if args.reset else msgspec.structs.replace(current_screen(call.tab), **args.changes())
-    await set_screen(call.tab, screen)
+    displaced = await set_screen(call.tab, screen)
     _show_in_listing(call.tab, "viewport", msgspec.to_builtins(screen))
-    return Emulated(**msgspec.structs.asdict(screen), applied=True)
+    return Emulated(**msgspec.structs.asdict(screen), applied=True, note=ENDED_DEVICE_MODE if displaced else None)
 
 
 class OverrideWarning(Observer):

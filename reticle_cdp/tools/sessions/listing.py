@@ -3,15 +3,21 @@
 import asyncio
 from typing import Any
 
+from ...browser.input.surface import Surface
 from ...browser.tab import Tab
-from ...engine.call import Call
+from ...engine.call import Call, CallRecord, Observer
 from ...engine.clients import OPEN_THE_APP, Listing
 from ...model.errors import ReticleError
 from ...model.support.printing import clip
-from ...model.wire import Wire
+from ...model.wire import Json, Wire
 from ..operation import NoArguments, Operation, Tool
 
 ATTACH_PATIENCE = 0.5
+TAKES_FOCUS = "Each press gives Chrome the desktop's focus. To spare the person that, run with --launch."
+STAND_IN = (
+    "No browser was open for debugging, so a private one was started, with no logins. "
+    "`reticle-cdp open URL` takes over from it."
+)
 
 
 class Session(Wire):
@@ -60,6 +66,29 @@ async def list_sessions(call: Call, args: NoArguments) -> Sessions:
     return Sessions([], why, OPEN_THE_APP)
 
 
+def _has_pressed(record: CallRecord) -> bool:
+    """A suite's tabs have closed by the time that it answers."""
+    tab = record.call.session
+    return record.call.flow_status is not None or (tab is not None and tab.state(Surface).pressed)
+
+
+class BrowserNotices(Observer):
+    """Says once what the person cannot be spared, and that a private browser was started though nobody asked."""
+
+    _stand_in: object = None
+    _told_of_focus = False
+
+    async def decorate(self, record: CallRecord, result: Json) -> None:
+        browser, notice = self.services.browser, None
+        if browser.chooser.standing_in and browser.chooser.launched is not self._stand_in:
+            self._stand_in, notice = browser.chooser.launched, STAND_IN
+        elif browser.shared and not self._told_of_focus and _has_pressed(record):
+            self._told_of_focus, notice = True, TAKES_FOCUS
+        if notice:
+            result["warning"] = " ".join(filter(None, [result.get("warning"), notice]))
+
+
+OBSERVERS = [BrowserNotices]
 TOOLS = [
     Tool(
         "session",

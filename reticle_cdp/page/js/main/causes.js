@@ -27,6 +27,7 @@
  * @property {number} depth The most of any one kind: how many times the chain has renewed itself.
  * @property {number} chain The number that all the work of one chain of timers shares.
  * @property {boolean} idle No input came between the setting of its timer and the firing.
+ * @property {boolean} [byPerson] Traced to a person's own input.
  * @property {boolean} [tentative] Adopted when the verdict may have been given. It is awaited if the daemon asks again, but not labelled.
  * @property {boolean} [expired] It runs because a timer of 1 s or more ran out, with no request since.
  * @property {string} [lastRead]
@@ -46,6 +47,10 @@ const INPUT_EVENTS = words(`pointerover pointerenter pointermove pointerdown poi
 const MOVEMENT = /^(pointer|mouse)(over|enter|move|out)$/;
 // One of these begins each click, key or paste. Script can bring about a trusted `focus` or `submit`, but none of these.
 const STARTS_INPUT = /^(pointerdown|keydown|beforeinput|drop)$/;
+// Script cannot bring these about, whereas work under a trusted `submit` or `focus` may be anyone's.
+const ONLY_BY_HAND = /^((pointer|mouse)(down|up)|(dbl|aux)?click|contextmenu|touch(start|end)|key(down|press|up)|drop)$/;
+// The daemon gives its pointer events this tangential pressure, which a real mouse lacks.
+const OUR_PRESSURE = 2 ** -10;
 // Nothing can hook `await`, so a task's cause stays current for this many turns of the microtask queue.
 const MICROTASK_HOPS = 256;
 // Those turns cost as much as a timer does. In a flood of tasks there are fewer, and what runs later is untraced.
@@ -78,6 +83,8 @@ let running = null;
 let inputEvents = listOf();
 /** @type {Cause | null} */
 let inputCause = null;
+/** A person's own input, while it may still be under way. @type {Event[]} */
+let personsEvents = listOf();
 
 /** @param {number} id @returns {Job} */
 function newJob(id) {
@@ -163,6 +170,7 @@ function isActionOpen() {
 function currentCause() {
   if (running) return running;
   if (inputCause && inputEvents.some((event) => event.eventPhase !== 0)) return inputCause;
+  if (personsEvents.some((event) => event.eventPhase !== 0)) return { ...rootCause(false, false), byPerson: true };
   const event = native.currentEvent && applyTo(native.currentEvent, page, []);
   const target = event?.target;
   const known = target && (causeByTarget.get(target) ?? causeOfDelivery(target));
@@ -217,9 +225,14 @@ function noteStep(cause) {
   claimScheduler(cause);
 }
 
+/** Whether someone has wrapped our wrappers, so that their caller may only be passing on the app's request. */
+function isRelayed() {
+  return !originals.has(page.fetch) || !originals.has(page.XMLHttpRequest?.prototype?.send);
+}
+
 /** @param {Cause} cause */
-function labelOf({ job, chain, caused, adopted, tentative, idle, depth }) {
-  return `reticle$${job.id}$${chain}$${caused ? "c" : ""}${adopted && !tentative ? "a" : ""}${idle ? "i" : ""}${depth > FREE_RENEWALS ? "d" : ""}`;
+function labelOf({ job, chain, caused, adopted, tentative, idle, depth, byPerson }) {
+  return `reticle$${job.id}$${chain}$${caused ? "c" : ""}${adopted && !tentative ? "a" : ""}${idle ? "i" : ""}${depth > FREE_RENEWALS ? "d" : ""}${byPerson ? "p" : ""}${isRelayed() ? "r" : ""}`;
 }
 
 /**
@@ -264,10 +277,20 @@ function onInput(event) {
     inputEvents = inputEvents.filter((earlier) => earlier.eventPhase !== 0);
     inputEvents.push(event);
     noteStep(inputCause);
+    if (event.isTrusted) reportMingled(event);
   } else if (event.isTrusted && !MOVEMENT.test(event.type)) {
     inputCount++;
     if (STARTS_INPUT.test(event.type)) report({ type: "input" });
+    if (!ONLY_BY_HAND.test(event.type) || (event.type === "click" && !(/** @type {MouseEvent} */ (event).detail))) return;
+    personsEvents = personsEvents.filter((earlier) => earlier.eventPhase !== 0);
+    personsEvents.push(event);
   }
+}
+
+/** A person's input in the midst of ours passes for the action's. Keys bear no mark, so the daemon counts them. @param {any} event */
+function reportMingled(event) {
+  if (event.type === "keydown") report({ type: "key" });
+  else if (event.type === "pointerdown" && event.tangentialPressure !== OUR_PRESSURE) report({ type: "mingled" });
 }
 
 features.push({ install: () => listenOnWindow(INPUT_EVENTS, onInput) });

@@ -21,6 +21,11 @@ function reportVisibility() {
   if (page === page.top) report({ type: "visibility", hidden: document.hidden });
 }
 
+/** A hidden page draws no frame. */
+function reportIfShown() {
+  native.requestAnimationFrame(guarded(reportVisibility));
+}
+
 function standDown() {
   for (const undo of undoSteps.splice(0).reverse()) undo();
   attachedLate = true;
@@ -43,7 +48,7 @@ function start() {
       reportParting();
       reportVisibility();
     };
-    const methods = Object.assign({ connect, standDown }, ...features.map((feature) => feature.api));
+    const methods = Object.assign({ connect, reportIfShown, standDown }, ...features.map((feature) => feature.api));
     Object.defineProperty(page, HOME, { value: methods, configurable: true });
   }
   if (offered) page[HOME].connect(offered);

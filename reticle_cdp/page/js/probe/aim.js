@@ -85,6 +85,7 @@ function aimAt(named, needs) {
     pressed: pressedName(element, needs),
     checked: checked === "mixed" ? undefined : checked,
     direct,
+    emulated: (needs.guard && looksEmulated()) || undefined,
     frame: element.localName === "iframe" ? [...frameOwners].find(([, owner]) => owner.deref() === element)?.[0] : undefined,
   };
 }

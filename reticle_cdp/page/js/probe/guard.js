@@ -1,10 +1,11 @@
 // The layout can move between aiming and pressing. The guard swallows a press that would land elsewhere.
 
 const GUARD_LIFE_MS = 15_000;
-const PRESS_STARTS = ["pointerdown", "mousedown"];
-const PRESS_EVENTS = [...PRESS_STARTS, "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 // Only a tap listens for these: a touch listener costs one frame, which delays the app's own rendering.
 const TOUCH_EVENTS = ["touchstart", "touchend"];
+// The daemon gives its pointer events this tangential pressure, which a real mouse lacks.
+const OUR_PRESSURE = 2 ** -10;
 
 /** @type {PressGuard | null} */
 let guard = null;
@@ -14,17 +15,19 @@ class PressGuard {
   constructor(element, point, pointer) {
     this.element = element;
     this.point = point;
-    /** @type {"waiting" | "landed" | "missed"} */
+    /** @type {"waiting" | "landed" | "missed" | "astray"} */
     this.outcome = "waiting";
     this.hovered = false;
     this.clicked = false;
+    /** A person's mouse moved after our press. */
+    this.jostled = false;
     /** @type {Event | null} */
     this.dragStart = null;
     this.ended = new AbortController();
     const options = { capture: true, passive: false, signal: this.ended.signal };
     const judge = this.judge.bind(this);
     for (const type of [...PRESS_EVENTS, ...(pointer === "touch" ? TOUCH_EVENTS : [])]) addEventListener(type, judge, options);
-    addEventListener("pointermove", (event) => (this.hovered = this.isAtPoint(event)), options);
+    addEventListener("pointermove", (event) => this.noteMove(event), options);
     addEventListener("dragstart", (event) => (this.dragStart = event), options);
     this.expiry = setTimeout(() => this.release(), GUARD_LIFE_MS);
     // An inert panel lets the press through to what lies under it.
@@ -38,19 +41,26 @@ class PressGuard {
     return Math.abs(event.clientX - this.point.x) <= 2 && Math.abs(event.clientY - this.point.y) <= 2;
   }
 
+  /** @param {PointerEvent} event */
+  noteMove(event) {
+    if (event.tangentialPressure === OUR_PRESSURE) this.hovered = this.isAtPoint(event);
+    else if (event.isTrusted && this.outcome === "landed") this.jostled = true;
+  }
+
   /** @param {Event} event */
   judge(event) {
     if (!event.isTrusted) return;
-    if (this.outcome === "waiting" && event instanceof MouseEvent && PRESS_STARTS.includes(event.type)) {
-      // In the top document our press comes at the very point, so any other is a person's.
-      if (window === window.top && !this.isAtPoint(event)) return;
+    // Device mode turns our mouse into a finger, which loses the mark.
+    const isOurs = event instanceof PointerEvent && (event.tangentialPressure === OUR_PRESSURE || event.pointerType === "touch");
+    if (this.outcome === "waiting" && event.type === "pointerdown" && isOurs) {
       freshReading();
       const onPanel = event.target instanceof Element && event.target.localName === PANEL;
       const landed = !onPanel && reaches(this.element, hitAt({ x: event.clientX, y: event.clientY }));
-      this.outcome = landed && !this.element.matches("iframe, frame") ? "landed" : "missed";
+      const missed = window === window.top && !this.isAtPoint(event) ? "astray" : "missed";
+      this.outcome = landed && !this.element.matches("iframe, frame") ? "landed" : missed;
     }
     if (event.type === "click") this.clicked = true;
-    if (this.outcome !== "missed") return;
+    if (this.outcome === "waiting" || this.outcome === "landed") return;
     event.stopImmediatePropagation();
     if (event.cancelable) event.preventDefault();
   }
@@ -78,7 +88,7 @@ api.endGuard = async (awaitClick) => {
 };
 
 api.isHovered = () => guard?.hovered ?? false;
-api.dragState = () => ({ missed: guard?.outcome === "missed", native: guard?.dragStart?.defaultPrevented === false });
+api.dragState = () => ({ outcome: guard?.outcome ?? "waiting", jostled: guard?.jostled ?? false, native: guard?.dragStart?.defaultPrevented === false });
 
 /** Wait, for half a second at most, until the element stays put from one frame to the next. */
 api.holdStill = onElement(async (element) => {

@@ -11,5 +11,4 @@ const api = {
   pickPageList: () => pickList(null),
   /** @param {Element} element */
   hide: (element) => overrideStyle(element, { opacity: 0 }),
-  pixelRatio: () => devicePixelRatio,
 };

@@ -1,0 +1,70 @@
+"""A tab on another origin: whose it is, and waiting for it to come back."""
+
+import base64
+import json
+
+import pytest
+
+from reticle_cdp.model.errors import ReticleError
+from tests.support import eventually
+from tests.support.claims import text
+
+
+def test_nothing_is_done_in_a_tab_that_the_person_took_away(reticle, person, site):
+    first = reticle.navigate(url=site.page())["sessionId"]
+    site.page("<p>Inbox</p>", path="/inbox")
+    tab = person.tab_at(site.origin)
+    tab.goto(site.origin_as("mail.test") + "/inbox")
+    asked = []
+    tab.on("Page.javascriptDialogOpening", lambda **dialog: asked.append(dialog))
+    tab.send("Page.enable")
+    tab.evaluate("setTimeout(() => post('answer', confirm('Send it?')))")
+    eventually(lambda: asked, "the question")
+    for call in (reticle.click, lambda: reticle.navigate(reload=True), lambda: reticle.viewport(width=400, height=400)):
+        with pytest.raises(ReticleError, match="left alone"):
+            call()
+    tab.send("Page.handleJavaScriptDialog", accept=True)
+    eventually(lambda: ("POST", "answer", "true") in site.received, "the person's own answer")
+    assert reticle.navigate(url="/")["sessionId"] != first
+    assert tab.evaluate("location.hostname") == "mail.test"
+
+
+def test_a_tab_that_an_action_took_away_is_brought_back_until_the_person_moves_it(reticle, person, site):
+    site.page("<p>Sign in</p>", path="/login")
+    login = site.origin_as("id.test") + "/login"
+    first = reticle.navigate(url=site.page(click=f"location = '{login}'"))["sessionId"]
+    reticle.click()
+    assert reticle.navigate(url="/")["sessionId"] == first
+    reticle.click()
+    person.tab_at(login).goto(site.origin_as("mail.test") + "/login")
+    assert reticle.navigate(url="/")["sessionId"] != first
+
+
+def test_wait_sits_out_a_sign_in(reticle, site):
+    site.page("<h1>Signed in</h1>", path="/welcome")
+    site.page("", f"get('key?hang').then(() => location = '{site.origin}/welcome')", path="/login")
+    reticle.navigate(url=site.page(click=f"location = '{site.origin_as('id.test')}/login'"))
+    reticle.click()
+    with pytest.raises(ReticleError, match="left the allowed origins"):
+        reticle.assert_(action="wait", predicate=text("Signed in"), timeout_ms=50)
+    waiting = reticle.begin("reticle_assert", action="wait", predicate=text("Signed in"), timeout_ms=30_000)
+    site.release()
+    assert waiting.result(40)["verified"] == "yes"
+
+
+def test_a_popup_on_another_origin_is_mentioned_by_its_origin_alone(reticle, site):
+    site.page("<p>Sign in</p>", path="/login")
+    reticle.navigate(url=site.page(click=f"open('{site.origin_as('id.test')}/login?user=ada')"))
+    said = json.dumps(reticle.click(until=text("Signed in"), timeout_ms=1000))
+    assert f"a popup opened on {site.origin_as('id.test')}," in said and "ada" not in said
+
+
+def test_our_scripts_are_on_devtools_ignore_list(reticle, person, site):
+    reticle.navigate(url=site.page())
+    reticle.look()
+    tab, scripts = person.tab_at(site.origin), []
+    tab.on("Debugger.scriptParsed", lambda **script: scripts.append(script))
+    tab.send("Debugger.enable")
+    main = eventually(lambda: [script for script in scripts if script["url"] == "reticle-cdp://main.js"], "our script")
+    source_map = json.loads(base64.b64decode(main[0]["sourceMapURL"].partition(",")[2]))
+    assert source_map["ignoreList"] == [0] and len(source_map["sources"]) == 1
