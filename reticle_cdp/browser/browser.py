@@ -225,7 +225,7 @@ class Browser:
             tab.mark_closed()
             # To discard a tab, the browser makes another target with the same URL and title, and then ends this one.
             heir, self._titled = self._titled, None
-            if heir and heir is not tab and (heir.url, heir.context_id) == (tab.url, tab.context_id):
+            if heir and heir is not tab and heir.url == tab.url and tab.context_id in (None, heir.context_id):
                 heir.id = tab.id
 
     def _on_close(self) -> None:

@@ -8,7 +8,7 @@ from ..cdp.connection import Session
 from ..devtools import Network, Page
 from .frame_tree import FrameTree
 
-_Step = Page.FrameRequestedNavigation | Page.FrameNavigated | Network.RequestWillBeSent
+_Step = Page.FrameRequestedNavigation | Page.FrameStartedNavigating | Page.FrameNavigated | Network.RequestWillBeSent
 
 
 class Custody:
@@ -20,7 +20,7 @@ class Custody:
         self._away = False
         self._page_asked = False
         """The page itself asked for the next document, so the address bar, a bookmark or Back did not."""
-        self._used_while_away = False
+        self._used_while_away = self._reloading = False
 
     @contextmanager
     def navigation(self) -> Iterator[None]:
@@ -36,10 +36,14 @@ class Custody:
         match event:
             case Page.FrameRequestedNavigation(frame_id=main.id, disposition="currentTab"):
                 self._page_asked = True
+            case Page.FrameStartedNavigating(frame_id=main.id):
+                self._reloading = event.navigation_type.startswith("reload")
             case Network.RequestWillBeSent(frame_id=main.id, type="Document") if self._away:
                 # We hear no input on another origin, but the browser says whether some led to a request.
                 self._used_while_away |= bool(event.has_user_gesture)
             case Page.FrameNavigated() if event.frame.id == main.id:
+                if self._reloading and self._journal.acting and not (self._page_asked or self.navigating):
+                    self._journal.note_input(mingled=True)
                 by_person = self._used_while_away or self._journal.person_acted_last or not self._page_asked
                 self._away = not (main.allowed or self._tree.failed_url)
                 self.taken = self._away and not self.navigating and (self.taken or by_person)

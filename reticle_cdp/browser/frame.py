@@ -45,6 +45,8 @@ class Document:
     """How many closed shadow roots the app has been seen to attach."""
     has_framework: bool = False
     """The page has reported a framework, a bundler's development client or a registered store."""
+    relays_requests: bool = False
+    """Its request functions were wrapped before we attached, so a stack may not show who really asked."""
     state: Slots = field(default_factory=Slots)
     _bridges: dict[str, "asyncio.Task[Bridge]"] = field(default_factory=dict)
 

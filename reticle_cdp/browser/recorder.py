@@ -114,7 +114,7 @@ class Recorder:
             request.cause, request.stack = read_stack(event.initiator.stack)
             request.born, request.session_id = owner.born, session.id
             request.via_service_worker = session in self.workers and self.workers[session].is_service
-            if not is_an_extensions(request):
+            if not is_an_extensions(request) or (owner.document and owner.document.relays_requests):
                 journal.add_request(request, None if session in self.workers else owner.id, event.loader_id)
 
     def _progress(self, session: Session, event: _RequestProgress) -> None:
@@ -237,6 +237,8 @@ class Recorder:
                 self._redactor.remember(fact.value)
             case "closed-root":
                 frame.document.closed_roots += 1
+            case "relayed":
+                frame.document.relays_requests = True
             case "framework":
                 frame.document.has_framework = True
             case "visibility":

@@ -12,7 +12,7 @@ from msgspec import Raw
 
 from ..capture.journal import Journal
 from ..capture.redact import Redactor
-from ..cdp.connection import CdpError, Connection, Session, may_go_unawaited
+from ..cdp.connection import CdpError, Connection, Detached, Session, may_go_unawaited
 from ..cdp.events import Listeners, Subscription
 from ..devtools import Inspector, Network, Page, Runtime, Target
 from ..model.errors import Code, ReticleError
@@ -231,7 +231,8 @@ class Tab:
             enabled.add_done_callback(may_go_unawaited)
             if not (await asyncio.wait([enabled], timeout=SILENCE_SECONDS))[0] and self.title:
                 # The browser answers this itself, and first reports a crash if the tab has no renderer.
-                await session.send(Inspector.Enable())
+                with suppress(Detached):
+                    await session.send(Inspector.Enable())
                 self.discarded = self.crashed
             if self.discarded:
                 return

@@ -15,7 +15,9 @@ def attribute(record: Record, since: int, jobs: frozenset[int]) -> Attribution:
     cause = record.cause
     if cause and cause.caused and cause.job in jobs:
         return Attribution.RENEWING if cause.deep else Attribution.ACTION
-    if record.recurring or (cause and cause.by_person):
+    # A timer or a loop that a person's input began may go on to carry the action's work.
+    persons_own = cause and cause.by_person and cause.job in jobs and not (cause.chain or cause.deep)
+    if record.recurring or persons_own:
         return Attribution.BACKGROUND if jobs - {LOAD_JOB} else Attribution.ROUTINE
     if isinstance(record, Request) and record.via_service_worker:
         return Attribution.DOUBTFUL

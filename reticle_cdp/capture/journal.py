@@ -20,6 +20,7 @@ from .ring import Ring
 
 MOST_MARKS = 500
 JUST_NOW = 1.0
+RECENT_INPUTS, LONGEST_REPLY = 20, 10.0
 # Counters, times and ids differ from one repeat of a console line to the next.
 _VARYING = re.compile(r"[\w.-]{0,40}\d[\w.-]*")
 
@@ -96,11 +97,22 @@ class Journal:
 
     def interference(self, since: int) -> Interference | None:
         """A person's input since the first action of the window that opens at this cursor."""
-        if not self.inputs or self.inputs[-1] <= since:
+        if not self.inputs:
             return None
-        began = next((mark.since for mark in self.marks if mark.since >= since and mark.job != LOAD_JOB), math.inf)
-        inputs = [cursor for cursor in self.inputs if cursor > began]
-        return Interference(inputs[0], inputs[-1], self.mingled > began) if inputs else None
+        began = next((mark for mark in self.marks if mark.since >= since and mark.job != LOAD_JOB), None)
+        if began is None:
+            return None
+        cursors = [cursor for cursor in self.inputs if cursor > began.since]
+        # The reply to what they did just before changes the page as much as a new press would.
+        cursors += [
+            request.answered_seq
+            for request in self.ledger.since(self.inputs[-min(len(self.inputs), RECENT_INPUTS)])
+            if request.cause and request.cause.by_person and not (request.recurring or request.cause.chain)
+            if began.at - LONGEST_REPLY < request.at <= began.at
+            and request.answered_seq
+            and request.answered_seq > began.since
+        ]
+        return Interference(min(cursors), max(cursors), self.mingled > began.since) if cursors else None
 
     def note_bug(self) -> None:
         self.last_bug = self.tick()

@@ -242,6 +242,14 @@ class FrameStartedLoading(Event, kw_only=True):
     frame_id: str
 
 
+class FrameStartedNavigating(Event, kw_only=True):
+    METHOD = "Page.frameStartedNavigating"
+    frame_id: str
+    url: str
+    loader_id: str
+    navigation_type: str
+
+
 class FrameStoppedLoading(Event, kw_only=True):
     METHOD = "Page.frameStoppedLoading"
     frame_id: str
@@ -271,6 +279,7 @@ class NavigatedWithinDocument(Event, kw_only=True):
     METHOD = "Page.navigatedWithinDocument"
     frame_id: str
     url: str
+    navigation_type: str
 
 
 class WindowOpen(Event, kw_only=True):

@@ -7,15 +7,19 @@ import subprocess
 from contextlib import suppress
 
 import pytest
+from PIL import ImageGrab
 
 from reticle_cdp.browser import browser
 from reticle_cdp.cdp import endpoint
+from reticle_cdp.cdp.connection import Connection
 from reticle_cdp.cdp.launch import find_browser
 from reticle_cdp.model.daemon.state_dir import lasting_profile
 from reticle_cdp.model.errors import ReticleError
 from tests.support import eventually, free_port, run_cli
 from tests.support.chromium import OFFLINE
+from tests.support.desktop import HEIGHT, WIDTH
 
+WHITE = (255, 255, 255)
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -38,19 +42,25 @@ class Switched:
     def await_start(self):
         eventually(lambda: "earlier" not in (self._profile / "DevToolsActivePort").read_text(), "the port", 30)
         eventually(lambda: "Fixture" in self._desktop.active_title(), "the window", 30)
+        eventually(lambda: not self.is_asking(), "the page to be drawn", 30)
 
-    def prompts(self):
-        return (self._desktop.ask("search", "--onlyvisible", "--name", "Allow remote debugging") or "").split()
+    def _screen(self):
+        return ImageGrab.grab(xdisplay=self._desktop.display).convert("RGB")
+
+    def is_asking(self):
+        """The prompt is no window of its own, but it dims the page."""
+        return self._screen().getpixel((WIDTH // 2, HEIGHT - 100)) != WHITE
 
     def answer(self, button):
         """Chrome ignores a press just after the prompt appears, so it is repeated until the prompt goes."""
-        [window] = eventually(self.prompts, "the prompt", 30)
-        size = dict(line.split("=") for line in self._desktop.ask("getwindowgeometry", "--shell", window).split())
-        x, y = int(size["WIDTH"]) - {"Allow": 60, "Cancel": 140}[button], int(size["HEIGHT"]) - 45
+        eventually(self.is_asking, "the prompt", 30)
 
         def answered():
-            self._desktop.ask("mousemove", "--window", window, x, y, "sleep", 0.6, "click", 1, "sleep", 0.2)
-            return window not in self.prompts()
+            screen, margin = self._screen(), WIDTH // 2 - 215
+            bottom = max((y for y in range(HEIGHT) if screen.getpixel((margin, y)) == WHITE), default=HEIGHT)
+            x = WIDTH // 2 + {"Allow": 165, "Cancel": 75}[button]
+            self._desktop.do("mousemove", x, bottom - 39, "sleep", 0.6, "click", 1, "sleep", 0.2)
+            return not self.is_asking()
 
         eventually(answered, f"{button} to be taken", 30)
 
@@ -78,11 +88,13 @@ def test_allow_connects_at_once_or_late(switched, make_reticle, monkeypatch):
     first.close()
 
     monkeypatch.setattr(browser, "APPROVAL_SECONDS", 0.2)
+    handshakes, shake_hands = [], Connection.open
+    monkeypatch.setattr(Connection, "open", lambda *args: handshakes.append(args) or shake_hands(*args))
     late = make_reticle(cdp=switched.url)
-    eventually(switched.prompts, "the prompt", 30)
+    eventually(lambda: late.status()["browser"].get("approval") == "waiting", "the prompt", 30)
     for _ in range(3):
         assert "Allow remote debugging?" in late.session()["why"]
-    assert late.status()["browser"]["approval"] == "waiting" and len(switched.prompts()) == 1
+    assert len(handshakes) == 1
     switched.answer("Allow")
     eventually(lambda: late.status()["sessions"], "the session", 30)
 
@@ -95,7 +107,7 @@ def test_cancel_sticks_and_is_shown(switched, make_daemon, site):
     assert "approval: refused" in run_cli("status", env=daemon.env).stdout
     doctor = run_cli("doctor", "--cdp", switched.url, env=daemon.env)
     assert doctor.returncode == 1 and "refused the connection" in doctor.stdout
-    assert not switched.prompts()
+    assert not switched.is_asking()
 
 
 def test_open_takes_over_from_a_private_browser_which_never_comes_back(

@@ -40,6 +40,16 @@ def test_a_tab_that_an_action_took_away_is_brought_back_until_the_person_moves_i
     assert reticle.navigate(url="/")["sessionId"] != first
 
 
+def test_a_reload_by_the_person_proves_nothing(reticle, person, site):
+    reticle.navigate(url=site.page(click="get('pressed')"))
+    click = {"target": {"text": "Save"}, "action": "click", "until": text("Saved"), "timeout_ms": 30_000}
+    call = reticle.begin("reticle_act_and_wait", **click)
+    eventually(lambda: site.count("pressed", "GET"), "the click")
+    site.page("<p>Saved</p>")
+    person.tab_at(site.origin).send("Page.reload")
+    assert "A person used the tab" in call.result(40)["because"]
+
+
 def test_wait_sits_out_a_sign_in(reticle, site):
     site.page("<h1>Signed in</h1>", path="/welcome")
     site.page("", f"get('key?hang').then(() => location = '{site.origin}/welcome')", path="/login")

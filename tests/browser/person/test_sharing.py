@@ -89,7 +89,9 @@ def test_the_persons_failure_does_not_contradict_a_claim(agent, join, site):
 
 
 def test_a_key_in_the_midst_of_the_agents_input_leaves_the_verdict_open(agent, join, visible, site):
-    tab = join(TWO_BUTTONS, "onkeydown = event => event.key == 'Shift' || post('save'); onpointerdown = () => get('down')")
+    tab = join(
+        TWO_BUTTONS, "onkeydown = event => event.key == 'Shift' || post('save'); onpointerdown = () => get('down')"
+    )
     tab.move_to(300, 300)
     call = begin_click(agent, "Publish", args={"holdMs": 1500}, until=ONCE)
     eventually(lambda: site.count("down", "GET"), "the agent's press")

@@ -225,11 +225,6 @@ function noteStep(cause) {
   claimScheduler(cause);
 }
 
-/** Whether someone has wrapped our wrappers, so that their caller may only be passing on the app's request. */
-function isRelayed() {
-  return !originals.has(page.fetch) || !originals.has(page.XMLHttpRequest?.prototype?.send);
-}
-
 /** @param {Cause} cause */
 function labelOf({ job, chain, caused, adopted, tentative, idle, depth, byPerson }) {
   return `reticle$${job.id}$${chain}$${caused ? "c" : ""}${adopted && !tentative ? "a" : ""}${idle ? "i" : ""}${depth > FREE_RENEWALS ? "d" : ""}${byPerson ? "p" : ""}${isRelayed() ? "r" : ""}`;

@@ -46,6 +46,7 @@ function start() {
       binding = emit;
       resetJobIds();
       reportParting();
+      if (wasRelayed()) report({ type: "relayed" });
       reportVisibility();
     };
     const methods = Object.assign({ connect, reportIfShown, standDown }, ...features.map((feature) => feature.api));
