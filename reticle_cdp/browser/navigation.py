@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..cdp.connection import CdpError, NoReply, Session
-from ..devtools import Page, Runtime
+from ..devtools import Browser, Emulation, Page, Runtime
 from ..model.errors import Code, ReticleError
 from ..model.proof.records import LOAD_JOB
 from .tab import Tab
@@ -73,6 +73,7 @@ async def _load(
 ) -> Landing:
     journal, main = tab.journal, tab.main_frame
     committed = loaded = False
+    was_discarded = tab.discarded
 
     def follow(session: Session, event: _Progress) -> None:
         nonlocal committed, loaded
@@ -104,11 +105,24 @@ async def _load(
     if not committed:
         tab.session.send(Page.StopLoading())
         raise _failed(f"no reply within {timeout * 1000:.0f} ms")
+    if was_discarded:
+        await _give_size(tab)
     documents = [r for r in journal.ledger.since(since) if r.resource_type == "Document"]
     if tab.tree.failed_url:
         errors = [r.error or f"status {r.status}" for r in documents]
         raise _failed(errors[-1] if errors else "the browser shows its error page")
     return Landing(loaded, next((r.status for r in reversed(documents) if r.seq < journal.document_began), None))
+
+
+async def _give_size(tab: Tab) -> None:
+    """A tab that was discarded has no size until the person shows it, so nothing in it could be seen."""
+    window = (await tab.session.send(Browser.GetWindowForTarget())).bounds
+    width, height = window.width or 0, window.height or 0
+    # With no size to go back to, it keeps the emulated one.
+    tab.session.send(
+        Emulation.SetDeviceMetricsOverride(width=width, height=height, device_scale_factor=0, mobile=False)
+    )
+    await tab.session.send(Emulation.ClearDeviceMetricsOverride())
 
 
 def _failed(reason: str) -> ReticleError:

@@ -9,9 +9,18 @@ from __future__ import annotations
 from .base import Command, Event, Object
 
 
+class Bounds(Object, kw_only=True):
+    width: int | None = None
+    height: int | None = None
+
+
 class GetVersionResult(Object, kw_only=True):
     product: str
     user_agent: str
+
+
+class GetWindowForTargetResult(Object, kw_only=True):
+    bounds: Bounds
 
 
 class Close(Command[None], kw_only=True):
@@ -21,6 +30,12 @@ class Close(Command[None], kw_only=True):
 class GetVersion(Command[GetVersionResult], kw_only=True):
     METHOD = "Browser.getVersion"
     RESULT = GetVersionResult
+
+
+class GetWindowForTarget(Command[GetWindowForTargetResult], kw_only=True):
+    METHOD = "Browser.getWindowForTarget"
+    RESULT = GetWindowForTargetResult
+    target_id: str | None = None
 
 
 class SetDownloadBehavior(Command[None], kw_only=True):

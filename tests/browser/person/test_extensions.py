@@ -80,4 +80,5 @@ def test_a_discarded_tab_is_listed_as_such_and_can_be_reloaded(agent, owner, sit
     owner.attach(owner.extension).evaluate(DISCARD)
     eventually(lambda: [one.get("away") for one in agent.sessions()] == ["The browser has discarded the tab"], "that")
     assert agent.navigate(reload=True)["sessionId"] == session
-    assert agent.click(until=all_of(ONCE, SAVED))["verified"] == "yes"
+    result = agent.click(until=all_of(ONCE, SAVED))
+    assert result["verified"] == "yes", result["because"]
