@@ -17,13 +17,18 @@ function isApp() {
   return listOf([...own, ...ancestors]).every(isAllowedOrigin);
 }
 
+// The browser takes a moment to hide a page that the daemon has stopped keeping awake.
+const HIDING_MS = 250;
+let visibilityCheck = 0;
+
 function reportVisibility() {
+  native.clearTimeout(visibilityCheck);
   if (page === page.top) report({ type: "visibility", hidden: document.hidden });
 }
 
-/** A hidden page draws no frame. */
 function reportIfShown() {
-  native.requestAnimationFrame(guarded(reportVisibility));
+  native.clearTimeout(visibilityCheck);
+  if (!document.hidden) visibilityCheck = native.setTimeout(guarded(reportVisibility), HIDING_MS);
 }
 
 function standDown() {
