@@ -31,7 +31,9 @@ against a browser with nothing attached, and twice its standard error.
 
 Bare CDP has only turned on console and network events. Chromium then takes a detailed stack for each `Error`, and
 React's development build makes one for each element. `Runtime.setMaxCallStackSizeToCapture` can stop that, but it takes
-the stacks from requests and console lines too, and by those we tell an action's work from the background's."""
+the stacks from requests and console lines too, and by those we tell an action's work from the background's.
+
+In a sampled profile of the production page, our scripts and the calls that they wrap take 2% of the busy time."""
 
 
 class Turns:

@@ -24,7 +24,8 @@ is already attached. The first click is a warm-up. Tokens are those printed for 
   binary, without its Node wrapper. **Batch** gives it the same five in one process.
 - **Playwright CLI** takes `click`, a `run-code` that waits for the text, `requests` and `console`, with settling off.
 - **Our stop hook** is `reticle-cdp hook stop` in a small repository with one edited file, which the click has proved.
-- **Python, doing nothing** is the floor of any command of ours."""
+- **Python, doing nothing** is the floor of any command of ours. The rest is importing the standard library's
+  argument parser, JSON, paths and sockets, and then the click itself, or the hook's `git status`."""
 
 
 async def measure(scale: float) -> dict:

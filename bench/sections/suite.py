@@ -33,7 +33,11 @@ from the start of its process, on browsers that are already running. The first r
 - **Playwright Test** starts from a `storageState` file that was saved beforehand. Each of its workers has a browser of
   its own, as is its habit.
 - **Bare CDP** is the floor: it opens as many contexts, loads a page in each and does nothing there. That is Chromium
-  making a profile, a window and a renderer for each flow, which both suites must pay for."""
+  making a profile, a window and a renderer for each flow, which both suites must pay for.
+
+Most of a suite is Chromium's work. In one round on a loaded machine, the browsers took 15.6 s of CPU for us, 14.4 s for
+Playwright Test and 7.3 s for the bare loads. Our own process took 2.5 s, and Playwright's 9.8 s. So where cores are the
+limit, even a runner that cost nothing would be only about 1.6 times as fast as Playwright Test."""
 
 
 def _app_behind_login(saved: list[str]) -> web.Application:
