@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..model.daemon.projects import chosen_project
 from ..model.errors import Code, ReticleError
 from ..model.support.printing import printable
 from . import options
@@ -25,7 +26,7 @@ def _select(project: Path | None, files: list[str] | None, since: str | None) ->
     from ..workspace.flows import entries
     from ..workspace.project import Workspace
 
-    workspace = Workspace((project or Path.cwd()).resolve())
+    workspace = Workspace(chosen_project(project))
     try:
         return workspace, select(workspace, entries(workspace), changed_files(workspace, files or None, since))
     except ReticleError as error:

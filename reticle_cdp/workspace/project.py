@@ -71,7 +71,7 @@ class Workspace:
 
     def config(self) -> ProjectConfig:
         try:
-            stat = (self.root / ".reticle" / "config.json").stat()
+            stat = os.stat(os.path.join(self.root, ".reticle", "config.json"))  # Every action asks; Path is slow.
         except OSError:
             return ProjectConfig()
         return _read_config(self, stat.st_mtime_ns, stat.st_size, stat.st_ino)

@@ -1,7 +1,7 @@
 """Finds what lies behind a failed step: the server's own words, or the exception that the page threw."""
 
 from ...claims.requests import in_window
-from ...model.support.hosts import short_url
+from ...model.support.hosts import endpoint_of, short_url
 from ...model.support.printing import clip
 from ...predicates.server import server_errors
 from .. import sources
@@ -21,7 +21,7 @@ async def find_cause(call: Call, step: StepOutcome) -> None:
         step.cause, step.source = Cause("The server threw", logged[0].text), logged[0].source or step.source
     elif failed or broke:
         request = max(failed or broke, key=lambda one: (one.may_write, one.status or 0))
-        answered = f"{request.method} {short_url(request.url, evidence.app_url):.120} got {request.status}"
+        answered = f"{request.method} {short_url(endpoint_of(request.url), evidence.app_url):.120} got {request.status}"
         step.cause = Cause(answered, request.gist or "")
     elif thrown:
         text = call.services.redactor.text(thrown[0].text).partition("\n")[0].removeprefix("Uncaught ")

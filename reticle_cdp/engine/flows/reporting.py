@@ -111,7 +111,8 @@ class RunBuilder:
         state_checks = [check for step, check in checks.items() if dev and _reads_state(step)]
         part = _Part(report, list(checks.values()), state_checks, errors, self._timeline(name, replay))
         if report.status is FlowStatus.FAIL and (failed := replay.deciding):
-            expected = as_sentence(failed.claim) if failed.claim else "The step can be done, and nothing goes wrong."
+            unclaimed = "The control that was recorded is there." if failed.drift else "Nothing goes wrong."
+            expected = as_sentence(failed.claim) if failed.claim else unclaimed
             part.packet = _packet(report, failed.index, expected, failed.because, failed.source)
         return self._keep(position, part)
 

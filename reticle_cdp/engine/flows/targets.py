@@ -114,7 +114,9 @@ async def candidates_for(tab: Tab, lost: ElementAnchor, action: str | None) -> l
         same_role = [one for one in fitting if role in (None, one.role)]
         for control in (alike or (same_role if len(same_role) == 1 else []))[:MOST_CANDIDATES]:
             named = await anchor_of(tab, control.located, within)
-            if is_positional(query) or not is_positional(named):
+            # A claim such as "Deleted" holds for any row, so a trial cannot tell which one was meant.
+            picks_a_row = named.scope != within and isinstance(named.scope, Query) and named.scope.text is not None
+            if is_positional(query) or not (is_positional(named) or picks_a_row):
                 found.append(anchor_for(named))
     return [anchor for anchor in found if anchor != lost]
 

@@ -51,6 +51,13 @@ def test_a_position_draws_a_warning_and_is_checked(reticle, site):
     assert [one.body for one in site.received] == ['"Apple"'] * 2
 
 
+def test_a_heal_does_not_choose_among_rows(reticle, site):
+    record_first(reticle, show(site, "table", "Apple"))
+    show(site, "table", "Fig", "Apple")
+    assert reticle.verify(action="heal", flowName="pick", apply=True)["status"] == "unhealable"
+    assert site.count("pick") == 1
+
+
 def test_neither_a_replay_nor_a_heal_deletes_another_row(reticle, site):
     record_first(reticle, show(site, "delete", "Apple"))
     show(site, "delete", "Fig")
