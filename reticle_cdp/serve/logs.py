@@ -20,7 +20,8 @@ def log_to_stderr(level: str = "info") -> None:
             lambda logger, method, line: printable(str(line)),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        # The stream is looked up for each line, since a host such as pytest replaces it and closes the old one.
+        logger_factory=lambda *names: structlog.WriteLogger(sys.stderr),
     )
 
 
