@@ -38,6 +38,8 @@ HORIZON_SECONDS = 30.0
 """How far the page's time is skipped. Three retries with the usual back-off take 7 seconds."""
 # While a real request is open, the page's time passes in steps of this length, no faster than real time.
 REAL_STEP = 0.05
+# A state that is gone sooner than this is not perceived.
+LASTING_SECONDS = 0.2
 REPLY_SECONDS, BODY_SECONDS = 15.0, 1.0
 # Messages to and from a worker or a frame cannot be seen on their way.
 UNSEEN_SECONDS = 0.25
@@ -150,7 +152,9 @@ class Run:
         tab, last_looks, was_loading = self.tab, 0, True
         while last_looks < MOST_LAST_LOOKS:
             was_busy = not await tab.until(lambda: not self._is_busy(), REAL_STEP) and self._is_busy()
-            step = await self._skip(REAL_STEP if was_busy else max(0, until - self.at))
+            # A screen recorded in mid-request is no notice, so it is seen again before a toast on it can go.
+            left = max(0, until - self.at)
+            step = await self._skip(REAL_STEP if was_busy else min(left, LASTING_SECONDS) if was_loading else left)
             if stop():
                 return
             began, busy = self.at, step.sent or self._is_busy()

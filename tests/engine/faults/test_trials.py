@@ -32,6 +32,12 @@ def test_a_toast_after_retries_is_seen_and_the_server_hears_one_write(reticle, s
     assert (site.count("plants"), len(reticle.sessions())) == (1, 1)
 
 
+def test_a_toast_that_shows_while_a_read_is_open_is_seen(reticle, site):
+    toast = "say('Gave up'); setTimeout(say, 2000, ''); get('status?delay=300')"
+    open_form(reticle, site, guarded(SENT + "say('Added')", toast))
+    assert reticle.click("Add", until=ADDED, faults=["server-error"])["faults"][0]["notice"] == "Gave up"
+
+
 def test_a_defect_turns_the_pass_and_comes_with_its_picture(reticle, site, project):
     """The reload takes "Added" away, so the screen of success must be read before it."""
     open_form(reticle, site, BLIND + "; localStorage.count = 1")
