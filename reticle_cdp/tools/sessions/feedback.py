@@ -21,7 +21,7 @@ class FeedbackKept(Wire):
 
 @Operation("session", "feedback", retired="feedback", drives=False, among_thirty=True)
 async def feedback(call: Call, args: FeedbackArgs) -> FeedbackKept:
-    """Note a fault or a gap in Reticle itself; kind is bug, gap, ambiguity, idea or other.
+    """Note a fault or a gap in reticle-cdp; kind is bug, gap, ambiguity, idea or other.
 
     It is kept in the project, and goes to the user's own telemetry if they have turned that on.
     """
