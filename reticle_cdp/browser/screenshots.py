@@ -16,6 +16,7 @@ from ..page.bridge import Handle, PageCall
 from .dom.refs import Located, locate
 from .frame import Document, Frame
 from .input.surface import ENDED_DEVICE_MODE, WindowShape, window_shape
+from .painting import painting
 from .panel.link import panel_hidden
 from .tab import Tab
 from .utility import call_on_node, call_utility, node_of, unless_gone, utility_of
@@ -75,12 +76,8 @@ async def capture(tab: Tab, *, full_page: bool, ref: str | None, clip: Region | 
 
 
 async def _take(tab: Tab, command: Page.CaptureScreenshot) -> bytes:
-    # A background tab often paints no frame, so the capture would wait for ever. A screencast makes it paint.
-    tab.session.send(Page.StartScreencast(format="jpeg", max_width=1, max_height=1))
-    try:
+    with painting(tab):
         return b64decode((await tab.session.send(command, timeout=CAPTURE_SECONDS)).data)
-    finally:
-        tab.session.send(Page.StopScreencast())
 
 
 async def _crop_screen(

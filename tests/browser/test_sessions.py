@@ -241,9 +241,10 @@ def test_a_hidden_tab_gets_the_same_verdict_and_its_refetch_on_waking_is_not_the
     person.open("data:text/html,in front").send("Page.bringToFront")
     eventually(lambda: reticle.sessions()[0]["hidden"], "the tab to hide")
     assert refusal(reticle.click, refuseWhenThrottled=True) == "throttled"
-    for _ in range(2):
+    # Chromium slows the frames of a tab that nobody sees only once it has drawn a few.
+    for _ in range(3):
         result = reticle.click(until=ONCE)
-        assert result["verified"] == "yes" and result["warning"]
+        assert result["verified"] == "yes" and result["warning"], result
 
 
 def test_a_tab_that_the_browser_has_frozen_is_woken_for_a_drive(reticle, person, site):

@@ -14,6 +14,7 @@ from .aiming import Point, Spot
 # Shares of the viewport that stay inside it at DevTools' smallest scale. A frame may lie under any of them.
 _SOUNDED = ((0.2, 0.2), (0.01, 0.2), (0.2, 0.01))
 _FAR = 0.9
+_SLACK_PIXELS = 3
 ENDED_DEVICE_MODE = "That ended the person's device mode, as Chromium keeps only one. They can toggle it in DevTools."
 
 
@@ -83,7 +84,16 @@ async def _sound(tab: Tab, probe: Bridge, across: float, down: float) -> bool:
     surface, view = tab.state(Surface), await _BEGIN_SOUNDING(probe)
     sent = surface.place(Point(view.width * across, view.height * down))
     await tab.session.send(Input.DispatchMouseEvent(type="mouseWheel", x=sent.x, y=sent.y, delta_x=0.001, delta_y=0))
-    if heard := await _END_SOUNDING(probe):
-        # DevTools scales by whole percents.
-        surface.scale, surface.may_be_finger = round((sent.x + sent.y) / (heard.x + heard.y), 2), view.touch
-    return heard is not None
+    if (scale := scale_between(sent, await _END_SOUNDING(probe))) is not None:
+        surface.scale, surface.may_be_finger = scale, view.touch
+    return scale is not None
+
+
+def scale_between(sent: Point, heard: Point | None) -> float | None:
+    """None unless one scale fits both axes. A page that is slow to draw may have heard an earlier sounding."""
+    if heard is None:
+        return None
+    scale = (sent.x + sent.y) / (heard.x + heard.y)
+    fits = abs(sent.x / scale - heard.x) <= _SLACK_PIXELS / min(scale, 1)
+    # DevTools scales by whole percents.
+    return round(scale, 2) if fits else None

@@ -113,9 +113,12 @@ async def prove(
 async def _perform(tab: Tab, aim: running.Aim, seconds: float) -> Effect:
     """A handler that is slow, or that closes the tab, leaves the input unanswered. The watcher tells which."""
     args = aim.action.args
-    with suppress(CdpError, TimeoutError):
+    try:
         async with asyncio.timeout(seconds + PATIENCE + args.hold_ms / 1000 + aim.action.seconds):
             return await running.perform(tab, aim)
+    except (CdpError, TimeoutError) as error:
+        if isinstance(error, NoReply | TimeoutError):
+            aim.action.hindrance = hindrances.UNACKNOWLEDGED
     return Effect(dispatched=True, note="the page did not acknowledge the input")
 
 

@@ -14,6 +14,7 @@ from ...model.proof.evidence import Hindrance
 from ...page.bridge import PageCall
 
 _UNANSWERED_PROMPT = PageCall[[int | None], str | None]("unansweredPrompt")
+UNACKNOWLEDGED = Hindrance("the input may not have reached the page in time", "Look at the page before you repeat it.")
 _FILE_PICKER = Hindrance("the page opened a file picker, and nobody chose a file", "Use the upload action on it.")
 
 

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from itertools import count
 
+from ...browser.painting import painting
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError, may_go_unawaited
 from ...devtools import Emulation
@@ -25,17 +26,19 @@ async def awake(tab: Tab) -> AsyncIterator[None]:
         yield
         return
     try:
-        # Waking fires focus and visibility events, on which query libraries refetch. That work gets a job of its own.
-        with suppress(CdpError, TimeoutError):
-            async with asyncio.timeout(2 * WAKING_SECONDS):
-                document = tab.main_frame.document
-                main = await document.main() if document else None
-                if main:
-                    await ARM(main, job := next(jobs))
-                await tab.session.send(Emulation.SetFocusEmulationEnabled(enabled=True))
-                if main:
-                    await SETTLE(main, job, _TERMS)
-        yield
+        with ExitStack() as stack:
+            # Waking fires focus and visibility events, on which query libraries refetch. That work is its own job.
+            with suppress(CdpError, TimeoutError):
+                async with asyncio.timeout(2 * WAKING_SECONDS):
+                    document = tab.main_frame.document
+                    main = await document.main() if document else None
+                    if main:
+                        await ARM(main, job := next(jobs))
+                    stack.enter_context(painting(tab))
+                    await tab.session.send(Emulation.SetFocusEmulationEnabled(enabled=True))
+                    if main:
+                        await SETTLE(main, job, _TERMS)
+            yield
     finally:
         released = tab.session.send(Emulation.SetFocusEmulationEnabled(enabled=False))
         # The page says so too, but only after this drive has answered.

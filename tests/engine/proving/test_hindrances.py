@@ -2,6 +2,7 @@
 
 import pytest
 
+from reticle_cdp.browser.input import mouse
 from tests.support.bundling import bundled
 from tests.support.claims import SAVED
 
@@ -120,3 +121,12 @@ def test_a_file_picker_that_upload_answered_excuses_nothing(reticle, site):
     reticle.navigate(url=site.page(click=f"(window.input = {FILE_INPUT}).click()"))
     target, args = {"role": "button", "name": "Save"}, {"name": "a.txt", "content": "a"}
     check(reticle.act_and_wait(target=target, action="upload", args=args, until=SAVED, timeout_ms=SHORT), None)
+
+
+def test_a_press_that_time_ran_out_before_is_not_the_apps_fault(reticle, site, monkeypatch):
+    async def never_routed(*args, **options):
+        raise TimeoutError
+
+    monkeypatch.setattr(mouse, "await_routing", never_routed)
+    reticle.navigate(url=site.page(click="say('Saved')"))
+    check(reticle.click(until=SAVED, timeout_ms=SHORT), "may not have reached the page")
