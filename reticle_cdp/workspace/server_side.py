@@ -18,6 +18,8 @@ _SERVERS = (
 # These keep a module out of the server's build if it is named `*.client.*`.
 _HONOUR_CLIENT_SUFFIX = ("@react-router/dev", "@remix-run/dev")
 _RUNS_A_SERVER = re.compile(r"(?:^|[\s\"'&;|])(?:node|nodemon|tsx|ts-node(?:-dev)?|vite-node|deno|bun --\w+)\s|--ssr\b")
+_RUNS_WITH_BUN = re.compile(r"\bbun (?:run )?\S+\.[cm]?[jt]sx?\b")
+_DENO_CONFIGS = ("deno.json", "deno.jsonc")
 _SERVING_SCRIPT = re.compile(r"dev|start|serve|api|backend|ssr")
 _SERVED_AS_THEY_ARE = ("public", "static")
 
@@ -25,6 +27,8 @@ _SERVED_AS_THEY_ARE = ("public", "static")
 def may_run_on_server(root: Path, files: list[str]) -> list[str]:
     """None of them if the project shows no server that runs its sources. Otherwise all that are not known not to."""
     servers = {name for manifest in _manifests(root, files) for name in _servers_in(manifest)}
+    # Deno needs no package.json, and `npm start` needs no script to run server.js.
+    servers |= {name for name in (*_DENO_CONFIGS, "server.js") if (root / name).is_file()}
     by_suffix = not servers.isdisjoint(_HONOUR_CLIENT_SUFFIX) and all(
         name.startswith(("@react-router/", "@remix-run/")) for name in servers
     )
@@ -54,4 +58,4 @@ def _servers_in(manifest: Path) -> Iterator[str]:
         yield manifest.name  # It may name any server.
         return
     yield from (name for name in packages if name in _SERVERS or name.partition("/")[0] + "/" in _SERVERS)
-    yield from filter(_RUNS_A_SERVER.search, scripts)
+    yield from (script for script in scripts if _RUNS_A_SERVER.search(script) or _RUNS_WITH_BUN.search(script))

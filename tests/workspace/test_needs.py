@@ -31,6 +31,8 @@ def chosen(project, *changed):
         ("", {"devDependencies": {"@react-router/dev": "7"}}, "app/a.ts", True),
         ("", {"devDependencies": {"@react-router/dev": "7"}}, "app/a.client.ts", False),
         ("", {"scripts": {"dev": "node server.js"}}, "lib/a.js", True),
+        ("", {"scripts": {"dev": "bun run src/index.ts"}}, "lib/a.js", True),
+        ("", {"scripts": {"dev": "bun run vite"}}, "lib/a.js", False),
         ("apps/api", {"dependencies": {"express": "5"}}, "shared/a.js", True),
         ("node_modules/x", {"dependencies": {"express": "5"}}, "lib/a.js", False),
         ("", ["not", "a", "manifest"], "lib/a.js", True),
@@ -42,6 +44,14 @@ def test_a_file_that_a_server_may_run_selects_every_flow(project, where, manifes
     keep(project, flow("form", files=[file]))
     keep(project, flow("login", files=["login.js"]))
     assert chosen(project, file) == (["form", "login"] if selects_all else ["form"])
+
+
+@pytest.mark.parametrize("sign", ["deno.json", "deno.jsonc", "server.js"])
+def test_a_server_that_no_manifest_names_selects_every_flow(project, sign):
+    (project / sign).write_text("{}")
+    keep(project, flow("form", files=["lib/a.js"]))
+    keep(project, flow("login", files=["login.js"]))
+    assert chosen(project, "lib/a.js") == ["form", "login"]
 
 
 def test_a_change_to_a_login_selects_the_flows_that_need_it(project):
