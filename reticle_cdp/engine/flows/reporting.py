@@ -1,5 +1,6 @@
 """Turns replays into a run, with no secret in it, and for a preview, no source or state."""
 
+import re
 import time
 from enum import Enum
 from typing import Any, TypeVar
@@ -34,6 +35,12 @@ MOST_ERRORS = 10
 MOST_REASONS = 20
 _STATUS = {ReplayStatus.OK: FlowStatus.PASS, ReplayStatus.UNVERIFIABLE: FlowStatus.UNVERIFIABLE}
 _NAMES = ("name", "flow", "digest", "screenshot", "kind", "method")
+# A place in a source file, as a verdict, a build error or a trace words it.
+_SOURCE_LINE = re.compile(
+    r"(?<![^\s\"'`(])(?!\w+://[^/\s]*(?![^\s\"'`)]))[^\s\"'`(]{1,300}"
+    r"\.(?:[cm]?[jt]sx?|vue|svelte|astro|s?css|html|py|e?rb|php|go|rs|java|kt|cs|exs?)(?:\?[^\s:]{0,100})?"
+    r"(?:(?::|\\?\", line | on line |:line )\d+(?::\d+)?(?![\d/])| ?\(\d+[:,]\d+\))"
+)
 _STATE_WITHHELD = {
     Verified.YES: "The claim held.",
     Verified.NO: "The claim failed; the dev profile shows the state.",
@@ -157,6 +164,8 @@ class RunBuilder:
             masked = list(map(self._masked, value))
         elif isinstance(value, str | dict) and not isinstance(value, Enum):
             masked = self._redactor.value(value)
+            if isinstance(masked, str) and self._profile is not Profile.DEV:
+                masked = _SOURCE_LINE.sub("[source]", masked)
         return masked  # type: ignore[no-any-return]
 
     def finish(self, project: runs.Project, agent: runs.Agent, trigger: runs.Trigger, seconds: float) -> Run:

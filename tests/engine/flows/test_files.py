@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -21,6 +22,7 @@ from reticle_cdp.engine.flows.reporting import RunBuilder
 from reticle_cdp.model.errors import Code, ReticleError
 from reticle_cdp.model.page.query import Query
 from reticle_cdp.model.proof.facts import Fact
+from reticle_cdp.model.proof.verdicts import Verified
 from reticle_cdp.model.wire import decode
 from reticle_cdp.predicates import Predicate
 from reticle_cdp.workspace import changes, flows, runs
@@ -176,6 +178,27 @@ def test_a_preview_does_not_quote_a_state_that_was_undone():
     builder.add(0, "x", Replay(written, [step]), None)
     assert "98765" in judgement.because
     assert b"98765" not in msgspec.json.encode(builder.finish(Project(), "agent", Trigger("manual"), 0))
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "The page answered 500, and lacks the control. The server says: KeyError: 'price' (shop/pricing.py:2)",
+        "The app did not build: /app/src/pricing.tsx: Unexpected token in src/pricing.tsx:2:14",
+        "The app did not build: src/pricing.ts(2,14): error TS1005",
+        'The server printed "File \\"pricing.py\\", line 2"',
+        "The page threw at http://localhost:3000/src/pricing.js?t=17:2:14",
+    ],
+)
+def test_a_preview_leaves_out_a_source_line_that_a_sentence_quotes(said):
+    written, url = parse_flow(flow()), "http://shop.rs:8080"
+    for profile in Profile:
+        builder = RunBuilder(profile, Redactor())
+        builder.add(0, "step", Replay(written, [StepOutcome(0, "click", Verified.NO, said)]), None)
+        builder.add(1, "load", Replay(written, obstacle=(said, "Mend it.")), None)
+        run = builder.finish(Project(preview_url=url), "agent", Trigger("manual"), 0)
+        assert bool(re.search(rb"pricing\.\w+\S*( line )?2", msgspec.json.encode(run))) == (profile is Profile.DEV)
+        assert run.project.preview_url == url
 
 
 def test_no_link_leads_out(project, tmp_path):
