@@ -1,7 +1,7 @@
 """The steps that every action goes through: check its arguments, aim at its element, and perform it."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,7 +63,10 @@ def _checked(gesture: Gesture, project: Path) -> tuple[Action, Query | str | Non
     return gesture.kind(gesture.args or AllArgs(), project), named
 
 
-async def aim(tab: Tab, gesture: Gesture, *, project: Path, deadline: float, want_anchor: bool = False) -> Aim:
+async def aim(
+    tab: Tab, gesture: Gesture, *, project: Path, deadline: float, recorded_with: Collection[str] = ()
+) -> Aim:
+    """`recorded_with` has the `{{unique}}` token of each recording that wants the action's anchors."""
     action, named = _checked(gesture, project)
     if named is None:
         return Aim(action, "", None, await action.aim_at_page(tab))
@@ -71,9 +74,10 @@ async def aim(tab: Tab, gesture: Gesture, *, project: Path, deadline: float, wan
         action.drop = (await wait_for(tab, action.destination, Needs(enabled=False), deadline)).located
     spot = await _with_consent(action, await wait_for(tab, named, action.needs, deadline, action.problem_with))
     aimed = Aim(action, named, spot, spot.secret)
-    if want_anchor:
-        aimed.drop_anchor = await anchored(tab, action.drop, action.destination or "") if action.drop else None
-        aimed.anchor = await anchored(tab, spot.located, named, spot.pressed)
+    if recorded_with:
+        if action.drop:
+            aimed.drop_anchor = await anchored(tab, action.drop, action.destination or "", fresh=recorded_with)
+        aimed.anchor = await anchored(tab, spot.located, named, spot.pressed, recorded_with)
     return aimed
 
 

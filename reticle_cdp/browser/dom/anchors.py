@@ -1,7 +1,7 @@
 """A ref dies with its element; an anchor is a query that will find the element on another load."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -16,6 +16,7 @@ from ..tab import Tab
 from .frames import InFrame, Reply, query_wire, sweep
 from .queries import query_scope
 from .refs import Located
+from .rows import Row, is_fresh
 
 
 class Targets(InFrame):
@@ -37,7 +38,7 @@ class Anchored:
 
     query: Query
     around: str | None = None
-    """What `text_around` must give at a replay, where the query alone could find the wrong element."""
+    """What must be among `texts_around` at a replay, where the query alone could find the wrong element."""
 
 
 # A number in a selector is a position, or an id that may stand for one.
@@ -48,7 +49,7 @@ ANCHORS = PageCall[[int], list[Query] | None]("anchors")
 SURROUNDINGS = PageCall[[int, list[int]], _Surroundings | None]("surroundings")
 AROUND = PageCall[[int, str | None], str | None]("around")
 KINDS = PageCall[[int], list[Query] | None]("kinds")
-ROW_SCOPES = PageCall[[int], list[Query] | None]("rowScopes")
+ROW = PageCall[[int], Row | None]("row")
 
 
 def is_positional(query: Query) -> bool:
@@ -76,27 +77,41 @@ async def anchor_of(tab: Tab, element: Located, within: Query | None = None) -> 
     return path if by_markup else numbered or path
 
 
-async def anchored(tab: Tab, element: Located, named: Query | str, pressed: str = "") -> Anchored:
-    """`named` is how the caller named the element, and `pressed` is the name of the control that it sets off."""
+async def anchored(
+    tab: Tab, element: Located, named: Query | str, pressed: str = "", fresh: Collection[str] = ()
+) -> Anchored:
+    """`named` is how the caller named the element, and `pressed` is the name of the control that it sets off.
+
+    `fresh` has the tokens that `{{unique}}` stands for.
+    """
     within = named.scope if isinstance(named, Query) and _lasts(named.scope) else None
     assert not isinstance(within, str)
     query = await anchor_of(tab, element, within)
-    # The only Delete button of today may be another row's tomorrow.
-    if query.scope is None and not is_positional(query) and needs_consent(pressed):
-        for scope in _wordiest_first(await element.call(ROW_SCOPES)):
-            if await targets(tab, scoped := replace(query, scope=scope)) == [element]:
-                query = scoped
-                break
-    if not is_positional(query) and _scope_text(query) is None:
+    if is_positional(query):
+        return Anchored(query, await element.call(AROUND, None))
+    if within and query.scope == within:
+        # A caller who gives only part of a text leaves the rest free to change.
+        is_whole = within.text is not None and await element.call(AROUND, within.text) == within.text
+        return Anchored(query, within.text if is_whole else None)
+    row = await element.call(ROW)
+    # The only Delete button of today may be another row's tomorrow, and each replay adds a row of fresh data.
+    wants_row = _scope_text(query) is not None or (query.scope is None and needs_consent(pressed))
+    for scope in row.best_scopes(fresh):
+        wanted = wants_row or (query.scope is None and is_fresh(scope.text or "", fresh))
+        if wanted and await targets(tab, scoped := replace(query, scope=scope)) == [element]:
+            query = scoped
+            break
+    if (text := _scope_text(query)) is None:
         return Anchored(query)
-    around = await text_around(element, query)
-    # A caller who gives only part of a text leaves the rest free to change.
-    return Anchored(query, None if within and query.scope == within and around != within.text else around)
+    is_enough = row.is_named_by(text) or is_fresh(text, fresh)
+    return Anchored(query, await element.call(AROUND, text) if is_enough else row.wording(text))
 
 
-async def text_around(element: Located, query: Query) -> str:
-    """The text beside an element that the query finds by position; otherwise all of the text that its scope quotes."""
-    return await element.call(AROUND, None if is_positional(query) else _scope_text(query))
+async def texts_around(element: Located, query: Query) -> list[str]:
+    """The text beside an element that is found by position; otherwise all that its scope quotes, and its row's."""
+    if is_positional(query) or (text := _scope_text(query)) is None:
+        return [await element.call(AROUND, None)]
+    return [await element.call(AROUND, text), (await element.call(ROW)).wording(text)]
 
 
 def _scope_text(query: Query) -> str | None:

@@ -94,7 +94,7 @@ class Recording:
         for part in self.parts:
             part.popups.close()
             for tab in part.popups.tabs:
-                tab.state(Anchoring).wanted_by.discard(self)
+                tab.state(Anchoring).wanted_by.pop(self, None)
 
     def warn(self, warning: str) -> None:
         self.warnings[warning] = None
@@ -221,7 +221,7 @@ class Recorder(Observer):
             args.until if isinstance(args, ActAndWaitArgs) else args.predicate if isinstance(args, NowArgs) else None
         )
         for recording, _ in self._following(record):
-            record.call.tab.state(Anchoring).wanted_by.add(recording)
+            record.call.tab.state(Anchoring).wanted_by[recording] = recording.unique
             if claim:
                 await learn_selectors(recording, record.call.tab, msgspec.to_builtins(claim))
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ...actions.core.registry import ACTIONS
 from ...browser import dom
-from ...browser.dom.anchors import anchor_of, is_positional, text_around
+from ...browser.dom.anchors import anchor_of, is_positional, texts_around
 from ...browser.input.aiming import Needs, wait_for
 from ...browser.tab import Tab
 from ...cdp.connection import CdpError
@@ -63,9 +63,10 @@ async def _recognised(call: Call, query: Query, around: str, deadline: float) ->
     while True:
         located = (await wait_for(tab, query, Needs(reach="present", enabled=False), deadline)).located
         with suppress(ReticleError):  # It was drawn again just now.
-            found = await text_around(located, query)
-            if around in (found, call.services.redactor.text(found)):
+            texts = await texts_around(located, query)
+            if around in (*texts, *map(call.services.redactor.text, texts)):
                 return located.ref
+            found = texts[-1] or texts[0]
         if tab.journal.clock() >= deadline:
             now, then = (json.dumps(clip(text, 120), ensure_ascii=False) for text in (found, around))
             error = f"The text around the control is {now}, and was {then} when recorded, so nothing was pressed."

@@ -20,15 +20,15 @@ EXPECT_INPUT = PageCall[[int], bool]("expectInput")
 async def prepare(call: Call, gesture: Gesture, readings: Readings, job: int, find_ms: float) -> Prepared:
     tab = call.tab
     deadline = tab.journal.clock() + call.seconds(find_ms)
-    anchored = bool(tab.state(Anchoring).wanted_by)
-    try_at_once = gesture.kind.aims_at_once and len(tab.frames) == 1 and not anchored
+    tokens = set(tab.state(Anchoring).wanted_by.values())
+    try_at_once = gesture.kind.aims_at_once and len(tab.frames) == 1 and not tokens
     while True:
         try:
             if try_at_once:
                 try_at_once = False
                 if prepared := await _all_at_once(call, gesture, readings, job):
                     return prepared
-            aim = await running.aim(tab, gesture, project=call.workspace.root, deadline=deadline, want_anchor=anchored)
+            aim = await running.aim(tab, gesture, project=call.workspace.root, deadline=deadline, recorded_with=tokens)
             if aim.secret and gesture.args and gesture.kind.types_value:
                 call.services.redactor.remember(str(gesture.args.value or gesture.args.text or ""))
             _, _, clues = await all_of(readings.take_before(), arm(tab, job), _clues_to(aim))

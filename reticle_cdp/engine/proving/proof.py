@@ -68,7 +68,8 @@ class Proof:
 class Anchoring:
     """While a tab is being recorded, each action there also finds an anchor that names its element in a flow."""
 
-    wanted_by: set[object] = field(default_factory=set)
+    wanted_by: dict[object, str] = field(default_factory=dict)
+    """Each recording, and what `{{unique}}` stands for in it."""
 
 
 def action_id(job: int) -> str:

@@ -2,18 +2,22 @@
 
 const MOST_AROUND = 200;
 const ROW_ROLES = wordSet("row listitem article");
+const TITLES = "h1, h2, h3, h4, h5, h6, legend, th, [role=heading], [role=rowheader]";
 
 /** @param {Element} element */
 function rowOf(element) {
   return flatClosest(flatParent(element), (holder) => ROW_ROLES.has(roleOf(holder)) || isCard(holder));
 }
 
-/** The holder's shown texts before the element and after it. @param {Element} element @param {Element} holder */
-function textsBeside(element, holder) {
+/**
+ * The holder's shown texts before the element and after it.
+ * @param {Element} element @param {Element} holder @param {"data" | "wholeText"} reading
+ */
+function textsBeside(element, holder, reading = "data") {
   /** @type {[string[], string[]]} */
   const sides = [[], []];
   eachPiece(holder, (piece) => {
-    const text = piece instanceof Text && !holds(element, piece) && !isEditable(ownerOf(piece)) && tidy(piece.data);
+    const text = piece instanceof Text && !holds(element, piece) && !isEditable(ownerOf(piece)) && tidy(piece[reading]);
     // The captions of the buttons beside it are the same in every row.
     if (text && isPieceShown(piece) && !flatClosest(ownerOf(piece), (one) => roleOf(one) === "button")) {
       sides[element.compareDocumentPosition(piece) & Node.DOCUMENT_POSITION_FOLLOWING ? 1 : 0].push(text);
@@ -48,13 +52,18 @@ function kindsOf(element) {
   return [...(role === "generic" || role === "none" ? [] : [{ role }]), { css: CSS.escape(element.localName) }];
 }
 
+/** What its row shows, and the scopes that may find that row. @param {Element} element */
+function describeRow(element) {
+  const row = rowOf(element);
+  if (!row) return { texts: [], titles: [], scopes: [] };
+  const texts = [...new Set(textsBeside(element, row, "wholeText").flat())];
+  const titles = [...row.querySelectorAll(TITLES)].map((title) => textOf(title, false, MOST_AROUND));
+  const kind = ROW_ROLES.has(roleOf(row)) ? { role: roleOf(row) } : {};
+  return { texts, titles, scopes: wordsBeside(element, row).map((text) => ({ ...kind, text })) };
+}
+
 Object.assign(api, {
   around: onElement((element, /** @type {string | null} */ part) => (part === null ? recordedSurroundings(element) : wholeTextNear(element, part))),
   kinds: onElement(kindsOf),
-  /** The scopes of its row, for a control that has no rival today. */
-  rowScopes: onElement((element) => {
-    const row = rowOf(element);
-    if (!row) return [];
-    return wordsBeside(element, row).map((text) => (ROW_ROLES.has(roleOf(row)) ? { role: roleOf(row), text } : { text }));
-  }),
+  row: onElement(describeRow),
 });
