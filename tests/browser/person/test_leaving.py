@@ -78,3 +78,23 @@ def test_our_scripts_are_on_devtools_ignore_list(reticle, person, site):
     main = eventually(lambda: [script for script in scripts if script["url"] == "reticle-cdp://main.js"], "our script")
     source_map = json.loads(base64.b64decode(main[0]["sourceMapURL"].partition(",")[2]))
     assert source_map["ignoreList"] == [0] and len(source_map["sources"]) == 1
+
+
+@pytest.mark.parametrize("reply", ["status=204", "type=application/zip"])
+def test_a_navigation_that_brought_no_page_does_not_make_the_persons_next_one_ours(reticle, person, site, reply):
+    site.page("<p>Inbox</p>", path="/inbox")
+    first = reticle.navigate(url=site.page(click=f"location = '/api/export?{reply}'"))["sessionId"]
+    reticle.click()
+    person.tab_at(site.origin).goto(site.origin_as("mail.test") + "/inbox")
+    assert reticle.navigate(url="/")["sessionId"] != first
+
+
+@pytest.mark.parametrize("method", ["get", "post"])
+def test_a_tab_that_a_form_and_a_redirect_took_away_is_brought_back(reticle, site, method):
+    site.page("<p>Sign in</p>", path="/login")
+    login = site.origin_as("id.test") + "/login"
+    form = f"<form method={method} action='/api/go?redirect={login}#top'><input name=redirect value={login}>"
+    first = reticle.navigate(url=site.page(form + "<button>Save</button></form>"))["sessionId"]
+    reticle.click()
+    eventually(lambda: reticle.sessions()[0].get("away"), "the tab to leave")
+    assert reticle.navigate(url="/")["sessionId"] == first
