@@ -89,7 +89,8 @@ async def _crop_screen(
     density = shape.density * view.scale
     _check_size(seen, density)
     png = await _take(tab, Page.CaptureScreenshot())
-    scrollbar = shape.width - metrics.css_layout_viewport.client_width
+    # The layout viewport also leaves out an empty `scrollbar-gutter`, which the visual one includes.
+    scrollbar = shape.width - max(metrics.css_layout_viewport.client_width, view.client_width)
     measured = int.from_bytes(png[16:20]) / (view.client_width + scrollbar)
     # Under another client's emulation, the picture has the real screen's pixels.
     density = density if math.isclose(density, measured, rel_tol=0.005) else measured
