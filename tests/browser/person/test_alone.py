@@ -3,6 +3,9 @@
 import pytest
 from PIL import Image
 
+from tests.support import eventually
+from tests.support.claims import SAVED
+
 
 @pytest.mark.parametrize("gutter", ["stable", "stable both-edges"])
 @pytest.mark.parametrize("height", [0, 3000])
@@ -13,3 +16,11 @@ def test_a_scrollbar_gutter_does_not_shift_an_elements_picture(reticle, site, gu
     shot = reticle.screenshot(ref=reticle.look(action="find", testid="logo")["elements"][0]["ref"])
     with Image.open(shot["path"]) as image:
         assert image.convert("RGB").getcolors() == [(120 * 60, (255, 0, 0))]
+
+
+def test_a_hidden_tab_is_not_taken_for_device_mode(reticle, person, site):
+    reticle.navigate(url=site.page(script="addEventListener('wheel', () => post('wheel'), true)", click="say('Saved')"))
+    person.open("about:blank").send("Page.bringToFront")
+    eventually(lambda: reticle.sessions()[0]["hidden"], "the tab to hide")
+    assert reticle.click(until=SAVED)["verified"] == "yes" and not site.received
+    assert "note" not in reticle.viewport(width=500, height=400)

@@ -1,8 +1,9 @@
 // DevTools' device mode may scale the page to fit, and tells no other client. So we see where a tiny wheel turn lands.
 
-/** An emulated window has no toolbars, so it has the shape of its page. */
+/** An emulated window has no toolbars, so it has the shape of its page. So has a hidden tab's, but that does not fill the screen. */
 function looksEmulated() {
-  return window === window.top && Math.abs(outerWidth / outerHeight / (innerWidth / innerHeight) - 1) < 0.01;
+  const fillsScreen = outerWidth === screen.width && outerHeight === screen.height;
+  return window === window.top && fillsScreen && Math.abs(outerWidth / outerHeight / (innerWidth / innerHeight) - 1) < 0.01;
 }
 
 /** @type {{heard: Point | null, listening: AbortController} | null} */
