@@ -229,8 +229,8 @@ class Recorder:
             case "refused" | "parting" if not _is_local(fact.method.upper(), fact.url):
                 error = f"never sent: {fact.value[:200]}" if fact.type == "refused" else None
                 self._add_unseen(fact.as_request(fact.method.upper()[:20], frame), error)
-            case "input" | "mingled":
-                journal.note_input(mingled=fact.type == "mingled")
+            case "input" | "mingled" | "interrupting":
+                journal.note_input(mingled=fact.type == "mingled", interrupting=fact.type == "interrupting")
             case "key":
                 journal.note_key()
             case "password":

@@ -51,6 +51,8 @@ class Journal:
         """The cursors at which a person pressed or typed."""
         self.mingled = 0
         """The last of those that came in the midst of our own input."""
+        self.interrupted = 0
+        """The last of those that came while an action had a timer or a request pending."""
         self.driven = 0
         """The cursor of our own last action or navigation."""
         self.keys_due = 0
@@ -79,8 +81,10 @@ class Journal:
             self.driven, self.keys_due = self.cursor, 0
         return self.marks[-1]
 
-    def note_input(self, *, mingled: bool = False) -> None:
+    def note_input(self, *, mingled: bool = False, interrupting: bool = False) -> None:
         self.inputs.append(self.tick())
+        if interrupting:
+            self.interrupted = self.cursor
         if mingled:
             self.mingled = self.cursor
 
@@ -112,7 +116,9 @@ class Journal:
             and request.answered_seq
             and request.answered_seq > began.since
         ]
-        return Interference(min(cursors), max(cursors), self.mingled > began.since) if cursors else None
+        if not cursors:
+            return None
+        return Interference(min(cursors), max(cursors), self.mingled > began.since, self.interrupted > began.since)
 
     def note_bug(self) -> None:
         self.last_bug = self.tick()

@@ -16,7 +16,7 @@ from ..predicates import Predicate
 from .asserting import claims_on
 from .contradictions import as_contradiction, find_contradictions, had_effect, predates_edit
 from .health import unfinished_reload
-from .interference import ENTANGLED, advice_on, is_entangled
+from .interference import ENTANGLED, advice_on, interruption, is_entangled
 from .questions import questions
 from .shape import cannot_fail, declares_nothing, reads_page
 from .unclaimed import mishaps
@@ -105,7 +105,7 @@ def _outcome(predicate: Predicate | None, writes: list[Request], evidence: Evide
         return Outcome(None, outcome.said, witnesses=outcome.witnesses)
     if outcome.firm:
         return outcome
-    if hindrance := evidence.hindrance:
+    if hindrance := evidence.hindrance or interruption(evidence):
         return undecided(
             Reason.EVIDENCE_INCOMPLETE, f"{outcome.said[0]}, but {hindrance.what}", advice=hindrance.advice
         )

@@ -57,6 +57,8 @@ class Interference(Struct, frozen=True):
     last: int
     mingled: bool
     """They did so in the midst of our own input, so that even the labels cannot be trusted."""
+    interrupted: bool = False
+    """They did so while the action had work pending, which they may have called off."""
 
 
 class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -88,6 +88,26 @@ def test_the_persons_failure_does_not_contradict_a_claim(agent, join, site):
     assert call.result(40)["verified"] == "yes"
 
 
+@pytest.mark.parametrize(
+    ("work", "verified"),
+    [
+        ("fetch('/api/check?hang', {signal: stop.signal}).then(() => post('save'), () => {})", "unknown"),
+        ("timer = setTimeout(() => post('save'), 60_000)", "unknown"),
+        ("await get('check?hang'); post('save?status=500')", "no"),
+    ],
+    ids=["request", "timer", "a failure of its own"],
+)
+def test_work_that_the_person_calls_off_is_not_the_apps_fault(agent, join, site, work, verified):
+    script = """let timer, stop = new AbortController();
+      on('#other', 'click', () => { stop.abort(); clearTimeout(timer); get('undo') })"""
+    tab = join(TWO_BUTTONS, script, click=work)
+    agent.click(until=ONCE, timeout_ms=100)
+    tab.click("#other")
+    eventually(lambda: site.count("undo", "GET"), "the person's click")
+    site.release()
+    assert agent.assert_(action="wait", predicate=net(status=200), timeout_ms=1500)["verified"] == verified
+
+
 def test_a_key_in_the_midst_of_the_agents_input_leaves_the_verdict_open(agent, join, visible, site):
     tab = join(
         TWO_BUTTONS, "onkeydown = event => event.key == 'Shift' || post('save'); onpointerdown = () => get('down')"

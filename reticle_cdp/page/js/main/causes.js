@@ -137,6 +137,11 @@ function isAwaited({ job, caused, adopted, rootAt, depth, renewedAt }) {
   return job === latestJob && (caused || (adopted && rootAt < job.cutoff)) && (depth <= FREE_RENEWALS || renewedAt < job.cutoff);
 }
 
+function hasAwaitedWork() {
+  for (const { cause } of pending) if (isAwaited(cause)) return true;
+  return false;
+}
+
 /** @param {number} id */
 function beginJob(id) {
   latestJob = newJob(id);
@@ -275,7 +280,7 @@ function onInput(event) {
     if (event.isTrusted) reportMingled(event);
   } else if (event.isTrusted && !MOVEMENT.test(event.type)) {
     inputCount++;
-    if (STARTS_INPUT.test(event.type)) report({ type: "input" });
+    if (STARTS_INPUT.test(event.type)) report({ type: latestJob.id && hasAwaitedWork() ? "interrupting" : "input" });
     if (!ONLY_BY_HAND.test(event.type) || (event.type === "click" && !(/** @type {MouseEvent} */ (event).detail))) return;
     personsEvents = personsEvents.filter((earlier) => earlier.eventPhase !== 0);
     personsEvents.push(event);
