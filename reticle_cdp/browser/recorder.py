@@ -233,6 +233,8 @@ class Recorder:
                 journal.note_input(mingled=fact.type == "mingled", interrupting=fact.type == "interrupting")
             case "key":
                 journal.note_key()
+            case "unarmed-key":
+                journal.note_unarmed_key(frame.born)
             case "password":
                 self._redactor.remember(fact.value)
             case "closed-root":

@@ -57,6 +57,7 @@ class Journal:
         """The cursor of our own last action or navigation."""
         self.keys_due = 0
         """How many of the keys that we have sent the page has yet to report."""
+        self._key_sent_at = -math.inf
         self.acting = False
         self.document_began = 0
         self.document_request = ""
@@ -87,6 +88,16 @@ class Journal:
             self.interrupted = self.cursor
         if mingled:
             self.mingled = self.cursor
+
+    def expect_keys(self, count: int) -> None:
+        self.keys_due, self._key_sent_at = self.keys_due + count, self.clock()
+
+    def note_unarmed_key(self, born: int) -> None:
+        """A key went down in a document that knows of no action. It is ours if our typing has just run on into it."""
+        if self.keys_due and born > self.driven and self.clock() < self._key_sent_at + JUST_NOW:
+            self.keys_due -= 1
+        else:
+            self.note_input()
 
     def note_key(self) -> None:
         """A key went down while the page was taking an action's input."""

@@ -55,6 +55,20 @@ def test_input_interferes_with_an_action_that_it_follows_or_whose_window_its_rep
     assert journal.interference(journal.cursor) is None
 
 
+@pytest.mark.parametrize(
+    ("due", "new_document", "seconds", "persons"),
+    [(1, True, 0, False), (0, True, 0, True), (1, False, 0, True), (1, True, 2, True)],
+)
+def test_a_key_in_an_unarmed_document_is_ours_only_if_we_just_sent_it(due, new_document, seconds, persons):
+    now = 0
+    journal = Journal(lambda: now)
+    action = journal.mark(1).since
+    journal.expect_keys(due)
+    now += seconds
+    journal.note_unarmed_key(journal.tick() if new_document else 0)
+    assert bool(journal.interference(action)) is persons
+
+
 def test_work_is_an_extensions_only_if_none_of_it_can_be_the_apps():
     theirs, apps = CallSite("chrome-extension://abc/main.js", 0, 0), CallSite(APP + "/app.js", 0, 0)
     assert is_an_extensions(sent(stack=(theirs,)))

@@ -147,7 +147,7 @@ def send_chord(tab: Tab, chord: Chord) -> "list[asyncio.Future[None]]":
         _event("keyUp", key, modifiers),
         *(_event("keyUp", _MODIFIER_KEYS[bit], sum(held[:index])) for index, bit in reversed(list(enumerate(held)))),
     ]
-    tab.journal.keys_due += len(held) + 1
+    tab.journal.expect_keys(len(held) + 1)
     return [tab.session.send(event) for event in events]
 
 

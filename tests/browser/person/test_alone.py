@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from tests.support import eventually
-from tests.support.claims import SAVED
+from tests.support.claims import SAVED, text
 
 
 @pytest.mark.parametrize("gutter", ["stable", "stable both-edges"])
@@ -24,3 +24,12 @@ def test_a_hidden_tab_is_not_taken_for_device_mode(reticle, person, site):
     eventually(lambda: reticle.sessions()[0]["hidden"], "the tab to hide")
     assert reticle.click(until=SAVED)["verified"] == "yes" and not site.received
     assert "note" not in reticle.viewport(width=500, height=400)
+
+
+def test_typing_that_runs_on_into_the_next_page_is_still_the_agents(reticle, site):
+    site.page("<h1>Results</h1><input id=more autofocus>", path="/results")
+    script = "on('input', 'input', event => event.target.value == 'ab' && (location = '/results'))"
+    reticle.navigate(url=site.page("<input aria-label=Search>", script))
+    typing = {"target": {"label": "Search"}, "action": "type", "args": {"text": "ab" + "c" * 100}}
+    result = reticle.act_and_wait(**typing, until=text("Results"))
+    assert result["verified"] == "yes", result["because"]

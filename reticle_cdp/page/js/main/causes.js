@@ -85,6 +85,8 @@ let inputEvents = listOf();
 let inputCause = null;
 /** A person's own input, while it may still be under way. @type {Event[]} */
 let personsEvents = listOf();
+/** The type of the last trusted event that came while no action was taking input. */
+let lastUnarmed = "";
 
 /** @param {number} id @returns {Job} */
 function newJob(id) {
@@ -280,11 +282,20 @@ function onInput(event) {
     if (event.isTrusted) reportMingled(event);
   } else if (event.isTrusted && !MOVEMENT.test(event.type)) {
     inputCount++;
-    if (STARTS_INPUT.test(event.type)) report({ type: latestJob.id && hasAwaitedWork() ? "interrupting" : "input" });
+    reportUnarmed(event);
     if (!ONLY_BY_HAND.test(event.type) || (event.type === "click" && !(/** @type {MouseEvent} */ (event).detail))) return;
     personsEvents = personsEvents.filter((earlier) => earlier.eventPhase !== 0);
     personsEvents.push(event);
   }
+}
+
+/** It is a person's, unless the action's typing has run on into a document that began since. @param {Event} event */
+function reportUnarmed({ type }) {
+  const ofReportedKey = type === "beforeinput" && /^key(down|press)$/.test(lastUnarmed);
+  lastUnarmed = type;
+  if (!STARTS_INPUT.test(type) || ofReportedKey) return;
+  if (latestJob.id) report({ type: hasAwaitedWork() ? "interrupting" : "input" });
+  else report({ type: type === "keydown" ? "unarmed-key" : "input" });
 }
 
 /** A person's input in the midst of ours passes for the action's. Keys bear no mark, so the daemon counts them. @param {any} event */
