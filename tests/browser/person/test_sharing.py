@@ -77,6 +77,26 @@ def test_the_persons_click_does_not_prove_a_claim(agent, join, site):
     assert agent.assert_(predicate=SAVED, since=since)["verified"] == "yes"
 
 
+@pytest.mark.parametrize(
+    ("event", "work"),
+    [
+        ("click", "setTimeout(() => say('Saved'), 4000)"),
+        ("input", "setTimeout(() => post('save').then(() => say('Saved')), 4000)"),
+        ("submit", "post('save?hang').then(() => say('Saved'))"),
+    ],
+)
+def test_what_the_person_set_off_just_before_does_not_prove_a_claim(agent, join, site, event, work):
+    script = f"""on('form', 'submit', event => event.preventDefault()); on('#save', 'click', () => get('dead'));
+      on('form', '{event}', () => {{ get('heard'); {work} }})"""
+    tab = join("<button id=save>Save</button><form><input type=checkbox><button>Send</button></form>", script)
+    tab.click("form button" if event == "submit" else "input")
+    eventually(lambda: site.count("heard", "GET"), "the person's click")
+    call = begin_click(agent, "Save", until=SAVED, timeout_ms=30_000)
+    eventually(lambda: site.count("dead", "GET"), "the agent's click")
+    site.release()
+    assert call.result(40)["verified"] == "unknown"
+
+
 def test_the_persons_failure_does_not_contradict_a_claim(agent, join, site):
     script = "on('#other', 'click', () => post('publish?status=500').then(() => console.error('no')))"
     tab = join(TWO_BUTTONS, script, click="await post('save?hang')")

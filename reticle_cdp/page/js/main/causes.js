@@ -28,6 +28,7 @@
  * @property {number} chain The number that all the work of one chain of timers shares.
  * @property {boolean} idle No input came between the setting of its timer and the firing.
  * @property {boolean} [byPerson] Traced to a person's own input.
+ * @property {boolean} [nearPerson] Begun by an event that a person's input most likely brought about. It can only cast doubt.
  * @property {boolean} [tentative] Adopted when the verdict may have been given. It is awaited if the daemon asks again, but not labelled.
  * @property {boolean} [expired] It runs because a timer of 1 s or more ran out, with no request since.
  * @property {string} [lastRead]
@@ -49,6 +50,10 @@ const MOVEMENT = /^(pointer|mouse)(over|enter|move|out)$/;
 const STARTS_INPUT = /^(pointerdown|keydown|beforeinput|drop)$/;
 // Script cannot bring these about, whereas work under a trusted `submit` or `focus` may be anyone's.
 const ONLY_BY_HAND = /^((pointer|mouse)(down|up)|(dbl|aux)?click|contextmenu|touch(start|end)|key(down|press|up)|drop)$/;
+// These follow a person's press or key once its own event is over.
+const FOLLOWS_A_HAND = /^(beforeinput|input|change|submit|reset|paste|cut)$/;
+// How long before an action a person's input can still be behind what the page shows.
+const AFTERMATH_MS = 10_000;
 // The daemon gives its pointer events this tangential pressure, which a real mouse lacks.
 const OUR_PRESSURE = 2 ** -10;
 // Nothing can hook `await`, so a task's cause stays current for this many turns of the microtask queue.
@@ -87,6 +92,7 @@ let inputCause = null;
 let personsEvents = listOf();
 /** The type of the last trusted event that came while no action was taking input. */
 let lastUnarmed = "";
+let personActedAt = -Infinity;
 
 /** @param {number} id @returns {Job} */
 function newJob(id) {
@@ -184,7 +190,9 @@ function currentCause() {
   if (known) return known;
   const job = latestJob;
   const settling = job.id ? isSettling(job) : !attachedLate;
-  return settling && !isUntouchedFeed(target) ? adoptedCause(event ? `${event.type} ${interfaceOf(target)}` : "") : rootCause(false, false);
+  const cause = settling && !isUntouchedFeed(target) ? adoptedCause(event ? `${event.type} ${interfaceOf(target)}` : "") : rootCause(false, false);
+  if (native.now() < personActedAt + AFTERMATH_MS && event?.isTrusted && FOLLOWS_A_HAND.test(event.type)) cause.nearPerson = true;
+  return cause;
 }
 
 function countTask() {
@@ -207,6 +215,7 @@ async function forgetCauseAfterTask() {
  * @param {Cause} cause
  */
 function enter(cause) {
+  if (isAftermath(cause)) report({ type: "aftermath" });
   // An action that aborts an older request must not have its own next step taken for that request's.
   if (!isLatestAction(cause) && isLatestAction(currentCause())) return;
   running = cause;
@@ -215,6 +224,11 @@ function enter(cause) {
   if (!counting) countTask();
   hopsLeft = Math.max(hopsLeft, isFlooded() ? FLOOD.hops : MICROTASK_HOPS);
   if (!counting) forgetCauseAfterTask();
+}
+
+/** Whether a person set this work off just before the latest action, as with a save that is debounced. @param {Cause} cause */
+function isAftermath({ byPerson, nearPerson, job, rootAt, depth }) {
+  return (byPerson || nearPerson) && job !== latestJob && depth <= FREE_RENEWALS && rootAt > latestJob.began - AFTERMATH_MS;
 }
 
 /** @param {Cause} cause */
@@ -294,6 +308,7 @@ function reportUnarmed({ type }) {
   const ofReportedKey = type === "beforeinput" && /^key(down|press)$/.test(lastUnarmed);
   lastUnarmed = type;
   if (!STARTS_INPUT.test(type) || ofReportedKey) return;
+  personActedAt = native.now();
   if (latestJob.id) report({ type: hasAwaitedWork() ? "interrupting" : "input" });
   else report({ type: type === "keydown" ? "unarmed-key" : "input" });
 }
