@@ -231,8 +231,8 @@ class Recorder:
                 self._add_unseen(fact.as_request(fact.method.upper()[:20], frame), error)
             case "input" | "mingled" | "interrupting":
                 journal.note_input(mingled=fact.type == "mingled", interrupting=fact.type == "interrupting")
-            case "aftermath":
-                journal.aftermath.append(journal.tick())
+            case "persons-work":
+                journal.persons_work.append(journal.tick())
             case "key":
                 journal.note_key()
             case "unarmed-key":

@@ -53,7 +53,7 @@ class Journal:
         """The last of those that came in the midst of our own input."""
         self.interrupted = 0
         """The last of those that came while an action had a timer or a request pending."""
-        self.aftermath: deque[int] = deque(maxlen=MOST_MARKS)
+        self.persons_work: deque[int] = deque(maxlen=MOST_MARKS)
         """The cursors at which work ran that a person had set off just before an action."""
         self.driven = 0
         """The cursor of our own last action or navigation."""
@@ -119,7 +119,7 @@ class Journal:
         began = next((mark for mark in self.marks if mark.since >= since and mark.job != LOAD_JOB), None)
         if began is None:
             return None
-        cursors = [cursor for cursor in (*self.inputs, *self.aftermath) if cursor > began.since]
+        cursors = [cursor for cursor in (*self.inputs, *self.persons_work) if cursor > began.since]
         # The reply to what they did just before changes the page as much as a new press would.
         cursors += [
             request.answered_seq

@@ -53,7 +53,7 @@ const ONLY_BY_HAND = /^((pointer|mouse)(down|up)|(dbl|aux)?click|contextmenu|tou
 // These follow a person's press or key once its own event is over.
 const FOLLOWS_A_HAND = /^(beforeinput|input|change|submit|reset|paste|cut)$/;
 // How long before an action a person's input can still be behind what the page shows.
-const AFTERMATH_MS = 10_000;
+const RECENT_INPUT_MS = 10_000;
 // The daemon gives its pointer events this tangential pressure, which a real mouse lacks.
 const OUR_PRESSURE = 2 ** -10;
 // Nothing can hook `await`, so a task's cause stays current for this many turns of the microtask queue.
@@ -191,7 +191,7 @@ function currentCause() {
   const job = latestJob;
   const settling = job.id ? isSettling(job) : !attachedLate;
   const cause = settling && !isUntouchedFeed(target) ? adoptedCause(event ? `${event.type} ${interfaceOf(target)}` : "") : rootCause(false, false);
-  if (native.now() < personActedAt + AFTERMATH_MS && event?.isTrusted && FOLLOWS_A_HAND.test(event.type)) cause.nearPerson = true;
+  if (native.now() < personActedAt + RECENT_INPUT_MS && event?.isTrusted && FOLLOWS_A_HAND.test(event.type)) cause.nearPerson = true;
   return cause;
 }
 
@@ -215,7 +215,7 @@ async function forgetCauseAfterTask() {
  * @param {Cause} cause
  */
 function enter(cause) {
-  if (isAftermath(cause)) report({ type: "aftermath" });
+  if (isPersonsRecentWork(cause)) report({ type: "persons-work" });
   // An action that aborts an older request must not have its own next step taken for that request's.
   if (!isLatestAction(cause) && isLatestAction(currentCause())) return;
   running = cause;
@@ -227,8 +227,8 @@ function enter(cause) {
 }
 
 /** Whether a person set this work off just before the latest action, as with a save that is debounced. @param {Cause} cause */
-function isAftermath({ byPerson, nearPerson, job, rootAt, depth }) {
-  return (byPerson || nearPerson) && job !== latestJob && depth <= FREE_RENEWALS && rootAt > latestJob.began - AFTERMATH_MS;
+function isPersonsRecentWork({ byPerson, nearPerson, job, rootAt, depth }) {
+  return (byPerson || nearPerson) && job !== latestJob && depth <= FREE_RENEWALS && rootAt > latestJob.began - RECENT_INPUT_MS;
 }
 
 /** @param {Cause} cause */
