@@ -103,15 +103,16 @@ async def anchored(
             break
     if (text := _scope_text(query)) is None:
         return Anchored(query)
-    is_enough = row.is_named_by(text) or is_fresh(text, fresh)
-    return Anchored(query, await element.call(AROUND, text) if is_enough else row.wording(text))
+    whole = await element.call(AROUND, text)
+    return Anchored(query, whole if is_fresh(text, fresh) else row.as_name(text, whole) or row.wording(text))
 
 
 async def texts_around(element: Located, query: Query) -> list[str]:
     """The text beside an element that is found by position; otherwise all that its scope quotes, and its row's."""
     if is_positional(query) or (text := _scope_text(query)) is None:
         return [await element.call(AROUND, None)]
-    return [await element.call(AROUND, text), (await element.call(ROW)).wording(text)]
+    whole, row = await element.call(AROUND, text), await element.call(ROW)
+    return [whole, *filter(None, [row.as_name(text, whole)]), row.wording(text)]
 
 
 def _scope_text(query: Query) -> str | None:

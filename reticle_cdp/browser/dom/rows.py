@@ -53,11 +53,15 @@ class Row(Struct):
 
         return sorted(self.scopes, key=rank)
 
-    def is_named_by(self, text: str) -> bool:
+    def _is_named_by(self, text: str) -> bool:
         """Whether that text is enough to know the row by, whatever else in it changes."""
         name = next(filter(self._lasts, self.texts), None)
         leads = name is not None and (name in text or text in name)
         return not self.texts or self._is_serial(text) or (self._lasts(text) and (leads or text in self.titles))
+
+    def as_name(self, quoted: str, whole: str) -> str | None:
+        """The text, marked as the row's name, or None if it is not. Another row may hold it in a later column."""
+        return f"{whole} | …" if self._is_named_by(quoted) else None
 
     def wording(self, quoted: str) -> str:
         """What lasts of its text; or all of it, if the row is found by a text that does not last."""

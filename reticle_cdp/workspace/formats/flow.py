@@ -94,7 +94,8 @@ class Flow(Open, kw_only=True):
     @property
     def cast(self) -> dict[str | None, Actor]:
         """Those who have a step, and so a context. None plays the steps that name no actor."""
-        named = {name: self.actors.get(name or "", Actor()) for name in [step.actor for step in self.steps] or [None]}
+        names = [step.actor for step in self.steps] or [None]
+        named = {name: Actor() if name is None else self.actors.get(name, Actor()) for name in names}
         return {name: Actor(one.needs or self.needs, one.start_path or self.start_path) for name, one in named.items()}
 
     @property

@@ -84,6 +84,8 @@ def table(*rows, caption="Delete"):
         (["Apple|2 min ago", "Apple|5 min ago"], ["Fig|2 min ago", "Apple|5 min ago"], None),
         (["1|Apple", "2|Apple"], ["1|Fig", "2|Apple"], None),
         (["Apple", "Fig"], ["Apple", "Apple"], None),
+        (["Ann|Bob", "Cy|Bob"], ["Zed|Ann", "Cy|Bob"], None),
+        (["Ann|Bob", "Cy|Bob"], ["Cy|Bob", "Ann|Zed"], "Ann|Zed"),
     ],
 )
 def test_a_row_is_not_known_by_a_text_that_another_may_take(reticle, site, recorded, later, pressed):
