@@ -156,7 +156,7 @@ def advance(told: Settling, look: Look) -> tuple[Settling, Pace]:
     state = replace(
         state,
         busy_at=now if busy else state.busy_at,
-        still_rounds=0 if busy or look.outrun else state.still_rounds + 1,
+        still_rounds=0 if busy or look.outrun else 1 if _worked_while_asked(look) else state.still_rounds + 1,
     )
     # One frame's message to another is in neither's count, so several frames must be found still twice running.
     sure = state.still_rounds >= min(2, len(look.reports)) and not _terms_were_stale(told, state, now)
@@ -167,6 +167,12 @@ def advance(told: Settling, look: Look) -> tuple[Settling, Pace]:
     # A busy page has just spent a slice waiting, and an unsure round is to be confirmed at once.
     wait = rest if idle and (busy or sure) and not look.outrun else 0
     return state, Pace(not busy and sure and quiet_left <= 0, state.quiet_until is not None, quiet_for, wait)
+
+
+def _worked_while_asked(look: Look) -> bool:
+    """Then a document may have sent a message to one that had already answered."""
+    length_ms = (look.now - look.asked_at) * 1000
+    return any(report.since_step_ms is not None and report.since_step_ms < length_ms for report in look.reports)
 
 
 def _met_at(state: Settling, look: Look) -> float | None:

@@ -16,11 +16,11 @@ class Action:
     def __init__(self):
         self.state = Settling(predicate=window(SAVED)[0], opened_at=START, input_ended=START, began=START)
 
-    def is_settled(self, at, *requests, frames=1, **report):
+    def is_settled(self, at, *requests, frames=1, took=0, **report):
         reports = (PageReport(**{"idle": True} | report),) * frames
         now, evidence = START + at, window(SAVED, *requests)[1]
         self.state, pace = advance(
-            self.state, Look(asked_at=now, now=now, reports=reports, evidence=evidence, claim_met=True)
+            self.state, Look(asked_at=now - took, now=now, reports=reports, evidence=evidence, claim_met=True)
         )
         return pace.settled
 
@@ -82,3 +82,10 @@ def test_a_write_moves_the_cutoff():
 def test_several_frames_must_be_still_twice():
     action = Action()
     assert [action.is_settled(at, frames=2) for at in (0.01, 0.02)] == [False, True]
+
+
+def test_a_frame_that_worked_while_it_was_asked_may_have_woken_another():
+    action = Action()
+    assert not action.is_settled(0.15, frames=2, took=0.15, since_step_ms=12)
+    assert not action.is_settled(0.3, frames=2, took=0.15, since_step_ms=2)
+    assert action.is_settled(0.31, frames=2, took=0.01, since_step_ms=12)
