@@ -27,9 +27,10 @@ resident size of a server's processes after the last click (ours: shim and daemo
   library behind an MCP call, so it is shown, and the targets for MCP peers leave it out.
 - **DevTools MCP, tuned** runs with `{" ".join(TunedDevTools.options)}`.
 
-Our click sends 11 CDP commands to bare CDP's 5. The others check that the press landed, read the page beforehand, wait
-for the action's work and fetch the reply. By each process's CPU time on a loaded machine, the click is about 43%
-renderer, 28% browser, 24% daemon and 5% shim. The first two alone come to 1.5 times bare CDP's, which is our floor."""
+Our click sends 10 or 11 CDP commands to bare CDP's 5. The others check that the press landed, read the page
+beforehand, wait for the action's work and fetch the reply. By each process's CPU time on a loaded machine, the click is
+about 43% renderer, 28% browser, 24% daemon and 5% shim. The first two alone come to 1.5 times bare CDP's, which is our
+floor."""
 
 
 async def measure(scale: float) -> dict:
