@@ -29,7 +29,7 @@ METHOD = """One dispatcher, attached to one browser, with the idle tabs open thr
 equal parts. Three actions in ten have a bug (a double POST, a 500, a rejection), and every other flood of console lines
 begins with an error, so each verdict has a known right answer; a late correction counts as wrong. Each tab is opened
 from outside, proves one click and is closed. After each part, garbage is collected and the process is measured. It also
-holds the page's small server. Run it with `python -m bench soak`."""
+holds the page's small server. It takes about 25 minutes."""
 
 
 class Soak:
