@@ -4,6 +4,7 @@ import os
 from contextlib import ExitStack, closing
 
 import pytest
+import structlog
 
 from reticle_cdp.model.daemon.settings import Settings
 from tests.support import Chromium, Daemon, Person, Reticle, Site, free_port
@@ -42,6 +43,14 @@ def state_dir(tmp_path_factory, monkeypatch):
     directory = tmp_path_factory.mktemp("state")
     monkeypatch.setenv("RETICLE_STATE_DIR", str(directory))
     return directory
+
+
+@pytest.fixture(autouse=True)
+def _own_log():
+    """A command that a test runs in this process sets the log's level, which must not outlast the test."""
+    before = structlog.get_config()
+    yield
+    structlog.configure(wrapper_class=before["wrapper_class"])
 
 
 @pytest.fixture

@@ -26,7 +26,7 @@ case and {TIMEOUT_MS // 1000} s to wait.
 **Playwright** checks each claim with locators and waiting assertions, and has hooks for the store, the signals and
 layout shifts. **Playwright, thorough** then waits for {QUIET_SECONDS * 1000:.0f} ms of network quiet, checks every
 claim again, and fails on a write whose status or body says that it failed. Only `no` counts as caught; an `unknown` is
-not a pass either. Where our pass lists a pending timer of up to {LATE_MS // 1000} s, the next call is made after it, to
+not a pass either. Where our pass lists a pending timer of up to {LATE_MS // 1000} s, we call again after it, to
 see whether the pass is taken back."""
 
 

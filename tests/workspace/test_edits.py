@@ -23,6 +23,8 @@ def saves(watcher):
 def watcher(project):
     for name in ("src/a.js", "src/build/page.js", "dist/a.js", "node_modules/x/a.js", ".next/a.js"):
         write(project, name)
+    # File times are coarse, so a scan takes what was written in the 20 ms before the last look for new.
+    time.sleep(0.05)
     with closing(ProjectWatcher(project, since=time.time() + 60)) as started:
         assert started.edits() == []
         yield started
