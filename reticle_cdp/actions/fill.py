@@ -6,6 +6,7 @@ from ..browser.input.keys import DELETE, parse_chord, send_chord
 from ..browser.input.mouse import delivered
 from ..browser.input.pacing import KEY, announced, catch_up, press
 from ..browser.input.segments import fill_segments
+from ..browser.input.swallowing import swallows_keys
 from ..browser.tab import Tab
 from ..devtools import Input
 from ..model.errors import bad_arguments
@@ -48,6 +49,8 @@ class Fill(Action):
         self.expected = Expected(text, _DIFFERS, ours=begun.drawn)
         if begun.done:
             return Effect(dispatched=True)
+        if not begun.drawn and await swallows_keys(document, text):
+            raise not_actionable(spot.element, "cancels the keys that would type or paste that value")
         if begun.select_all_key:
             await catch_up(tab, document, KEY)
             await press(tab, document, parse_chord(begun.select_all_key, 0))

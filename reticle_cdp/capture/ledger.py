@@ -11,6 +11,7 @@ from .. import protocols
 from ..devtools import Network
 from ..model.proof.events import READ_METHODS, Ending, Request
 from ..model.support.recent import Recent
+from ..protocols.sameness import header_marks
 from .ring import Ring
 
 MOST_OPEN = 2000
@@ -45,6 +46,7 @@ def new_request(sent: Network.Request, request_id: str, resource_type: str) -> R
         request_body_unread=bool(sent.has_post_data) and not whole,
         request_type=headers.get("content-type", ""),
         request_headers=_protocol_headers(headers),
+        header_marks={} if sent.method.upper() in READ_METHODS else header_marks(headers),
         authorized=any(word in name for name in headers for word in _CREDENTIAL_HEADERS),
     )
 

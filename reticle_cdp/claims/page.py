@@ -31,6 +31,9 @@ class PageClaim(Claim, kw_only=True):
     def judge(self, evidence: Evidence, positive: bool = True) -> Outcome:
         """Join the outcomes of the window's readings. Under a `not`, only how the page ended matters."""
         now = self.judge_reading(evidence.after, evidence)
+        if now.truth is positive and not self.needs_content(positive) and _may_be_misplaced(self, evidence):
+            why = f"{now.said[0]}, but the scope was not seen to match anything, and there is a match outside it"
+            return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Correct the scope, or claim that it is absent.")
         needs_history = self.transient or (positive and now.truth is False)
         readings = [*([] if evidence.before is None else [evidence.before]), *evidence.during] if needs_history else []
         earlier = [self.judge_reading(reading, evidence) for reading in readings]
@@ -63,6 +66,16 @@ def fact_for(question: Question, reading: Reading) -> Fact | Outcome:
     return fact
 
 
+def _may_be_misplaced(claim: Claim, evidence: Evidence) -> bool:
+    """Nothing is inside a mistyped scope. One that matched earlier in the window has merely gone."""
+    readings = [evidence.before or {}, *evidence.during, evidence.after]
+    return any(
+        not any(reading[key].scoped for reading in readings if key in reading)
+        for key in map(key_of, claim.questions())
+        if key in evidence.after and evidence.after[key].elsewhere
+    )
+
+
 def _after_holding(claim: Claim, readings: list[Reading], outcomes: list[Outcome], evidence: Evidence) -> Outcome:
     """The claim was false, then true, and is false again. What that means depends on whose work each change was."""
     decided = [at for at, outcome in enumerate(outcomes) if outcome.truth is not None]
@@ -80,7 +93,7 @@ def _author(claim: Claim, steps: list[Reading], evidence: Evidence) -> Author:
     """Whose work one change was. A fade spans several readings, and it is enough that one names its author."""
     facts = [reading.get(key_of(question)) for question in claim.questions() for reading in steps]
     if told := {fact.by for fact in facts if fact and fact.by}:
-        traced = told - {"older", "other"}
+        traced = told - {"scheduled", "older", "other"}
         return traced.pop() if len(traced) == 1 else "other"
     # Storage does not say who wrote to it, so credit the action only if no other work was seen.
     heard = [record for record in (*evidence.requests, *evidence.messages) if record.seq > evidence.since]
@@ -93,6 +106,8 @@ def judge_presence(fact: Fact, number: int, count: Count, said: str, step: int =
     truth = count_fits(number, count)
     if any(count_fits(number + step * more, count) != truth for more in range(1, fact.unsure + 1)):
         return unsure_of(said)
+    if truth and fact.flawed and not count_fits(max(0, number - fact.flawed), count):
+        return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {fact.flaw}", advice="Look at that element.")
     if fact.blind and not exceeds(number, count):
         why = f"{said}, but part of the page is a frame that cannot be read"
         if is_capped(count):

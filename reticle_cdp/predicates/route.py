@@ -34,6 +34,11 @@ class RouteClaim(EventClaim, tag="route"):
             if re.fullmatch(r"/[^?=&]+", self.contains or "") and _is_at(self, url) and not _is_at(self, without_query):
                 why = f"route {trail} holds that path only in its query"
                 return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Claim the pathname.")
+            # Under a hash router the document's own path never changes, so it says nothing of where the app went.
+            stood_still = evidence.acted and url.partition("#")[0] == routes[0].previous.partition("#")[0]
+            if stood_still and not self.contains and _is_at(self, url) and not _is_at(self, _routed(url)):
+                why = f"route {trail} has that pathname only before its #"
+                return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Claim the path after the #.")
             return Outcome(_is_at(self, url), (f"route {trail}",))
         stayed = f"the route stayed at {clip(path_of(evidence.app_url))}"
         if not positive and (self.pathname or self.contains) and _is_at(self, evidence.app_url):
@@ -48,4 +53,10 @@ def _is_at(claim: RouteClaim, url: str) -> bool:
     """The origin is searched only if the claim names the host, or `/12` would be found in `//127.0.0.1`."""
     wanted, path = claim.contains or "", path_of(url)
     searched = url if host_of(url) in wanted or re.search(r":\d+/", wanted) else path
-    return claim.pathname in (None, endpoint_of(path), unquote(endpoint_of(path))) and in_url(wanted, searched)
+    pathnames = {endpoint_of(path), endpoint_of(path_of(_routed(url)))}
+    return claim.pathname in (None, *pathnames, *map(unquote, pathnames)) and in_url(wanted, searched)
+
+
+def _routed(url: str) -> str:
+    """The address as a hash router reads it: `http://app/index.html#/orders` is `http://app/orders`."""
+    return re.sub(r"^([^:]*://[^/#]*)[^#]*#!?(?=/)", r"\1", url)

@@ -4,7 +4,7 @@ To teach a new protocol, write a module with a `READER` and add it to `READERS`.
 """
 
 import re
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,9 +24,10 @@ from . import (
     trpc,
     turbo_stream,
 )
+from .fresh_ids import Draw, is_fresh, without_fresh_ids
 from .memo import Memo
 from .reader import UNREAD, Call, Part, Reader, Received, Reply, Sent
-from .sameness import essence, essence_of_query
+from .sameness import essence, essence_of_query, possible_subjects
 
 # The first to recognise a request, or a reply, reads it. The last recognises everything.
 READERS: tuple[Reader, ...] = (
@@ -53,6 +54,7 @@ HEADERS = _ADDRESSING.union(*(reader.headers for reader in READERS))
 """The headers that a request's record must keep."""
 
 _BOUNDARY = re.compile(r'boundary="?([^";\s]+)')
+_REFUSALS = (401, 403, 419)
 _BODILESS = (204, 205, 301, 302, 303)
 
 
@@ -132,6 +134,24 @@ def written_by(request: Request) -> list[Hashable]:
     return [mark for mark, part in zip(understood.parts, understood.call.parts, strict=True) if part.writes]
 
 
+def identity_but_for_fresh_ids(request: Request, draws: Collection[Draw]) -> Hashable:
+    """Equal for two requests that each add the same thing, under an id that the page has just made up."""
+    read = _understand(request)
+    if request.request_body_unread:
+        return identity(request)
+    try:
+        contents = [
+            without_fresh_ids(part.content, read.clock, draws, created=request.status == 201)
+            for part in read.call.parts
+        ]
+    except RecursionError:
+        return identity(request)
+    # A PUT carries the new id in its path.
+    parent, _, last = read.sent.endpoint.rpartition("/")
+    in_path = bool(read.sent.text) and is_fresh(last, read.clock, draws)
+    return (request.method, parent) if in_path else operation_of(request), tuple(map(read.essence, contents))
+
+
 def repeats(later: Request, earlier: Request) -> bool:
     """Whether they are the same request. It knows more than `identity`: a reply that is handed back is no content."""
     if identity(later) == identity(earlier):
@@ -141,6 +161,19 @@ def repeats(later: Request, earlier: Request) -> bool:
         return False
     (state, rest), (_, earlier_rest) = now.call.carried, before.call.carried
     return reply_to(earlier).views[:1] == (state,) and now.essence(rest) == before.essence(earlier_rest)
+
+
+def doubtful_difference(later: Request, earlier: Request) -> str | None:
+    """Of two requests that count as the same, a field or a header whose change may mean another record."""
+
+    def marks(request: Request) -> set[tuple[str, object]]:
+        read = _understand(request)
+        contents = [dict(read.sent.query), *(part.content for part in read.call.parts)]
+        return {*possible_subjects(contents, read.clock), *request.header_marks.items()}
+
+    # After a refusal, an app fetches new credentials and sends them in place of the old.
+    refused = earlier.status in _REFUSALS
+    return None if refused else min((name for name, _ in marks(later) ^ marks(earlier)), default=None)
 
 
 def supersedes(later: Request, earlier: Request) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 from .reader import Failure
 
 ERROR_FIELDS = ("error", "errors")
-MESSAGE_FIELDS = ("message", "msg", "detail", "reason", "errorText", "errorMessage")
+MESSAGE_FIELDS = ("message", "msg", "detail", "reason", "errorText", "errorMessage", "error_description")
 _FLAGS = ("ok", "success")
 _KINDS = ("type", "status", "event")
 _ITEM_FIELDS = frozenset({*ERROR_FIELDS, *_FLAGS, "id", "result", "data", "jsonrpc", "extensions", "code", "hasNext"})
@@ -19,10 +19,20 @@ _EVENT_FIELDS = _ITEM_FIELDS | {*MESSAGE_FIELDS, *_KINDS, "done", "payload", "re
 _ERROR_KEY = re.compile(
     r"(?:is|has|validation|field|form|user)?(?:err|errors?|exception|fault|failed|failures?)(?:m[a-z]+|code|type|text|no)?"
 )
+_NAMED_ERROR_KEY = re.compile(r".+(?:errors?|exception)(?:message)?")
+_EXCEPTION_NAME = re.compile(r"[\w.#]*(?:Error|Exception)")
+_COMPLAINT = re.compile(
+    r"(?<!no )(?<!without )(?<!\b0 )\b(?:error|failed|invalid|incorrect|unauthori[sz]ed|denied|forbidden|unable to"
+    r"|(?:could|can) ?n[o']t|can't|not (?:found|saved|allowed|authori[sz]ed)|already exists|went wrong|is required)\b",
+    re.IGNORECASE,
+)
+# Anything longer is content, such as a chat's answer.
+LONGEST_COMPLAINT = 120
 _FLAG_KEY = re.compile(r"(?:is|was)?(?:ok|success(?:ful)?|succeeded)")
 _OUTCOME_KEY = re.compile(r"(?:http|response|result|status)?(?:status|code)|result|state|outcome|type|ack")
 _BAD_OUTCOME = re.compile(
-    r"(?:.*[ _])?(?:err|error|fail|failed|failure|fatal|exception|ko|nok|denied|forbidden)|[45]\d\d"
+    r"(?:.*[ _])?(?:err|error|fail|failed|failure|fatal|exception|ko|nok|denied|forbidden"
+    r"|unauthori[sz]ed|unauthenticated|invalid|not.?found)|[45]\d\d"
 )
 _ALL_CLEAR = ("0", "ok", "none", "null", "false", "success", "no error")
 
@@ -32,6 +42,9 @@ def in_document(value: Any, status: int = 200) -> tuple[Failure, ...]:
     if status == 207:
         return _in_multi_status(value)
     if isinstance(value, list):
+        # Flask's way to give a status, which other frameworks send as a list under a 200.
+        if len(value) == 2 and isinstance(value[0], dict) and isinstance(value[1], int) and 400 <= value[1] < 600:
+            return (_with_message({"status": value[1]}, value[0], suspected=True),)
         flagged = [sign for item in value if _holds_only(item, _EVENT_FIELDS) for sign in in_flags(item)]
         return _failures(item for item in value if _holds_only(item, _ITEM_FIELDS)) or _as_suspected(flagged)
     if not isinstance(value, dict):
@@ -40,7 +53,10 @@ def in_document(value: Any, status: int = 200) -> tuple[Failure, ...]:
         # A job's record may keep its last error, and so may a reply that refuses to change it.
         return _as_suspected(in_flags(value) if status == 201 else _failures([value]))
     is_record = "id" in value or status == 201
-    return _failures([value], by_kind=status != 201) or (() if is_record else _suspicions(value))
+    failures = _failures([value], by_kind=status != 201)
+    if failures and _may_be_a_result(value):
+        return _as_suspected(failures)
+    return failures or (() if is_record else _suspicions(value))
 
 
 def in_events(events: Iterable[Any]) -> tuple[Failure, ...]:
@@ -67,6 +83,15 @@ def _in_multi_status(value: Any) -> tuple[Failure, ...]:
     lists = [value] if isinstance(value, list) else value.values() if isinstance(value, dict) else []
     items = [item for found in lists if isinstance(found, list) for item in found if isinstance(item, dict)]
     return in_document(value) or tuple(failure for item in items for failure in _suspicions(item))
+
+
+def _may_be_a_result(envelope: dict[str, Any]) -> bool:
+    """An import or a linter reports the errors that it found, beside its other figures or a flag of success."""
+    flags = [envelope[flag] for flag in _FLAGS if isinstance(envelope.get(flag), bool)]
+    if flags:
+        return all(flags)
+    counts = all(type(envelope[key]) in (int, float) for key in ERROR_FIELDS if key in envelope)
+    return counts and not _holds_only(envelope, _EVENT_FIELDS)
 
 
 def _as_suspected(signs: Iterable[Failure]) -> tuple[Failure, ...]:
@@ -100,11 +125,17 @@ def _failures(envelopes: Iterable[dict[str, Any]], by_kind: bool = False) -> tup
 def _suspicions(envelope: dict[str, Any]) -> tuple[Failure, ...]:
     """Signs of failure in any spelling, such as `IsSuccess: 0`, `errcode: 40001` or `code: 500`."""
     has_message = any(key.lower() in MESSAGE_FIELDS for key in envelope)
+    succeeded = any(envelope.get(flag) is True for flag in _FLAGS)
 
     def is_sign(key: str, value: Any) -> bool:
         word, text = key.lower().replace("_", ""), str(value).lower() if isinstance(value, str | int) else ""
-        if _ERROR_KEY.fullmatch(word):
-            return _says_something(value)
+        if _ERROR_KEY.fullmatch(word) or (_NAMED_ERROR_KEY.fullmatch(word) and not isinstance(value, int | float)):
+            # JSON keeps nothing of a JavaScript `Error`.
+            return _says_something(value) or (word in ("err", "error") and value == {} and not succeeded)
+        if word in ("name", "type") and _EXCEPTION_NAME.fullmatch(str(value)[:100]):
+            return True
+        if key.lower() in MESSAGE_FIELDS:
+            return not succeeded and len(text) <= LONGEST_COMPLAINT and _COMPLAINT.search(text) is not None
         if _FLAG_KEY.fullmatch(word):
             return text in ("false", "0", "no")
         # A bare `status: false` may be the new state of a switch.

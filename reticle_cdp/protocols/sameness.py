@@ -1,10 +1,11 @@
 """What is left of a request's content without the parts that differ each time that it is sent."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Mapping
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
+from zlib import crc32
 
 # A time this close to the sending was read off the clock. One further away was chosen, as a due date is.
 JUST_NOW = 60.0
@@ -24,6 +25,11 @@ _STAMP = re.compile(r"at|(?:created|updated|modified|edited|sent|saved|requested
 _EPOCH = re.compile(r"1\d{9}(\d{3})?(?:\.\d+)?")
 _DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S*")
 _FRACTION = re.compile(r"\d+\.\d+")
+# The browser's own headers, and those in which libraries count attempts, sign or trace.
+_PLUMBING = re.compile(
+    r"accept.*|content-.*|origin|referer|user-agent|cookie|sec-.*|if-.*|priority|baggage|b3|newrelic|next-router-.*"
+    r"|.*(?:auth|token|signature|date|time|retry|attempt|trace|request-?id|correlation|datadog|-b3-|sdk|stainless).*"
+)
 _RANDOM = re.compile(r"0\.\d{12,}")
 
 
@@ -71,7 +77,7 @@ def _varies(key: str, value: Any, now: float) -> bool:
     if role in ("noise", "signature"):
         # A person's signature is content.
         return role == "noise" or _SIGNATURE.fullmatch(text) is not None
-    if (moment := _moment(text)) is not None:
+    if (moment := moment_in(text)) is not None:
         return role != "content" or abs(moment - now) < JUST_NOW
     # `performance.now()` counts from the page's start, and has a fraction.
     return role == "clock" and _FRACTION.fullmatch(text) is not None
@@ -79,11 +85,38 @@ def _varies(key: str, value: Any, now: float) -> bool:
 
 def _may_be_the_subject(key: str, value: Any, now: float) -> bool:
     """With nothing else beside it, a bare token or a chosen time is what the request is about."""
-    moment = _moment(str(value)) if _role(key[:100]) == "clock" else None
+    moment = moment_in(str(value)) if _role(key[:100]) == "clock" else None
     return key == "token" or (moment is not None and abs(moment - now) >= JUST_NOW)
 
 
-def _moment(text: str) -> float | None:
+def possible_subjects(value: Any, now: float) -> Iterator[tuple[str, Any]]:
+    """The fields that `essence` leaves out, but that may say which record is meant."""
+    return (field for field in fields_in(value) if _varies(*field, now) and _may_be_the_subject(*field, now))
+
+
+def fields_in(value: Any) -> Iterator[tuple[str, Any]]:
+    """Each plain value at any depth, with the key that it stands under."""
+    waiting = [("", value)]
+    while waiting:
+        key, item = waiting.pop()
+        if isinstance(item, dict):
+            waiting += item.items()
+        elif isinstance(item, list | tuple):
+            waiting += [(key, inner) for inner in item]
+        else:
+            yield key, item
+
+
+def header_marks(headers: Mapping[str, str]) -> dict[str, int]:
+    """A checksum of each header that may say which record is meant, since its value might be a secret."""
+    return {
+        name: crc32(value.encode(errors="replace")) & 0xFFFF
+        for name, value in headers.items()
+        if not _PLUMBING.fullmatch(name) and _role(name[:100]) != "noise"
+    }
+
+
+def moment_in(text: str) -> float | None:
     if epoch := _EPOCH.fullmatch(text):
         return float(text) / (1000 if epoch[1] else 1)
     try:

@@ -25,6 +25,7 @@ _FAILURE_WORDS = re.compile(
     r"|fail(?:ed|ure)?|error|sorry|oops)(?![a-z])|n't",
     re.IGNORECASE,
 )
+LONGEST_PLAIN_MESSAGE = 500
 _MARKUP = re.compile(r"<[^<>]*>")
 # These say where or on what it failed, in words that a page that hid the failure might show too.
 _NOT_MESSAGES = frozenset({"path", "field", "param", "loc", "stack", "stacktrace", "type", "status", "event", "input"})
@@ -63,16 +64,31 @@ def _expects_failure(claim: NetClaim, write: Request, evidence: Evidence) -> boo
 
 
 def _reported(write: Request) -> tuple[Failure, ...]:
-    """The failures in the reply. With an error status, a plain message field counts as one."""
+    """The failures in the reply. With an error status, its messages count as one."""
     reply = protocols.reply_to(write)
     if 400 <= (write.status or 0) < 500 and "html" in write.content_type and write.body:
         # A form that is sent back keeps its complaints among all its other text.
         texts = (html.unescape(text).strip() for text in _MARKUP.split(write.body))
         return (Failure({"message": [text for text in texts if tells_of_failure(text)]}),)
-    if reply.failures or (write.status or 0) < 400 or not reply.views or not isinstance(reply.views[0], dict):
+    if (write.status or 0) < 400 or len(reply.failures) > 1:
         return reply.failures
-    fields = {key: value for key, value in reply.views[0].items() if key in MESSAGE_FIELDS and value}
+    fields = _complaints(reply.views[0] if reply.views else (write.body or "")[:LONGEST_PLAIN_MESSAGE])
+    fields |= reply.failures[0].fields if reply.failures else {}
     return (Failure(fields),) if fields else ()
+
+
+def _complaints(reply: Any) -> dict[str, Any]:
+    """Of a reply with an error status, all but the record that it may hold, as a conflict's does."""
+    if not isinstance(reply, dict):
+        return {"message": reply} if reply else {}
+    return {
+        key: value
+        for key, value in reply.items()
+        if (key in MESSAGE_FIELDS and value)
+        # Django REST Framework and Rails list the messages under each field's name.
+        or ("id" not in reply and isinstance(value, list) and all(isinstance(item, str) for item in value))
+        or any(map(tells_of_failure, strings_in(value)))
+    }
 
 
 def _shown_texts(predicate: Predicate | None, evidence: Evidence) -> list[TextClaim]:

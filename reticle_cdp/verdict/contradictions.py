@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..claims.claim import leaves
+from msgspec.structs import replace
+
 from ..claims.outcome import Outcome
 from ..claims.requests import describe, failed, in_window, is_write
 from ..model.proof.events import Request
@@ -18,7 +19,7 @@ from ..predicates.console import describe_log
 from ..predicates.server import describe_entry, errors_in_window, server_claims
 from .health import health_objections
 from .settling import HORIZON
-from .shape import holds_only_absences, reads_page
+from .shape import holds_only_absences
 from .writes import Objection, write_objections
 
 MEND_THE_BUILD = "Mend the build error, then repeat the action."
@@ -42,7 +43,7 @@ _WORDING = {
     ),
     Kind.MAY_HAVE_CRASHED: (
         "the page still works",
-        "Mend the error, or add a text or element part for what should remain.",
+        "Mend the error, or add a part for what should remain on the page or be sent.",
     ),
     Kind.READ_FAILED: ("the page has its data", f"Mend the read, or list it under ignoreRequests. {_DECLARE}"),
     Kind.UNSIGNALLED: ("the write was accepted", f"Read the reply with reticle_observe network. {_DECLARE}"),
@@ -103,12 +104,22 @@ def find_contradictions(
 
 
 def _was_met_by_older_work(predicate: Predicate | None, evidence: Evidence) -> bool:
-    """A carousel or a poll meets many a claim in time. Soon after the action, it may be showing the action's result."""
-    if evidence.met_after_ms <= HORIZON * 1000 or evidence.escaped or not all(map(reads_page, leaves(predicate))):
+    """A carousel or a poll meets many a claim in time. Only a quick loop may be drawing the action's own result."""
+    if predicate is None or not evidence.before or evidence.escaped:
         return False
-    authors = {fact.by for reading in evidence.during for fact in reading.values()} - {None, "other"}
-    sent = [*in_window(evidence), *(r for r in in_window(evidence, Attribution.DOUBTFUL) if r.may_write)]
-    return authors == {"older"} and all(request.asset for request in sent)
+    older = {"scheduled", "older"} if evidence.met_after_ms > HORIZON * 1000 else {"scheduled"}
+    undone = {key: fact for key, fact in evidence.before.items() if set() < _authors_of(key, evidence) <= older}
+    sent = (*in_window(evidence), *(r for r in in_window(evidence, Attribution.DOUBTFUL) if r.may_write))
+    if not undone or not all(request.asset for request in sent):
+        return False
+    during = tuple(reading | undone for reading in evidence.during)
+    return not predicate.judge(replace(evidence, during=during, after=evidence.after | undone)).truth
+
+
+def _authors_of(key: str, evidence: Evidence) -> set[str]:
+    """Those whom we know to have changed the answer to one question."""
+    facts = [reading[key] for reading in (evidence.before or {}, *evidence.during) if key in reading]
+    return {now.by for was, now in pairwise(facts) if now.by and now.by != "other" and _differs(was, now)}
 
 
 def predates_edit(seqs: tuple[int, ...], evidence: Evidence) -> bool:

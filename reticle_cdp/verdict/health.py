@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from .. import protocols
 from ..claims.claim import Claim, signed_leaves
 from ..claims.page import PageClaim
-from ..claims.requests import describe, in_window
+from ..claims.requests import describe, in_window, own_writes
 from ..claims.values import show
 from ..model.proof.events import Log, Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.records import OWN_WORK, Attribution
 from ..model.proof.verdicts import ContradictionKind as Kind
+from ..model.proof.verdicts import Grade
 from ..model.support.hosts import endpoint_of, host_of, path_of, site_of
 from ..model.support.printing import clip
 from ..predicates import Predicate
@@ -21,7 +22,7 @@ from ..predicates.console import ConsoleClaim, describe_log
 from ..predicates.route import RouteClaim
 from ..predicates.text import TextClaim
 from .asserting import tells_of_failure
-from .reads import failed_reads, is_unexcused, own_reads, refused_reads
+from .reads import failed_reads, is_unexcused, named_refusals, own_reads, refused_reads
 from .shape import claims_something_gone, declares_nothing
 from .writes import Objection
 
@@ -48,7 +49,14 @@ def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterat
         is_error_page = page.resource_type == "Document" and any(fault.seq == page.seq for fault in faults)
         if is_error_page and found and all(_error_page_might_show(leaf, page, evidence) for leaf in found):
             yield Objection(Kind.LOAD_FAILED, describe(page, evidence), page.seq)
-    for read in failed_reads(predicate, evidence)[:1]:
+    named = named_refusals(predicate, evidence)
+    if named and any(
+        isinstance(leaf, TextClaim) and tells_of_failure(leaf.contains) for leaf in _found_on_page(predicate, evidence)
+    ):
+        named = []
+    if not arrived and (found or not faults):
+        yield from _thrown_before_writing(predicate, evidence)
+    for read in [*failed_reads(predicate, evidence), *named][:1]:
         failures = protocols.reply_to(read).failures
         answer = f" answered {show(failures[0].fields)}" if read.ok and failures else ""
         yield Objection(Kind.READ_FAILED, describe(read, evidence) + answer, read.seq)
@@ -81,6 +89,14 @@ def _possible_crashes(predicate: Predicate | None, evidence: Evidence, arrived: 
         thrown = log.uncaught or (log.level == "error" and _PROGRAM_ERROR.search(log.text))
         if thrown and _is_own_surprise(log, predicate, evidence):
             yield Objection(Kind.MAY_HAVE_CRASHED, describe_log(log), log.seq)
+
+
+def _thrown_before_writing(predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
+    """A handler that shows its message and then throws never gets as far as its write."""
+    for log in evidence.logs if evidence.acted and predicate and predicate.overall_grade() is Grade.PRESENCE else ():
+        if log.uncaught and _is_own_surprise(log, predicate, evidence) and not own_writes(predicate, evidence):
+            yield Objection(Kind.MAY_HAVE_CRASHED, f"{describe_log(log)}, with nothing written", log.seq)
+            return
 
 
 def _page_faults(predicate: Predicate | None, evidence: Evidence, arrived: bool) -> Iterator[Objection]:

@@ -40,19 +40,23 @@ def failed_reads(predicate: Predicate | None, evidence: Evidence) -> list[Reques
     return [r for r in reads if (failed(r) or _answered_only_an_error(r)) and is_unexcused(r, predicate, evidence)]
 
 
+def named_refusals(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
+    """A `net` part with no status is met by a 404 too, which its author hardly meant."""
+    return [read for read in _refused(predicate, evidence) if claims_on(read, predicate)]
+
+
 def refused_reads(predicate: Predicate | None, evidence: Evidence, *, arrived: bool) -> list[Request]:
     """Apps expect many a 4xx, so one counts only where the claim may rest on what that read was to bring."""
     downloads = any(isinstance(leaf, DownloadClaim) for leaf in leaves(predicate))
+    needs_data = arrived or claims_something_gone(predicate)
+    return [
+        read for read in _refused(predicate, evidence) if downloads or (needs_data and read.status not in (401, 403))
+    ]
 
-    def matters(read: Request) -> bool:
-        return (
-            downloads
-            or bool(claims_on(read, predicate))
-            or ((arrived or claims_something_gone(predicate)) and read.status not in (401, 403))
-        )
 
-    refused = [read for read in own_reads(predicate, evidence) if (read.status or 0) >= 400]
-    return [read for read in refused if matters(read) and is_unexcused(read, predicate, evidence)]
+def _refused(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
+    reads = own_reads(predicate, evidence)
+    return [read for read in reads if (read.status or 0) >= 400 and is_unexcused(read, predicate, evidence)]
 
 
 def is_unexcused(failure: Request, predicate: Predicate | None, evidence: Evidence) -> bool:

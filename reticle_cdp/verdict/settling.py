@@ -59,6 +59,7 @@ class PageReport(Struct, rename="camel", frozen=True):
     listening: bool = False
     """It has a socket or an event stream open."""
     storage: tuple[dict[str, Any], ...] = ()
+    draws: tuple[str | int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,9 @@ def write_objections(writes: list[Request], predicate: Predicate | None, evidenc
                 f"{describe(write, evidence)} ended in a sign-in page or a rejected form",
                 write.seq,
             )
-    yield from _duplicates(writes, predicate, evidence)
+    if len(writes) > 1 or (writes and len(protocols.call_of(writes[0]).parts) > 1):
+        yield from _duplicates(writes, predicate, evidence)
+        yield from _twins(writes, predicate, evidence)
 
 
 def fault_of(
@@ -96,7 +98,15 @@ def fault_of(
         )
     else:
         return None
-    return None if _is_made_good(write, writes, evidence) or is_asserted(write, predicate, evidence) else objection
+    if is_asserted(write, predicate, evidence):
+        return None
+    if not _is_made_good(write, writes, evidence):
+        return objection
+    differences = [protocols.doubtful_difference(retry, write) for retry in retries(write, writes)]
+    if differences and all(differences):
+        counter = f"{objection.counter}, and what was sent next has another {show(differences[0])}"
+        return Objection(Kind.UNSIGNALLED, counter, write.seq)
+    return None
 
 
 def _detour(write: Request, predicate: Predicate | None, evidence: Evidence) -> str | None:
@@ -154,3 +164,15 @@ def _duplicates(writes: list[Request], predicate: Predicate | None, evidence: Ev
         if not any((counted and claim.count is not None) or claim.repeatable for claim in claims_on(write, predicate)):
             counter = f"{describe(write, evidence)} was sent {times[mark]} times with the same body"
             yield Objection(Kind.DUPLICATE_REQUEST, counter, write.seq)
+
+
+def _twins(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
+    """A double submit in which the page makes up an id each time. They are not the same request, but look it."""
+    first: dict[Hashable, Request] = {}
+    for write in filter(succeeded, writes):
+        twin = first.setdefault(protocols.identity_but_for_fresh_ids(write, evidence.draws), write)
+        declared = any(claim.count is not None or claim.repeatable for claim in claims_on(write, predicate))
+        if protocols.identity(twin) != protocols.identity(write) and not declared:
+            counter = f"{describe(write, evidence)} was sent again with only a new id"
+            yield Objection(Kind.DUPLICATE_REQUEST, counter, write.seq)
+            return

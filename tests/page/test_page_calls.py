@@ -17,6 +17,7 @@ ISOLATED = {folder.name for folder in SOURCE.glob("page/js/*/")} - {
     "main",
     "seed",
     "stores",
+    "typing",
     "worker",
 }
 FUNCTIONS = "function () { return Object.keys(this).filter((key) => typeof this[key] === 'function') }"

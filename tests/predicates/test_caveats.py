@@ -1,6 +1,8 @@
 """Where the page's text and a person's reading of it part, or we answered a dialog ourselves, nobody is blamed."""
 
-from tests.support.claims import SAVED, element, text
+import pytest
+
+from tests.support.claims import SAVED, element, not_, text
 
 PAGE = """<p>11 items</p><p>Apple 10</p><p>Apple 1</p><p>Total <b>5</b>0</p><p id=price>$12<sup>99</sup></p>
 <p><span style="display: inline-block; margin: 9px">7</span><span style="display: inline-block">3 boxes</span></p>
@@ -47,3 +49,76 @@ def test_a_dialog_that_we_dismissed_unasked_is_not_the_apps_fault(reticle, site)
 def test_a_read_that_answers_only_an_error_is_fetched_and_seen(reticle, site):
     reticle.navigate(url=site.page(click="""await get('delete?body={"success":false}'); say('Saved')"""))
     assert reticle.click(until=SAVED)["contradictions"][0]["kind"] == "own-read-failed"
+
+
+FLAWED = """<img id=broken alt=Avatar src=/none.png width=40 height=40><ul id=list><li>Milk</ul>
+<img id=whole alt=Dot src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>">
+<style>.disabled, .deaf { pointer-events: none }</style>
+<a id=off class="btn disabled" href=/a>Next</a><a id=deaf class=deaf href=/b>Back</a>"""
+
+
+def test_what_the_markup_says_and_a_person_would_deny(reticle, site):
+    reticle.navigate(url=site.page(FLAWED))
+    claims = [
+        (element(css="#whole"), "yes"),
+        (element(css="#broken"), "unknown"),
+        (element(css="#broken", state="present"), "yes"),
+        (element(css="#broken", absent=True), "no"),
+        (element(css="img"), "yes"),
+        (element(css="img", count=2), "unknown"),
+        (element(css="#off", state="enabled"), "no"),
+        (element(css="#off", state="disabled"), "yes"),
+        (element(css="#deaf", state="enabled"), "unknown"),
+        (element(css="#deaf", state="disabled"), "unknown"),
+        (text("Milk", scope="#lsit", absent=True), "unknown"),
+        (not_(element(css="li", scope="#lsit")), "unknown"),
+        (text("Error", scope=".toast", absent=True), "yes"),
+    ]
+    assert [(claim, reticle.assert_(predicate=claim)["verified"]) for claim, _ in claims] == claims
+
+
+def test_a_scope_that_the_action_removes_holds_nothing(reticle, site):
+    reticle.navigate(url=site.page("<button>Save</button><p id=cart>Milk</p><p>Milk", click="cart.remove()"))
+    assert reticle.click(until=text("Milk", scope="#cart", absent=True))["verified"] == "yes"
+
+
+FIELDS = """<input id=locked onkeydown="event.preventDefault()"><input id=digits><input id=masked><input id=freed>
+<input id=enter onkeydown="if (event.key === 'Enter') event.preventDefault()">"""
+HANDLERS = """on('#digits', 'keydown', (event) => /\\d/.test(event.key) || event.preventDefault());
+on('#masked', 'keydown', (event) => { event.preventDefault(); masked.value += event.key });
+const cancel = (event) => event.preventDefault();
+on('#freed', 'keydown', cancel); freed.removeEventListener('keydown', cancel)"""
+
+
+def test_fill_enters_nothing_that_a_person_could_not(reticle, site):
+    reticle.navigate(url=site.page(FIELDS, HANDLERS))
+
+    def fills(name, value):
+        field = {"css": f"#{name}"}
+        claim = element(**field, value=value)
+        return reticle.act_and_wait(target=field, action="fill", args={"value": value}, until=claim)["verified"]
+
+    assert [fills("locked", "12"), fills("digits", "ab")] == ["unknown"] * 2
+    assert [fills(name, "12") for name in ("digits", "masked", "freed", "enter")] == ["yes"] * 4
+
+
+@pytest.mark.parametrize(
+    ("work", "verified"),
+    [
+        ("(async () => { for (;;) if (await get('poll?delay=50') && window.asked) say('Saved') })()", "unknown"),
+        ("setInterval(() => window.asked && say('Saved'), 1000)", "unknown"),
+        (
+            "get('config').then(() => setInterval(() => window.asked && (++window.asked > 5) && say('Saved'), 20))",
+            "yes",
+        ),
+    ],
+)
+def test_only_a_quick_loop_may_be_drawing_the_actions_result(reticle, site, work, verified):
+    reticle.navigate(url=site.page(script=work, click="window.asked = 1"))
+    assert reticle.click(until=SAVED)["verified"] == verified
+
+
+def test_a_double_submit_under_new_uuids(reticle, site):
+    click = "for (const _ of [1, 2]) await post('save', {id: crypto.randomUUID(), title: 'Milk'}); say('Saved')"
+    reticle.navigate(url=site.page(click=click))
+    assert reticle.click(until=SAVED)["contradictions"][0]["kind"] == "duplicate-request"

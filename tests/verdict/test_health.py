@@ -231,3 +231,89 @@ def test_a_claim_lets_no_failure_through_that_it_did_not_mean():
     assert [judge(claim, beacon).verified for claim in (SAVED, net())] == ["yes", "no"]
     rejected, crashed = sent(status=422), sent(20, 500, APP + "/api/save/audit")
     assert [judge(net(ok=False), *writes).verified for writes in ([crashed], [rejected, crashed])] == ["yes", "no"]
+
+
+def test_a_read_that_the_claim_names_is_not_met_by_a_refusal():
+    named = net("/api/list", method="GET")
+    verdicts = [judge(all_of(named, text(words)), read(status=404)).verified for words in ("Results", "No such list")]
+    assert verdicts == ["unknown", "yes"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "requests", "verified"),
+    [
+        (SAVED, [], "unknown"),
+        (SAVED, [sent()], "yes"),
+        (all_of(SAVED, {"kind": "console", "contains": "TypeError"}), [], "yes"),
+    ],
+)
+def test_a_handler_that_throws_may_not_have_got_as_far_as_its_write(claim, requests, verified):
+    assert judge(claim, *requests, **thrown()).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("previous", "url", "pathname", "verified"),
+    [
+        ("/", "/#/orders?page=2", "/orders", "yes"),
+        ("/app.html#!/", "/app.html#!/orders", "/orders", "yes"),
+        ("/#/cart", "/#/", "/", "yes"),
+        ("/#/cart", "/#/login", "/", "unknown"),
+        ("/#/cart", "/#/login", "/orders", "no"),
+        ("/", "/app.html#/home", "/app.html", "yes"),
+        ("/", "/help#orders", "/orders", "no"),
+    ],
+)
+def test_a_hash_routers_path_is_a_pathname(previous, url, pathname, verified):
+    routes = (Route(seq=5, url=APP + url, previous=APP + previous),)
+    assert judge({"kind": "route", "pathname": pathname}, routes=routes).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("by", "met_after_ms", "requests", "verified"),
+    [
+        ("scheduled", 200, [], "unknown"),
+        ("scheduled", 200, [sent()], "yes"),
+        ("older", 200, [], "yes"),
+        ("older", 1500, [], "unknown"),
+        ("action", 1500, [], "yes"),
+    ],
+)
+def test_older_work_does_not_meet_a_claim_for_the_action(by, met_after_ms, requests, verified):
+    during = [NO, Fact(found=True, value=1, by=by)]
+    assert judge(all_of(SAVED, CLEAN), *requests, during=during, met_after_ms=met_after_ms).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "words", "verified"),
+    [
+        (400, '{"email": ["Enter a valid address."]}', "Enter a valid address.", "yes"),
+        (422, '{"email": ["has already been taken"]}', "Email has already been taken", "yes"),
+        (400, '{"error": "invalid_grant", "error_description": "Bad credentials"}', "Bad credentials", "yes"),
+        (400, "Name is required", "Name is required", "yes"),
+        (409, '{"id": 1, "title": "Milk", "tags": ["Dairy"]}', "Dairy", "unknown"),
+        (409, '{"title": "Milk"}', "Milk", "unknown"),
+    ],
+)
+def test_a_rejection_is_asserted_by_its_message_wherever_the_reply_keeps_it(status, body, words, verified):
+    assert judge(text(words), sent(status=status, body=body)).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("body", "verified"),
+    [
+        ('{"error": {}}', "unknown"),
+        ('{"name": "CastError", "message": "Cast to ObjectId"}', "unknown"),
+        ('{"serverError": "Oops"}', "unknown"),
+        ('{"status": 0, "message": "Could not save"}', "unknown"),
+        ('{"status": "unauthorized"}', "unknown"),
+        ('[{"message": "Gone"}, 404]', "unknown"),
+        ('{"total": 120, "success": 118, "errors": 2}', "unknown"),
+        ('{"success": true, "errors": [{"line": 3}]}', "unknown"),
+        ('{"error": 1, "message": "Oops"}', "no"),
+        ('{"success": false, "errors": 2, "total": 2}', "no"),
+        ('{"message": "Imported with no error", "showErrors": true, "errors": {}}', "yes"),
+        ('{"ok": true, "error": {}}', "yes"),
+    ],
+)
+def test_what_only_looks_like_a_failure_is_neither_passed_nor_blamed(body, verified):
+    assert judge(SAVED, sent(body=body)).verified == verified

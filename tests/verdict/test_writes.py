@@ -9,8 +9,9 @@ from reticle_cdp.model.proof.events import Ending
 from reticle_cdp.model.proof.evidence import Evidence, ProjectConfig
 from reticle_cdp.predicates.net import NetClaim
 from reticle_cdp.protocols import call_of, reply_to
+from reticle_cdp.protocols.sameness import header_marks
 from reticle_cdp.verdict.writes import write_objections
-from tests.protocols.making import action, answered, events, sent
+from tests.protocols.making import NOW, action, answered, events, sent
 from tests.protocols.test_calls import FORM, MUTATION, QUERY, persisted, rpc
 
 APP = Evidence(app_url="http://app.test/", acted=True, config=ProjectConfig(ignore_requests=("/stats",)))
@@ -53,6 +54,58 @@ def test_only_the_same_request_makes_a_failure_good():
     assert then(sent(rpc(id=1)), sent(rpc(id=2))) == []
     assert then(sent({"id": 1}), sent({"id": 2})) == ["ui-advanced-request-failed"]
     assert then(action(name="empty"), action(name="load")) == ["ui-advanced-request-failed"]
+
+
+@pytest.mark.parametrize(
+    ("status", "first", "second", "excused"),
+    [
+        (500, sent({"token": "a", "do": "revoke"}), sent({"token": "b", "do": "revoke"}), False),
+        (401, sent({"token": "a", "do": "revoke"}), sent({"token": "b", "do": "revoke"}), True),
+        (500, sent({"csrfToken": "a", "n": 1}), sent({"csrfToken": "b", "n": 1}), True),
+        (500, sent({"timestamp": NOW - 9000, "dose": 5}), sent({"timestamp": NOW - 900, "dose": 5}), False),
+        (500, sent({"timestamp": NOW, "dose": 5}), sent({"timestamp": NOW + 1, "dose": 5}), True),
+        (500, sent(path="/a?token=a"), sent(path="/a?token=b"), False),
+        *(
+            (500, *(sent({}, header_marks=header_marks({name: value})) for value in "12"), excused)
+            for name, excused in {"hx-trigger": False, "x-request-id": True, "x-retry-count": True}.items()
+        ),
+    ],
+)
+def test_a_success_that_may_be_another_records_leaves_the_failure_in_doubt(status, first, second, excused):
+    found = kinds(answered({}, status=status, to=first), answered({}, to=second))
+    assert found == ([] if excused else ["ui-advanced-unsignalled"])
+
+
+UUIDS = ("6f1c2a90-1111-4222-8333-0123456789ab", "0b7e55d1-4444-4555-9666-ba9876543210")
+TAILS = tuple(one[-8:] for one in UUIDS)
+
+
+@pytest.mark.parametrize(
+    ("ids", "draws", "status", "doubled"),
+    [
+        (UUIDS, TAILS, 200, True),
+        (UUIDS, (16, 16), 200, True),
+        (UUIDS, ("00000000", "11111111"), 201, False),
+        (("V1StGXR8_Z5jdHi6B-myT", "ku-qLNv1wDmIS5_EcT3j7"), (21, 21), 200, True),
+        ((NOW * 1000, NOW * 1000 + 3), (), 200, True),
+        ((f"tmp-{NOW}000", f"tmp-{NOW}003"), (), 200, True),
+        (((NOW - 900) * 1000, (NOW - 800) * 1000), (), 200, False),
+        (("k3j9x0a2q", "p8d7f6g5h"), (), 201, True),
+        (("k3j9x0a2q", "p8d7f6g5h"), (), 200, False),
+        ((1, 2), TAILS, 201, False),
+    ],
+)
+def test_a_double_submit_under_ids_that_the_page_made_up(ids, draws, status, doubled):
+    def found(make, claim=None):
+        writes = [answered({}, status=status, to=make(one)) for one in ids]
+        return [one.kind for one in write_objections(writes, claim, replace(APP, draws=draws))]
+
+    assert found(lambda one: sent({"id": one, "title": "Milk"})) == ["duplicate-request"] * doubled
+    assert found(lambda one: sent({"id": one, "title": "Milk"}), NetClaim(count=2)) == []
+    assert found(lambda one: sent({"id": one, "title": f"Item {one}"})) == []
+    assert found(lambda one: sent({"id": one})) == []
+    if status == 200:
+        assert found(lambda one: sent({"title": "Milk"}, f"/a/{one}", method="PUT")) == ["duplicate-request"] * doubled
 
 
 def test_only_its_own_operation_makes_an_aborted_write_good():

@@ -88,6 +88,8 @@ def _merge(question: DomQuestion, replies: list[Json]) -> Fact:
     scoped = [one for one in answers if one.scoped]
     fact = question.merge(scoped)
     fact.unsure = sum(one.unsure for one in scoped)
+    fact.flawed, fact.flaw = sum(one.flawed for one in scoped), max((one.flaw for one in scoped), default="")
     if not scoped:
-        fact.seen = "the scope matches nothing"
+        fact.seen, fact.scoped = "the scope matches nothing", False
+        fact.elsewhere = any(one.elsewhere for one in answers)
     return fact

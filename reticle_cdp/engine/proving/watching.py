@@ -136,6 +136,7 @@ class Watcher:
             after=taken.now,
             build_error=taken.build_error,
             page_changed=taken.changed or stored,
+            draws=tuple(draw for report in self._reports for draw in report.draws),
             obstacle=obstacle or events.obstacle,
         )
 

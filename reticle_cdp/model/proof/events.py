@@ -34,6 +34,8 @@ class Request(Record, kw_only=True):
     request_type: str = ""
     request_headers: dict[str, str] = field(default_factory=dict)
     """Only those that a protocol's reader asks for, as with `headers`."""
+    header_marks: dict[str, int] = field(default_factory=dict)
+    """Of a write, a checksum of each header of the app's own."""
     wall_time: float = 0
     """When it was sent, in seconds since the epoch."""
     known_read: bool = False

@@ -97,6 +97,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The server's errors, and its other lines if the claim may be about one."""
     popups: tuple[str, ...] = ()
     dialogs: tuple[Dialog, ...] = ()
+    draws: tuple[str | int, ...] = ()
+    """A sign of each random id that the page made: the end of a UUID, or a number of bytes."""
     hindrance: Hindrance | None = None
     interference: Interference | None = None
 

@@ -18,8 +18,9 @@ class Problem(StrEnum):
     INVALID = "invalid"  # The question cannot be answered as asked: bad CSS, a stale ref, two stores that fit.
 
 
-Author = Literal["action", "timer", "older", "other"]
-"""Whose work a change is: the action's, its timer's of over 1 s, work's from before it, or nobody's that we know."""
+Author = Literal["action", "timer", "scheduled", "older", "other"]
+"""Whose work a change is: the action's; its timer's of over 1 s; an older long timer's or request's; other work's from
+before it, such as a loop that draws the page; or nobody's that we know."""
 
 
 class Fact(Struct, omit_defaults=True):
@@ -36,6 +37,13 @@ class Fact(Struct, omit_defaults=True):
     """The value was too large to read whole."""
     unsure: int = 0
     """How many matches are out of sight for now, and may come into it: one that is fading in, for example."""
+    flawed: int = 0
+    """How many of the matches a person might not count, for the reason in `flaw`: a broken image, for example."""
+    flaw: str = ""
+    scoped: bool = True
+    """The scope matches something."""
+    elsewhere: bool = False
+    """It does not, and what was asked for is somewhere on the page."""
     by: Author | None = None
     """In a sample, whose work made it so. None where the channel cannot tell."""
 
@@ -58,8 +66,11 @@ class Answer(Struct, rename="camel"):
     caveat: str = ""
     cut: bool = False
     unsure: int = 0
+    flawed: int = 0
+    flaw: str = ""
     scoped: bool = True
     """The scope matches something in this frame."""
+    elsewhere: bool = False
     invalid: str | None = None
 
 

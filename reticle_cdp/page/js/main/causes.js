@@ -15,6 +15,7 @@
  * @property {number} escapedAt When it last handed work to something that we cannot follow.
  * @property {number} activity Counts its steps, so that a pause between two is not taken for the end.
  * @property {number} ownSteps Those of them that were traced to its input.
+ * @property {(string | number)[]} draws A sign of each random id that was made while it was open.
  * @property {WeakSet<object>} touched The sources of events that it has used, such as sockets and workers.
  *
  * @typedef {object} Cause
@@ -31,6 +32,7 @@
  * @property {boolean} [nearPerson] Begun by an event that a person's input most likely brought about. It can only cast doubt.
  * @property {boolean} [tentative] Adopted when the verdict may have been given. It is awaited if the daemon asks again, but not labelled.
  * @property {boolean} [expired] It runs because a timer of 1 s or more ran out, with no request since.
+ * @property {number} [sinceWait] How many links its chain has had since it last waited for such a timer or a reply.
  * @property {string} [lastRead]
  * @property {number} [reads]
  * @property {number} [messages]
@@ -98,7 +100,7 @@ let personActedAt = -Infinity;
 function newJob(id) {
   const began = id ? native.now() : 0;
   const times = { began, settlingUntil: 0, verdictBy: 0, cutoff: began + HORIZON_MS, animatedUntil: 0, steppedAt: began, escapedAt: -Infinity };
-  return { id, takingInput: false, openCalls: 0, activity: 0, ownSteps: 0, lateLinks: new Map(), touched: new WeakSet(), ...times };
+  return { id, takingInput: false, openCalls: 0, activity: 0, ownSteps: 0, lateLinks: new Map(), draws: listOf(), touched: new WeakSet(), ...times };
 }
 
 /** @param {boolean} caused @param {boolean} adopted @returns {Cause} */
@@ -132,7 +134,8 @@ function adoptedCause(origin) {
 function renewed(cause, kind) {
   const links = { ...cause.links };
   links[kind] = Object.hasOwn(links, kind) ? links[kind] + 1 : 1;
-  return { ...cause, links, depth: Math.max(cause.depth, links[kind]), renewedAt: native.now() };
+  const sinceWait = (cause.sinceWait ?? Infinity) + 1;
+  return { ...cause, links, depth: Math.max(cause.depth, links[kind]), sinceWait, renewedAt: native.now() };
 }
 
 /** Short tasks come by the dozen in ordinary code, so they count as renewals only past the cutoff. @param {Cause} cause @param {string} kind */

@@ -189,7 +189,7 @@ function delegatedTypes(element) {
 features.push({
   api: { editedPart, delegatedTypes },
   install() {
-    observeCalls(EventTarget.prototype, "addEventListener", (_, target, args) => onListenerAdded(target, args));
+    observeCalls(EventTarget.prototype, "addEventListener", (_, target, args) => (noteKeyListener(true, target, args), onListenerAdded(target, args)));
     undoSteps.push(() => attributeObserver?.disconnect());
   },
 });

@@ -14,7 +14,7 @@ function causeOfRequest(resource) {
   const endpoint = (/** @type {string} */ address) => /^[^?]*/.exec(address)?.[0];
   const reads = cause.lastRead !== undefined && endpoint(cause.lastRead) === endpoint(url) ? (cause.reads ?? 0) + 1 : 0;
   const renews = reads > 0 && (cause.lastRead === url || reads % PAGES_PER_RENEWAL === 0);
-  return { ...(renews ? renewed(cause, "request") : cause), lastRead: url, reads, expired: false };
+  return { ...(renews ? renewed(cause, "request") : cause), lastRead: url, reads, expired: false, sinceWait: 0 };
 }
 
 /**

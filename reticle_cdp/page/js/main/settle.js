@@ -168,7 +168,7 @@ function settle(id, terms) {
       job.verdictBy = idle && now > job.escapedAt + HORIZON_MS ? now + USUAL_GAP_MS : job.settlingUntil;
       const times = { sinceEscapeMs: job.escapedAt < 0 ? null : now - job.escapedAt, sinceStepMs: now - job.steppedAt };
       const { counts, longTimers } = countPending(terms, servedUntil);
-      resolve({ ...counts, ...times, longTimers, idle, late: attachedLate, listening: hasOpenFeed(), storage: storageChanges() });
+      resolve({ ...counts, ...times, longTimers, idle, late: attachedLate, listening: hasOpenFeed(), storage: storageChanges(), draws: job.draws });
       if (idle && terms.cue) announce(terms.cue);
     };
     /** @param {() => void} step */

@@ -47,6 +47,7 @@ class Timer {
     const { cause, family } = this;
     try {
       cause.idle = this.inputs === inputCount && !latestJob.takingInput;
+      if (this.delay >= HORIZON_MS) cause.sinceWait = 0;
       release(this);
       if (family === "interval") {
         Object.assign(this, { cause: renewed(cause, family), since: native.now(), inputs: inputCount, due: frozenDue(family, this.delay) });

@@ -14,7 +14,10 @@ function answerAll(questions, explain) {
   const answers = questions.map((question, index) => {
     try {
       const scope = setting.scopes[index];
-      return { scoped: scopeElements(scope)?.length !== 0, ...answerers[question.ask](question, scope, explain) };
+      const scoped = scopeElements(scope)?.length !== 0;
+      const outside = !scoped && explain && typeof scope === "string" && /^(text|element|looks)$/.test(question.ask);
+      const whole = outside ? answerers[question.ask](question, null, false) : {};
+      return { scoped, elsewhere: Boolean(whole.found || whole.count), ...answerers[question.ask](question, scope, explain) };
     } catch (error) {
       if (error instanceof Invalid) return { invalid: error.message };
       throw error;

@@ -8,7 +8,7 @@ function runningAuthor() {
   /** @type {Author} */
   let author = "other";
   const asked = new AbortController();
-  for (const answer of /** @type {const} */ (["action", "timer", "older"])) {
+  for (const answer of /** @type {const} */ (["action", "timer", "scheduled", "older"])) {
     addEventListener(`reticle-cdp-work-of-${answer}`, () => (author = answer), { signal: asked.signal });
   }
   dispatchEvent(new Event("reticle-cdp-whose-work"));
@@ -30,7 +30,7 @@ class Authors {
     // The end of an exit animation calls the app with no cause, or with that of whatever else is going on.
     const finishesExit = (/** @type {MutationRecord} */ { type, target, removedNodes }) =>
       type === "attributes" ? this.isExpiring(target) : [...removedNodes].some((node) => this.isExpiring(node));
-    if ((author === "other" || author === "older") && this.expiring.length && records.some(finishesExit)) author = "timer";
+    if (author !== "action" && this.expiring.length && records.some(finishesExit)) author = "timer";
     for (const { type, target } of records) {
       if (type !== "attributes") continue;
       this.styledBy.set(target, author);

@@ -1,10 +1,11 @@
-// Where a search of the page's text and a person who reads the screen might disagree.
+// Where a search of the page and a person who reads the screen might disagree.
 
 const MOST_PLACES = 200;
 const MOST_READ_AROUND = 2000;
 const MOST_SEARCHED_FOR_GENERATED = 2000;
 /** Digits further apart than this, in pixels, are two numbers. */
 const DIGIT_GAP = 3;
+const IGNORES_POINTER = "it has pointer-events: none";
 
 /**
  * Says so if every occurrence cuts a number, as "1 item" does in "11 items".
@@ -52,4 +53,11 @@ function splitsDigits(first, second) {
     return range.getBoundingClientRect();
   });
   return right.left - left.right > DIGIT_GAP || Math.abs(left.height - right.height) > 1;
+}
+
+/** Why a person might deny that an element is in the state, though its markup says so. @param {Element} element @param {string} state */
+function flawOf(element, state) {
+  if (state === "enabled") return ignoresPointer(element) && !isDisabled(element) ? IGNORES_POINTER : "";
+  const isBroken = element instanceof HTMLImageElement && element.complete && !element.naturalWidth;
+  return isBroken && /^(visible|usable|inViewport)$/.test(state) && STATE_TESTS[state](element) ? "an image has failed to load" : "";
 }

@@ -40,9 +40,14 @@ function answerElement({ query, state }, scope, explain) {
   const flags = (query.nth === undefined ? pool : pool.slice(0, query.nth + 1)).map(STATE_TESTS[state]);
   const count = flags.filter(Boolean).length;
   const met = query.nth === undefined ? count > 0 : flags[query.nth];
+  const asked = query.nth === undefined ? pool : pool.slice(query.nth, query.nth + 1);
+  const flaws = asked.map((element) => flawOf(element, state)).filter(Boolean);
+  const barred = !pool.length && query.role && matchQuery(query, scope, false, true).elements.some(isVisible);
   return {
     count,
-    caveat: !pool.length && query.role && matchQuery(query, scope, false, true).elements.some(isVisible) ? "one is on screen, inert or aria-hidden" : "",
+    flawed: flaws.length,
+    flaw: flaws[0],
+    caveat: barred ? "one is on screen, inert or aria-hidden" : state === "disabled" && !met && asked.some(ignoresPointer) ? IGNORES_POINTER : "",
     unsure: countUnsure(query, state, scope, pool),
     pool: pool.length,
     rank: pool.length ? 1 + Number(exact) + 2 * Number(shown.length > 0) : 0,

@@ -2,6 +2,7 @@
 
 const MASK = "[REDACTED]";
 const SECRET_WORDS = new RegExp(config.secretWords ?? "passw", "i");
+const DISABLING_CLASS = /(^|[\s_-])disabled(\s|$)/;
 const NOT_TYPED_IN = wordSet("button checkbox file hidden image radio reset submit");
 /** @type {WeakSet<Element>} */
 const passwordFields = new WeakSet();
@@ -77,7 +78,16 @@ function safeValue(element, value, length) {
 function isDisabled(element) {
   const disables = (/** @type {Element} */ holder) =>
     ariaOf(holder, "aria-disabled") === "true" || is(holder, "button:disabled");
-  return is(element, ":disabled") || flatClosest(element, disables) !== null;
+  // A link has no `disabled`, so style sheets such as Bootstrap's turn it off by a class.
+  const byClass = (/** @type {Element | null} */ holder) => DISABLING_CLASS.test(holder?.getAttribute("class") ?? "");
+  const byStyle = (byClass(element) || byClass(flatParent(element))) && ignoresPointer(element);
+  return is(element, ":disabled") || byStyle || flatClosest(element, disables) !== null;
+}
+
+/** A modal turns the pointer off for the whole body, and a styled checkbox leaves it to its label. @param {Element} element */
+function ignoresPointer(element) {
+  const isOff = (/** @type {Element | null} */ one) => one !== null && styleOf(one).pointerEvents === "none";
+  return /^(button|link|tab|menuitem)$/.test(roleOf(element)) && isOff(element) && !isOff(document.body);
 }
 
 /** @param {Element} element */

@@ -96,6 +96,6 @@ interface TreeLine {
 }
 
 /** Whose work changed the page. */
-type Author = "action" | "timer" | "older" | "other";
+type Author = "action" | "timer" | "scheduled" | "older" | "other";
 
 type Pointer = "mouse" | "touch";
