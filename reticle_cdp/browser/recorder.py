@@ -1,5 +1,6 @@
 """Feeds a tab's journal with the events of its allowed frames and their workers, and with no others."""
 
+import re
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -23,6 +24,8 @@ from .origins import Origins, origin_of
 BINDING = "__reticleCdpReport"
 MOST_MESSAGE_CHARACTERS = 16_000
 MOST_SOCKETS = 200
+MOST_COOKIE_PATHS = 30
+_COOKIE_PATH = re.compile(r";\s*path=(/[^;\s]*)", re.IGNORECASE)
 RELEASE_EVERY = 500
 _RequestProgress = (
     Network.ResponseReceived | Network.ResponseReceivedExtraInfo | Network.LoadingFinished | Network.LoadingFailed
@@ -69,6 +72,8 @@ class Recorder:
         self._journal, self._tree, self._origins, self._redactor = journal, tree, origins, redactor
         self._sockets: Recent[str, str | None] = Recent(MOST_SOCKETS)
         """Each one's URL; None for one that is not the app's."""
+        self.cookie_paths: Recent[str, None] = Recent(MOST_COOKIE_PATHS)
+        """The paths that the app's cookies are kept to. The browser gives a cookie only for a URL on its path."""
         self._newest_line = self._replay_until = 0.0
         self._lines = 0
         self._posting: Request | None = None
@@ -125,6 +130,9 @@ class Recorder:
                 ledger.respond(request, event.response)
             case Network.ResponseReceivedExtraInfo():
                 ledger.note_status(event)
+                setting = event.headers.get("Set-Cookie") or event.headers.get("set-cookie")
+                for path in _COOKIE_PATH.findall(setting) if setting and self._is_the_apps(session) else ():
+                    self.cookie_paths.put(path, None)
             case Network.LoadingFinished():
                 ledger.end(event.request_id, Ending.FINISHED)
             case Network.LoadingFailed():
@@ -165,6 +173,7 @@ class Recorder:
         if event.associated_cookies and self._is_the_apps(session):
             for sent in event.associated_cookies:
                 self._redactor.remember_cookie(sent.cookie.name, sent.cookie.value)
+                self.cookie_paths.put(sent.cookie.path, None)
 
     def _server_event(self, session: Session, event: Network.EventSourceMessageReceived) -> None:
         request = self._journal.ledger.get(event.request_id)

@@ -86,7 +86,7 @@ def _after_holding(claim: Claim, readings: list[Reading], outcomes: list[Outcome
         # A reverted claim counts as met, so that nothing waits for it; the contradiction then decides.
         return Outcome(True, said, reverted=said if "action" in authors[1::2] else ())
     why = f"for a moment {said[0]}, but it may not be the action that began or ended that"
-    return undecided(Reason.EVIDENCE_INCOMPLETE, why)
+    return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="If it is meant to pass, add transient: true.")
 
 
 def _author(claim: Claim, steps: list[Reading], evidence: Evidence) -> Author:
@@ -106,7 +106,7 @@ def judge_presence(fact: Fact, number: int, count: Count, said: str, step: int =
     truth = count_fits(number, count)
     if any(count_fits(number + step * more, count) != truth for more in range(1, fact.unsure + 1)):
         return unsure_of(said)
-    if truth and fact.flawed and not count_fits(max(0, number - fact.flawed), count):
+    if fact.flawed and count_fits(max(0, number - fact.flawed), count) != truth:
         return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {fact.flaw}", advice="Look at that element.")
     if fact.blind and not exceeds(number, count):
         why = f"{said}, but part of the page is a frame that cannot be read"

@@ -51,6 +51,7 @@ class DownloadProgress(Event, kw_only=True):
     guid: str
     received_bytes: float
     state: str
+    file_path: str | None = None
 
 
 class DownloadWillBegin(Event, kw_only=True):

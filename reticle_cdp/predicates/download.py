@@ -6,6 +6,9 @@ from ..claims.values import show
 from ..model.proof.evidence import Channel, Evidence
 from ..model.proof.verdicts import Grade, Reason
 
+# Office programs open HTML, and exports make use of that.
+_MAY_BE_HTML = (".html", ".htm", ".xhtml", ".txt", ".xls", ".doc")
+
 
 class DownloadClaim(EventClaim, tag="download"):
     grade = Grade.NET
@@ -27,4 +30,8 @@ class DownloadClaim(EventClaim, tag="download"):
             return undecided(
                 Reason.WINDOW_CLOSED_EARLY, f"{show(arriving[0].name)} was still downloading at the deadline"
             )
+        pages = [one for one in named if one.is_page and not one.name.lower().endswith(_MAY_BE_HTML)]
+        if outcome.truth and pages:
+            why = f"downloaded {show(pages[0].name)}, but it holds a web page, as for a wrong path or a sign-in"
+            return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Check the file's address, and look at the file.")
         return outcome

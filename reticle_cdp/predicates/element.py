@@ -20,7 +20,7 @@ from ..model.support.secrets import mask_under
 from ..model.wire import Json
 
 _QUERY_FIELDS = {"by", *(info.encode_name for info in structs.fields(Query))}
-_CLOSE_THE_MODAL = "Answer or close whatever modal is open, or name the element by text or CSS."
+_CLOSE_THE_MODAL = "Close whatever modal is open, or name the element exactly, by text or by CSS."
 ElementState = Literal[
     "visible", "hidden", "present", "enabled", "disabled", "checked", "expanded", "pressed", "focused", "inViewport",
     "usable",

@@ -12,6 +12,8 @@ from ..model.proof.verdicts import Grade, Reason
 from ..model.support.hosts import endpoint_of, host_of, path_of
 from ..model.support.printing import clip
 
+_PATH_IN_QUERY = re.compile(r"(?<==)(?:/|%2F|https?(?::|%3A))[^&#]*", re.IGNORECASE)
+
 
 class RouteClaim(EventClaim, tag="route"):
     grammar = "{pathname|contains}"
@@ -29,9 +31,9 @@ class RouteClaim(EventClaim, tag="route"):
         if any(route.url != route.previous or not evidence.acted for route in routes):
             passed = [route.url for route in routes[-3:] if route.url != routes[-1].url]
             trail = " → ".join(clip(path_of(url)) for url in (*dict.fromkeys(passed), routes[-1].url))
-            url, without_query = routes[-1].url, re.sub(r"\?[^#]*", "", routes[-1].url)
+            url = routes[-1].url
             # A bounce to the sign-in page keeps the path that was wanted in its query.
-            if re.fullmatch(r"/[^?=&]+", self.contains or "") and _is_at(self, url) and not _is_at(self, without_query):
+            if "=" not in (self.contains or "") and _is_at(self, url) and not _is_at(self, _PATH_IN_QUERY.sub("", url)):
                 why = f"route {trail} holds that path only in its query"
                 return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Claim the pathname.")
             # Under a hash router the document's own path never changes, so it says nothing of where the app went.
@@ -39,6 +41,10 @@ class RouteClaim(EventClaim, tag="route"):
             if stood_still and not self.contains and _is_at(self, url) and not _is_at(self, _routed(url)):
                 why = f"route {trail} has that pathname only before its #"
                 return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Claim the path after the #.")
+            was = unmoved_from(evidence)
+            if was and not self.pathname and _is_at(self, was) and not _path(was).endswith(self.contains or ""):
+                why = f"route {trail} held that before the action, and its path has not changed"
+                return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Claim the pathname.")
             return Outcome(_is_at(self, url), (f"route {trail}",))
         stayed = f"the route stayed at {clip(path_of(evidence.app_url))}"
         if not positive and (self.pathname or self.contains) and _is_at(self, evidence.app_url):
@@ -47,6 +53,16 @@ class RouteClaim(EventClaim, tag="route"):
             why = f"{stayed}, and session {evidence.popups[0]} opened"
             return undecided(Reason.INCONCLUSIVE, why, advice="Assert in the new session.")
         return Outcome(False, (stayed,))
+
+
+def unmoved_from(evidence: Evidence) -> str | None:
+    """The address before the action, if that has changed no more than its query or its anchor."""
+    routes = [route for route in evidence.routes if route.seq > evidence.since] if evidence.acted else []
+    return routes[0].previous if routes and _path(routes[0].previous) == _path(routes[-1].url) else None
+
+
+def _path(url: str) -> str:
+    return endpoint_of(_routed(url))
 
 
 def _is_at(claim: RouteClaim, url: str) -> bool:

@@ -5,15 +5,19 @@ from urllib.parse import unquote
 
 from msgspec import UNSET
 
-from ..claims.outcome import Outcome
+from ..claims.outcome import Outcome, undecided
 from ..claims.page import PageClaim
 from ..claims.values import MISSING, Text, matches, show
-from ..model.matchers import check_matcher
+from ..model.matchers import ANYTHING, check_matcher
 from ..model.proof.evidence import Evidence
 from ..model.proof.facts import AsyncQuestion, Fact, Page, Problem, Question, StorageArea
-from ..model.proof.verdicts import Grade
+from ..model.proof.verdicts import Grade, Reason
 from ..model.support.secrets import REDACTED, mask_under
 from ..model.wire import Json
+from ..protocols.text import parse_json
+
+# What JavaScript makes of a missing value or an object, when it is stored as text.
+_LEFT_BY_A_SLIP = ("undefined", "null", "NaN", "[object Object]")
 
 
 class StorageQuestion(AsyncQuestion, tag="storage"):
@@ -52,6 +56,11 @@ class StorageClaim(PageClaim, tag="storage"):
             return Outcome(self.absent, (f"{self.area} storage has no {show(self.key)}",))
         # Most libraries percent-encode a cookie's value.
         forms = {fact.value, unquote(fact.value)} if self.area == "cookies" else {fact.value}
+        if self.equals in (MISSING, ANYTHING) and fact.value in _LEFT_BY_A_SLIP:
+            why = f"{self.area} storage has {show(self.key)}, but only as the word {fact.value}"
+            return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Check what the app stores, or claim `equals`.")
+        # A hook such as `useLocalStorage` keeps even a string as JSON.
+        forms |= {text for form in forms if isinstance(text := parse_json(form), str)}
         fits = self.equals is MISSING or any(matches(Text(form), self.equals) for form in forms)
         value = REDACTED if self.area == "cookies" else show(fact.value, self.key)
         return Outcome(fits != self.absent, (f"{self.area} storage {show(self.key)} is {value}",))

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from ..claims.claim import leaves
 from ..claims.outcome import Outcome, gap_in, undecided
 from ..claims.requests import awaited_reads, describe, in_window, is_unread, own_writes
-from ..model.proof.events import Request
+from ..model.proof.events import Request, Route
 from ..model.proof.evidence import Channel, Coverage, Evidence
 from ..model.proof.facts import Reading
 from ..model.proof.records import Attribution
 from ..model.proof.verdicts import ContradictionKind, Grade, Judgement, Reason, Tier
 from ..predicates import Predicate
+from ..predicates.route import RouteClaim, unmoved_from
 from .asserting import claims_on
 from .contradictions import as_contradiction, find_contradictions, had_effect, predates_edit
 from .health import unfinished_reload
@@ -209,14 +210,18 @@ def _doubtful_failures(predicate: Predicate | None, writes: list[Request], evide
 
 
 def _already_true(predicate: Predicate, evidence: Evidence) -> bool:
-    if evidence.before is None or not any(map(reads_page, leaves(predicate))):
+    was = unmoved_from(evidence)
+    at = any(isinstance(leaf, RouteClaim) and (leaf.pathname or leaf.contains) for leaf in leaves(predicate) if was)
+    if evidence.before is None or not (at or any(map(reads_page, leaves(predicate)))):
         return False
     # What we could not see beforehand must not make the action look like the cause.
     idle = {key: question.when_idle for key, question in questions(predicate).items() if question.when_idle}
     seen = _without_blind_spots(evidence.before) | idle
     # If the action had an effect, `unchanged` is a real result. Leaving `before` out stops it from holding here.
     before = None if had_effect(evidence) else seen
-    outcome = predicate.judge(Evidence(coverage=_WHOLE, settled=True, quiet_ms=float("inf"), before=before, after=seen))
+    routes = (Route(seq=1, url=was),) if was and at else ()
+    then = Evidence(coverage=_WHOLE, settled=True, quiet_ms=float("inf"), before=before, after=seen, routes=routes)
+    outcome = predicate.judge(then)
     return outcome.truth is True or Reason.UNCLEAN_CAPTURE in outcome.doubts
 
 

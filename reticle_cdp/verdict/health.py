@@ -22,7 +22,7 @@ from ..predicates.console import ConsoleClaim, describe_log
 from ..predicates.route import RouteClaim
 from ..predicates.text import TextClaim
 from .asserting import tells_of_failure
-from .reads import failed_reads, is_unexcused, named_refusals, own_reads, refused_reads
+from .reads import detoured_reads, failed_reads, is_unexcused, named_refusals, own_reads, refused_reads
 from .shape import claims_something_gone, declares_nothing
 from .writes import Objection
 
@@ -60,6 +60,8 @@ def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterat
         failures = protocols.reply_to(read).failures
         answer = f" answered {show(failures[0].fields)}" if read.ok and failures else ""
         yield Objection(Kind.READ_FAILED, describe(read, evidence) + answer, read.seq)
+    for read, detour in detoured_reads(predicate, evidence):
+        yield Objection(Kind.READ_FAILED, f"{describe(read, evidence)} {detour}", read.seq)
 
 
 def unfinished_reload(predicate: Predicate | None, evidence: Evidence) -> Request | None:

@@ -1,5 +1,7 @@
 """The action's own reads that went wrong. A page may do without a read, so none of this can give a `no`."""
 
+from collections.abc import Iterator
+
 from .. import protocols
 from ..claims.claim import leaves
 from ..claims.requests import failed, in_window, is_ignored, is_own, is_write, retries, succeeded
@@ -9,6 +11,7 @@ from ..model.proof.records import Attribution
 from ..predicates import Predicate
 from ..predicates.download import DownloadClaim
 from .asserting import claims_on, is_asserted
+from .detours import detour_of
 from .shape import claims_something_gone, declares_nothing
 
 # An error reply is short. Fetching every long one would slow each action that loads data.
@@ -31,13 +34,23 @@ def may_hide_failure(read: Request) -> bool:
     """Whether its body is worth fetching, to see if it reports a failure under a good status."""
     length = read.headers.get("content-length", "")
     is_short = length.isdecimal() and int(length) <= LONGEST_ERROR_REPLY
-    return read.ok and "json" in read.content_type and (is_short or read.method == "POST")
+    is_telling = "json" in read.content_type and (is_short or read.method == "POST")
+    return read.ok and (is_telling or "html" in read.content_type)
 
 
 def failed_reads(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
     """Those that failed outright, and that were neither made good nor asserted."""
     reads = own_reads(predicate, evidence)
     return [r for r in reads if (failed(r) or _answered_only_an_error(r)) and is_unexcused(r, predicate, evidence)]
+
+
+def detoured_reads(predicate: Predicate | None, evidence: Evidence) -> Iterator[tuple[Request, str]]:
+    """Those that got a page in place of their data, each with how. A claim of that type means it."""
+    for read in own_reads(predicate, evidence):
+        detour = detour_of(read, predicate, evidence) if read.ok else None
+        meant = detour and any(claim.content_type for claim in claims_on(read, predicate))
+        if detour and not meant and is_unexcused(read, predicate, evidence):
+            yield read, detour
 
 
 def named_refusals(predicate: Predicate | None, evidence: Evidence) -> list[Request]:

@@ -6,24 +6,20 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from .. import protocols
-from ..claims.claim import leaves, signed_leaves
+from ..claims.claim import signed_leaves
 from ..claims.requests import describe, failed, own_writes, reports_failure, retries, succeeded
 from ..claims.values import show
 from ..model.proof.events import Ending, Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.verdicts import ContradictionKind as Kind
-from ..model.support.hosts import endpoint_of, path_of
 from ..predicates import Predicate
 from ..predicates.net import NetClaim
 from ..predicates.settled import SettledClaim
 from ..predicates.signal import SignalClaim
-from ..predicates.text import TextClaim
 from .asserting import claims_on, is_asserted
+from .detours import detour_of, is_form_page
 
-_APP_SHELL = re.compile(r"\s*<!doctype html.*<script\b[^<>]*\bsrc=", re.I | re.S)
-_FORM_SIGNS = re.compile(
-    r"""<input\b[^<>]*\btype\s*=\s*["']?password|<[a-z][^<>]*\baria-invalid\s*=\s*["']?true""", re.I
-)
+_RENEWAL = re.compile(r"(?:refresh|token|session)/?(?:\?|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,7 +35,9 @@ def judged_writes(predicate: Predicate | None, evidence: Evidence) -> list[Reque
     """A load routinely gets a 401 or sends a thing twice; so with no action, only failed and named writes count."""
     writes = own_writes(predicate, evidence)
     if evidence.acted:
-        return writes
+        # Following a link is a load too: the new page may begin by asking whether anyone is signed in.
+        signed_out = all(w.status == 401 and w.born > evidence.since and _RENEWAL.search(w.url) for w in writes)
+        return [write for write in writes if not signed_out or claims_on(write, predicate)]
     urls = {
         write.url
         for write in writes
@@ -68,7 +66,7 @@ def write_objections(writes: list[Request], predicate: Predicate | None, evidenc
                 )
         elif write.open and not (write.streaming and write.status is not None):
             yield Objection(Kind.NEVER_SETTLED, f"{describe(write, evidence)} at the deadline", write.seq)
-        elif blind and write.ok and _is_form_page(write):
+        elif blind and write.ok and is_form_page(write):
             yield Objection(
                 Kind.ANSWERED_BY_FORM,
                 f"{describe(write, evidence)} ended in a sign-in page or a rejected form",
@@ -90,7 +88,7 @@ def fault_of(
         failure = min(failures, key=lambda one: one.suspected)
         kind = Kind.UNSIGNALLED if failure.suspected else Kind.FAILURE_IN_OK_RESPONSE
         objection = Objection(kind, f"{name} answered {show(failure.fields)}", write.seq)
-    elif write.ok and (detour := _detour(write, predicate, evidence)):
+    elif write.ok and (detour := detour_of(write, predicate, evidence)):
         objection = Objection(Kind.UNSIGNALLED, f"{name} {detour}", write.seq)
     elif not write.ok and (write.status is not None or write.ending is not None):
         objection = Objection(
@@ -109,24 +107,6 @@ def fault_of(
     return None
 
 
-def _detour(write: Request, predicate: Predicate | None, evidence: Evidence) -> str | None:
-    """How a write with a good status may never have reached its handler."""
-    asked, answered = (endpoint_of(path_of(url)) for url in (write.url, write.final_url or write.url))
-    if write.method == "POST" and write.hops[:1] == (301,) and asked.rstrip("/") == answered.rstrip("/"):
-        return "was sent on as a GET, with no body"
-    page = write.body or "" if "html" in write.content_type and write.resource_type != "Document" else ""
-    # Libraries such as Turbo and htmx show the page that a write leads to. Then the claim speaks for it.
-    quoted = any(
-        isinstance(leaf, TextClaim) and not leaf.absent and leaf.contains in page for leaf in leaves(predicate)
-    )
-    if not page or quoted or (write.hops and answered == endpoint_of(path_of(evidence.app_url))):
-        return None
-    if write.hops and _is_form_page(write):
-        return "was redirected to a sign-in page or a rejected form"
-    is_shell = not write.hops and "json" in write.request_type and _APP_SHELL.match(page)
-    return "was answered with a whole page, as an unknown path is" if is_shell else None
-
-
 def _is_made_good(write: Request, writes: list[Request], evidence: Evidence) -> bool:
     if write.ending is Ending.ABORTED:
         # The page dropped it for a newer one, as a search box or an autosave does.
@@ -140,10 +120,6 @@ def _is_made_good(write: Request, writes: list[Request], evidence: Evidence) -> 
         return True
     # Sent again with its text, a persisted operation may prove to have been a query all along.
     return not all(map(protocols.writes, retries(write, (r for r in evidence.requests if r.method == write.method))))
-
-
-def _is_form_page(request: Request) -> bool:
-    return "html" in request.content_type and _FORM_SIGNS.search(request.body or "") is not None
 
 
 def _duplicates(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:

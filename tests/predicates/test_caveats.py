@@ -8,6 +8,8 @@ PAGE = """<p>11 items</p><p>Apple 10</p><p>Apple 1</p><p>Total <b>5</b>0</p><p i
 <p><span style="display: inline-block; margin: 9px">7</span><span style="display: inline-block">3 boxes</span></p>
 <input readonly value="Link ready"><input value="Milk"><input id=new>
 <p><span style="margin-right: 8px">Sum:</span><b>$5</b></p>
+<p>Due $10.50</p><p>Paid $25.00</p><p>Owed -$60</p><p>SKU-77</p><p>Left: -4 seats</p>
+<p>Disconnected</p><p>It could not be sent</p><p><i>check</i>Stored</p><p>未保存的更改</p>
 <p class=done></p><style>.done::after { content: "Done" }</style>"""
 CLAIMS = {
     "11 items": "yes",
@@ -21,6 +23,17 @@ CLAIMS = {
     "Done": "unknown",
     "Milk": "unknown",
     "Sum: $5": "yes",
+    "Due $10": "unknown",
+    "Paid $25": "yes",
+    "$60": "unknown",
+    "77": "yes",
+    "4 seats": "unknown",
+    "connected": "unknown",
+    "Disconnect": "yes",
+    "sent": "unknown",
+    "not be sent": "yes",
+    "Stored": "yes",
+    "更改": "yes",
 }
 
 
@@ -54,7 +67,9 @@ def test_a_read_that_answers_only_an_error_is_fetched_and_seen(reticle, site):
 FLAWED = """<img id=broken alt=Avatar src=/none.png width=40 height=40><ul id=list><li>Milk</ul>
 <img id=whole alt=Dot src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>">
 <style>.disabled, .deaf { pointer-events: none }</style>
-<a id=off class="btn disabled" href=/a>Next</a><a id=deaf class=deaf href=/b>Back</a>"""
+<a id=off class="btn disabled" href=/a>Next</a><a id=deaf class=deaf href=/b>Back</a>
+<button id=later hidden>Pay</button><b id=badge>11</b><p role=alert>Saved</p><button>Jam <i>&times;</i></button>
+<table><tr><td>Tea<td>2</table>"""
 
 
 def test_what_the_markup_says_and_a_person_would_deny(reticle, site):
@@ -63,13 +78,21 @@ def test_what_the_markup_says_and_a_person_would_deny(reticle, site):
         (element(css="#whole"), "yes"),
         (element(css="#broken"), "unknown"),
         (element(css="#broken", state="present"), "yes"),
-        (element(css="#broken", absent=True), "no"),
+        (element(css="#broken", absent=True), "unknown"),
         (element(css="img"), "yes"),
         (element(css="img", count=2), "unknown"),
         (element(css="#off", state="enabled"), "no"),
         (element(css="#off", state="disabled"), "yes"),
         (element(css="#deaf", state="enabled"), "unknown"),
         (element(css="#deaf", state="disabled"), "unknown"),
+        (element(css="#later", state="enabled"), "unknown"),
+        (element(css="#badge", text="1"), "unknown"),
+        (element(css="#badge", text="11"), "yes"),
+        (element(role="listitem", name="Milk"), "yes"),
+        (element(role="alert", name="Saved"), "yes"),
+        (element(role="row", name="Tea", absent=True), "no"),
+        (element(role="row", name="Te", absent=True), "yes"),
+        (element(role="button", name="Jam", absent=True), "unknown"),
         (text("Milk", scope="#lsit", absent=True), "unknown"),
         (not_(element(css="li", scope="#lsit")), "unknown"),
         (text("Error", scope=".toast", absent=True), "yes"),
@@ -122,3 +145,24 @@ def test_a_double_submit_under_new_uuids(reticle, site):
     click = "for (const _ of [1, 2]) await post('save', {id: crypto.randomUUID(), title: 'Milk'}); say('Saved')"
     reticle.navigate(url=site.page(click=click))
     assert reticle.click(until=SAVED)["contradictions"][0]["kind"] == "duplicate-request"
+
+
+def test_stored_values_as_apps_write_them(reticle, site):
+    cookie = {"Set-Cookie": "refresh=abc; Path=/api/auth; HttpOnly"}
+    reticle.navigate(
+        url=site.page(script="localStorage.token = undefined; localStorage.theme = '\"dark\"'", headers=cookie)
+    )
+    claims = [
+        ({"area": "local", "key": "token"}, "unknown"),
+        ({"area": "local", "key": "theme", "equals": "dark"}, "yes"),
+        ({"area": "cookies", "key": "refresh", "equals": "abc"}, "yes"),
+    ]
+    assert [(one, reticle.assert_(predicate={"kind": "storage", **one})["verified"]) for one, _ in claims] == claims
+
+
+def test_a_download_that_is_the_apps_own_page(reticle, site):
+    site.file("/report.pdf", "<!doctype html><div id=root></div>", {"Content-Type": "text/html"})
+    lease = reticle.lease(action="acquire", url=site.page("<a href=/report.pdf download=report.pdf>Get</a>"))
+    until = {"kind": "download", "nameContains": "report"}
+    result = reticle.act_and_wait(sessionId=lease["sessionId"], target={"text": "Get"}, action="click", until=until)
+    assert result["verified"] == "unknown" and "web page" in result["because"]

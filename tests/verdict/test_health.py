@@ -317,3 +317,35 @@ def test_a_rejection_is_asserted_by_its_message_wherever_the_reply_keeps_it(stat
 )
 def test_what_only_looks_like_a_failure_is_neither_passed_nor_blamed(body, verified):
     assert judge(SAVED, sent(body=body)).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("previous", "url", "words", "verified"),
+    [
+        ("/orders/new", "/orders/new?error=1", "/orders", "unknown"),
+        ("/orders/new", "/orders", "/orders", "yes"),
+        ("/orders", "/orders#", "/orders", "no-fault"),
+        ("/orders", "/orders?q=boots", "boots", "yes"),
+        ("/", "/#/login?redirect=%2Fdashboard", "dashboard", "unknown"),
+    ],
+)
+def test_a_route_that_the_page_was_already_on_proves_nothing(previous, url, words, verified):
+    routes = (Route(seq=5, url=APP + url, previous=APP + previous),)
+    assert judge({"kind": "route", "contains": words}, routes=routes).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("request_", "verified"),
+    [
+        (page(SHELL, method="GET"), "unknown"),
+        (page(SHELL, method="GET", url=APP + "/index.html"), "yes"),
+        (page("<!doctype html><h1>Orders</h1><script src=/htmx.js></script>", method="GET"), "yes"),
+        (page("<input type=password>", method="GET", **SIGN_IN), "unknown"),
+        (page("<input type=password>", url=APP + "/logout", **SIGN_IN), "yes"),
+        (sent(10, 401, APP + "/auth/refresh", born=5), "yes"),
+        (sent(10, 401, APP + "/auth/refresh"), "unknown"),
+        (sent(status=401, born=5), "unknown"),
+    ],
+)
+def test_a_page_in_place_of_data_and_a_visitor_who_is_signed_out(request_, verified):
+    assert judge(SAVED, request_).verified == verified

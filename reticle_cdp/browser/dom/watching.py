@@ -51,6 +51,8 @@ class Watch:
         self._cued: tuple[int, Reply[Reading]] | None = None
         """The reading that the cue brought, and the journal's cursor at that moment."""
         self._changed = False
+        self._left_by_timer: set[str] = set()
+        """The frames whose document a long timer has sent elsewhere, as after "Saved! Redirecting"."""
         self._subscription: Subscription | None = None
         self.before: list[Fact] = []
 
@@ -78,6 +80,8 @@ class Watch:
                 report = parse(event.payload)
                 if report.get("watch") != self._id:
                     return
+                if report.get("leftByTimer"):
+                    self._left_by_timer.add(document.frame_id)
                 samples = convert(report["samples"], list[Sample])
                 if len(self._unasked) < MOST_SAMPLES:
                     self._unasked += [(sample, document.frame_id) for sample in samples]
@@ -99,6 +103,11 @@ class Watch:
         swept = self._cued_sweep() or await self._sweep(explain=True)
         self._changed |= any(reply.value.changed or reply.document not in known for reply in swept.replies)
         samples = [(sample, reply.frame.id) for reply in swept.replies for sample in reply.value.samples]
+        for reply in swept.replies:
+            if reply.document not in known and reply.frame.id in self._left_by_timer:
+                self._left_by_timer.remove(reply.frame.id)
+                for sample in reply.value.samples[:1]:
+                    sample.by = "timer"
         samples, self._unasked = samples + self._unasked, []
         for sample, frame_id in sorted(samples, key=lambda entry: entry[0].at):
             self._latest[frame_id] = sample

@@ -45,6 +45,14 @@ def record_download(tab: Tab, event: DownloadEvent) -> None:
     elif download := next((one for one in journal.downloads.since(0) if one.id == event.guid), None):
         if event.state != "inProgress":
             download.state = "finished" if event.state == "completed" else "failed"
+            download.is_page = _is_page(event.file_path)
         elif event.received_bytes and download.state == "begun":
             download.state = "arriving"
         tab.wake()
+
+
+def _is_page(path: str | None) -> bool:
+    """Chromium does not tell a download's type. The file is not here if the browser runs on another machine."""
+    with suppress(OSError), open(path or "", "rb") as file:
+        return file.read(100).lstrip().lower().startswith(b"<!doctype html")
+    return False

@@ -1,5 +1,7 @@
 """Web storage and cookies, for the session's own URLs only."""
 
+from urllib.parse import urljoin
+
 from ...devtools import Network
 from ...page.bridge import PageCall
 from ..tab import Tab
@@ -8,8 +10,9 @@ READ_STORAGE = PageCall[[str], dict[str, str] | None]("readStorage")
 
 
 async def cookies(tab: Tab) -> dict[str, str]:
-    """HttpOnly ones too. Never `Storage.getCookies`, which gives the whole profile's."""
+    """HttpOnly ones too, and those of other paths. Never `Storage.getCookies`, which gives the whole profile's."""
     urls = [frame.url for frame in await tab.documents() if frame.url.startswith("http")]
+    urls += {urljoin(url, "/." + path) for url in urls for path in tab.recorder.cookie_paths if path != "/"}
     found = await tab.session.send(Network.GetCookies(urls=urls))
     return {cookie.name: cookie.value for cookie in reversed(found.cookies)}
 

@@ -147,3 +147,5 @@ class Download(Record, kw_only=True):
     name: str
     id: str = ""
     state: Literal["begun", "arriving", "finished", "failed"] = "begun"
+    is_page: bool = False
+    """The saved file begins as an HTML document does."""

@@ -7,25 +7,37 @@ const MOST_SEARCHED_FOR_GENERATED = 2000;
 const DIGIT_GAP = 3;
 const IGNORES_POINTER = "it has pointer-events: none";
 
+/** Each finds what, standing just before or after a match, gives it another meaning. */
+const NUMBER_BEFORE = /\d[.,]?$/;
+const SIGN_BEFORE = /(?<![\p{L}\p{N}])[-−]\p{Sc}?$/u;
+const NUMBER_AFTER = /^(?![.,]00?(?!\d))[.,]?\d/;
+const DENIAL_BEFORE = /(?:\bnot|\bnever|n['’]t)(?: (?:be|been|yet))* $/i;
+
 /**
- * Says so if every occurrence cuts a number, as "1 item" does in "11 items".
+ * Says so if every occurrence is part of something else, as "1 item" is of "11 items", and "saved" of "unsaved".
  * @param {Element[] | null} roots @param {string} wanted @param {{withHidden: boolean, ignoreCase: boolean}} options
  */
-function caveatOnFound(roots, wanted, options) {
-  const needle = tidy(wanted).normalize();
-  if (!/^\d|\d$/.test(needle)) return "";
-  const whole = wholeNumberPattern(needle);
+function caveatOnFound(roots, wanted, options, first = searchText(roots, wanted, { ...options, limit: 1 })[0]) {
   const read = (/** @type {Element} */ place) => textOf(place, options.withHidden, MOST_READ_AROUND).normalize();
-  const isWhole = (/** @type {Element} */ place) => read(place).length > MOST_READ_AROUND || whole.test(read(place));
-  const [first] = searchText(roots, wanted, { ...options, limit: 1 });
-  if (isWhole(first) || searchText(roots, wanted, { ...options, limit: MOST_PLACES }).some(isWhole)) return "";
-  return `its digits are not a whole number in ${quote(clip(read(first), 60))}`;
+  const isWhole = (/** @type {string} */ text) => text.length > MOST_READ_AROUND || standsWhole(wanted, text);
+  if (!first || isWhole(read(first)) || searchText(roots, wanted, { ...options, limit: MOST_PLACES }).map(read).some(isWhole)) return "";
+  return `that is only a part of ${quote(clip(read(first), 60))}`;
 }
 
-/** Matches the text where it cuts no number. @param {string} needle */
-function wholeNumberPattern(needle) {
-  const words = patternFor(needle).source.replaceAll("\\s+", "\\s*");
-  return new RegExp(`${/^\d/.test(needle) ? "(?<!\\d)" : ""}${words}${/\d$/.test(needle) ? "(?!\\d)" : ""}`, "i");
+/** Whether the words occur in the text with no number or word cut, and no sign or denial left off. @param {string} wanted @param {string} text */
+function standsWhole(wanted, text) {
+  const needle = tidy(wanted).normalize();
+  const places = [...text.matchAll(new RegExp(patternFor(needle).source.replaceAll("\\s+", "\\s*"), "gi"))];
+  const isWhole = (/** @type {RegExpExecArray} */ { index, 0: words }) => {
+    const [before, after] = [text.slice(Math.max(0, index - 20), index), text.slice(index + words.length, index + words.length + 5)];
+    if ((/^\d/.test(words) && NUMBER_BEFORE.test(before)) || (/\d$/.test(words) && NUMBER_AFTER.test(after))) return false;
+    if (/^\p{Sc}?\d/u.test(words)) return !SIGN_BEFORE.test(before);
+    // A capital after a small letter begins a word, as after the name of an icon.
+    const joint = before.slice(-1) + words[0];
+    return !/^\p{LC}\p{Ll}|^\p{Lu}{2}/u.test(joint) && !DENIAL_BEFORE.test(before);
+  };
+  // A style may have changed the letters, as from ß to SS. Only digits are then sure to have been cut.
+  return places.length ? places.some(isWhole) : !/^\d|\d$/.test(needle);
 }
 
 /** Says so if the words are on screen, though not as text of the page. @param {Element[] | null} roots @param {string} wanted */
@@ -55,9 +67,23 @@ function splitsDigits(first, second) {
   return right.left - left.right > DIGIT_GAP || Math.abs(left.height - right.height) > 1;
 }
 
-/** Why a person might deny that an element is in the state, though its markup says so. @param {Element} element @param {string} state */
-function flawOf(element, state) {
-  if (state === "enabled") return ignoresPointer(element) && !isDisabled(element) ? IGNORES_POINTER : "";
+/** Why a person might not count a match that is in the state. @param {Element} element @param {Query} query @param {string} state */
+function flawOf(element, query, state) {
+  const cut = query.text !== undefined && caveatOnFound([element], query.text, { withHidden: !isVisible(element), ignoreCase: false });
+  if (cut) return cut;
+  if (state === "enabled") return sightOf(element) === HIDDEN ? "it is not shown" : ignoresPointer(element) ? IGNORES_POINTER : "";
   const isBroken = element instanceof HTMLImageElement && element.complete && !element.naturalWidth;
-  return isBroken && /^(visible|usable|inViewport)$/.test(state) && STATE_TESTS[state](element) ? "an image has failed to load" : "";
+  return isBroken && /^(visible|usable|inViewport)$/.test(state) ? "an image has failed to load" : "";
+}
+
+/** Says so if a person would see the element that a query with a role has missed. @param {Query} query @param {Scope} scope @param {boolean} explain */
+function caveatOnNoMatch(query, scope, explain) {
+  if (!query.role) return "";
+  if (matchQuery(query, scope, false, true).elements.some(isVisible)) return "one is on screen, inert or aria-hidden";
+  // A sign after a space is an ornament, as in "Milk ×" or "Next →", whereas "C++" is not "C".
+  const plain = (/** @type {string} */ name) => fold(name).split(" ").filter((word) => /[\p{L}\p{N}]/u.test(word)).join(" ");
+  const wanted = explain && plain(query.name ?? "");
+  const others = wanted ? matchQuery({ ...query, name: undefined }, scope, false).elements.slice(0, MANY_CANDIDATES) : [];
+  const like = others.find((other) => plain(captionOf(other)) === wanted && isVisible(other));
+  return like ? `one is named ${quote(captionOf(like))}` : "";
 }

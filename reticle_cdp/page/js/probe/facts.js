@@ -6,9 +6,10 @@ answerers.element = answerElement;
 answerers.content = (_question, scope) => answerContent(scopeElements(scope));
 answerers.text = ({ contains, visible, ignoreCase }, scope, explain) => {
   const roots = scopeElements(scope);
-  const found = searchText(roots, contains, { withHidden: !visible, ignoreCase, limit: 1 }).length > 0;
+  const [place] = searchText(roots, contains, { withHidden: !visible, ignoreCase, limit: 1 });
+  const found = place !== undefined;
   const unsure = !found && visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;
-  const caveat = found ? caveatOnFound(roots, contains, { withHidden: !visible, ignoreCase }) : explain && visible ? caveatOnMissing(roots, contains) : "";
+  const caveat = found ? caveatOnFound(roots, contains, { withHidden: !visible, ignoreCase }, place) : explain && visible ? caveatOnMissing(roots, contains) : "";
   return { found, caveat, unsure: Number(unsure), seen: explain && !found ? explainMissingText(roots, contains, ignoreCase) : "" };
 };
 
@@ -41,13 +42,12 @@ function answerElement({ query, state }, scope, explain) {
   const count = flags.filter(Boolean).length;
   const met = query.nth === undefined ? count > 0 : flags[query.nth];
   const asked = query.nth === undefined ? pool : pool.slice(query.nth, query.nth + 1);
-  const flaws = asked.map((element) => flawOf(element, state)).filter(Boolean);
-  const barred = !pool.length && query.role && matchQuery(query, scope, false, true).elements.some(isVisible);
+  const flaws = asked.filter((_, at) => flags[query.nth ?? at]).slice(0, MOST_PLACES).map((element) => flawOf(element, query, state)).filter(Boolean);
   return {
     count,
     flawed: flaws.length,
     flaw: flaws[0],
-    caveat: barred ? "one is on screen, inert or aria-hidden" : state === "disabled" && !met && asked.some(ignoresPointer) ? IGNORES_POINTER : "",
+    caveat: !pool.length ? caveatOnNoMatch(query, scope, explain) : state === "disabled" && !met && asked.some(ignoresPointer) ? IGNORES_POINTER : "",
     unsure: countUnsure(query, state, scope, pool),
     pool: pool.length,
     rank: pool.length ? 1 + Number(exact) + 2 * Number(shown.length > 0) : 0,

@@ -26,7 +26,11 @@ function matchQuery(query, scope, withHiddenText, withUnexposed = false, least =
   if (query.testid !== undefined) elements = elements?.filter((element) => element.getAttribute("data-testid") === query.testid);
   if (query.text !== undefined) elements = holdersOfText(elements, roots, query.text, withHiddenText, least);
   if (query.value !== undefined) elements = elements?.filter((element) => hasValue(element, String(query.value)));
-  return matchWholeFields(elements ?? [], query);
+  const matches = matchWholeFields(elements ?? [], query);
+  if (matches.elements.length || !query.name?.trim() || !/^(row|listitem)$/.test(role ?? "")) return matches;
+  // People name a row by its first cell, though its own name is all of its text, or nothing.
+  const holders = holdersOfText(elements ?? [], roots, query.name, withHiddenText, least).filter((holder) => holdsWhole(holder, query.name ?? ""));
+  return { elements: matchWholeFields(holders, { ...query, name: undefined }).elements, exact: false };
 }
 
 /** @param {Query} query @param {string | undefined} role */
@@ -92,10 +96,10 @@ function hasValue(element, value) {
   return (valueOf(element) ?? (is(element, "input, option, button") ? element.getAttribute("value") : null)) === value;
 }
 
-/** @type {Record<"name" | "label" | "placeholder" | "alt", (element: Element) => string[]>} */
+/** @type {Record<"name" | "label" | "placeholder" | "alt", (element: Element, query: Query) => string[]>} */
 const WHOLE_FIELDS = {
-  // Chromium names no row of a plain table, but other tools do, and `find` lists a row by its text.
-  name: (element) => [nameOf(element), ...(roleOf(element) === "row" ? [captionOf(element)] : [])],
+  // Chromium names no row, list item or alert by its text, but a look lists them so, and people copy that.
+  name: (element, { role }) => [role && roleOf(element) !== "generic" ? captionOf(element) : nameOf(element)],
   label: labelTexts,
   placeholder: (element) => [element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? []].flat(),
   alt: (element) => [element.getAttribute("alt") ?? []].flat(),
@@ -108,8 +112,8 @@ function matchWholeFields(candidates, query) {
     return wanted === undefined ? [] : [{ read, exact: tidy(wanted), folded: fold(wanted) }];
   });
   if (!fields.length) return { elements: candidates, exact: true };
-  const loose = candidates.filter((element) => fields.every(({ read, folded }) => read(element).some((text) => fold(text) === folded)));
-  const strict = loose.filter((element) => fields.every(({ read, exact }) => read(element).some((text) => tidy(text) === exact)));
+  const loose = candidates.filter((element) => fields.every(({ read, folded }) => read(element, query).some((text) => fold(text) === folded)));
+  const strict = loose.filter((element) => fields.every(({ read, exact }) => read(element, query).some((text) => tidy(text) === exact)));
   // An exact match that nobody can see does not outrank a loose one that is on the screen.
   const exact = strict.length === loose.length || strict.some(isVisible) || (strict.length > 0 && !loose.some(isVisible));
   return { elements: exact ? strict : loose, exact };

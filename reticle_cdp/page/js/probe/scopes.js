@@ -7,11 +7,6 @@ const MOST_SCOPES_OFFERED = 6;
 function matchScope({ query, within }) {
   // What is hidden or behind a modal is still a scope, or a claim of absence inside it would hold for that reason alone.
   let { elements } = matchQuery(query, within, true, true);
-  // People name a row by its first cell, though its own name is all of its text, or nothing.
-  if (!elements.length && query.name?.trim() && query.text === undefined && /^(row|listitem)$/i.test(query.role ?? "")) {
-    const byText = matchScope({ query: { ...query, name: undefined, nth: undefined, text: query.name }, within });
-    elements = byText.filter((holder) => holdsWhole(holder, query.name ?? ""));
-  }
   if (query.text !== undefined) elements = holdersMeant(elements, query.text);
   if (Object.keys(query).every((key) => ["text", "scope", "nth"].includes(key)) && query.text !== undefined) {
     elements = [...new Set(elements.map(itemAround))];
@@ -25,8 +20,7 @@ function matchScope({ query, within }) {
  * @param {Element[]} holders @param {string} text
  */
 function holdersMeant(holders, text) {
-  const whole = wholeNumberPattern(tidy(text).normalize());
-  const cutsNoNumber = (/** @type {Element} */ holder) => searchText([holder], text, { withHidden: true }).some((place) => whole.test(wordingOf(place)));
+  const cutsNoNumber = (/** @type {Element} */ holder) => searchText([holder], text, { withHidden: true }).some((place) => standsWhole(text, wordingOf(place)));
   const uncut = /^\d|\d$/.test(text.trim()) ? holders.filter(cutsNoNumber) : holders;
   if (readingForClaim || uncut.length < 2) return uncut;
   const exact = uncut.filter((holder) => isVisible(holder) && holdsWhole(holder, text));

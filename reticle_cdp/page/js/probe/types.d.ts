@@ -56,6 +56,8 @@ interface Answer {
   caveat?: string;
   count?: number;
   unsure?: number;
+  flawed?: number;
+  flaw?: string;
   pool?: number;
   rank?: number;
   flags?: boolean[];

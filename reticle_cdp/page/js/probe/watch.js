@@ -59,6 +59,7 @@ class DomWatch {
     this.timer = 0;
     this.credit = SAMPLING_BURST_MS;
     this.leaving = true;
+    if (runningAuthor() === "timer") reportToDaemon?.(JSON.stringify({ watch: this.id, samples: [], leftByTimer: true }));
     this.sampleSoon();
   }
 

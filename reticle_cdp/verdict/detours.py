@@ -1,0 +1,52 @@
+"""Requests that got a good status from something other than their handler: a sign-in page, or the app's own page."""
+
+import re
+
+from ..claims.claim import leaves
+from ..model.proof.events import Request
+from ..model.proof.evidence import Evidence
+from ..model.support.hosts import endpoint_of, path_of
+from ..predicates import Predicate
+from ..predicates.text import TextClaim
+
+_APP_SHELL = re.compile(r"\s*<!doctype html.*<script\b[^<>]*\bsrc=", re.I | re.S)
+_FORM_SIGNS = re.compile(
+    r"""<input\b[^<>]*\btype\s*=\s*["']?password|<[a-z][^<>]*\baria-invalid\s*=\s*["']?true""", re.I
+)
+_UNSHOWN = re.compile(r"<(script|style|title|noscript)\b.*?</\1>|<!--.*?-->|<[^<>]*>", re.I | re.S)
+_SIGN_OUT = re.compile(r"(?:log|sign)[-_]?(?:out|off)", re.I)
+LONGEST_SHELL = 20_000
+
+
+def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence) -> str | None:
+    """How it may never have reached its handler."""
+    asked, answered = (endpoint_of(path_of(url)) for url in (request.url, request.final_url or request.url))
+    if request.method == "POST" and request.hops[:1] == (301,) and asked.rstrip("/") == answered.rstrip("/"):
+        return "was sent on as a GET, with no body"
+    page = request.body or "" if "html" in request.content_type and request.resource_type != "Document" else ""
+    # Libraries such as Turbo and htmx show the page that a request leads to. Then the claim speaks for it.
+    quoted = any(
+        isinstance(leaf, TextClaim) and not leaf.absent and leaf.contains in page for leaf in leaves(predicate)
+    )
+    is_here = answered == endpoint_of(path_of(evidence.app_url))
+    if not page or quoted or (is_here and (request.hops or not request.may_write)):
+        return None
+    if request.hops and is_form_page(request):
+        return "was redirected to a sign-in page or a rejected form"
+    if request.may_write:
+        is_shell = not request.hops and "json" in request.request_type and bool(_APP_SHELL.match(page))
+    else:
+        is_shell = not asked.endswith(("/", ".html")) and _is_empty_document(page)
+    return "was answered with a whole page, as an unknown path is" if is_shell else None
+
+
+def is_form_page(request: Request) -> bool:
+    """Whether it ended in a sign-in page or a rejected form. Signing out is meant to."""
+    is_form = "html" in request.content_type and _FORM_SIGNS.search(request.body or "") is not None
+    return is_form and not _SIGN_OUT.search(endpoint_of(request.url))
+
+
+def _is_empty_document(page: str) -> bool:
+    """A single-page app's own document has nothing to read until its scripts run."""
+    is_document = page.lstrip()[:14].lower() == "<!doctype html"
+    return is_document and len(page) <= LONGEST_SHELL and not _UNSHOWN.sub("", page).strip()
