@@ -1,12 +1,13 @@
 """The base of every predicate: all that the engine and the verdict rule ask of one."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import msgspec
 
 from ..model.proof.evidence import Evidence
-from ..model.proof.facts import Question
+from ..model.proof.facts import Question, key_of
 from ..model.proof.verdicts import Grade
 from ..model.support.printing import clip
 from ..model.wire import Json, Wire
@@ -18,7 +19,7 @@ Address = tuple[str | None, str | None]
 """The method, and the part of a URL, by which a claim picks requests."""
 
 
-class Claim(Wire, tag_field="kind"):
+class Claim(Wire, tag_field="kind", dict=True):
     """Only `judge` must be written. The defaults understand fields named `absent` and `count`."""
 
     grammar: ClassVar[str] = ""
@@ -78,11 +79,22 @@ class Claim(Wire, tag_field="kind"):
     def signed_leaves(self, positive: bool) -> Iterator[tuple["Claim", bool]]:
         yield self, positive
 
+    # Each rule of a verdict walks the claim, which never changes. So it is flattened only once.
+    @cached_property
+    def flattened(self) -> tuple[tuple["Claim", ...], tuple[bool, ...]]:
+        found, signs = zip(*self.signed_leaves(True), strict=True)
+        return found, signs
+
+    @cached_property
+    def asked(self) -> dict[str, Question]:
+        """Its own questions, by the key of their facts in a reading."""
+        return {key_of(question): question for question in self.questions()}
+
 
 def signed_leaves(predicate: Claim | None) -> Iterable[tuple[Claim, bool]]:
     """Each claim inside the groups, and whether it stands under an even number of `not`s."""
-    return predicate.signed_leaves(True) if predicate else ()
+    return zip(*predicate.flattened, strict=True) if predicate else ()
 
 
-def leaves(predicate: Claim | None) -> Iterator[Claim]:
-    return (leaf for leaf, _ in signed_leaves(predicate))
+def leaves(predicate: Claim | None) -> tuple[Claim, ...]:
+    return predicate.flattened[0] if predicate else ()

@@ -1,5 +1,7 @@
 """Requests that are not the app's work: analytics, error reports and the development server's own."""
 
+from functools import lru_cache
+
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.support.hosts import endpoint_of, host_of, is_within, path_of
@@ -26,19 +28,24 @@ _DOMAINS = tuple(domain for domain, _ in _SERVICES)
 
 
 def is_listed(request: Request, evidence: Evidence) -> bool:
-    endpoint, _, query = request.url.partition("#")[0].partition("?")
+    return _is_listed(request.method, request.url, evidence.app_url, evidence.config.ignore_requests)
+
+
+@lru_cache(maxsize=64)
+def _is_listed(method: str, url: str, app_url: str, ignored: tuple[str, ...]) -> bool:
+    endpoint, _, query = url.partition("#")[0].partition("?")
     host, path = host_of(endpoint), path_of(endpoint) + "/"
     third_party = (
         host.endswith(_DOMAINS)
-        and host != host_of(evidence.app_url)
+        and host != host_of(app_url)
         and any(is_within(host, domain) and path.startswith(start) for domain, start in _SERVICES)
     )
     return (
         third_party
         or path.startswith(TOOL_PATHS)
-        or (request.method == "GET" and endpoint.endswith(_HOT_UPDATES))
+        or (method == "GET" and endpoint.endswith(_HOT_UPDATES))
         or _SENTRY_PARAMETER in f"&{query}"
-        or any(entry in request.url for entry in evidence.config.ignore_requests if entry)
+        or any(entry in url for entry in ignored if entry)
     )
 
 

@@ -71,7 +71,7 @@ def _may_be_misplaced(claim: Claim, evidence: Evidence) -> bool:
     readings = [evidence.before or {}, *evidence.during, evidence.after]
     return any(
         not any(reading[key].scoped for reading in readings if key in reading)
-        for key in map(key_of, claim.questions())
+        for key in claim.asked
         if key in evidence.after and evidence.after[key].elsewhere
     )
 
@@ -91,7 +91,7 @@ def _after_holding(claim: Claim, readings: list[Reading], outcomes: list[Outcome
 
 def _author(claim: Claim, steps: list[Reading], evidence: Evidence) -> Author:
     """Whose work one change was. A fade spans several readings, and it is enough that one names its author."""
-    facts = [reading.get(key_of(question)) for question in claim.questions() for reading in steps]
+    facts = [reading.get(key) for key in claim.asked for reading in steps]
     if told := {fact.by for fact in facts if fact and fact.by}:
         traced = told - {"scheduled", "older", "other"}
         return traced.pop() if len(traced) == 1 else "other"

@@ -42,6 +42,8 @@ class Screen(Struct, frozen=True, kw_only=True):
     """The state of the action's control, while that is on the page."""
     overlay: bool = False
     """A development server's error overlay is up."""
+    covered: tuple[str, ...] = ()
+    """The lines that an open dialog hides."""
     at: float = 0
     """The seconds of the page's own time that had been skipped since the action."""
     loading: bool = False

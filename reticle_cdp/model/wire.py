@@ -15,6 +15,7 @@ T = TypeVar("T")
 MAX_NESTING = 32
 # By id, since shapes cannot be hashed; `_shape` keeps them all alive.
 _known_options: dict[int, list[inspect.Type]] = {}
+_known_fields: dict[int, dict[str, inspect.Field]] = {}
 
 
 class Wire(Struct, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
@@ -85,11 +86,11 @@ def _normalise(value: Any, shape: inspect.Type, where: str, depth: int = 0) -> A
             return value
         value = _parse(value, where)
     if isinstance(value, list):
-        lists = [o for o in options if isinstance(o, inspect.ListType)]
+        lists = [o for o in options if type(o) is inspect.ListType]
         if not lists:
             return value
         return [_normalise(item, lists[0].item_type, f"{where}[{n}]", depth + 1) for n, item in enumerate(value)]
-    structs = [o for o in options if isinstance(o, inspect.StructType)]
+    structs = [o for o in options if type(o) is inspect.StructType]
     if not structs:
         return value
     if (tag_field := structs[0].tag_field) and tag_field not in value:  # Reticle also spells the tag `type`.
@@ -120,7 +121,8 @@ def _pick(structs: list[inspect.StructType], value: Json, where: str) -> inspect
 def _normalise_struct(value: Json, struct: inspect.StructType, where: str, depth: int) -> Json:
     if not issubclass(struct.cls, Wire):
         return value
-    fields = {field.encode_name: field for field in struct.fields}
+    if (fields := _known_fields.get(id(struct))) is None:
+        fields = _known_fields[id(struct)] = {field.encode_name: field for field in struct.fields}
     normal: Json = {}
     for key, item in struct.cls.rewrite(value).items():
         name = struct.cls.aliases.get(key, key)

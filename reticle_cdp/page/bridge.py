@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar, get_args
 
 import msgspec
@@ -83,12 +84,17 @@ class PageCall(Generic[P, R]):
     def __init__(self, name: str) -> None:
         self.name = name
 
+    @cached_property
+    def _declared(self) -> tuple[Any, bool]:
+        """The type of the result, and whether it comes by value."""
+        declared = get_args(self.__orig_class__)[1]
+        return declared, Handle not in get_args(declared)
+
     async def __call__(self, bridge: Bridge, /, *args: P.args, **kwargs: P.kwargs) -> R:
         return await self.within(PAGE_DEADLINE, bridge, *args, **kwargs)
 
     async def within(self, seconds: float, bridge: Bridge, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        declared = get_args(self.__orig_class__)[1]
-        by_value = Handle not in get_args(declared)
+        declared, by_value = self._declared
         remote = _result(await bridge._send(self.name, args, by_value, seconds))
         handle = remote.object_id and {"object_id": remote.object_id}
         try:

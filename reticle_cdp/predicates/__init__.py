@@ -17,6 +17,7 @@ from ..model.proof.verdicts import Grade, Reason
 from ..model.support.printing import clip
 
 MAX_PARTS = 100
+_BY_STRENGTH = list(Grade)
 # A claim that cannot be asked of this page is neither proved nor refuted by its other parts failing.
 _UNASKABLE = (Reason.CAPABILITY_ABSENT, Reason.INCONCLUSIVE)
 
@@ -30,7 +31,7 @@ class Group(Claim):
     predicates: Annotated[list["Predicate"], Meta(min_length=1)]
 
     def __post_init__(self) -> None:
-        if sum(1 for _ in leaves(self)) > MAX_PARTS:
+        if len(leaves(self)) > MAX_PARTS:
             raise ValueError(f"a predicate has at most {MAX_PARTS} parts")
 
     def judge(self, evidence: Evidence, positive: bool = True) -> Outcome:
@@ -54,7 +55,7 @@ class Group(Claim):
 
     def overall_grade(self) -> Grade:
         """The strongest part of an `allOf`, and the weakest of an `anyOf`, since that may be the one that held."""
-        return (max if self.decisive else min)((p.overall_grade() for p in self.predicates), key=list(Grade).index)
+        return (max if self.decisive else min)((p.overall_grade() for p in self.predicates), key=_BY_STRENGTH.index)
 
     def in_words(self) -> str:
         return clip(f"{self.__struct_config__.tag}({', '.join(part.in_words() for part in self.predicates)})", 600)

@@ -128,6 +128,11 @@ class ElementClaim(PageClaim, tag="element"):
         said = f"{number or 'no'} {self.state} element{'s' if number > 1 else ''} with {query}{alike}"
         if fact.caveat:
             return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {fact.caveat}", advice=_CLOSE_THE_MODAL)
+        if self.state == "hidden" and not (fact.candidates or self.absent) and self.count is None:
+            # What was there and has been removed is hidden too. What never was there may be mistyped.
+            if any(was.candidates for key in self.asked if (was := (evidence.before or {}).get(key))):
+                return judge_presence(fact, 0, 0, f"the element with {query} has gone")
+            fact = replace(fact, seen=fact.seen or "none matches; claim `absent` of one that is removed")
         return judge_presence(fact, number, 0 if self.absent else self.count, said, -1 if self.state == "hidden" else 1)
 
     def shown_fields(self) -> Json:
@@ -138,4 +143,4 @@ class ElementClaim(PageClaim, tag="element"):
         return self.state == "focused"
 
     def needs_content(self, positive: bool) -> bool:
-        return positive != self.is_absence()
+        return positive != (self.is_absence() or self.state == "hidden")

@@ -73,7 +73,10 @@ class StateClaim(PageClaim, tag="state"):
         was = earlier.value if earlier.found else MISSING
         if was is MISSING and value is MISSING:
             return undecided(Reason.INCONCLUSIVE, said)
-        return Outcome(fits and _moved(was, value, how), (f"{said}, and was {show(was, self.path)}",))
+        said, moved = f"{said}, and was {show(was, self.path)}", _moved(was, value, how)
+        if moved is None:
+            return undecided(Reason.INCONCLUSIVE, f"{said}, which are not two numbers or two lists")
+        return Outcome(fits and moved, (said,))
 
     def is_closed(self) -> bool:
         return self.satisfies is not None and self.satisfies.property == "unchanged"
@@ -90,10 +93,15 @@ class StateClaim(PageClaim, tag="state"):
         }
 
 
-def _moved(was: Any, now: Any, how: str) -> bool:
+def _moved(was: Any, now: Any, how: str) -> bool | None:
     if how in ("changed", "unchanged"):
         return same(was, now) == (how == "unchanged")
-    return is_number(was) and is_number(now) and bool(now > was if how == "increased" else now < was)
+    if isinstance(was, list) and isinstance(now, list):
+        was, now = len(was), len(now)
+    if is_number(was) and is_number(now):
+        return bool(now > was if how == "increased" else now < was)
+    # A number that has become something else, as by `1 + "1"`, is the app's fault.
+    return False if is_number(was) or same(was, now) else None
 
 
 def _has_property(value: Any, satisfies: Satisfies) -> bool:

@@ -42,6 +42,8 @@ class TextClaim(PageClaim, tag="text"):
         before = (evidence.before or {}).get(key_of(self.questions()[0]))
         alerted = not fact.found and any(self.contains in dialog.message for dialog in evidence.dialogs)
         caveat = "a dialog said it" if alerted and not (before and before.found) else ""
+        if fact.draft and before and before.draft:
+            caveat = "only in the editor where we typed it"
         if caveat := caveat or fact.caveat:
             return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {caveat}", advice=_REWORD)
         return judge_presence(fact, int(fact.found), 0 if self.absent else None, said)

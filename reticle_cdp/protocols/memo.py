@@ -28,4 +28,5 @@ class Memo(Generic[V]):
         return value
 
     def get(self, key: Hashable, characters: int, make: Callable[[], V]) -> V:
-        return self[key] if key in self else self.put(key, characters, make())
+        kept = self._kept.get(key)
+        return kept[0] if kept else self.put(key, characters, make())

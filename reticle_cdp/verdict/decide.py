@@ -217,6 +217,8 @@ def _already_true(predicate: Predicate, evidence: Evidence) -> bool:
     # What we could not see beforehand must not make the action look like the cause.
     idle = {key: question.when_idle for key, question in questions(predicate).items() if question.when_idle}
     seen = _without_blind_spots(evidence.before) | idle
+    # A draft in an editor is not yet the comment that the action is to post.
+    seen = {key: fact for key, fact in seen.items() if not fact.draft}
     # If the action had an effect, `unchanged` is a real result. Leaving `before` out stops it from holding here.
     before = None if had_effect(evidence) else seen
     routes = (Route(seq=1, url=was),) if was and at else ()

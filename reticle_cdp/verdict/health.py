@@ -66,7 +66,7 @@ def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterat
 
 def unfinished_reload(predicate: Predicate | None, evidence: Evidence) -> Request | None:
     """A list that is being fetched again lacks everything, so an absence says nothing until the reply has come."""
-    reads = [r for r in own_reads(predicate, evidence) if r.open and r.attribution is Attribution.ACTION]
+    reads = own_reads(predicate, evidence, lambda read: read.open and read.attribution is Attribution.ACTION)
     return reads[0] if reads and claims_something_gone(predicate) and not _found_on_page(predicate, evidence) else None
 
 

@@ -7,7 +7,7 @@ from ..claims.requests import addresses, own_writes
 from ..claims.values import is_capped
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
-from ..model.proof.facts import Question, key_of
+from ..model.proof.facts import Question
 from ..model.proof.records import OWN_WORK, Attribution
 from ..predicates import Predicate
 from ..predicates.net import NetClaim
@@ -15,7 +15,7 @@ from .reads import may_hide_failure, own_reads
 
 
 def questions(predicate: Predicate | None) -> dict[str, Question]:
-    return {key_of(question): question for leaf in leaves(predicate) for question in leaf.questions()}
+    return {key: question for leaf in leaves(predicate) for key, question in leaf.asked.items()}
 
 
 def earliest_cursor(predicate: Predicate | None, since: int) -> int:
@@ -34,7 +34,7 @@ def bodies_needed(predicate: Predicate | None, evidence: Evidence) -> list[Reque
     named = [address for leaf in leaves(predicate) for address in leaf.bodies()]
     writes = own_writes(predicate, evidence, *OWN_WORK, Attribution.DOUBTFUL)
     wanted = {request.seq for request in writes if protocols.has_telling_body(request)}
-    wanted |= {read.seq for read in own_reads(predicate, evidence) if may_hide_failure(read) and not read.open}
+    wanted |= {read.seq for read in own_reads(predicate, evidence, may_hide_failure) if not read.open}
     return [
         request
         for request in evidence.requests

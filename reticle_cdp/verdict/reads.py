@@ -1,6 +1,6 @@
 """The action's own reads that went wrong. A page may do without a read, so none of this can give a `no`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from .. import protocols
 from ..claims.claim import leaves
@@ -18,16 +18,17 @@ from .shape import claims_something_gone, declares_nothing
 LONGEST_ERROR_REPLY = 2000
 
 
-def own_reads(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
-    if not evidence.acted or declares_nothing(predicate):
-        return []
-    return [
+def own_reads(predicate: Predicate | None, evidence: Evidence, wanted: Callable[[Request], bool]) -> list[Request]:
+    """Those that are `wanted`. That is asked first, since it is cheaper than telling a read from a write."""
+    reads = [
         request
-        for request in in_window(evidence)
-        if request.resource_type in ("Fetch", "XHR")
+        for request in (in_window(evidence) if evidence.acted else ())
+        if wanted(request)
+        and request.resource_type in ("Fetch", "XHR")
         and request.attribution is not Attribution.RENEWING
         and not is_write(request, evidence, predicate)
     ]
+    return [] if reads and declares_nothing(predicate) else reads
 
 
 def may_hide_failure(read: Request) -> bool:
@@ -40,14 +41,14 @@ def may_hide_failure(read: Request) -> bool:
 
 def failed_reads(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
     """Those that failed outright, and that were neither made good nor asserted."""
-    reads = own_reads(predicate, evidence)
-    return [r for r in reads if (failed(r) or _answered_only_an_error(r)) and is_unexcused(r, predicate, evidence)]
+    reads = own_reads(predicate, evidence, lambda read: failed(read) or _answered_only_an_error(read))
+    return [read for read in reads if is_unexcused(read, predicate, evidence)]
 
 
 def detoured_reads(predicate: Predicate | None, evidence: Evidence) -> Iterator[tuple[Request, str]]:
     """Those that got a page in place of their data, each with how. A claim of that type means it."""
-    for read in own_reads(predicate, evidence):
-        detour = detour_of(read, predicate, evidence) if read.ok else None
+    for read in own_reads(predicate, evidence, lambda read: read.ok and "html" in read.content_type):
+        detour = detour_of(read, predicate, evidence)
         meant = detour and any(claim.content_type for claim in claims_on(read, predicate))
         if detour and not meant and is_unexcused(read, predicate, evidence):
             yield read, detour
@@ -60,16 +61,16 @@ def named_refusals(predicate: Predicate | None, evidence: Evidence) -> list[Requ
 
 def refused_reads(predicate: Predicate | None, evidence: Evidence, *, arrived: bool) -> list[Request]:
     """Apps expect many a 4xx, so one counts only where the claim may rest on what that read was to bring."""
+    if not (refused := _refused(predicate, evidence)):
+        return []
     downloads = any(isinstance(leaf, DownloadClaim) for leaf in leaves(predicate))
     needs_data = arrived or claims_something_gone(predicate)
-    return [
-        read for read in _refused(predicate, evidence) if downloads or (needs_data and read.status not in (401, 403))
-    ]
+    return [read for read in refused if downloads or (needs_data and read.status not in (401, 403))]
 
 
 def _refused(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
-    reads = own_reads(predicate, evidence)
-    return [read for read in reads if (read.status or 0) >= 400 and is_unexcused(read, predicate, evidence)]
+    reads = own_reads(predicate, evidence, lambda read: (read.status or 0) >= 400)
+    return [read for read in reads if is_unexcused(read, predicate, evidence)]
 
 
 def is_unexcused(failure: Request, predicate: Predicate | None, evidence: Evidence) -> bool:
@@ -84,7 +85,8 @@ def is_unexcused(failure: Request, predicate: Predicate | None, evidence: Eviden
 
 def _answered_only_an_error(read: Request) -> bool:
     """This is how GraphQL and many JSON APIs say 500. Data beside errors is a partial answer, unless a flag says no."""
-    reply = protocols.reply_to(read)
+    if not (reply := protocols.reply_to(read)).failures:
+        return False
     data = [view.get("data") for view in reply.views if isinstance(view, dict)]
     has_data = any(any(one.values()) if isinstance(one, dict) else one for one in data)
     sure = [failure for failure in reply.failures if not failure.suspected]

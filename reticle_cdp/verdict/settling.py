@@ -3,10 +3,11 @@
 The engine asks the page on the `terms` given here, and hands what it saw to `advance`, until the verdict is due.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..claims.claim import signed_leaves
 from ..claims.requests import awaited_reads, failed, in_window, own_writes
@@ -100,8 +101,7 @@ class Pace:
     """How long before it is worth asking again, if no event comes first."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settling:
+class Settling(Struct, frozen=True, kw_only=True):
     predicate: Predicate | None
     drain: bool = False
     frames: bool = False

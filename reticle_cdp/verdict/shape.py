@@ -19,7 +19,7 @@ def declares_nothing(predicate: Predicate | None) -> bool:
 
 
 def reads_page(leaf: Claim) -> bool:
-    return isinstance(leaf, PageClaim) and bool(leaf.questions())
+    return isinstance(leaf, PageClaim) and bool(leaf.asked)
 
 
 def holds_only_absences(predicate: Predicate | None) -> bool:
@@ -35,6 +35,10 @@ def claims_something_gone(predicate: Predicate | None) -> bool:
 
 def cannot_fail(predicate: Predicate) -> bool:
     """Whether it is true for every truth of its parts."""
+    if isinstance(predicate, AllOf):
+        return all(map(cannot_fail, predicate.predicates))
+    if not isinstance(predicate, AnyOf | Not):
+        return predicate.constant() is True
     variables = list({literal[0] for leaf in leaves(predicate) if not isinstance(literal := _literal(leaf), bool)})
     if len(variables) > _MOST_VARIABLES:
         return _truth(predicate, {}) is True

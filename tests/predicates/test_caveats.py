@@ -166,3 +166,45 @@ def test_a_download_that_is_the_apps_own_page(reticle, site):
     until = {"kind": "download", "nameContains": "report"}
     result = reticle.act_and_wait(sessionId=lease["sessionId"], target={"text": "Get"}, action="click", until=until)
     assert result["verified"] == "unknown" and "web page" in result["because"]
+
+
+@pytest.mark.parametrize(("click", "verified"), [("say(box.innerText); box.innerText = ''", "yes"), ("", "unknown")])
+def test_our_own_draft_in_an_editor_is_not_the_posted_comment(reticle, site, click, verified):
+    reticle.navigate(url=site.page("<button>Save</button><div id=box contenteditable></div>", click=click))
+    comment = text("Nice post")
+    assert (
+        reticle.act_and_wait(target={"css": "#box"}, action="fill", args={"value": "Nice post"}, until=comment)[
+            "verified"
+        ]
+        == "yes"
+    )
+    assert reticle.click(until=comment)["verified"] == verified
+
+
+def test_what_the_action_removes_is_hidden(reticle, site):
+    reticle.navigate(url=site.page("<div role=dialog id=box><button>Save</button></div>", click="box.remove()"))
+    hidden = element(role="dialog", state="hidden")
+    assert reticle.click(until=hidden)["verified"] == "yes"
+    assert "`absent`" in reticle.assert_(predicate=hidden)["because"]
+
+
+ROW = "<h1>List</h1><button>Save</button><p id=row></p>"
+REMEMBERED = "row.textContent = sessionStorage.again ? '' : 'Milk'"
+LATE = "row.textContent = 'Loading'; setTimeout(() => row.textContent = 'Milk', sessionStorage.again ? 1300 : 0)"
+DROP = "row.remove(); sessionStorage.again = 1"
+
+
+@pytest.mark.parametrize(
+    ("load", "click", "verified"),
+    [
+        (REMEMBERED, DROP, "yes"),
+        (REMEMBERED.replace("''", "'Sign in'"), DROP, "unknown"),
+        (LATE, DROP, "no"),
+        (REMEMBERED, "row.remove(); setTimeout(() => sessionStorage.again = 1, 4000)", "yes"),
+    ],
+)
+def test_an_absence_is_durable_only_on_the_same_view(reticle, site, load, click, verified):
+    gone = text("Milk", absent=True)
+    reticle.navigate(url=site.page(ROW, load, click=click))
+    assert reticle.assert_(action="wait", predicate=text("Milk"))["pass"]
+    assert reticle.click(until=gone, durable=True, timeout_ms=3000)["verified"] == verified

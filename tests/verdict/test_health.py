@@ -349,3 +349,11 @@ def test_a_route_that_the_page_was_already_on_proves_nothing(previous, url, word
 )
 def test_a_page_in_place_of_data_and_a_visitor_who_is_signed_out(request_, verified):
     assert judge(SAVED, request_).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "verified"), [([], ["a"], "yes"), (["a"], ["b"], "no"), ("1", "2", "unknown"), (1, "11", "no")]
+)
+def test_only_numbers_and_lists_increase(was, now, verified):
+    claim = {"kind": "state", "path": "n", "satisfies": {"property": "increased"}}
+    assert judge(claim, before=Fact(found=True, value=was), after=Fact(found=True, value=now)).verified == verified

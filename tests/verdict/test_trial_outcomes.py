@@ -51,7 +51,9 @@ WRITES = {
         "untried",
     ),
     "success, beside a list that lacks the new row": ([screen("Added Ivy as #8 at", "No plants yet")], "untried"),
-    "success, beside an alert": ([screen("Added Ivy as #8 at", Mark(Kind.ALERT, "No luck"), TYPED)], "handled"),
+    "success, beside an alert": ([screen("Added Ivy as #8 at", Mark(Kind.ALERT, "No luck"), TYPED)], "untried"),
+    "success, in the line of an error": ([screen("No luck. Added Ivy as #8 at", TYPED)], "untried"),
+    "a message behind a dialog": ([screen("No luck", TYPED, covered=("No luck",))], "silent-failure"),
     "success, by way of a reload of the list": (
         [screen("Loading", loading=True), screen("Added Ivy as #8 at")],
         "false-success",

@@ -89,6 +89,8 @@ def _merge(question: DomQuestion, replies: list[Json]) -> Fact:
     fact = question.merge(scoped)
     fact.unsure = sum(one.unsure for one in scoped)
     fact.flawed, fact.flaw = sum(one.flawed for one in scoped), max((one.flaw for one in scoped), default="")
+    fact.draft = fact.found and {one.draft for one in scoped if one.found} == {True}
+    fact.candidates = sum(one.pool for one in scoped)
     if not scoped:
         fact.seen, fact.scoped = "the scope matches nothing", False
         fact.elsewhere = any(one.elsewhere for one in answers)

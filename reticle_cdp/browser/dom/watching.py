@@ -22,6 +22,8 @@ from .frames import VISIBLE, Reply, Sweep, sweep
 from .probe import has_new_roots, probe_of
 
 MOST_SAMPLES = 200
+# The page is told to stop this many seconds late, so that the verdict does not share the processor with that.
+STOP_DELAY = 0.01
 STOP_WATCH = PageCall[[str], None]("stopWatch")
 WATCH = PageCall[[Json, str, list[Json], bool], Reading]("watch")
 
@@ -94,8 +96,7 @@ class Watch:
             self._subscription.cancel()
         for document, probe in self._probes.items():
             if document.alive:
-                # Deferred, so that the verdict is sent first.
-                asyncio.get_running_loop().call_soon(STOP_WATCH.notify, probe, self._id)
+                asyncio.get_running_loop().call_later(STOP_DELAY, STOP_WATCH.notify, probe, self._id)
         self._probes.clear()
 
     async def _take(self) -> Watched:

@@ -12,7 +12,6 @@ from ...claims.requests import is_own, is_write
 from ...model.proof.events import Request
 from ...model.proof.evidence import Evidence
 from ...model.proof.records import Attribution
-from ...page.bridge import PageCall
 from ...protocols import operation_of
 from ...verdict.revision import overturns
 from ...verdict.settling import LONG_POLL, SLICE
@@ -23,13 +22,12 @@ from ..proving.actions import check
 from ..proving.explaining import with_causes
 from ..proving.proof import Observation
 from ..proving.revising import Pass, review, sequel_of
+from ..proving.settling import fire_early
 from .outcome import StepOutcome
 
-LONGEST_TIMER_MS = 5000
 MOST_ROUNDS = 40
 # A chain of timers that has repeated one request this often is a heartbeat or a poll, and is no longer fired.
 MOST_WRITE_BEATS, MOST_READ_BEATS = 3, 12
-_FIRE_EARLY = PageCall[[int, list[int]], int]("fireEarly")
 
 
 async def finish_late_work(call: Call, outcomes: list[StepOutcome], wait_ms: int, *, contradictions: bool) -> None:
@@ -44,7 +42,7 @@ async def finish_late_work(call: Call, outcomes: list[StepOutcome], wait_ms: int
         waited = await _await_replies(tab, first, deadline)
         skips.append(tab.journal.cursor)
         # A timer may send the tab to another site, which ends the app's work and is no fault.
-        if tab.loss or not (await _fire_early(tab, _endless_chains(tab, first)) or waited):
+        if tab.loss or not (await fire_early(tab, _endless_chains(tab, first)) or waited):
             break
         await check(call, None, since=None, wait_ms=min(wait_ms, LONG_POLL * 1000))
         if clock() > deadline:
@@ -54,17 +52,6 @@ async def finish_late_work(call: Call, outcomes: list[StepOutcome], wait_ms: int
     await _await_replies(tab, first, deadline)
     for step in outcomes:
         await _revise(call, step, tuple(skips), contradictions=contradictions and step.acted)
-
-
-async def _fire_early(tab: Tab, endless: list[int]) -> int:
-    fired = 0
-    for frame in await tab.documents():
-        try:
-            if frame.document:
-                fired += await _FIRE_EARLY(await frame.document.main(), LONGEST_TIMER_MS, endless)
-        except (Rejected, Detached):  # A timer navigated.
-            fired += 1
-    return fired
 
 
 def _endless_chains(tab: Tab, first: Evidence) -> list[int]:

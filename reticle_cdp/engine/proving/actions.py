@@ -9,24 +9,19 @@ from msgspec.structs import replace
 
 from ...actions.core import running
 from ...actions.core.registry import Gesture
-from ...browser import navigation
 from ...browser.dom.overlays import read_build_error
 from ...browser.tab import Tab
 from ...capture.journal import Mark
 from ...capture.window import Window
 from ...cdp.connection import CdpError, NoReply
-from ...claims.claim import leaves
-from ...claims.page import PageClaim
 from ...model.errors import Code, ReticleError
 from ...model.page.actions import Effect
 from ...model.proof.evidence import Evidence
-from ...model.proof.facts import Reading
 from ...model.proof.verdicts import Reason, Verified
 from ...predicates import Predicate
 from ...verdict.contradictions import MEND_THE_BUILD
 from ...verdict.decide import decide
-from ...verdict.questions import limits_requests, questions
-from ...verdict.shape import reads_page
+from ...verdict.questions import limits_requests
 from .. import server, sources
 from ..call import Call
 from . import freshness, hindrances
@@ -39,7 +34,6 @@ from .settling import begin_at
 from .waking import jobs
 from .watching import PATIENCE, Watcher
 
-RELOAD_SECONDS = 10.0
 # An assert that may not wait still gives a hot update this long to arrive.
 CATCH_UP_MS = 300
 _OVERLAY_MAY_EXPLAIN = (Code.NO_MATCH, Code.NOT_ACTIONABLE, Code.STALE_REF)
@@ -103,9 +97,11 @@ async def prove(
         action.element.source = await sources.of_control(call, action)
     if predicate is not None and observation.judgement.verified is Verified.YES:
         if durable:
+            from .durable import after_reload  # Most calls never reload.
+
             if before_reload:
                 await before_reload()
-            observation = await _after_reload(call, predicate, observation, wait_ms)
+            observation = await after_reload(call, predicate, observation, wait_ms)
         watch_pass(call, predicate, observation.evidence, frozenset({job}))
     return Proof(predicate, observation, action, await sources.of_failure(call, observation, action))
 
@@ -144,45 +140,6 @@ async def _not_done(
     judgement = decide(predicate, evidence)
     judgement = replace(judgement, advice=MEND_THE_BUILD) if build_error else judgement
     return Proof(predicate, Observation(judgement, evidence), action, await sources.of_build_error(call, build_error))
-
-
-async def _after_reload(call: Call, predicate: Predicate, first: Observation, wait_ms: float) -> Observation:
-    """Judge the same events again, with the page and state parts read from a fresh load."""
-    lasting = [
-        leaf for leaf in leaves(predicate) if reads_page(leaf) and isinstance(leaf, PageClaim) and not leaf.transient
-    ]
-    reread = {key for leaf in lasting for key in questions(leaf)}
-    if not reread:
-        return first
-
-    def kept(reading: Reading) -> Reading:
-        return {key: fact for key, fact in reading.items() if key not in reread}
-
-    def amend(fresh: Evidence) -> Evidence:
-        after = fresh.after | kept(first.evidence.after)
-        during = tuple(after | kept(reading) for reading in first.evidence.during)
-        return replace(first.evidence, after=after, during=during, loss=fresh.loss, build_error=fresh.build_error)
-
-    try:
-        if navigation.answers_a_form(call.tab):
-            fault = "The page is the reply to a POST, which a reload would send again."
-            raise ReticleError(Code.NAVIGATION_FAILED, fault, "Navigate to the page that should keep it, and assert.")
-        await navigation.reload(call.tab, call.seconds(RELOAD_SECONDS * 1000))
-    except ReticleError as error:
-        evidence = replace(
-            first.evidence, obstacle=f"The claim held, but not the reload that was to confirm it. {error.error}"
-        )
-        return Observation(decide(predicate, evidence), evidence)
-    mark, readings = call.tab.journal.marks[-1], Readings(call.tab, predicate, first.evidence.config)
-    settling = begin_at(call.tab, mark, None, drain=False)
-    window = Window.starting_at(call.tab.journal, mark.since)
-    watcher = Watcher(call.tab, mark, window, predicate, first.evidence.config, readings, settling, amend)
-    try:
-        second = await watcher.watch(call.seconds(wait_ms), wait_ms)
-    finally:
-        readings.stop()
-    because = f"After a reload: {second.judgement.because}"
-    return amended(first, judgement=replace(second.judgement, because=because), evidence=second.evidence)
 
 
 async def wait_through_absences(call: Call, predicate: Predicate, *, since: int | None, wait_ms: float) -> Proof:

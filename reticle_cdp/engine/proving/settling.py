@@ -1,7 +1,8 @@
 """Asks a tab for what the settling reducer needs to know. The rule itself is in `verdict/settling.py`."""
 
 import asyncio
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ...browser.frame import Document
 from ...browser.tab import Tab
@@ -13,6 +14,8 @@ from ...page.bridge import NotInstalled, PageCall
 from ...predicates import Predicate
 from ...verdict.settling import DELIVERY_LAG, HORIZON, Loading, PageReport, Settling, Terms
 
+LONGEST_TIMER_MS = 5000
+_FIRE_EARLY = PageCall[[int, list[int]], int]("fireEarly")
 ARM = PageCall[[int], None]("arm")
 SETTLE = PageCall[[int, Terms], PageReport]("settle")
 
@@ -52,6 +55,18 @@ async def ask_page(tab: Tab, job: int, terms: Terms, patience: float) -> list[Pa
 
     top, *children = await tab.app_documents()
     return list(await asyncio.gather(ask(top), *map(ask_child, children))) if children else [await ask(top)]
+
+
+async def fire_early(tab: Tab, endless: list[int]) -> int:
+    """Runs the actions' pending timers now, but for those chains. Gives how many ran."""
+    fired = 0
+    for frame in await tab.documents():
+        try:
+            if frame.document:
+                fired += await _FIRE_EARLY(await frame.document.main(), LONGEST_TIMER_MS, endless)
+        except (Rejected, Detached):  # A timer navigated.
+            fired += 1
+    return fired
 
 
 def loading_since(tab: Tab, mark: Mark) -> Loading:

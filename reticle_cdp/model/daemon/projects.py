@@ -26,7 +26,11 @@ def nearest_project(start: Path) -> Path:
 
 
 def repository_of(project: Path) -> Path | None:
-    return next((folder for folder in (project, *project.parents) if os.path.exists(folder / ".git")), None)
+    folder = os.fspath(project)  # Every verdict asks; Path is slow.
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    return Path(folder)
 
 
 def is_initialized(folder: Path) -> bool:

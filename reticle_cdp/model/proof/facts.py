@@ -40,6 +40,10 @@ class Fact(Struct, omit_defaults=True):
     flawed: int = 0
     """How many of the matches a person might not count, for the reason in `flaw`: a broken image, for example."""
     flaw: str = ""
+    draft: bool = False
+    """It was found only in an editor, where our own `fill` or `type` put it."""
+    candidates: int = 0
+    """How many elements the query matches, in whatever state."""
     scoped: bool = True
     """The scope matches something."""
     elsewhere: bool = False
@@ -68,6 +72,8 @@ class Answer(Struct, rename="camel"):
     unsure: int = 0
     flawed: int = 0
     flaw: str = ""
+    draft: bool = False
+    pool: int = 0
     scoped: bool = True
     """The scope matches something in this frame."""
     elsewhere: bool = False

@@ -86,6 +86,13 @@ def share_shown(wanted: Screen, screen: Screen) -> float:
     return len(marks & gists(screen)) / len(marks) if marks else 1
 
 
+def is_another_view(screen: Screen, earlier: Screen) -> bool:
+    """A toast may have gone, but one text in place of another is how "Loading" or a sign-in form looks."""
+    now, then = ({one for one in gists(each) if one[0] in (Kind.TEXT, Kind.ROUTE)} for each in (screen, earlier))
+    new, lost = len(now - then), len(then - now)
+    return bool(new and (lost or 4 * new >= len(now))) or (lost >= 3 and 2 * lost > len(then))
+
+
 def entries(screen: Screen) -> Counter[Mark]:
     """What its fields hold, and which of its boxes are ticked."""
     return Counter(mark for mark in screen.marks if mark.kind in (Kind.FIELD, Kind.CHECKED))

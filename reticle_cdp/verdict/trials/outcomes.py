@@ -13,6 +13,7 @@ from .likeness import Known, exactly, gist, gists, has_debris
 # Two runs of a page are never quite in step, so a mark must come this much sooner than it does by waiting to be new.
 OUT_OF_STEP_SECONDS = 2.5
 _TELLING = (Kind.ALERT, Kind.NATIVE_DIALOG, Kind.TEXT, Kind.DIALOG, Kind.INVALID, Kind.ROUTE, Kind.ICON)
+_SENTENCE_END = re.compile(r"[.!] ")
 _URGENT = (Kind.ALERT, Kind.NATIVE_DIALOG)
 _WORDED = (Kind.ALERT, Kind.NATIVE_DIALOG, Kind.TEXT)
 
@@ -120,7 +121,7 @@ def _notices(trial: Take, refs: References) -> dict[Mark, Screen]:
         for screen in reversed(trial.screens)
         for mark in reversed(screen.marks)
         # "Loading" may show on the way to success too, where it was not recorded.
-        if not screen.loading or mark.kind in _URGENT
+        if (not screen.loading or mark.kind in _URGENT) and mark.text not in screen.covered
     }
     return {
         mark: screen
@@ -222,12 +223,19 @@ def _lasts(screen: Screen, following: Screen | None) -> bool:
 
 def _told_of_success_too(trial: Take, refs: References, notices: dict[Mark, Screen]) -> bool:
     """A page that takes a failure for success goes on to screens that the real one never shows, such as a list with
-    no new row; and the real action's timers are not skipped. So beside a sign of success, only an alert is a notice.
+    no new row; and the real action's timers are not skipped. So beside a sign of success, only an alert is a notice,
+    and beside the very words that the claim takes for success, nothing is.
     """
-    if refs.is_read or not refs.success or any(mark.kind in _URGENT for mark in notices):
+    if refs.is_read or not refs.success:
         return False
     first = min(screen.at for screen in notices.values())
     signs = _signs_of_success(refs.success, refs.waiting)
+    claimed = {gist(mark)[1] for mark in signs if _is_claimed(mark, refs)}
+    lines = (mark.text for mark in _gained(trial.before, trial.end) if mark.kind in _WORDED)
+    if any(gist(Mark(Kind.TEXT, part))[1] in claimed for line in lines for part in _SENTENCE_END.split(line)):
+        return True
+    if any(mark.kind in _URGENT for mark in notices):
+        return False
     # Other words may be common to all of the app's messages, such as the button that closes one.
     sure = [mark for mark in signs if mark.kind is Kind.ROUTE or _is_claimed(mark, refs)]
     sure_signs, words = Known(sure, refs.values), Known((mark for mark in signs if mark.kind in _WORDED), refs.values)

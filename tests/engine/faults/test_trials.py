@@ -38,6 +38,15 @@ def test_a_toast_that_shows_while_a_read_is_open_is_seen(reticle, site):
     assert reticle.click("Add", until=ADDED, faults=["server-error"])["faults"][0]["notice"] == "Gave up"
 
 
+@pytest.mark.parametrize(("size", "outcome"), [("100%", "silent-failure"), ("40%", "handled")])
+def test_a_message_is_no_notice_behind_a_dialog(reticle, site, size, outcome):
+    style = f"width: {size}; height: {size}; max-width: none; max-height: none"
+    html = f'<p id=out></p><dialog style="{style}"><button>Add</button></dialog>'
+    click = "if ((await post('plants?status=200')).ok) { $('dialog').close(); say('Added') } else say('No luck')"
+    reticle.navigate(url=site.page(html, "$('dialog').showModal()", click=click))
+    assert outcomes(reticle.click("Add", until=ADDED, faults=["server-error"])) == {"server-error": outcome}
+
+
 def test_a_defect_turns_the_pass_and_comes_with_its_picture(reticle, site, project):
     """The reload takes "Added" away, so the screen of success must be read before it."""
     open_form(reticle, site, BLIND + "; localStorage.count = 1")

@@ -87,3 +87,8 @@ function caveatOnNoMatch(query, scope, explain) {
   const like = others.find((other) => plain(captionOf(other)) === wanted && isVisible(other));
   return like ? `one is named ${quote(captionOf(like))}` : "";
 }
+
+/** @param {Element} place @param {string} wanted */
+function isOurDraft(place, wanted) {
+  return isEditable(place) && flatClosest(place, (editor) => fold(enteredText.get(editor) ?? "").includes(fold(wanted))) !== null;
+}

@@ -10,7 +10,9 @@ answerers.text = ({ contains, visible, ignoreCase }, scope, explain) => {
   const found = place !== undefined;
   const unsure = !found && visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;
   const caveat = found ? caveatOnFound(roots, contains, { withHidden: !visible, ignoreCase }, place) : explain && visible ? caveatOnMissing(roots, contains) : "";
-  return { found, caveat, unsure: Number(unsure), seen: explain && !found ? explainMissingText(roots, contains, ignoreCase) : "" };
+  const isOurs = (/** @type {Element} */ one) => isOurDraft(one, contains);
+  const draft = found && isOurs(place) && searchText(roots, contains, { withHidden: !visible, ignoreCase, limit: MOST_PLACES }).every(isOurs);
+  return { found, caveat, draft, unsure: Number(unsure), seen: explain && !found ? explainMissingText(roots, contains, ignoreCase) : "" };
 };
 
 /** Whether the reading has met anything that is neither shown nor hidden, which spares most pages a second search. */

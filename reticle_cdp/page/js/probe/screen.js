@@ -17,9 +17,9 @@ function blockOf(element) {
   return parent && /^(inline|contents)$/.test(styleOf(element).display) ? oncePer(blockOf, parent) : element;
 }
 
-/** The text of each block, and again as an alert where it stands in one. @returns {string[][]} */
-function lineMarks() {
-  /** @type {{block: Element, text: string}[]} */
+/** The text of each block. */
+function shownLines() {
+  /** @type {{block: Element, text: string, first: Piece}[]} */
   const lines = [];
   eachPiece(document.documentElement, (piece) => {
     const [text, last] = [spacedText(piece), lines.at(-1)];
@@ -28,13 +28,32 @@ function lineMarks() {
     if (!isPieceShown(piece, UNSURE) || ownerOf(piece).closest("time")) return;
     const block = oncePer(blockOf, ownerOf(piece));
     if (last?.block === block) last.text += text;
-    else lines.push({ block, text });
+    else lines.push({ block, text, first: piece });
   });
-  return lines.flatMap(({ block, text }) => {
-    const line = clip(tidy(text), LONGEST_MARK);
+  return lines.map((line) => ({ ...line, text: clip(tidy(line.text), LONGEST_MARK) }));
+}
+
+/** Each line, and again as an alert where it stands in one. @returns {string[][]} */
+function lineMarks() {
+  return once(shownLines).flatMap(({ block, text }) => {
     const alerts = flatClosest(block, (holder) => is(holder, "[role=alert], [aria-live=assertive]"));
-    return alerts ? [["text", line], ["alert", line]] : [["text", line]];
+    return alerts ? [["text", text], ["alert", text]] : [["text", text]];
   });
+}
+
+/** Whether an opaque part of the dialog lies over the middle of the piece. @param {Piece} piece @param {Element} dialog */
+function isBehind(piece, dialog) {
+  // A toast that lets the pointer through may well be on top, unless the dialog is in the top layer.
+  if (holds(dialog, piece) || (styleOf(ownerOf(piece)).pointerEvents === "none" && !is(dialog, ":modal"))) return false;
+  const range = new Range();
+  range.selectNode(piece);
+  const { x, y, width, height } = range.getBoundingClientRect();
+  const point = { x: x + width / 2, y: y + height / 2 };
+  const paintsOver = (/** @type {Element} */ part) => {
+    const { left, right, top, bottom } = part.getBoundingClientRect();
+    return point.x > left && point.x < right && point.y > top && point.y < bottom && styleOf(part).backgroundColor.startsWith("rgb(");
+  };
+  return flatClosest(hitAt(point), (part) => holds(dialog, part) && paintsOver(part)) !== null;
 }
 
 /** An icon is known by what draws it. Anything larger may be a chart, whose drawing follows the data. @param {Element} element */
@@ -92,6 +111,7 @@ function readScreen() {
   const used = control ?? focusedElement();
   return {
     marks: marks.filter(Boolean),
+    covered: shown(DIALOGS).flatMap((dialog) => once(shownLines).filter(({ first }) => isBehind(first, dialog)).map(({ text }) => text)),
     control: control && isPerceivable(control) ? (isDisabled(control) ? "disabled" : "usable") : null,
     inForm: Boolean(used && (Reflect.get(used, "form") || flatClosest(used, (holder) => is(holder, `form, [role=form], ${DIALOGS}`)))),
     overlay: isErrorOverlayUp(),

@@ -58,6 +58,7 @@ interface Answer {
   unsure?: number;
   flawed?: number;
   flaw?: string;
+  draft?: boolean;
   pool?: number;
   rank?: number;
   flags?: boolean[];
