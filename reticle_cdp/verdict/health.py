@@ -50,9 +50,7 @@ def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterat
         if is_error_page and found and all(_error_page_might_show(leaf, page, evidence) for leaf in found):
             yield Objection(Kind.LOAD_FAILED, describe(page, evidence), page.seq)
     named = named_refusals(predicate, evidence)
-    if named and any(
-        isinstance(leaf, TextClaim) and tells_of_failure(leaf.contains) for leaf in _found_on_page(predicate, evidence)
-    ):
+    if named and _shows_a_failure(predicate, evidence):
         named = []
     if not arrived and (found or not faults):
         yield from _thrown_before_writing(predicate, evidence)
@@ -96,9 +94,20 @@ def _possible_crashes(predicate: Predicate | None, evidence: Evidence, arrived: 
 def _thrown_before_writing(predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
     """A handler that shows its message and then throws never gets as far as its write."""
     for log in evidence.logs if evidence.acted and predicate and predicate.overall_grade() is Grade.PRESENCE else ():
-        if log.uncaught and _is_own_surprise(log, predicate, evidence) and not own_writes(predicate, evidence):
+        if log.uncaught and _is_own_surprise(log, predicate, evidence) and _only_spoke(predicate, evidence):
             yield Objection(Kind.MAY_HAVE_CRASHED, f"{describe_log(log)}, with nothing written", log.seq)
             return
+
+
+def _only_spoke(predicate: Predicate | None, evidence: Evidence) -> bool:
+    """Whether the action wrote nothing, and it was not the app's report of the error that met the claim."""
+    by_action = any(fact.by == "action" for reading in evidence.during for fact in reading.values())
+    return by_action and not own_writes(predicate, evidence) and not _shows_a_failure(predicate, evidence)
+
+
+def _shows_a_failure(predicate: Predicate | None, evidence: Evidence) -> bool:
+    found = _found_on_page(predicate, evidence)
+    return any(isinstance(leaf, TextClaim) and tells_of_failure(leaf.contains) for leaf in found)
 
 
 def _page_faults(predicate: Predicate | None, evidence: Evidence, arrived: bool) -> Iterator[Objection]:

@@ -240,15 +240,17 @@ def test_a_read_that_the_claim_names_is_not_met_by_a_refusal():
 
 
 @pytest.mark.parametrize(
-    ("claim", "requests", "verified"),
+    ("claim", "requests", "by", "verified"),
     [
-        (SAVED, [], "unknown"),
-        (SAVED, [sent()], "yes"),
-        (all_of(SAVED, {"kind": "console", "contains": "TypeError"}), [], "yes"),
+        (SAVED, [], "action", "unknown"),
+        (SAVED, [], "other", "yes"),
+        (SAVED, [sent()], "action", "yes"),
+        (text("Something went wrong"), [], "action", "yes"),
+        (all_of(SAVED, {"kind": "console", "contains": "TypeError"}), [], "action", "yes"),
     ],
 )
-def test_a_handler_that_throws_may_not_have_got_as_far_as_its_write(claim, requests, verified):
-    assert judge(claim, *requests, **thrown()).verified == verified
+def test_a_handler_that_throws_may_not_have_got_as_far_as_its_write(claim, requests, by, verified):
+    assert judge(claim, *requests, during=[NO, Fact(found=True, value=1, by=by)], **thrown()).verified == verified
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ def answered(body, kind="application/json"):
 
 
 WRONG_PASSES = [
+    Page("a throw before the write", "unknown", "say('Saved'); await post(missing.id)", SAVED),
     Page("the word success", "no/contradicted", answered('{"success":false}'), net(bodyContains="success")),
     Page("a name in the error", "no/contradicted", answered('{"error":"Could not save Ada"}'), net(bodyContains="Ada")),
     Page("any value of ok", "no/contradicted", answered('{"ok":false}'), net(bodyMatches={"ok": "*"})),

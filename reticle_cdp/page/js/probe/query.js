@@ -1,6 +1,7 @@
 // Finds the elements that a query names, and the near misses when there are none.
 
 const MANY_CANDIDATES = 300;
+const LISTED_BY_TEXT = wordSet("row listitem alert status log");
 const NAME_SOURCES = "[aria-label], [aria-labelledby], [title], [alt], [label], input, select, textarea, slot, use";
 const NAMEABLE = `${FOCUSABLE}, [role], [aria-label], [aria-labelledby], [title], [alt], h1, h2, h3, h4, h5, h6,
   td, th, option, fieldset, table, svg, output, progress, meter`;
@@ -98,8 +99,8 @@ function hasValue(element, value) {
 
 /** @type {Record<"name" | "label" | "placeholder" | "alt", (element: Element, query: Query) => string[]>} */
 const WHOLE_FIELDS = {
-  // Chromium names no row, list item or alert by its text, but a look lists them so, and people copy that.
-  name: (element, { role }) => [role && roleOf(element) !== "generic" ? captionOf(element) : nameOf(element)],
+  // Chromium names none of these by its text, but a look lists them so, and people copy that.
+  name: (element, { role }) => [nameOf(element), ...(role && LISTED_BY_TEXT.has(roleOf(element)) ? [captionOf(element)] : [])],
   label: labelTexts,
   placeholder: (element) => [element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? []].flat(),
   alt: (element) => [element.getAttribute("alt") ?? []].flat(),
