@@ -52,13 +52,17 @@ class RouteClaim(EventClaim, tag="route"):
         if evidence.popups:
             why = f"{stayed}, and session {evidence.popups[0]} opened"
             return undecided(Reason.INCONCLUSIVE, why, advice="Assert in the new session.")
-        return Outcome(False, (stayed,))
+        # Staying is a consequence too, as after a form that is rejected. But /orders/new is not /orders.
+        is_named = self.pathname or (self.contains and _path(evidence.app_url).endswith(self.contains))
+        return Outcome(bool(is_named) and _is_at(self, _routed(evidence.app_url)), (stayed,))
 
 
 def unmoved_from(evidence: Evidence) -> str | None:
     """The address before the action, if that has changed no more than its query or its anchor."""
-    routes = [route for route in evidence.routes if route.seq > evidence.since] if evidence.acted else []
-    return routes[0].previous if routes and _path(routes[0].previous) == _path(routes[-1].url) else None
+    routes = [route for route in evidence.routes if route.seq > evidence.since]
+    if not (routes and evidence.acted):
+        return evidence.app_url if evidence.acted else None
+    return routes[0].previous if _path(routes[0].previous) == _path(routes[-1].url) else None
 
 
 def _path(url: str) -> str:

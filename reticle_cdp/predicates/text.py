@@ -2,22 +2,41 @@
 
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from ..claims.outcome import Outcome, undecided
 from ..claims.page import PageClaim, fact_for, judge_presence
 from ..claims.values import show
 from ..model.page.query import Query
 from ..model.proof.evidence import Evidence
-from ..model.proof.facts import DomQuestion, Question, Reading, key_of
+from ..model.proof.facts import Answer, DomQuestion, Fact, Question, Reading, key_of
 from ..model.proof.verdicts import Reason
 
 _REWORD = "Claim the whole of what is shown, an element's value, or the effect behind it."
 
 
+class Occurrences(Answer):
+    """If the text was there when the watch began, `value` says in how many places it is now."""
+
+    draft: bool = False
+    label: bool = False
+    other_case: bool = False
+
+
 class TextQuestion(DomQuestion, tag="text"):
+    answer_type = Occurrences
+
     contains: str
     scope: str | Query | None
     visible: bool
     ignore_case: bool
+
+    def merge(self, answers: list[Occurrences]) -> Fact:
+        fact, hits = super().merge(answers), [one for one in answers if one.found]
+        if not hits:
+            return replace(fact, other_case=any(one.other_case for one in answers))
+        places = sum(one.value or 1 for one in hits)
+        return replace(fact, value=places, draft=all(one.draft for one in hits), label=all(one.label for one in hits))
 
 
 class TextClaim(PageClaim, tag="text"):
@@ -44,9 +63,19 @@ class TextClaim(PageClaim, tag="text"):
         caveat = "a dialog said it" if alerted and not (before and before.found) else ""
         if fact.draft and before and before.draft:
             caveat = "only in the editor where we typed it"
+        elif fact.other_case and self.absent and before and not before.found:
+            caveat = f"neither was it before, and it is there {fact.seen.removeprefix('only ')}"
+        elif not self.absent and not evidence.routes and self.is_an_old_label(evidence):
+            caveat = "only as a link or a tab that was there before"
         if caveat := caveat or fact.caveat:
             return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {caveat}", advice=_REWORD)
         return judge_presence(fact, int(fact.found), 0 if self.absent else None, said)
+
+    def is_an_old_label(self, evidence: Evidence) -> bool:
+        """Whether the words stood only in the site's navigation, all through the action. A `scope` means them."""
+        readings = [evidence.before, *evidence.during, evidence.after] if evidence.before and not self.scope else []
+        facts = [reading.get(key) for reading in readings for key in self.asked]
+        return bool(facts) and all(fact and fact.label and facts[0] and fact.value == facts[0].value for fact in facts)
 
     def needs_content(self, positive: bool) -> bool:
         return positive != self.absent

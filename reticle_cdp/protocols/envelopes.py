@@ -34,6 +34,11 @@ _BAD_OUTCOME = re.compile(
     r"(?:.*[ _])?(?:err|error|fail|failed|failure|fatal|exception|ko|nok|denied|forbidden"
     r"|unauthori[sz]ed|unauthenticated|invalid|not.?found)|[45]\d\d"
 )
+_ERROR_KIND = re.compile(r"(?:.{0,30}[._:-])?(?:error|failed|failure)", re.IGNORECASE)
+_ERROR_LINE = re.compile(r"\[ERROR\]|(?:ERROR|Error):")
+_IS_DONE = re.compile(r"\[DONE\]|\{'\w+': '(?:done|end)'\}")
+# How databases say how many records a statement touched.
+_TOUCHED_KEY = re.compile(r"(?:matched|deleted)count|affected(?:rows)?|rowsaffected")
 _ALL_CLEAR = ("0", "ok", "none", "null", "false", "success", "no error")
 
 
@@ -62,6 +67,16 @@ def in_document(value: Any, status: int = 200) -> tuple[Failure, ...]:
 def in_events(events: Iterable[Any]) -> tuple[Failure, ...]:
     """The messages of a stream are a list's items, with a few more fields to say what kind each is."""
     return _failures((event for event in events if _holds_only(event, _EVENT_FIELDS)), by_kind=True)
+
+
+def in_last_event(events: list[Any]) -> tuple[Failure, ...]:
+    """Whatever else it holds, a stream that ends on a message of the kind "error" has most likely broken off."""
+    last = next((event for event in reversed(events[-2:]) if not _IS_DONE.fullmatch(str(event)[:30])), None)
+    if isinstance(last, str):
+        return (Failure({"error": last}, suspected=True),) if _ERROR_LINE.match(last) else ()
+    is_event = isinstance(last, dict) and "id" not in last
+    kinds = [last[key] for key in _KINDS if isinstance(last.get(key), str)] if is_event and last else []
+    return (Failure(last, suspected=True),) if last and any(map(_ERROR_KIND.fullmatch, kinds)) else ()
 
 
 def in_flags(value: Any) -> tuple[Failure, ...]:
@@ -132,7 +147,9 @@ def _suspicions(envelope: dict[str, Any]) -> tuple[Failure, ...]:
         if _ERROR_KEY.fullmatch(word) or (_NAMED_ERROR_KEY.fullmatch(word) and not isinstance(value, int | float)):
             # JSON keeps nothing of a JavaScript `Error`.
             return _says_something(value) or (word in ("err", "error") and value == {} and not succeeded)
-        if word in ("name", "type") and _EXCEPTION_NAME.fullmatch(str(value)[:100]):
+        if _TOUCHED_KEY.fullmatch(word):
+            return text == "0" and not envelope.get("upsertedCount")
+        if word in ("name", "type", "typename") and _EXCEPTION_NAME.fullmatch(str(value)[:100]):
             return True
         if key.lower() in MESSAGE_FIELDS:
             return not succeeded and len(text) <= LONGEST_COMPLAINT and _COMPLAINT.search(text) is not None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .envelopes import ERROR_FIELDS, in_events
+from .envelopes import ERROR_FIELDS, in_events, in_last_event
 from .reader import Call, Failure, Reader, Received, Reply, views_of_batch
 from .text import json_or_text
 
@@ -36,7 +36,7 @@ def _reply(received: Received, _: Call | None) -> Reply | None:
         failures += found
     # Text in which no event can be found is in some other format.
     foreign = received.whole and not values and re.search(r"^(?!:|id:|retry:)\S", received.text, re.MULTILINE)
-    return Reply(views_of_batch(values), tuple(failures), unread=bool(foreign))
+    return Reply(views_of_batch(values), tuple(failures) or in_last_event(values), unread=bool(foreign))
 
 
 READER = Reader(reply=_reply)

@@ -7,12 +7,14 @@ from typing import Any
 
 from . import forms
 from .envelopes import in_document, in_payload
-from .reader import Call, Part, Reader, Received, Reply, Sent, views_of_batch
+from .reader import Call, Failure, Part, Reader, Received, Reply, Sent, views_of_batch
 from .text import MISSING, json_or_text, parse_json
 
 _DOCUMENT_IDS = ("documentId", "doc_id", "queryId", "id")
 _FIELDS = frozenset({"query", "variables", "operationName", "extensions", *_DOCUMENT_IDS})
 _HASH_MISS = re.compile(r"PersistedQueryNot(?:Found|Supported)|PERSISTED_QUERY_NOT_(?:FOUND|SUPPORTED)")
+# A toggle may answer false, and a sign-out null, but these do so when they have found no record.
+_CHANGES_A_RECORD = re.compile(r"create|insert|update|edit|del|remove")
 _OPENING = re.compile(r"(?:\s|#[^\n]*\n)*+(?:\{\s*[A-Za-z_.#]|(?:query|mutation|subscription|fragment)\b[^{]*\{)")
 
 
@@ -93,9 +95,9 @@ def _reply(received: Received, call: Call | None) -> Reply | None:
     failures = tuple(failure for result in judged for failure in in_document(result))
     missed = len(failures) == len(judged) and all(_HASH_MISS.search(str(failure.fields)) for failure in failures)
     data = [result.get("data") for result in judged if isinstance(result, dict) and any(p.writes for p in call.parts)]
-    failures += tuple(
-        sign for one in data if isinstance(one, dict) for field in one.values() for sign in in_payload(field)
-    )
+    for name, payload in (field for one in data if isinstance(one, dict) for field in one.items()):
+        came_to_nothing = (payload is None or payload is False) and _CHANGES_A_RECORD.match(name) and not failures
+        failures += (Failure({name: payload}, suspected=True),) if came_to_nothing else in_payload(payload)
     return Reply(views_of_batch(results), failures, handshake=missed)
 
 

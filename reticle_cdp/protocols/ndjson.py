@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .envelopes import in_events
+from .envelopes import in_events, in_last_event
 from .reader import Call, Reader, Received, Reply, views_of_batch
 from .text import MISSING, parse_json
 
@@ -24,7 +24,7 @@ def _reply(received: Received, _: Call | None) -> Reply | None:
     if not declared and (not lines or lines[0] is MISSING):
         return None
     values = [line for line in lines if line is not MISSING]
-    return Reply(views_of_batch(values), in_events(values), unread=len(values) < len(lines))
+    return Reply(views_of_batch(values), in_events(values) or in_last_event(values), unread=len(values) < len(lines))
 
 
 READER = Reader(reply=_reply)

@@ -43,6 +43,12 @@ def tells_of_failure(text: str) -> bool:
     return _FAILURE_WORDS.search(text) is not None
 
 
+def shows_a_failure(predicate: Predicate | None, evidence: Evidence) -> bool:
+    """Whether the claim finds a message of failure on the page. "No items" is none."""
+    shown = (re.sub(r"(?i)^no (?!such)", "", claim.contains) for claim in _shown_texts(predicate, evidence))
+    return any(map(tells_of_failure, shown))
+
+
 def is_asserted(write: Request, predicate: Predicate | None, evidence: Evidence) -> bool:
     claims = [claim for claim in claims_on(write, predicate) if judge_reply(claim, write, evidence).truth]
     if not write.ok and any(_expects_failure(claim, write, evidence) for claim in claims):

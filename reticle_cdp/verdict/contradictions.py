@@ -108,7 +108,7 @@ def _was_met_by_older_work(predicate: Predicate | None, evidence: Evidence) -> b
     if predicate is None or not evidence.before or evidence.escaped:
         return False
     older = {"scheduled", "older"} if evidence.met_after_ms > HORIZON * 1000 else {"scheduled"}
-    undone = {key: fact for key, fact in evidence.before.items() if set() < _authors_of(key, evidence) <= older}
+    undone = {key: fact for key, fact in evidence.before.items() if set() < authors_of(key, evidence) <= older}
     sent = (*in_window(evidence), *(r for r in in_window(evidence, Attribution.DOUBTFUL) if r.may_write))
     if not undone or not all(request.asset for request in sent):
         return False
@@ -116,7 +116,7 @@ def _was_met_by_older_work(predicate: Predicate | None, evidence: Evidence) -> b
     return not predicate.judge(replace(evidence, during=during, after=evidence.after | undone)).truth
 
 
-def _authors_of(key: str, evidence: Evidence) -> set[str]:
+def authors_of(key: str, evidence: Evidence) -> set[str]:
     """Those whom we know to have changed the answer to one question."""
     facts = [reading[key] for reading in (evidence.before or {}, *evidence.during) if key in reading]
     return {now.by for was, now in pairwise(facts) if now.by and now.by != "other" and _differs(was, now)}

@@ -14,8 +14,9 @@ from ..model.proof.records import Attribution
 from ..model.proof.verdicts import ContradictionKind, Grade, Judgement, Reason, Tier
 from ..predicates import Predicate
 from ..predicates.route import RouteClaim, unmoved_from
+from ..predicates.text import TextQuestion
 from .asserting import claims_on
-from .contradictions import as_contradiction, find_contradictions, had_effect, predates_edit
+from .contradictions import as_contradiction, authors_of, find_contradictions, had_effect, predates_edit
 from .health import unfinished_reload
 from .interference import ENTANGLED, advice_on, interruption, is_entangled
 from .questions import questions
@@ -110,6 +111,9 @@ def _outcome(predicate: Predicate | None, writes: list[Request], evidence: Evide
         return undecided(
             Reason.EVIDENCE_INCOMPLETE, f"{outcome.said[0]}, but {hindrance.what}", advice=hindrance.advice
         )
+    if evidence.popups and any(map(reads_page, leaves(predicate))):
+        why = f"{outcome.said[0]}, and session {evidence.popups[0]} opened"
+        return undecided(Reason.INCONCLUSIVE, why, advice="Assert in the new session.")
     # What has not happened yet may be waiting on a reply.
     if still_open := awaited_reads(evidence):
         return undecided(Reason.WINDOW_CLOSED_EARLY, f"{outcome.said[0]}, with {describe(still_open[0], evidence)}")
@@ -217,14 +221,22 @@ def _already_true(predicate: Predicate, evidence: Evidence) -> bool:
     # What we could not see beforehand must not make the action look like the cause.
     idle = {key: question.when_idle for key, question in questions(predicate).items() if question.when_idle}
     seen = _without_blind_spots(evidence.before) | idle
-    # A draft in an editor is not yet the comment that the action is to post.
-    seen = {key: fact for key, fact in seen.items() if not fact.draft}
+    # A draft is not yet the comment that is to be posted, nor is the first toast the second.
+    seen = {key: fact for key, fact in seen.items() if not (fact.draft or _is_shown_anew(key, predicate, evidence))}
     # If the action had an effect, `unchanged` is a real result. Leaving `before` out stops it from holding here.
     before = None if had_effect(evidence) else seen
     routes = (Route(seq=1, url=was),) if was and at else ()
     then = Evidence(coverage=_WHOLE, settled=True, quiet_ms=float("inf"), before=before, after=seen, routes=routes)
     outcome = predicate.judge(then)
     return outcome.truth is True or Reason.UNCLEAN_CAPTURE in outcome.doubts
+
+
+def _is_shown_anew(key: str, predicate: Predicate, evidence: Evidence) -> bool:
+    was, now = (evidence.before or {}).get(key), evidence.after.get(key)
+    if not (was and now and was.found and now.found and isinstance(questions(predicate).get(key), TextQuestion)):
+        return False
+    by_action = authors_of(key, evidence) == {"action"} or evidence.document_began > evidence.since
+    return by_action and ((now.value or 0) > (was.value or 0) or (was.label and not now.label))
 
 
 def claim_is_met(predicate: Predicate | None, evidence: Evidence) -> bool:

@@ -1,4 +1,4 @@
-"""Requests that got a good status from something other than their handler: a sign-in page, or the app's own page."""
+"""Requests that got a good status without reaching what they were for: their handler, or their record."""
 
 import re
 
@@ -14,15 +14,20 @@ _FORM_SIGNS = re.compile(
     r"""<input\b[^<>]*\btype\s*=\s*["']?password|<[a-z][^<>]*\baria-invalid\s*=\s*["']?true""", re.I
 )
 _UNSHOWN = re.compile(r"<(script|style|title|noscript)\b.*?</\1>|<!--.*?-->|<[^<>]*>", re.I | re.S)
+_SLIP_IN_PATH = re.compile(r"/(undefined|null|NaN|\[object%20Object\])(?:/|$)")
 _SIGN_OUT = re.compile(r"(?:log|sign)[-_]?(?:out|off)", re.I)
 LONGEST_SHELL = 20_000
 
 
 def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence) -> str | None:
-    """How it may never have reached its handler."""
+    """How it may have gone astray."""
     asked, answered = (endpoint_of(path_of(url)) for url in (request.url, request.final_url or request.url))
     if request.method == "POST" and request.hops[:1] == (301,) and asked.rstrip("/") == answered.rstrip("/"):
         return "was sent on as a GET, with no body"
+    if request.may_write and (slip := _SLIP_IN_PATH.search(asked)):
+        return f"has {slip[1]} where a record's id belongs"
+    if request.method in ("PATCH", "DELETE") and "=eq." in request.url and (request.body or "").strip() == "[]":
+        return "changed no row, as when a policy forbids it"
     page = request.body or "" if "html" in request.content_type and request.resource_type != "Document" else ""
     # Libraries such as Turbo and htmx show the page that a request leads to. Then the claim speaks for it.
     quoted = any(

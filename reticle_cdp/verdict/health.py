@@ -21,7 +21,7 @@ from ..predicates import Predicate
 from ..predicates.console import ConsoleClaim, describe_log
 from ..predicates.route import RouteClaim
 from ..predicates.text import TextClaim
-from .asserting import tells_of_failure
+from .asserting import shows_a_failure, tells_of_failure
 from .reads import detoured_reads, failed_reads, is_unexcused, named_refusals, own_reads, refused_reads
 from .shape import claims_something_gone, declares_nothing
 from .writes import Objection
@@ -50,7 +50,7 @@ def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterat
         if is_error_page and found and all(_error_page_might_show(leaf, page, evidence) for leaf in found):
             yield Objection(Kind.LOAD_FAILED, describe(page, evidence), page.seq)
     named = named_refusals(predicate, evidence)
-    if named and _shows_a_failure(predicate, evidence):
+    if named and shows_a_failure(predicate, evidence):
         named = []
     if not arrived and (found or not faults):
         yield from _thrown_before_writing(predicate, evidence)
@@ -93,21 +93,11 @@ def _possible_crashes(predicate: Predicate | None, evidence: Evidence, arrived: 
 
 def _thrown_before_writing(predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
     """A handler that shows its message and then throws never gets as far as its write."""
-    for log in evidence.logs if evidence.acted and predicate and predicate.overall_grade() is Grade.PRESENCE else ():
-        if log.uncaught and _is_own_surprise(log, predicate, evidence) and _only_spoke(predicate, evidence):
-            yield Objection(Kind.MAY_HAVE_CRASHED, f"{describe_log(log)}, with nothing written", log.seq)
-            return
-
-
-def _only_spoke(predicate: Predicate | None, evidence: Evidence) -> bool:
-    """Whether the action wrote nothing, and it was not the app's report of the error that met the claim."""
-    by_action = any(fact.by == "action" for reading in evidence.during for fact in reading.values())
-    return by_action and not own_writes(predicate, evidence) and not _shows_a_failure(predicate, evidence)
-
-
-def _shows_a_failure(predicate: Predicate | None, evidence: Evidence) -> bool:
-    found = _found_on_page(predicate, evidence)
-    return any(isinstance(leaf, TextClaim) and tells_of_failure(leaf.contains) for leaf in found)
+    if not (evidence.threw_after_change and predicate and predicate.overall_grade() is Grade.PRESENCE):
+        return
+    thrown = [log for log in evidence.logs if log.uncaught and _is_own_surprise(log, predicate, evidence)]
+    if thrown and evidence.acted and not own_writes(predicate, evidence) and not shows_a_failure(predicate, evidence):
+        yield Objection(Kind.MAY_HAVE_CRASHED, f"{describe_log(thrown[0])}, with nothing written", thrown[0].seq)
 
 
 def _page_faults(predicate: Predicate | None, evidence: Evidence, arrived: bool) -> Iterator[Objection]:
@@ -175,5 +165,6 @@ def _found_on_page(predicate: Predicate | None, evidence: Evidence) -> list[Clai
         leaf
         for leaf, positive in signed_leaves(predicate)
         if leaf.needs_content(positive)
+        and not (isinstance(leaf, TextClaim) and leaf.is_an_old_label(evidence))
         and (replace(leaf, transient=False) if isinstance(leaf, PageClaim) else leaf).judge(now).truth is positive
     ]

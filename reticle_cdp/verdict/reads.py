@@ -24,7 +24,7 @@ def own_reads(predicate: Predicate | None, evidence: Evidence, wanted: Callable[
         request
         for request in (in_window(evidence) if evidence.acted else ())
         if wanted(request)
-        and request.resource_type in ("Fetch", "XHR")
+        and request.resource_type in ("Fetch", "XHR", "EventSource")
         and request.attribution is not Attribution.RENEWING
         and not is_write(request, evidence, predicate)
     ]

@@ -16,7 +16,7 @@ from ..predicates import Predicate
 from ..predicates.net import NetClaim
 from ..predicates.settled import SettledClaim
 from ..predicates.signal import SignalClaim
-from .asserting import claims_on, is_asserted
+from .asserting import claims_on, is_asserted, shows_a_failure
 from .detours import detour_of, is_form_page
 
 _RENEWAL = re.compile(r"(?:refresh|token|session)/?(?:\?|$)", re.IGNORECASE)
@@ -86,7 +86,12 @@ def fault_of(
         objection = Objection(Kind.REQUEST_FAILED, name, write.seq)
     elif write.ok and (failures := protocols.reply_to(write).failures):
         failure = min(failures, key=lambda one: one.suspected)
-        kind = Kind.UNSIGNALLED if failure.suspected else Kind.FAILURE_IN_OK_RESPONSE
+        # An app may put the rejection in words of its own.
+        kind = (
+            Kind.UNSIGNALLED
+            if failure.suspected or shows_a_failure(predicate, evidence)
+            else Kind.FAILURE_IN_OK_RESPONSE
+        )
         objection = Objection(kind, f"{name} answered {show(failure.fields)}", write.seq)
     elif write.ok and (detour := detour_of(write, predicate, evidence)):
         objection = Objection(Kind.UNSIGNALLED, f"{name} {detour}", write.seq)

@@ -240,17 +240,17 @@ def test_a_read_that_the_claim_names_is_not_met_by_a_refusal():
 
 
 @pytest.mark.parametrize(
-    ("claim", "requests", "by", "verified"),
+    ("claim", "requests", "spoke_first", "verified"),
     [
-        (SAVED, [], "action", "unknown"),
-        (SAVED, [], "other", "yes"),
-        (SAVED, [sent()], "action", "yes"),
-        (text("Something went wrong"), [], "action", "yes"),
-        (all_of(SAVED, {"kind": "console", "contains": "TypeError"}), [], "action", "yes"),
+        (SAVED, [], True, "unknown"),
+        (SAVED, [], False, "yes"),
+        (SAVED, [sent()], True, "yes"),
+        (text("Something went wrong"), [], True, "yes"),
+        (all_of(SAVED, {"kind": "console", "contains": "TypeError"}), [], True, "yes"),
     ],
 )
-def test_a_handler_that_throws_may_not_have_got_as_far_as_its_write(claim, requests, by, verified):
-    assert judge(claim, *requests, during=[NO, Fact(found=True, value=1, by=by)], **thrown()).verified == verified
+def test_a_handler_that_throws_may_not_have_got_as_far_as_its_write(claim, requests, spoke_first, verified):
+    assert judge(claim, *requests, threw_after_change=spoke_first, **thrown()).verified == verified
 
 
 @pytest.mark.parametrize(
@@ -359,3 +359,39 @@ def test_a_page_in_place_of_data_and_a_visitor_who_is_signed_out(request_, verif
 def test_only_numbers_and_lists_increase(was, now, verified):
     claim = {"kind": "state", "path": "n", "satisfies": {"property": "increased"}}
     assert judge(claim, before=Fact(found=True, value=was), after=Fact(found=True, value=now)).verified == verified
+
+
+MUTATION = {"request_body": '{"query": "mutation { a }"}'}
+STREAM = {"content_type": "text/event-stream"}
+
+
+@pytest.mark.parametrize(
+    ("write", "verified"),
+    [
+        (sent(body='data: {"type": "error", "content": "Rate limit"}\n\ndata: [DONE]\n\n', **STREAM), "unknown"),
+        (sent(body="data: Hello\n\ndata: [ERROR] quota\n\n", **STREAM), "unknown"),
+        (sent(body='data: {"type": "error", "line": 3}\n\ndata: {"type": "total", "n": 1}\n\n', **STREAM), "yes"),
+        (sent(body='{"data": {"pay": {"__typename": "CardError"}}}', **MUTATION), "unknown"),
+        (sent(body='{"data": {"deleteTodo": false}}', **MUTATION), "unknown"),
+        (sent(body='{"data": {"toggleTodo": false, "logout": null}}', **MUTATION), "yes"),
+        (sent(body='{"matchedCount": 0}'), "unknown"),
+        (sent(body='{"matchedCount": 0, "upsertedCount": 1}'), "yes"),
+        (sent(url=APP + "/todos?id=eq.1", method="PATCH", body="[]"), "unknown"),
+        (sent(url=APP + "/todos/1", method="DELETE", body="[]"), "yes"),
+        (sent(url=APP + "/todos/undefined", method="DELETE"), "unknown"),
+        (read(resource_type="EventSource"), "unknown"),
+    ],
+)
+def test_work_that_came_to_nothing(write, verified):
+    assert judge(SAVED, write).verified == verified
+
+
+def test_a_rejection_in_the_apps_own_words_is_not_blamed():
+    verdicts = [judge(text(words), sent(body='{"ok": false}')).verified for words in ("Invalid password", "No items")]
+    assert verdicts == ["unknown", "no"]
+
+
+def test_staying_on_a_route_holds_but_proves_nothing_by_itself():
+    claims = [THERE, all_of(THERE, SAVED), all_of(THERE, ONCE), {"kind": "route", "contains": "/ed"}]
+    verdicts = [judge(claim, sent(), app_url=APP + "/edit").verified for claim in claims]
+    assert verdicts == ["no-fault", "yes", "yes", "no"]

@@ -20,6 +20,7 @@ from ...browser.input.aiming import (
     wait_for,
 )
 from ...browser.input.fields import read_back
+from ...browser.input.hovering import reveal_by_hover
 from ...browser.input.mouse import Missed
 from ...browser.input.pacing import announced
 from ...browser.panel.link import panel_of
@@ -72,13 +73,21 @@ async def aim(
         return Aim(action, "", None, await action.aim_at_page(tab))
     if action.destination is not None:
         action.drop = (await wait_for(tab, action.destination, Needs(enabled=False), deadline)).located
-    spot = await _with_consent(action, await wait_for(tab, named, action.needs, deadline, action.problem_with))
+    spot = await _with_consent(action, await _reach(tab, named, action, deadline))
     aimed = Aim(action, named, spot, spot.secret)
     if recorded_with:
         if action.drop:
             aimed.drop_anchor = await anchored(tab, action.drop, action.destination or "", fresh=recorded_with)
         aimed.anchor = await anchored(tab, spot.located, named, spot.pressed, recorded_with)
     return aimed
+
+
+async def _reach(tab: Tab, named: Query | str, action: Action, deadline: float) -> Spot:
+    if action.needs.reach == "pointer":
+        with suppress(NotYet):
+            return await try_aim(tab, named, action.needs, action.problem_with)
+        await reveal_by_hover(tab, named)
+    return await wait_for(tab, named, action.needs, deadline, action.problem_with)
 
 
 async def aim_at_once(tab: Tab, gesture: Gesture, project: Path) -> Aim | None:

@@ -31,6 +31,7 @@ class Reading(Sample, kw_only=True):
     samples: Sequence[Sample] = ()
     build_error: str | None = None
     timer_ran: bool = False
+    threw_after_change: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,6 @@ def _merge(question: DomQuestion, replies: list[Json]) -> Fact:
     fact = question.merge(scoped)
     fact.unsure = sum(one.unsure for one in scoped)
     fact.flawed, fact.flaw = sum(one.flawed for one in scoped), max((one.flaw for one in scoped), default="")
-    fact.draft = fact.found and {one.draft for one in scoped if one.found} == {True}
     fact.candidates = sum(one.pool for one in scoped)
     if not scoped:
         fact.seen, fact.scoped = "the scope matches nothing", False

@@ -38,6 +38,7 @@ class Watched:
     build_error: str | None
     timer_ran: bool
     """A timer of over 1 s has run out."""
+    threw_after_change: bool
 
 
 class Watch:
@@ -118,7 +119,8 @@ class Watch:
         readings = [reply.value for reply in swept.replies]
         build_error = next((one.build_error for one in readings if one.build_error), None)
         timer_ran = any(reading.timer_ran for reading in readings)
-        return Watched(now, list(self._during), self._changed, build_error, timer_ran)
+        threw = any(reading.threw_after_change for reading in readings)
+        return Watched(now, list(self._during), self._changed, build_error, timer_ran, threw)
 
     def _cued_sweep(self) -> Sweep[Reading] | None:
         """A reading must be no older than the events that it is judged with."""
@@ -157,7 +159,7 @@ class Watch:
 
 
 def _comparable(facts: list[Fact]) -> list[tuple[object, ...]]:
-    return [(fact.found, fact.value, fact.problem, fact.blind, fact.unsure) for fact in facts]
+    return [(fact.found, fact.value, fact.problem, fact.blind, fact.unsure, fact.label) for fact in facts]
 
 
 async def watch(tab: Tab, questions: Sequence[DomQuestion]) -> Watch:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ...actions.core.running import Aim
+from ...browser.dom.probe import probe_of
 from ...browser.input.fields import KEY_EVENTS, awaited_events
 from ...browser.tab import Tab
 from ...capture.journal import Mark
@@ -14,6 +15,9 @@ from ...model.proof.evidence import Hindrance
 from ...page.bridge import PageCall
 
 _UNANSWERED_PROMPT = PageCall[[int | None], str | None]("unansweredPrompt")
+_HAS_TIMER_OF = PageCall[[int], bool]("hasTimerOf")
+_ASKS_TO_WAIT = PageCall[[], bool]("asksToWait")
+_STILL_WAITING = Hindrance("the page still asks to wait, and the action has a timer pending", "Raise timeout_ms.")
 UNACKNOWLEDGED = Hindrance("the input may not have reached the page in time", "Look at the page before you repeat it.")
 _FILE_PICKER = Hindrance("the page opened a file picker, and nobody chose a file", "Use the upload action on it.")
 
@@ -26,7 +30,20 @@ def of_dialogs(dialogs: Sequence[Dialog], args: ActionArgs | None) -> Hindrance 
 
 
 async def in_page(tab: Tab, aim: Aim, mark: Mark) -> Hindrance | None:
-    return aim.action.hindrance or await _of_prompts(tab, mark) or await _of_field(aim)
+    return aim.action.hindrance or await _of_prompts(tab, mark) or await _of_field(aim) or await _of_deadline(tab, mark)
+
+
+async def _of_deadline(tab: Tab, mark: Mark) -> Hindrance | None:
+    """A job that is polled, say. A timer alone may be a toast's, and a spinner alone may never end."""
+    with suppress(CdpError):
+        document = tab.main_frame.document
+        if (
+            document
+            and await _HAS_TIMER_OF(await document.main(), mark.job)
+            and await _ASKS_TO_WAIT(await probe_of(document))
+        ):
+            return _STILL_WAITING
+    return None
 
 
 async def _of_prompts(tab: Tab, mark: Mark) -> Hindrance | None:

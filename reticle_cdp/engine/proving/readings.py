@@ -34,6 +34,7 @@ class Taken:
     changed: bool
     build_error: str | None = None
     """What a development server's overlay says, while one covers a page that did not build."""
+    threw_after_change: bool = False
 
 
 class Readings:
@@ -93,7 +94,7 @@ class Readings:
         during += [now | sample for sample in passing]
         moved = self.before is None or any(self.before.get(key, fact) != fact for key, fact in others.items())
         changed = watched.changed or moved or bool(self.state_diffs)
-        return Taken(now | others, tuple(during), changed, watched.build_error)
+        return Taken(now | others, tuple(during), changed, watched.build_error, watched.threw_after_change)
 
     def stop(self) -> None:
         self._stores.stop()

@@ -135,6 +135,7 @@ class Watcher:
             during=taken.during,
             after=taken.now,
             build_error=taken.build_error,
+            threw_after_change=taken.threw_after_change,
             page_changed=taken.changed or stored,
             draws=tuple(draw for report in self._reports for draw in report.draws),
             obstacle=obstacle or events.obstacle,

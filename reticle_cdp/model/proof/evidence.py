@@ -108,6 +108,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     after: Reading = {}
     page_changed: bool = True
     """The DOM, a control, storage or a store changed, or a dialog opened."""
+    threw_after_change: bool = False
+    """An error went uncaught when the answer to a question about the DOM had already changed."""
     page_blank: bool = False
     build_error: str | None = None
     """What a development server's overlay says, while one covers a page that did not build."""

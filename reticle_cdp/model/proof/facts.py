@@ -42,6 +42,10 @@ class Fact(Struct, omit_defaults=True):
     flaw: str = ""
     draft: bool = False
     """It was found only in an editor, where our own `fill` or `type` put it."""
+    label: bool = False
+    """It was found only in links, tabs and options."""
+    other_case: bool = False
+    """It was not found, but some element reads just so in another letter case."""
     candidates: int = 0
     """How many elements the query matches, in whatever state."""
     scoped: bool = True
@@ -72,7 +76,6 @@ class Answer(Struct, rename="camel"):
     unsure: int = 0
     flawed: int = 0
     flaw: str = ""
-    draft: bool = False
     pool: int = 0
     scoped: bool = True
     """The scope matches something in this frame."""

@@ -9,4 +9,11 @@ function whoseWork() {
   return caused && depth <= FREE_RENEWALS ? "action" : "other";
 }
 
-features.push({ install: () => listenOnWindow(["reticle-cdp-whose-work"], () => announce(`reticle-cdp-work-of-${whoseWork()}`)), api: { whoseWork } });
+features.push({
+  install() {
+    listenOnWindow(["reticle-cdp-whose-work"], () => announce(`reticle-cdp-work-of-${whoseWork()}`));
+    // The probe's world does not hear of this world's errors.
+    listenOnWindow(["error", "unhandledrejection"], ({ target }) => target === page && announce("reticle-cdp-thrown"));
+  },
+  api: { whoseWork },
+});

@@ -107,7 +107,7 @@ features.push({
     observeCalls(MessagePort.prototype, "start", (_, port) => startedPorts.add(port));
     observeConstruction("MessageChannel", ({ port1, port2 }) => otherEnds.set(port1, port2).set(port2, port1));
     for (const name of ["Worker", "SharedWorker"]) observeConstruction(name, noteEscape);
-    observeConstruction("WebSocket", (socket) => (serverFeeds.add(socket), noteEscape(socket)));
+    observeConstruction("WebSocket", (socket) => (serverFeeds.add(socket), noteEscape(socket), watchSocket(socket)));
     observeConstruction("EventSource", (source) => serverFeeds.add(source));
     for (const name of ["back", "forward", "go"]) observeCalls(page.History?.prototype, name, () => noteEscape());
     // Not a wrapper on `postMessage`: the browser would take our frame for the sender.

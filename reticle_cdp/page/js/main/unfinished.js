@@ -10,4 +10,9 @@ function unfinishedWork() {
   return { timeouts: delays("timeout"), intervals: delays("interval"), others: others || hasOpenFeed() || attachedLate };
 }
 
-features.push({ api: { unfinishedWork } });
+/** Whether a timer of the action's is still to fire, however long it is and however often it has renewed itself. @param {number} id */
+function hasTimerOf(id) {
+  return listOf(pending).some((entry) => isTimer(entry) && entry.api.timed && entry.cause.caused && entry.cause.job.id === id);
+}
+
+features.push({ api: { unfinishedWork, hasTimerOf } });

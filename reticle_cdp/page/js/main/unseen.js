@@ -7,6 +7,8 @@ const urlOfFetched = /** @type {Function} */ (describeProperty(page.Request?.pro
 const methodOfFetched = /** @type {Function} */ (describeProperty(page.Request?.prototype ?? {}, "method")?.get);
 /** The writes sent since `pagehide`; null before it. @type {object[] | null} */
 let parting = null;
+/** One that the app closes as it connects fires `error` too, as under React's strict mode. @type {WeakSet<object>} */
+const abandonedSockets = new WeakSet();
 
 /** @param {any} resource @param {any} [options] As `fetch` takes them. */
 function describeCall(resource, options) {
@@ -33,6 +35,21 @@ function watchFetch(promise, [resource, options], cause) {
   const onRejected = guarded((error) => atOnce && error?.name === "TypeError" && reportRefusal(resource, options, cause, error));
   applyTo(native.then, promise, [undefined, onRejected]);
   applyTo(native.then, native.resolved, [() => (atOnce = false)]);
+}
+
+/**
+ * The network's events hold no socket that failed to open, nor what was sent on one that had closed. Each is reported
+ * as a read, which can only cast doubt, since the app may yet connect again.
+ * @param {WebSocket} socket @param {Cause} cause @param {string} message
+ */
+function reportSocket(socket, cause, message) {
+  if (isLatestAction(cause) && !isDevServers(socket)) reportRefusal("http" + /(?<=^ws).*/.exec(socket.url), {}, cause, { message });
+}
+
+/** @param {WebSocket} socket */
+function watchSocket(socket) {
+  const cause = currentCause();
+  onFirst(socket, ["open", "error"], () => socket.readyState === socket.CLOSED && !abandonedSockets.has(socket) && reportSocket(socket, cause, "the socket did not open"));
 }
 
 /**
@@ -67,6 +84,8 @@ features.push({
     listenOnWindow(["securitypolicyviolation"], ({ isTrusted, disposition, effectiveDirective }) => {
       if (isTrusted && disposition === "enforce" && effectiveDirective === "form-action") report({ type: "form-blocked" });
     });
+    observeCalls(page.WebSocket?.prototype, "close", (_, socket) => abandonedSockets.add(socket));
+    observeCalls(page.WebSocket?.prototype, "send", (_, socket) => socket.readyState > socket.OPEN && reportSocket(socket, currentCause(), "the socket had closed"));
     listenOnWindow(["pagehide"], (event) => event.isTrusted && page === page.top && (parting = listOf()));
     listenOnWindow(["pageshow"], (event) => event.persisted && reportParting());
   },

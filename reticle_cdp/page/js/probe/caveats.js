@@ -92,3 +92,8 @@ function caveatOnNoMatch(query, scope, explain) {
 function isOurDraft(place, wanted) {
   return isEditable(place) && flatClosest(place, (editor) => fold(enteredText.get(editor) ?? "").includes(fold(wanted))) !== null;
 }
+
+/** A filter is named after a status, and a link after the heading of its page. @param {Element} place */
+function isLabel(place) {
+  return flatClosest(place, (holder) => is(holder, "a[href], option, [role=tab], [role=link], nav button")) !== null;
+}

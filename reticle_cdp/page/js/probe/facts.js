@@ -1,18 +1,22 @@
 // Answers questions about elements and text.
 
 const LONGEST_CONTENT = 10_000;
+const MOST_COUNTED = 50;
+const IN_ANOTHER_CASE = "only in another case:";
 
 answerers.element = answerElement;
 answerers.content = (_question, scope) => answerContent(scopeElements(scope));
-answerers.text = ({ contains, visible, ignoreCase }, scope, explain) => {
-  const roots = scopeElements(scope);
-  const [place] = searchText(roots, contains, { withHidden: !visible, ignoreCase, limit: 1 });
-  const found = place !== undefined;
-  const unsure = !found && visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;
-  const caveat = found ? caveatOnFound(roots, contains, { withHidden: !visible, ignoreCase }, place) : explain && visible ? caveatOnMissing(roots, contains) : "";
-  const isOurs = (/** @type {Element} */ one) => isOurDraft(one, contains);
-  const draft = found && isOurs(place) && searchText(roots, contains, { withHidden: !visible, ignoreCase, limit: MOST_PLACES }).every(isOurs);
-  return { found, caveat, draft, unsure: Number(unsure), seen: explain && !found ? explainMissingText(roots, contains, ignoreCase) : "" };
+answerers.text = ({ contains, visible, ignoreCase, foundAtFirst = true }, scope, explain) => {
+  const [roots, options] = [scopeElements(scope), { withHidden: !visible, ignoreCase }];
+  const places = searchText(roots, contains, { ...options, limit: foundAtFirst ? MOST_COUNTED : 1 });
+  if (places.length) {
+    const caveat = caveatOnFound(roots, contains, options, places[0]);
+    const old = foundAtFirst && { value: places.length, draft: places.every((place) => isOurDraft(place, contains)), label: places.every(isLabel) };
+    return { found: true, caveat, ...old };
+  }
+  const unsure = visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;
+  const [caveat, seen] = explain ? [visible ? caveatOnMissing(roots, contains) : "", explainMissingText(roots, contains, ignoreCase)] : ["", ""];
+  return { found: false, caveat, unsure: Number(unsure), seen, otherCase: fold(seen) === fold(`${IN_ANOTHER_CASE} ${quote(contains)}`) };
 };
 
 /** Whether the reading has met anything that is neither shown nor hidden, which spares most pages a second search. */
@@ -87,7 +91,7 @@ function explainElements(query, state, scope, pool) {
 function inOtherCase(roots, text) {
   if (text === undefined || searchText(roots, text, { limit: 1 }).length) return "";
   const [place] = searchText(roots, text, { ignoreCase: true, limit: 1 });
-  return place ? `only in another case: ${quote(textOf(place, false, 80))}` : "";
+  return place ? `${IN_ANOTHER_CASE} ${quote(textOf(place, false, 80))}` : "";
 }
 
 function isHugePage() {

@@ -4,6 +4,7 @@ const LARGEST_ICON = 64;
 const LONGEST_MARK = 2000;
 const OPERABLE = "a[href], button, input, select, textarea, summary, [contenteditable], [role=button], [role=link], [role=menuitem]";
 const DRAWN = "svg, img, canvas, video, iframe, i, [class*=icon i]";
+const ASKS_TO_WAIT = /^(loading|processing|please wait)\b.{0,30}$|^\p{L}+ing\b.{0,30}(\.{3}|…)$/iu;
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
 
 /** Something that is still fading in counts. @param {Element} element */
@@ -119,4 +120,8 @@ function readScreen() {
   };
 }
 
+api.asksToWait = () => {
+  freshReading();
+  return isBusy() || once(shownLines).some(({ text }) => ASKS_TO_WAIT.test(text));
+};
 api.screen = inFrame(readScreen, true);

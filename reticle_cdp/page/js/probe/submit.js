@@ -19,6 +19,8 @@ api.submit = onElement((element) => {
   const validates = !form.hasAttribute("novalidate") && !submitter?.hasAttribute("formnovalidate");
   const invalid = validates && selectAll(":is(input, select, textarea):invalid").find((field) => formOf(field) === form);
   const note = invalid ? `The browser held the form back: ${mention(invalid)} is invalid.` : undefined;
-  HTMLFormElement.prototype.requestSubmit.call(form, submitter);
+  // Enter in a field clicks the button too, and many an app has its handler there.
+  if (submitter) submitter.click();
+  else HTMLFormElement.prototype.requestSubmit.call(form);
   return { note };
 });

@@ -41,10 +41,11 @@ interface FrameView {
 /** What this document makes of a child frame. `within` says, for each scope, at which level it holds the frame. */
 type ChildFrame = Omit<Setting, "scopes"> & { within: (number | null)[] };
 
-type Question =
+type Question = { foundAtFirst?: boolean } & (
   | { ask: "element"; query: Query; state: string }
   | { ask: "text"; contains: string; visible: boolean; ignoreCase: boolean }
-  | { ask: "content" };
+  | { ask: "content" }
+);
 
 /** One document's share of a fact. */
 interface Answer {
@@ -58,7 +59,6 @@ interface Answer {
   unsure?: number;
   flawed?: number;
   flaw?: string;
-  draft?: boolean;
   pool?: number;
   rank?: number;
   flags?: boolean[];

@@ -36,6 +36,9 @@ class DomWatch {
     this.leaving = false;
     this.timerRan = false;
     addEventListener("reticle-cdp-long-timer", () => (this.timerRan = true), { signal: this.ended.signal });
+    this.firstSample = "";
+    this.threwAfterChange = false;
+    addEventListener("reticle-cdp-thrown", () => this.noteThrow(), { signal: this.ended.signal });
     addEventListener("beforeunload", () => this.noteLeaving(), { signal: this.ended.signal });
     addEventListener(id, () => this.readOnCue(), { signal: this.ended.signal });
   }
@@ -51,6 +54,12 @@ class DomWatch {
     freshReading(this.setting, true);
     const { samples, ...reading } = this.take(true);
     reportToDaemon?.(JSON.stringify({ watch: this.id, samples, reading }));
+  }
+
+  /** What the page shows at this moment came before the error, so it is not the app's report of it. */
+  noteThrow() {
+    this.noteMutations(this.observer.takeRecords());
+    this.threwAfterChange ||= this.lastSample !== this.firstSample;
   }
 
   /** The document is about to unload, so a sample that was put off would never be taken. */
@@ -120,9 +129,12 @@ class DomWatch {
     this.observeRoots();
     const at = performance.timeOrigin + performance.now();
     const reading = { ...answerAll(this.questions, explain), setting, at, by: this.authors.take() };
+    // Counting every occurrence is slow, and matters only for a text that was there to begin with.
+    this.questions.forEach((question, index) => (question.foundAtFirst ??= Reflect.get(reading.answers[index], "found") === true));
     const key = JSON.stringify([reading.answers.map((answer) => ({ ...answer, seen: "" })), reading.frames, setting]);
     if (key !== this.lastSample) {
       this.lastSample = key;
+      this.firstSample ||= key;
       if (this.samples.push(reading) > MOST_SAMPLES) this.samples.splice(MOST_SAMPLES / 2, 1);
     }
     return reading;
@@ -134,7 +146,7 @@ class DomWatch {
     this.setting = setting;
     this.changed ||= this.observer.takeRecords().some(isAppMutation) || this.controls !== unobservedState();
     const now = this.sample(explain);
-    return { ...now, samples: this.samples.splice(0), changed: this.changed, timerRan: this.timerRan };
+    return { ...now, samples: this.samples.splice(0), changed: this.changed, timerRan: this.timerRan, threwAfterChange: this.threwAfterChange };
   }
 
   stop() {

@@ -1,0 +1,40 @@
+"""Everyday code, on which a claim that is literally true or false would still mislead."""
+
+import pytest
+
+from tests.support.claims import ONCE, SAVED, all_of, text
+
+from .pages import Page, name_of
+
+TABS = "<nav><a href=#>Shipped</a></nav>"
+SHIPPED = text("Shipped")
+SOCKET = "new WebSocket('ws://' + location.host + '/nowhere')"
+ON_HOVER = "<style>li button { visibility: hidden } li:hover button { visibility: visible }</style>"
+NESTED = "<style>.tool { display: none; &:is(:where(li):hover *) { display: inline } }</style>"
+ROW = "<li>Milk <span class=tool><button>Save</button></span></li>"
+
+PAGES = [
+    Page("only a tab says so", "unknown", "await post('save')", all_of(ONCE, SHIPPED), extra=TABS, waits=True),
+    Page("the row says so too", "yes", "await post('save'); say('Shipped')", SHIPPED, extra=TABS),
+    Page("a second toast", "yes", "say('Saved')", SAVED, extra="<p>Saved</p>"),
+    Page("a crash that leaves the link", "no", "history.pushState(0, '', '/shipped'); null.x",
+         all_of({"kind": "route", "pathname": "/shipped"}, SHIPPED), extra=TABS),
+    Page("absent only by its case", "unknown", "await post('save')", all_of(ONCE, text("milk", absent=True)),
+         extra="<p>Milk</p>", waits=True),
+    Page("a socket that is refused", "unknown", f"say('Saved'); {SOCKET}", SAVED, finds="own-read-failed", waits=True),
+    Page("a socket that the app gives up", "yes", f"say('Saved'); {SOCKET}.close()", SAVED),
+    Page("a send on a closed socket", "unknown", "socket.send('Hi'); say('Saved')", SAVED, ready="Ready", waits=True,
+         load=f"const socket = {SOCKET}; socket.onclose = () => say('Ready')"),
+    Page("still loading by a timer", "unknown", "say('Loading'); await sleep(60000); say('Saved')", SAVED, waits=True),
+    Page("loading for good", "no", "say('Loading')", SAVED, waits=True),
+    Page("the wrong toast", "no", "say('Oops'); setTimeout(say, 60000, '')", SAVED, waits=True),
+    Page("a button on hover", "yes", "say('Saved')", SAVED, html=ON_HOVER + ROW),
+    Page("a button on hover, by a nested rule", "yes", "say('Saved')", SAVED, html=NESTED + ROW),
+    Page("a handler on the submit button", "yes", "event.preventDefault(); say('Saved')", SAVED,
+         html="<form><input><button>Save</button></form>", call={"action": "submit", "target": {"css": "form"}}),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_verdict(page, reticle, site):
+    page.check(reticle, site)
