@@ -13,6 +13,7 @@ from .values import MISSING, at_path, mismatch
 _JSON_KEY = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(?=\s*:)|"(?:[^"\\\n]|\\.)*+"')
 _FORM_KEY = re.compile(r"(?:^|&)([^=&]*)=")
 _PART_KEY = re.compile(r'; name="([^"]*)"|' + _JSON_KEY.pattern)
+_SPACE_IN_JSON = re.compile(r'(?<=":) |(?<=,) (?=")')
 _ENDS_IN_A_VALUE = re.compile(r"(?:[^/]/|=|\":\s*)-?\d+$")
 
 
@@ -25,7 +26,8 @@ def in_url(needle: str, url: str) -> bool:
     """As it was sent, or decoded. A plus sign stands for a space only in the query."""
     path, mark, query = url.partition("?")
     forms = url, unquote(url), unquote(path) + mark + unquote_plus(query)
-    return any(needle in form and re.search(_pattern(needle), form) for form in forms)
+    needles = {needle, unquote(needle)} if "%20" in needle else (needle,)
+    return any(one in form and re.search(_pattern(one), form) for form in forms for one in needles)
 
 
 def contains(needle: str, raw: str, content_type: str, views: tuple[Any, ...]) -> bool:
@@ -39,7 +41,9 @@ def contains(needle: str, raw: str, content_type: str, views: tuple[Any, ...]) -
     return (
         found
         or any(needle in text for text in strings_in(list(views)))
-        or any(_occurs(needle, _as_json(view), _JSON_KEY) for view in views if view is not MISSING)
+        or any(
+            _occurs(_SPACE_IN_JSON.sub("", needle), _as_json(view), _JSON_KEY) for view in views if view is not MISSING
+        )
     )
 
 

@@ -15,6 +15,7 @@ BOX_FIELDS = ("x", "y", "width", "height")
 _COLOUR_SLACK = (1, 1, 1, 0.01)
 _PIXEL_SLACK = 0.02
 _NUMBER = re.compile(r"(-?\d*\.?\d+(?:e[-+]?\d+)?)(?:px)?")
+_WEIGHTS = {"normal": "400", "bold": "700"}
 Palette = dict[str, list[float]]
 """Red, green, blue and alpha, for each value that is a colour."""
 
@@ -40,8 +41,17 @@ def differences(looks: Looks, style: Json, box: Json, attrs: Json, palette: Pale
         if not _fits_number(looks.box[name], expected):
             yield f"{name} is {looks.box[name]:g}"
     for (name, expected), value in zip(attrs.items(), looks.attrs, strict=True):
-        if not (expected is None if value is None else expected is not None and matches(Text(value), expected)):
+        if not (expected is None if value is None else expected is not None and _fits_attribute(name, value, expected)):
             yield f"{name} is {show(MISSING if value is None else value, name)}"
+
+
+def _fits_attribute(name: str, value: str, expected: Any) -> bool:
+    part = expected.get("$contains") if name == "class" and isinstance(expected, dict) else None
+    # The class "inactive" does not contain the class "active".
+    begins_a_word = not isinstance(part, str) or re.search(
+        rf"(?<![a-z]){re.escape(part)}|(?=[^a-z]){re.escape(part)}", value
+    )
+    return bool(begins_a_word) and matches(Text(value), expected)
 
 
 def _fits_style(actual: str, expected: Any, palette: Palette) -> bool:
@@ -49,6 +59,8 @@ def _fits_style(actual: str, expected: Any, palette: Palette) -> bool:
         parts = zip(palette[actual], palette[expected], _COLOUR_SLACK, strict=True)
         is_clear = palette[actual][3] == palette[expected][3] == 0
         return is_clear or all(abs(one - other) <= slack for one, other, slack in parts)
+    if isinstance(expected, str) and _WEIGHTS.get(expected) == actual:
+        return True
     wants_number = is_number(expected) or (is_operators(expected) and not {"$contains", "$length"} & set(expected))
     if wants_number and (number := _NUMBER.fullmatch(actual)):
         return _fits_number(float(number[1]), expected)

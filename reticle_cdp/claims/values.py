@@ -12,6 +12,7 @@ from ..protocols.text import MISSING as MISSING
 from ..protocols.text import Text as Text
 from ..protocols.text import parse_json as parse_json
 
+_DECIMAL = re.compile(r"-?\d{1,15}\.\d{1,15}", re.ASCII)
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 
 
@@ -46,6 +47,10 @@ def matches(actual: Any, expected: Any) -> bool:
         return False
     if expected == ANYTHING:
         return actual is not None
+    # Django, Rails and Prisma send a decimal as a string.
+    wants_number = is_number(expected) or (is_operators(expected) and expected.keys() <= _ORDERINGS.keys())
+    if wants_number and isinstance(actual, str) and _DECIMAL.fullmatch(actual):
+        actual = float(actual)
     if is_operators(expected):
         return all(_satisfies(actual, name, operand) for name, operand in expected.items())
     if isinstance(actual, Text) and not isinstance(expected, str):

@@ -52,7 +52,7 @@ class ElementQuestion(DomQuestion, tag="element"):
         else:
             flags = [flag for one in answers for flag in one.flags]
             count = int(position < len(flags) and flags[position])
-        return Fact(found=True, value=count) if count else replace(super().merge(answers), value=0)
+        return replace(super().merge(answers), found=count > 0, value=count)
 
 
 class MatchesWithLooks(Matches):

@@ -13,6 +13,7 @@ from ..model.matchers import check_count, check_matcher
 from ..model.proof.events import Ending, Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.verdicts import Grade, Reason
+from ..model.support.hosts import endpoint_of
 from ..model.support.printing import clip
 
 
@@ -75,6 +76,11 @@ def _judge(claim: NetClaim, named: list[Request], evidence: Evidence) -> Outcome
     witnesses = tuple(request.seq for request in selected)
     if claim.count is not None:
         lasting = [r for r in selected if r.status != 401 and (not r.open or is_write(r, evidence, claim))]
+        # /api/orders is also in /api/orders/7/confirm, which its author may not have thought of.
+        exact = [r for r in lasting if endpoint_of(r.url).endswith(claim.url_contains or "")]
+        if exact and exceeds(len(lasting), claim.count) and count_fits(len(exact), claim.count):
+            why = f"{_tally(selected, evidence)}, of which only {len(exact)} went to that very address"
+            return undecided(Reason.INCONCLUSIVE, why, advice="Count them all, or narrow the claim by its body.")
         if exceeds(len(lasting), claim.count) and not any(r.open for r in lasting):
             return Outcome(False, (_tally(selected, evidence),), firm=True, witnesses=witnesses[::-1])
         for request, reply in zip(selected, replies, strict=True):

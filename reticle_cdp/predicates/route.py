@@ -74,7 +74,8 @@ def _is_at(claim: RouteClaim, url: str) -> bool:
     wanted, path = claim.contains or "", path_of(url)
     searched = url if host_of(url) in wanted or re.search(r":\d+/", wanted) else path
     pathnames = {endpoint_of(path), endpoint_of(path_of(_routed(url)))}
-    return claim.pathname in (None, *pathnames, *map(unquote, pathnames)) and in_url(wanted, searched)
+    spellings = {one.removesuffix("/") for one in (*pathnames, *map(unquote, pathnames))}
+    return (claim.pathname is None or claim.pathname.removesuffix("/") in spellings) and in_url(wanted, searched)
 
 
 def _routed(url: str) -> str:

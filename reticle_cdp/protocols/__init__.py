@@ -27,7 +27,7 @@ from . import (
 from .fresh_ids import Draw, is_fresh, without_fresh_ids
 from .memo import Memo
 from .reader import UNREAD, Call, Part, Reader, Received, Reply, Sent
-from .sameness import essence, essence_of_query, possible_subjects
+from .sameness import essence, essence_of_query, fields_in, possible_subjects
 
 # The first to recognise a request, or a reply, reads it. The last recognises everything.
 READERS: tuple[Reader, ...] = (
@@ -183,7 +183,24 @@ def supersedes(later: Request, earlier: Request) -> bool:
         views = [view for view in call_of(request).views if isinstance(view, dict)]
         return {key: value for view in views for key, value in view.items() if key.lower() in ("id", "pk", "uuid")}
 
-    return operation_of(later) == operation_of(earlier) and records(later) == records(earlier)
+    if operation_of(later) != operation_of(earlier) or records(later) != records(earlier):
+        return False
+    if later.status == 201:
+        # It made a record, so the earlier one was to make another.
+        return identity(later) == identity(earlier) or continues(later, earlier)
+    return later.method != "PATCH" or _fields(earlier).keys() <= _fields(later).keys()
+
+
+def continues(later: Request, earlier: Request) -> bool:
+    """Whether they differ only in texts that have grown, as when each key sends what has been typed so far."""
+    now, before = _fields(later), _fields(earlier)
+    changes = [(value, now.get(key)) for key, value in before.items() if value != now.get(key)]
+    grown = all(isinstance(was, str) and isinstance(text, str) and text.startswith(was) for was, text in changes)
+    return bool(changes) and grown and operation_of(later) == operation_of(earlier)
+
+
+def _fields(request: Request) -> dict[str, object]:
+    return dict(fields_in([view for view in call_of(request).views[:1] if isinstance(view, dict)]))
 
 
 def has_telling_body(request: Request) -> bool:

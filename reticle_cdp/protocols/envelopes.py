@@ -50,6 +50,9 @@ def in_document(value: Any, status: int = 200) -> tuple[Failure, ...]:
         # Flask's way to give a status, which other frameworks send as a list under a 200.
         if len(value) == 2 and isinstance(value[0], dict) and isinstance(value[1], int) and 400 <= value[1] < 600:
             return (_with_message({"status": value[1]}, value[0], suspected=True),)
+        # A pair of a result and an error, as zsa and Go's habits give.
+        if len(value) == 2 and value[0] is None and isinstance(value[1], dict) and "message" in value[1]:
+            return (Failure({"error": value[1]}, suspected=True),)
         flagged = [sign for item in value if _holds_only(item, _EVENT_FIELDS) for sign in in_flags(item)]
         return _failures(item for item in value if _holds_only(item, _ITEM_FIELDS)) or _as_suspected(flagged)
     if not isinstance(value, dict):

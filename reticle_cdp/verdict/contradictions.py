@@ -20,6 +20,7 @@ from ..predicates.server import describe_entry, errors_in_window, server_claims
 from .health import health_objections
 from .settling import HORIZON
 from .shape import holds_only_absences
+from .straying import strayed
 from .writes import Objection, write_objections
 
 MEND_THE_BUILD = "Mend the build error, then repeat the action."
@@ -94,6 +95,7 @@ def find_contradictions(
     if evidence.before is None:
         objections = _aged(objections, outcome, evidence)
     objections += health_objections(predicate, evidence)
+    objections += strayed(predicate, evidence) if outcome.truth else ()
     if outcome.truth and outcome.reverted:
         objections.append(Objection(Kind.REVERTED, f"for a moment {outcome.reverted[0]}, and then it was undone"))
     if evidence.before is not None and evidence.acted and not had_effect(evidence) and holds_only_absences(predicate):

@@ -16,6 +16,7 @@ _FORM_SIGNS = re.compile(
 _UNSHOWN = re.compile(r"<(script|style|title|noscript)\b.*?</\1>|<!--.*?-->|<[^<>]*>", re.I | re.S)
 _SLIP_IN_PATH = re.compile(r"/(undefined|null|NaN|\[object%20Object\])(?:/|$)")
 _SIGN_OUT = re.compile(r"(?:log|sign)[-_]?(?:out|off)", re.I)
+ERROR_ADDRESS = re.compile(r"/error(?:[/?.]|$)|[?&]error=[^&]")
 LONGEST_SHELL = 20_000
 
 
@@ -38,6 +39,8 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
         return None
     if request.hops and is_form_page(request):
         return "was redirected to a sign-in page or a rejected form"
+    if request.hops and ERROR_ADDRESS.search(path_of(request.final_url or "")):
+        return f"was redirected to {answered}"
     if request.may_write:
         is_shell = not request.hops and "json" in request.request_type and bool(_APP_SHELL.match(page))
     else:
@@ -48,7 +51,11 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
 def is_form_page(request: Request) -> bool:
     """Whether it ended in a sign-in page or a rejected form. Signing out is meant to."""
     is_form = "html" in request.content_type and _FORM_SIGNS.search(request.body or "") is not None
-    return is_form and not _SIGN_OUT.search(endpoint_of(request.url))
+    return is_form and not is_sign_out(request)
+
+
+def is_sign_out(request: Request) -> bool:
+    return _SIGN_OUT.search(endpoint_of(request.url)) is not None
 
 
 def _is_empty_document(page: str) -> bool:

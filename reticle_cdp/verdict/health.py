@@ -22,12 +22,20 @@ from ..predicates.console import ConsoleClaim, describe_log
 from ..predicates.route import RouteClaim
 from ..predicates.text import TextClaim
 from .asserting import shows_a_failure, tells_of_failure
-from .reads import detoured_reads, failed_reads, is_unexcused, named_refusals, own_reads, refused_reads
+from .reads import (
+    detoured_reads,
+    failed_reads,
+    is_unexcused,
+    named_refusals,
+    own_reads,
+    reads_behind_an_empty_state,
+    refused_reads,
+)
 from .shape import claims_something_gone, declares_nothing
 from .writes import Objection
 
 MOST_ERROR_CHARACTERS = 400
-_PROGRAM_ERROR = re.compile(r"\b(?:Type|Reference|Range|Syntax)Error: ")
+_PROGRAM_ERROR = re.compile(r"\b(?:Type|Reference|Range|Syntax)Error: |Minified React error|Server Components render")
 
 
 def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
@@ -54,7 +62,7 @@ def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterat
         named = []
     if not arrived and (found or not faults):
         yield from _thrown_before_writing(predicate, evidence)
-    for read in [*failed_reads(predicate, evidence), *named][:1]:
+    for read in [*failed_reads(predicate, evidence), *named, *reads_behind_an_empty_state(predicate, evidence)][:1]:
         failures = protocols.reply_to(read).failures
         answer = f" answered {show(failures[0].fields)}" if read.ok and failures else ""
         yield Objection(Kind.READ_FAILED, describe(read, evidence) + answer, read.seq)
@@ -110,6 +118,8 @@ def _page_faults(predicate: Predicate | None, evidence: Evidence, arrived: bool)
             )
     if not arrived:
         return
+    if evidence.error_heading:
+        yield Objection(Kind.LOAD_FAILED, f"the new page says {show(evidence.error_heading)}")
     # A server that answers every path with the app's page does so for a missing script too.
     for script in in_window(evidence):
         if (

@@ -1,21 +1,24 @@
 """The action's own reads that went wrong. A page may do without a read, so none of this can give a `no`."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from .. import protocols
 from ..claims.claim import leaves
-from ..claims.requests import failed, in_window, is_ignored, is_own, is_write, retries, succeeded
+from ..claims.requests import failed, in_window, is_ignored, is_own, is_write, own_writes, retries, succeeded
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.records import Attribution
 from ..predicates import Predicate
 from ..predicates.download import DownloadClaim
+from ..predicates.text import TextClaim
 from .asserting import claims_on, is_asserted
-from .detours import detour_of
+from .detours import detour_of, is_sign_out
 from .shape import claims_something_gone, declares_nothing
 
 # An error reply is short. Fetching every long one would slow each action that loads data.
 LONGEST_ERROR_REPLY = 2000
+_EMPTY = re.compile(r"(?:^|have )(?:no|0) \w|\b(?:nothing|empty)\b", re.IGNORECASE)
 
 
 def own_reads(predicate: Predicate | None, evidence: Evidence, wanted: Callable[[Request], bool]) -> list[Request]:
@@ -65,7 +68,25 @@ def refused_reads(predicate: Predicate | None, evidence: Evidence, *, arrived: b
         return []
     downloads = any(isinstance(leaf, DownloadClaim) for leaf in leaves(predicate))
     needs_data = arrived or claims_something_gone(predicate)
-    return [read for read in refused if downloads or (needs_data and read.status not in (401, 403))]
+    # A visitor gets these as a rule, but not one whose write has just been accepted.
+    signed_in = not arrived and any(w.ok and not is_sign_out(w) for w in own_writes(predicate, evidence))
+    return [read for read in refused if downloads or (needs_data and (signed_in or read.status not in (401, 403)))]
+
+
+def reads_behind_an_empty_state(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
+    """A list also says that it is empty when its read has gone wrong, even as the page loads."""
+    return [
+        read
+        for read in in_window(evidence)
+        if (failed(read) or read.status in (400, 405, 422))
+        and read.resource_type in ("Fetch", "XHR")
+        and any(
+            isinstance(leaf, TextClaim) and not leaf.absent and _EMPTY.search(leaf.contains)
+            for leaf in leaves(predicate)
+        )
+        and not is_write(read, evidence, predicate)
+        and is_unexcused(read, predicate, evidence)
+    ]
 
 
 def _refused(predicate: Predicate | None, evidence: Evidence) -> list[Request]:

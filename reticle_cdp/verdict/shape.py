@@ -10,6 +10,8 @@ from ..claims.claim import Claim, leaves, signed_leaves
 from ..claims.page import PageClaim
 from ..model.proof.verdicts import Grade
 from ..predicates import AllOf, AnyOf, Not, Predicate
+from ..predicates.net import NetClaim
+from ..predicates.settled import SettledClaim
 
 _MOST_VARIABLES = 10
 
@@ -31,6 +33,14 @@ def holds_only_absences(predicate: Predicate | None) -> bool:
 def claims_something_gone(predicate: Predicate | None) -> bool:
     """Whether a part of it holds because the page lacks something."""
     return any(leaf.needs_content(not positive) for leaf, positive in signed_leaves(predicate))
+
+
+def holds_on_any_page(predicate: Predicate | None) -> bool:
+    """A sign-in page meets every claim that asks only for a request, or for something to be gone."""
+    return all(
+        isinstance(leaf, NetClaim | SettledClaim) or leaf.needs_content(not positive)
+        for leaf, positive in signed_leaves(predicate)
+    )
 
 
 def cannot_fail(predicate: Predicate) -> bool:

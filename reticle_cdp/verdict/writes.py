@@ -13,11 +13,10 @@ from ..model.proof.events import Ending, Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.verdicts import ContradictionKind as Kind
 from ..predicates import Predicate
-from ..predicates.net import NetClaim
-from ..predicates.settled import SettledClaim
 from ..predicates.signal import SignalClaim
 from .asserting import claims_on, is_asserted, shows_a_failure
 from .detours import detour_of, is_form_page
+from .shape import holds_on_any_page
 
 _RENEWAL = re.compile(r"(?:refresh|token|session)/?(?:\?|$)", re.IGNORECASE)
 
@@ -51,11 +50,6 @@ def write_objections(writes: list[Request], predicate: Predicate | None, evidenc
         leaf.name for leaf, positive in signed_leaves(predicate) if positive and isinstance(leaf, SignalClaim)
     }
     fired = [s.name for s in evidence.signals if s.seq > evidence.since and claimed_signals & {None, s.name}]
-    # A sign-in page meets every claim that asks only for a request, or for something to be gone.
-    blind = all(
-        isinstance(leaf, NetClaim | SettledClaim) or leaf.needs_content(not positive)
-        for leaf, positive in signed_leaves(predicate)
-    )
     for write in writes:
         objection = fault_of(write, writes, predicate, evidence)
         if objection:
@@ -66,7 +60,7 @@ def write_objections(writes: list[Request], predicate: Predicate | None, evidenc
                 )
         elif write.open and not (write.streaming and write.status is not None):
             yield Objection(Kind.NEVER_SETTLED, f"{describe(write, evidence)} at the deadline", write.seq)
-        elif blind and write.ok and is_form_page(write):
+        elif write.ok and is_form_page(write) and holds_on_any_page(predicate):
             yield Objection(
                 Kind.ANSWERED_BY_FORM,
                 f"{describe(write, evidence)} ended in a sign-in page or a rejected form",
@@ -87,11 +81,8 @@ def fault_of(
     elif write.ok and (failures := protocols.reply_to(write).failures):
         failure = min(failures, key=lambda one: one.suspected)
         # An app may put the rejection in words of its own.
-        kind = (
-            Kind.UNSIGNALLED
-            if failure.suspected or shows_a_failure(predicate, evidence)
-            else Kind.FAILURE_IN_OK_RESPONSE
-        )
+        in_doubt = failure.suspected or shows_a_failure(predicate, evidence) or _was_typed_on(write, writes)
+        kind = Kind.UNSIGNALLED if in_doubt else Kind.FAILURE_IN_OK_RESPONSE
         objection = Objection(kind, f"{name} answered {show(failure.fields)}", write.seq)
     elif write.ok and (detour := detour_of(write, predicate, evidence)):
         objection = Objection(Kind.UNSIGNALLED, f"{name} {detour}", write.seq)
@@ -110,6 +101,11 @@ def fault_of(
         counter = f"{objection.counter}, and what was sent next has another {show(differences[0])}"
         return Objection(Kind.UNSIGNALLED, counter, write.seq)
     return None
+
+
+def _was_typed_on(write: Request, writes: list[Request]) -> bool:
+    """A check at each key rejects the half-typed value, and then accepts the whole."""
+    return any(later.seq > write.seq and succeeded(later) and protocols.continues(later, write) for later in writes)
 
 
 def _is_made_good(write: Request, writes: list[Request], evidence: Evidence) -> bool:

@@ -69,11 +69,13 @@ FLAWED = """<img id=broken alt=Avatar src=/none.png width=40 height=40><ul id=li
 <style>.disabled, .deaf { pointer-events: none }</style>
 <a id=off class="btn disabled" href=/a>Next</a><a id=deaf class=deaf href=/b>Back</a>
 <button id=later hidden>Pay</button><b id=badge>11</b><p role=alert>Saved</p><button>Jam <i>&times;</i></button>
-<table><tr><td>Tea<td>2</table>"""
+<table><tr><td>Tea<td>2</table><p id=wrapper><input disabled></p><label><input type=checkbox checked>Agree</label>
+<p role=tab aria-selected=true class=inactive>You&rsquo;re in</p><label>Email * <input id=typed value=Ada></label>
+<p style="width: 40px; height: 20px"><input type=checkbox role=switch style="all: unset; position: absolute"></p>"""
 
 
 def test_what_the_markup_says_and_a_person_would_deny(reticle, site):
-    reticle.navigate(url=site.page(FLAWED))
+    reticle.navigate(url=site.page(FLAWED, "typed.value = ''"))
     claims = [
         (element(css="#whole"), "yes"),
         (element(css="#broken"), "unknown"),
@@ -93,6 +95,16 @@ def test_what_the_markup_says_and_a_person_would_deny(reticle, site):
         (element(role="row", name="Tea", absent=True), "no"),
         (element(role="row", name="Te", absent=True), "yes"),
         (element(role="button", name="Jam", absent=True), "unknown"),
+        (element(css="#wrapper", state="disabled"), "yes"),
+        (element(text="Agree", state="checked"), "yes"),
+        (element(role="tab", state="checked"), "unknown"),
+        (element(role="text", name="Agree"), "yes"),
+        (element(label="Email"), "yes"),
+        (element(role="switch"), "yes"),
+        (element(css="#typed", attrs={"value": "Ada"}), "unknown"),
+        (element(role="tab", attrs={"class": {"$contains": "active"}}), "no"),
+        (element(css="#badge", style={"fontWeight": "bold"}), "yes"),
+        (text("You're in"), "unknown"),
         (text("Milk", scope="#lsit", absent=True), "unknown"),
         (not_(element(css="li", scope="#lsit")), "unknown"),
         (text("Error", scope=".toast", absent=True), "yes"),

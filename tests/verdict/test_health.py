@@ -395,3 +395,80 @@ def test_staying_on_a_route_holds_but_proves_nothing_by_itself():
     claims = [THERE, all_of(THERE, SAVED), all_of(THERE, ONCE), {"kind": "route", "contains": "/ed"}]
     verdicts = [judge(claim, sent(), app_url=APP + "/edit").verified for claim in claims]
     assert verdicts == ["no-fault", "yes", "yes", "no"]
+
+
+def went(url, previous="/todos"):
+    return {"app_url": APP + url, "routes": (Route(seq=5, url=APP + url, previous=APP + previous),)}
+
+
+@pytest.mark.parametrize(
+    ("requests", "fields", "verified"),
+    [
+        ([], went("/todos/1"), "unknown"),
+        ([], went("/todos?filter=done"), "yes"),
+        ([sent()], went("/todos", "/todos/1"), "yes"),
+        ([sent()], went("/login"), "unknown"),
+        ([sent()], went("/login", "/register"), "yes"),
+        ([sent(url=APP + "/logout")], went("/login"), "yes"),
+        ([sent()], went("/todos?error=Could+not+save"), "unknown"),
+        ([sent(), read(20, 401)], {}, "unknown"),
+        ([sent(url=APP + "/logout"), read(20, 401)], {}, "yes"),
+    ],
+)
+def test_an_absence_is_not_proved_by_leaving(requests, fields, verified):
+    assert judge(GONE_MILK, *requests, before=YES, after=NO, **fields).verified == verified
+
+
+def test_a_routers_own_error_page_is_proved_only_by_its_words():
+    verdicts = [judge(claim, error_heading="404", **MOVED).verified for claim in (THERE, all_of(THERE, text("404")))]
+    assert verdicts == ["unknown", "yes"]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "acted", "verified"),
+    [
+        ("No orders yet", 500, False, "unknown"),
+        ("Orders", 500, False, "yes"),
+        ("No results", 400, True, "unknown"),
+        ("No results", 404, True, "yes"),
+    ],
+)
+def test_an_empty_state_over_a_read_that_went_wrong(words, status, acted, verified):
+    assert judge(text(words), read(status=status), acted=acted, before=NO if acted else None).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("method", "status", "later", "verified"),
+    [
+        ("PATCH", 200, '{"name": "Bo"}', "yes"),
+        ("PATCH", 200, '{"email": "a"}', "unknown"),
+        ("POST", 201, '{"name": "Ada"}', "yes"),
+        ("POST", 201, '{"name": "Bo"}', "unknown"),
+    ],
+)
+def test_an_aborted_write_is_not_excused_by_one_that_leaves_its_content_out(method, status, later, verified):
+    dropped = sent(status=None, ending=Ending.ABORTED, method=method, request_body='{"name": "A"}')
+    assert judge(SAVED, dropped, sent(20, status, method=method, request_body=later)).verified == verified
+
+
+@pytest.mark.parametrize(("later", "verified"), [("abc", "unknown"), ("xyz", "no")])
+def test_the_rejection_of_a_half_typed_value_is_not_blamed(later, verified):
+    half = sent(request_body='{"u": "a"}', body='{"error": "Too short"}')
+    assert judge(SAVED, half, sent(20, request_body=f'{{"u": "{later}"}}')).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("claim", "verified"),
+    [
+        (net(bodyMatches={"total": {"$gt": 0}}), "yes"),
+        (net(bodyMatches={"total": 19.9}), "yes"),
+        (net(bodyMatches={"id": 7}), "no"),
+        (net(bodyContains='"id": "7", "total"'), "yes"),
+        (net(count=1), "unknown"),
+        (net("/api/", count=1), "no"),
+        ({"kind": "route", "pathname": "/about", "contains": "q=a%20b"}, "yes"),
+    ],
+)
+def test_another_spelling_of_the_same_value_is_not_blamed(claim, verified):
+    writes = sent(body='{"id":"7","total":"19.90"}'), sent(20, url=APP + "/api/save/7/confirm")
+    assert judge(claim, *writes, **went("/about/?q=a+b")).verified == verified

@@ -37,7 +37,7 @@ PATIENCE = 2.0
 SETTLING_GRACE = 1.5
 # Verdicts that may still change with time, though the action has settled.
 _MAY_YET_HAPPEN = (Reason.ASSERTION_FAILED, Reason.CAPABILITY_ABSENT, Reason.WINDOW_CLOSED_EARLY, Reason.UNSETTLED)
-_IS_BLANK = PageCall[[], bool]("isBlank")
+_GLANCE = PageCall[[], tuple[bool, str | None]]("glance")
 
 
 @dataclass
@@ -144,9 +144,10 @@ class Watcher:
     async def _finish(self, observation: Observation) -> Observation:
         evidence = observation.evidence
         if evidence.routes and evidence.acted and (document := self.tab.main_frame.document):
-            with suppress(CdpError):  # The page may have gone, and only an advisory needs the answer.
-                if await _IS_BLANK(await document.main()):
-                    return self._amended(observation, page_blank=True)
+            with suppress(CdpError):  # The page may have gone.
+                blank, heading = await _GLANCE(await document.main())
+                if blank or heading:
+                    return self._amended(observation, page_blank=blank, error_heading=heading)
         return observation
 
     def _amended(self, observation: Observation, **changes: object) -> Observation:

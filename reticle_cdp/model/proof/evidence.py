@@ -111,6 +111,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     threw_after_change: bool = False
     """An error went uncaught when the answer to a question about the DOM had already changed."""
     page_blank: bool = False
+    error_heading: str | None = None
+    """After a change of route, a heading such as "404", which a router shows with no error status."""
     build_error: str | None = None
     """What a development server's overlay says, while one covers a page that did not build."""
     load_failures: tuple[Request, ...] = ()

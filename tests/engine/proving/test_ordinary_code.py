@@ -19,6 +19,11 @@ PAGES = [
     Page("a second toast", "yes", "say('Saved')", SAVED, extra="<p>Saved</p>"),
     Page("a crash that leaves the link", "no", "history.pushState(0, '', '/shipped'); null.x",
          all_of({"kind": "route", "pathname": "/shipped"}, SHIPPED), extra=TABS),
+    Page("a router's own 404", "unknown", "history.pushState(0, '', '/x'); out.outerHTML = '<h1>Page not found</h1>'",
+         {"kind": "route", "pathname": "/x"}),
+    Page("a switch of no size", "yes", None, SAVED, call={"action": "check", "target": {"role": "switch"}},
+         html="<p style='width: 40px; height: 20px' onclick='this.firstChild.checked = true; say(`Saved`)'>"
+         "<input type=checkbox role=switch style='all: unset; position: absolute'></p>"),
     Page("absent only by its case", "unknown", "await post('save')", all_of(ONCE, text("milk", absent=True)),
          extra="<p>Milk</p>", waits=True),
     Page("a socket that is refused", "unknown", f"say('Saved'); {SOCKET}", SAVED, finds="own-read-failed", waits=True),

@@ -5,6 +5,7 @@ const MOST_ANIMATIONS_A_JOB = 200;
 const LONGEST_SEQUENCE_MS = 3000;
 const NEXT_ANIMATION_MS = 200;
 const MOST_PERF_ENTRIES = 1000;
+const ERROR_HEADING = /^(404|500)$|^(404\W+)?(page )?not found\W*$|^(oops\W+)?something went wrong|^(unexpected )?application error/i;
 const ANIMATION_EVENTS = ["animationstart", "animationend", "transitionrun", "transitionend"];
 // Awaiting a hover tint would slow every click, so one is awaited only if the app listens for it.
 const PAINT_ONLY = /color|shadow|outline|background|border|fill|stroke|filter|decoration/;
@@ -161,8 +162,11 @@ async function measure(metric) {
   return { value, partial: values.length >= MOST_PERF_ENTRIES };
 }
 
-function isBlank() {
-  return !document.body?.innerText.trim() && !document.querySelector("body :is(img, svg, canvas, video, iframe, input, button, :not(:defined))");
+/** Whether the page is blank, and a heading by which it calls itself an error page. */
+function glance() {
+  const blank = !document.body?.innerText.trim() && !document.querySelector("body :is(img, svg, canvas, video, iframe, input, button, :not(:defined))");
+  const headings = listOf(document.querySelectorAll("h1, h2")).filter((heading) => heading.checkVisibility()).slice(0, 3);
+  return [blank, headings.map((heading) => heading.textContent?.trim() ?? "").find((text) => text.length <= 120 && ERROR_HEADING.test(text)) ?? null];
 }
 
 features.push({
@@ -188,5 +192,5 @@ features.push({
     for (const type of Object.keys(perfEntries)) perfObserver.observe({ type, buffered: true });
     undoSteps.push(() => perfObserver?.disconnect());
   },
-  api: { animatedAs, measure, isBlank },
+  api: { animatedAs, measure, glance },
 });

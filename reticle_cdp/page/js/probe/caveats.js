@@ -50,6 +50,8 @@ function caveatOnMissing(roots, wanted) {
     if (shows && !isSecret(field) && isVisible(field) && isInScope(field)) return "it is the value of a field";
     if (holdsWords(field.validationMessage) && field.matches(":focus") && isInScope(field)) return "it is the browser's own validation message";
   }
+  const quoted = /['’]/.test(wanted) && wanted.replace(/['’]/g, (mark) => (mark === "'" ? "’" : "'"));
+  if (quoted && searchText(roots, quoted, { limit: 1 }).length) return `${quote(quoted)} is, with another apostrophe`;
   const all = selectAll("*");
   const generates = (/** @type {Element} */ element) =>
     ["::before", "::after"].map((part) => getComputedStyle(element, part).content).some((content) => content.startsWith('"') && holdsWords(content));
@@ -96,4 +98,11 @@ function isOurDraft(place, wanted) {
 /** A filter is named after a status, and a link after the heading of its page. @param {Element} place */
 function isLabel(place) {
   return flatClosest(place, (holder) => is(holder, "a[href], option, [role=tab], [role=link], nav button")) !== null;
+}
+
+/** Says so if a match that is not in the state looks as if it were. @param {Element[]} matches @param {string} state */
+function caveatOnState(matches, state) {
+  if (state === "disabled") return matches.some(ignoresPointer) ? IGNORES_POINTER : "";
+  const isSelected = (/** @type {Element} */ one) => ariaOf(one, "aria-selected") === "true" && checkedState(one) === undefined;
+  return /^(checked|pressed)$/.test(state) && matches.some(isSelected) ? 'one is selected; claim attrs: {"aria-selected": "true"}' : "";
 }

@@ -44,7 +44,7 @@ function poolFor(query, state, scope) {
 /** @param {{query: Query, state: string}} question @param {Scope} scope @param {boolean} explain @returns {Answer} */
 function answerElement({ query, state }, scope, explain) {
   const { pool, shown, exact } = poolFor(query, state, scope);
-  const flags = (query.nth === undefined ? pool : pool.slice(0, query.nth + 1)).map(STATE_TESTS[state]);
+  const flags = (query.nth === undefined ? pool : pool.slice(0, query.nth + 1)).map((element) => isInState(element, state));
   const count = flags.filter(Boolean).length;
   const met = query.nth === undefined ? count > 0 : flags[query.nth];
   const asked = query.nth === undefined ? pool : pool.slice(query.nth, query.nth + 1);
@@ -53,7 +53,7 @@ function answerElement({ query, state }, scope, explain) {
     count,
     flawed: flaws.length,
     flaw: flaws[0],
-    caveat: !pool.length ? caveatOnNoMatch(query, scope, explain) : state === "disabled" && !met && asked.some(ignoresPointer) ? IGNORES_POINTER : "",
+    caveat: !pool.length ? caveatOnNoMatch(query, scope, explain) : met ? "" : caveatOnState(asked, state),
     unsure: countUnsure(query, state, scope, pool),
     pool: pool.length,
     rank: pool.length ? 1 + Number(exact) + 2 * Number(shown.length > 0) : 0,

@@ -37,10 +37,16 @@ function hitAt({ x, y }) {
   return hit;
 }
 
+/** The element, and whatever a person presses in its place. @param {Element} element */
+function surfacesOf(element) {
+  const wrapper = is(element, STYLED_OVER) && !hasArea(element.getBoundingClientRect()) && smallWrapperOf(element);
+  return [element, ...labelsOf(element), ...(wrapper ? [wrapper] : [])];
+}
+
 /** Whether a press on `hit` reaches the element. @param {Element} element @param {Element | null} hit */
 function reaches(element, hit) {
   if (!hit) return false;
-  if (holds(element, hit)) return true;
+  if (holds(element, hit) || surfacesOf(element).some((surface) => !is(surface, "label") && holds(surface, hit))) return true;
   // Slotted text is hit as its host, and a control's caption may pass the pointer on to the control.
   if (holds(hit, element)) {
     if (shadowOf(hit) && styleOf(element).pointerEvents !== "none" && holdsSlottedText(element, hit)) return true;
@@ -62,7 +68,7 @@ function holdsSlottedText(element, host) {
 function reachOnScreen(element) {
   /** @type {Reach} */
   const reach = {};
-  for (const surface of [element, ...labelsOf(element)]) {
+  for (const surface of surfacesOf(element)) {
     for (const box of boxesOf(surface).slice(0, 5)) {
       const part = onScreenPart(surface, box);
       if (!part) continue;
@@ -84,7 +90,7 @@ function reachByScrolling(element) {
   let reach = reachOnScreen(element);
   if (reach.point) return reach;
   // A script can scroll what a person cannot, and would then press a control that nobody can get to.
-  const surfaces = [element, ...labelsOf(element)].filter(isWithinReach);
+  const surfaces = surfacesOf(element).filter(isWithinReach);
   const surface = surfaces.find((one) => sightOfBox(one) === VISIBLE) ?? surfaces.at(-1);
   if (!surface) return reach;
   for (const block of ALIGNMENTS) {

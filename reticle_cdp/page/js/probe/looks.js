@@ -19,9 +19,11 @@ answerers.looks = ({ query, state, style, attrs, colours }, scope, explain) => {
     return { style: computed, box: { x, y, width, height }, attrs: attrs.map((/** @type {string} */ name) => element.getAttribute(name)?.toWellFormed() ?? null) };
   };
   const { pool } = poolFor(query, state, scope);
-  const asked = query.nth === undefined ? pool.filter(STATE_TESTS[state]) : pool.slice(0, query.nth + 1);
+  const asked = query.nth === undefined ? pool.filter((element) => isInState(element, state)) : pool.slice(0, query.nth + 1);
   const looks = asked.slice(0, MOST_LOOKS).map(looksOf);
   const cut = asked.length > MOST_LOOKS || looks.some((one) => one.attrs.some((/** @type {string | null} */ value) => (value?.length ?? 0) > LONGEST_ATTRIBUTE));
   const rgba = Object.fromEntries([...values].map((value) => [value, rgbaOf(value)]).filter(([, colour]) => colour));
-  return { ...answerElement({ query, state }, scope, explain), looks: cut ? [] : looks, rgba, cut };
+  const isStale = (/** @type {Element} */ one) => isField(one) && one.value !== (one.getAttribute("value") ?? "");
+  const stale = attrs.includes("value") && asked.some(isStale) && { caveat: "the field holds other than its `value` attribute says; give `value` in the query" };
+  return { ...answerElement({ query, state }, scope, explain), ...stale, looks: cut ? [] : looks, rgba, cut };
 };

@@ -10,6 +10,8 @@ const NAMEABLE = `${FOCUSABLE}, [role], [aria-label], [aria-labelledby], [title]
 
 /** @param {Query} query @param {Scope} scope @param {boolean} withHiddenText @returns {Matches} */
 function matchQuery(query, scope, withHiddenText, withUnexposed = false, least = VISIBLE) {
+  // A look prints plain text as if that were its role.
+  if (query.role === "text") query = { ...query, role: undefined, name: undefined, text: query.text ?? query.name };
   const roots = scopeElements(scope);
   const role = query.role === undefined ? undefined : canonicalRole(query.role);
   const selector = selectorFor(query, role);
@@ -106,14 +108,19 @@ const WHOLE_FIELDS = {
   alt: (element) => [element.getAttribute("alt") ?? []].flat(),
 };
 
+/** Folded, and without the star that marks a required field. @param {string} name */
+function unstarred(name) {
+  return fold(name).replace(/^\* ?(?=.)|(?<=.) ?\*$/g, "");
+}
+
 /** @param {Element[]} candidates @param {Query} query @returns {Matches} */
 function matchWholeFields(candidates, query) {
   const fields = Object.entries(WHOLE_FIELDS).flatMap(([key, read]) => {
     const wanted = query[/** @type {keyof typeof WHOLE_FIELDS} */ (key)];
-    return wanted === undefined ? [] : [{ read, exact: tidy(wanted), folded: fold(wanted) }];
+    return wanted === undefined ? [] : [{ read, exact: tidy(wanted), folded: unstarred(wanted) }];
   });
   if (!fields.length) return { elements: candidates, exact: true };
-  const loose = candidates.filter((element) => fields.every(({ read, folded }) => read(element, query).some((text) => fold(text) === folded)));
+  const loose = candidates.filter((element) => fields.every(({ read, folded }) => read(element, query).some((text) => unstarred(text) === folded)));
   const strict = loose.filter((element) => fields.every(({ read, exact }) => read(element, query).some((text) => tidy(text) === exact)));
   // An exact match that nobody can see does not outrank a loose one that is on the screen.
   const exact = strict.length === loose.length || strict.some(isVisible) || (strict.length > 0 && !loose.some(isVisible));

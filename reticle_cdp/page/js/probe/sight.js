@@ -41,12 +41,20 @@ function hasArea(box) {
   return box.width > 0 && box.height > 0;
 }
 
+/** A switch may be drawn by a wrapper no larger than it, around an input of no size. @param {Element} control */
+function smallWrapperOf(control) {
+  const parent = flatParent(control);
+  const isSmall = parent && parent.clientHeight <= 48 && parent.clientWidth <= 200 && parent.querySelectorAll(FOCUSABLE).length === 1;
+  return isSmall && styleOf(control).position === "absolute" && checkedState(control) !== undefined ? parent : null;
+}
+
 /** Apps conceal a native control, and draw their own in its label or its place. @param {Element} control */
 function sightOfStandIn(control) {
   const { opacity, position } = styleOf(control);
   const box = control.getBoundingClientRect();
   if (position === "static" && Number(opacity) >= LEAST_OPACITY && box.width > 1 && box.height > 1) return HIDDEN;
-  const parent = hasArea(box) ? flatClosest(flatParent(control), (holder) => styleOf(holder).display !== "contents") : null;
+  const holder = flatClosest(flatParent(control), (one) => styleOf(one).display !== "contents");
+  const parent = hasArea(box) || holder === smallWrapperOf(control) ? holder : null;
   const standIns = [...labelsOf(control), ...(parent ? [parent] : [])].filter((one) => one.checkVisibility({ visibilityProperty: true }));
   // The replacement may be drawn wholly by positioned pseudo-elements, and have no size of its own.
   const sights = standIns.map((one) => {

@@ -135,6 +135,17 @@ const STATE_TESTS = {
   usable: (element) => isVisible(element) && !isDisabled(element) && !isInert(element) && !coverOf(element),
 };
 
+/** A label stands for its control, and a wrapper for the one control inside it. @param {Element} element @param {string} state */
+function isInState(element, state) {
+  const [isToggle, isControl] = [(/** @type {Element} */ one) => checkedState(one) !== undefined, (/** @type {Element} */ one) => is(one, "input, select, textarea, button")];
+  const fits = state === "checked" ? isToggle : /abled$/.test(state) && !isDisabled(element) && !is(element, FOCUSABLE) ? isControl : null;
+  if (!fits || fits(element)) return STATE_TESTS[state](element);
+  const label = flatClosest(element, (holder) => holder instanceof HTMLLabelElement);
+  const inner = label instanceof HTMLLabelElement && label.control ? [label.control] : [...element.querySelectorAll("input:not([type=hidden]), select, textarea, button, [role]")];
+  const controls = inner.filter(fits);
+  return STATE_TESTS[state](controls.length === 1 ? controls[0] : element);
+}
+
 /** @param {Element} element */
 function isInert(element) {
   const modal = once(topModal);
