@@ -9,7 +9,9 @@ from ..model.proof.records import Attribution
 from ..model.proof.verdicts import Reason
 from .claim import Claim, Count
 from .outcome import Outcome, once_settled, undecided
-from .values import count_fits, exceeds, is_capped
+from .values import count_fits, exceeds, is_capped, show
+
+_IF_MEANT = "If it is meant to pass, add transient: true."
 
 
 class PageClaim(Claim, kw_only=True):
@@ -82,11 +84,15 @@ def _after_holding(claim: Claim, readings: list[Reading], outcomes: list[Outcome
     changes = [(was, now) for was, now in pairwise(decided) if outcomes[was].truth != outcomes[now].truth]
     authors = [_author(claim, readings[was + 1 : now + 1], evidence) for was, now in changes]
     said = outcomes[changes[0][1]].said
+    # A toast goes by itself. But a row that comes back, or gives way to an error, has been rolled back.
+    if authors[-1] == "timer" and (claim.is_absence() or evidence.complaint):
+        instead = f"the page says {show(evidence.complaint)}" if evidence.complaint else outcomes[-1].said[0]
+        return undecided(Reason.EVIDENCE_INCOMPLETE, f"for a moment {said[0]}, but now {instead}", advice=_IF_MEANT)
     if "other" not in authors and authors[0] == "action":
         # A reverted claim counts as met, so that nothing waits for it; the contradiction then decides.
         return Outcome(True, said, reverted=said if "action" in authors[1::2] else ())
     why = f"for a moment {said[0]}, but it may not be the action that began or ended that"
-    return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="If it is meant to pass, add transient: true.")
+    return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice=_IF_MEANT)
 
 
 def _author(claim: Claim, steps: list[Reading], evidence: Evidence) -> Author:

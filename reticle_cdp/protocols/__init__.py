@@ -199,6 +199,12 @@ def continues(later: Request, earlier: Request) -> bool:
     return bool(changes) and grown and operation_of(later) == operation_of(earlier)
 
 
+def is_blank_copy(later: Request, earlier: Request) -> bool:
+    """Whether they differ only in texts that the later has left empty."""
+    before = _fields(earlier)
+    return continues(earlier, later) and all(value in ("", before.get(key)) for key, value in _fields(later).items())
+
+
 def _fields(request: Request) -> dict[str, object]:
     return dict(fields_in([view for view in call_of(request).views[:1] if isinstance(view, dict)]))
 

@@ -21,7 +21,7 @@ from ..protocols.reader import Failure
 # Words that signal a failure. Quoting any part of a message that holds one asserts that failure.
 _FAILURE_WORDS = re.compile(
     r"(?<![a-z])(?:no|not|cannot|already|taken|invalid|required|missing|must|too|wrong|incorrect|denied|declined"
-    r"|expired|exceeded|forbidden|rejected|unable|unauthori[sz]ed|unavailable"
+    r"|expired|exceeded|forbidden|rejected|unable|unauthori[sz]ed|unavailable|offline"
     r"|fail(?:ed|ure)?|error|sorry|oops)(?![a-z])|n't",
     re.IGNORECASE,
 )

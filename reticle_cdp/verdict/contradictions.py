@@ -58,8 +58,9 @@ _WORDING = {
     ),
     Kind.REVERTED: ("the consequence lasts", "If it is meant to pass, as a toast does, add transient: true."),
     Kind.NEVER_SETTLED: (
-        "the write finished",
-        "Raise timeout_ms, or check that the page waits for the reply. If it opened in another tab, assert there.",
+        "the requests finished",
+        "Raise timeout_ms, or check that the page waits for the reply and does not loop. "
+        "If it opened in another tab, assert there.",
     ),
     Kind.NO_EFFECT: ("the action did something", "Claim something that the action should bring about."),
     Kind.SUPERSEDED: ("the evidence is of this page", "Repeat the action with reticle_act_and_wait."),

@@ -21,7 +21,7 @@ from ..predicates import Predicate
 from ..predicates.console import ConsoleClaim, describe_log
 from ..predicates.route import RouteClaim
 from ..predicates.text import TextClaim
-from .asserting import shows_a_failure, tells_of_failure
+from .asserting import claims_on, shows_a_failure, tells_of_failure
 from .reads import (
     detoured_reads,
     failed_reads,
@@ -30,12 +30,13 @@ from .reads import (
     own_reads,
     reads_behind_an_empty_state,
     refused_reads,
+    runaway_read,
 )
 from .shape import claims_something_gone, declares_nothing
 from .writes import Objection
 
 MOST_ERROR_CHARACTERS = 400
-_PROGRAM_ERROR = re.compile(r"\b(?:Type|Reference|Range|Syntax)Error: |Minified React error|Server Components render")
+_PROGRAM_ERROR = re.compile(r"\b(?:Type|Reference|Range|Syntax)?Error: ")
 
 
 def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
@@ -66,6 +67,10 @@ def health_objections(predicate: Predicate | None, evidence: Evidence) -> Iterat
         failures = protocols.reply_to(read).failures
         answer = f" answered {show(failures[0].fields)}" if read.ok and failures else ""
         yield Objection(Kind.READ_FAILED, describe(read, evidence) + answer, read.seq)
+    if (runaway := runaway_read(evidence)) and not claims_on(runaway, predicate):
+        yield Objection(
+            Kind.NEVER_SETTLED, f"{describe(runaway, evidence)} is sent again and again, with no pause", runaway.seq
+        )
     for read, detour in detoured_reads(predicate, evidence):
         yield Objection(Kind.READ_FAILED, f"{describe(read, evidence)} {detour}", read.seq)
 

@@ -1,7 +1,9 @@
 """The action's own reads that went wrong. A page may do without a read, so none of this can give a `no`."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
+from math import inf
 
 from .. import protocols
 from ..claims.claim import leaves
@@ -9,6 +11,7 @@ from ..claims.requests import failed, in_window, is_ignored, is_own, is_write, o
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.records import Attribution
+from ..model.support.hosts import endpoint_of
 from ..predicates import Predicate
 from ..predicates.download import DownloadClaim
 from ..predicates.text import TextClaim
@@ -18,6 +21,7 @@ from .shape import claims_something_gone, declares_nothing
 
 # An error reply is short. Fetching every long one would slow each action that loads data.
 LONGEST_ERROR_REPLY = 2000
+QUICK_REPLY, RUNAWAY_READS = 0.04, 15
 _EMPTY = re.compile(r"(?:^|have )(?:no|0) \w|\b(?:nothing|empty)\b", re.IGNORECASE)
 
 
@@ -91,7 +95,26 @@ def reads_behind_an_empty_state(predicate: Predicate | None, evidence: Evidence)
 
 def _refused(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
     reads = own_reads(predicate, evidence, lambda read: (read.status or 0) >= 400)
-    return [read for read in reads if is_unexcused(read, predicate, evidence)]
+    if not reads:
+        return []
+    # A record that has just been deleted is meant to be missing.
+    deleted = {endpoint_of(write.url) for write in in_window(evidence) if write.method == "DELETE" and write.ok}
+    return [r for r in reads if endpoint_of(r.url) not in deleted and is_unexcused(r, predicate, evidence)]
+
+
+def runaway_read(evidence: Evidence) -> Request | None:
+    """One that is sent again as soon as it is answered, as by an effect that depends on its own result.
+
+    A poll has a timer between its reads, and a long poll a slow reply.
+    """
+    renewing = in_window(evidence, Attribution.RENEWING) if evidence.acted else []
+    quick = [
+        r
+        for r in renewing
+        if r.method == "GET" and r.cause and not r.cause.chain and (r.ended_at or inf) < r.at + QUICK_REPLY
+    ]
+    times = Counter(read.url for read in quick)
+    return next((read for read in quick if times[read.url] >= RUNAWAY_READS), None)
 
 
 def is_unexcused(failure: Request, predicate: Predicate | None, evidence: Evidence) -> bool:

@@ -18,6 +18,7 @@ from .asserting import claims_on, is_asserted, shows_a_failure
 from .detours import detour_of, is_form_page
 from .shape import holds_on_any_page
 
+_OFFLINE = "net::ERR_INTERNET_DISCONNECTED"
 _RENEWAL = re.compile(r"(?:refresh|token|session)/?(?:\?|$)", re.IGNORECASE)
 
 
@@ -77,7 +78,9 @@ def fault_of(
     """How the write went wrong, unless the claim asserts that or a later write made it good."""
     name = describe(write, evidence)
     if failed(write):
-        objection = Objection(Kind.REQUEST_FAILED, name, write.seq)
+        # Where the caller staged the failure and claims its message, the app has done nothing wrong.
+        staged = (write.mocked or write.error == _OFFLINE) and shows_a_failure(predicate, evidence)
+        objection = Objection(Kind.UNSIGNALLED if staged else Kind.REQUEST_FAILED, name, write.seq)
     elif write.ok and (failures := protocols.reply_to(write).failures):
         failure = min(failures, key=lambda one: one.suspected)
         # An app may put the rejection in words of its own.
@@ -144,12 +147,17 @@ def _duplicates(writes: list[Request], predicate: Predicate | None, evidence: Ev
 
 
 def _twins(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:
-    """A double submit in which the page makes up an id each time. They are not the same request, but look it."""
+    """A double submit in which the page makes up an id each time, or has cleared the form by the second."""
     first: dict[Hashable, Request] = {}
+    previous = None
     for write in filter(succeeded, writes):
         twin = first.setdefault(protocols.identity_but_for_fresh_ids(write, evidence.draws), write)
         declared = any(claim.count is not None or claim.repeatable for claim in claims_on(write, predicate))
-        if protocols.identity(twin) != protocols.identity(write) and not declared:
-            counter = f"{describe(write, evidence)} was sent again with only a new id"
+        blank = previous and write.method == "POST" and protocols.is_blank_copy(write, previous)
+        if (blank or protocols.identity(twin) != protocols.identity(write)) and not declared:
+            counter = (
+                f"{describe(write, evidence)} was sent again with only {'a field emptied' if blank else 'a new id'}"
+            )
             yield Objection(Kind.DUPLICATE_REQUEST, counter, write.seq)
             return
+        previous = write

@@ -5,7 +5,7 @@ import pytest
 from reticle_cdp.model.page.actions import Dialog
 from reticle_cdp.model.proof.events import Ending, Log, Route
 from reticle_cdp.model.proof.facts import Fact
-from reticle_cdp.model.proof.records import Attribution, CallSite
+from reticle_cdp.model.proof.records import Attribution, CallSite, Cause
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, net, not_, text
 from tests.support.evidence import APP, NO, OPEN, YES, judge, sent
 
@@ -113,6 +113,7 @@ def logged(text):
         (not_(text("Milk")), logged("TypeError: l.map is not a function") | {"before": YES, "after": NO}, "unknown"),
         (text("Milk", absent=True), logged("Each child needs a key") | {"before": YES, "after": NO}, "yes"),
         (THERE, MOVED | logged("React Router caught the following error TypeError: x"), "unknown"),
+        (THERE, MOVED | logged("Error: useAuth must be used within AuthProvider"), "unknown"),
         (all_of(THERE, SAVED), MOVED | logged("TypeError: x"), "yes"),
     ],
 )
@@ -472,3 +473,25 @@ def test_the_rejection_of_a_half_typed_value_is_not_blamed(later, verified):
 def test_another_spelling_of_the_same_value_is_not_blamed(claim, verified):
     writes = sent(body='{"id":"7","total":"19.90"}'), sent(20, url=APP + "/api/save/7/confirm")
     assert judge(claim, *writes, **went("/about/?q=a+b")).verified == verified
+
+
+@pytest.mark.parametrize(("chain", "takes", "verified"), [(0, 0.005, "unknown"), (7, 0.005, "yes"), (0, 0.5, "yes")])
+def test_a_read_that_repeats_with_no_pause_is_no_poll(chain, takes, verified):
+    loop = {"attribution": Attribution.RENEWING, "cause": Cause(1, chain)}
+    reads = [read(10 + 2 * n, 200, at=n, ended_at=n + takes, **loop) for n in range(20)]
+    assert judge(SAVED, *reads).verified == verified
+
+
+def test_a_deleted_record_is_meant_to_be_missing():
+    delete = sent(url=APP + "/api/list", method="DELETE")
+    assert judge(GONE_MILK, delete, read(20, 404), before=YES, after=NO).verified == "yes"
+
+
+def test_a_second_submit_of_the_cleared_form_is_a_duplicate():
+    writes = sent(request_body='{"title": "Milk"}'), sent(20, request_body='{"title": ""}')
+    assert judge(SAVED, *writes).contradictions[0].kind == "duplicate-request"
+
+
+def test_a_failure_that_the_caller_staged_blames_only_a_page_that_hides_it():
+    verdicts = [judge(text(words), sent(status=500, mocked=True)).verified for words in ("You are offline", "Saved")]
+    assert verdicts == ["unknown", "no"]

@@ -26,6 +26,7 @@ from .. import server, sources
 from ..call import Call
 from . import freshness, hindrances
 from .explaining import explained
+from .first_data import await_first_data
 from .preparing import prepare
 from .proof import ActionRecord, Observation, Proof
 from .readings import Readings
@@ -55,7 +56,9 @@ async def prove(
     readings = Readings(tab, predicate, config)
     with tab.dialogs.answering(gesture.args) as dialogs:
         try:
-            outdated = await freshness.catch_up(call, tab.journal.clock() + call.seconds(find_ms))
+            ready_by = tab.journal.clock() + call.seconds(find_ms)
+            await await_first_data(tab, config, ready_by)
+            outdated = await freshness.catch_up(call, ready_by)
             try:
                 aim, clues = await prepare(call, gesture, readings, job, find_ms)
                 server.log_of(call).begin_action()

@@ -112,6 +112,12 @@ async def catch_up(call: Call, deadline: float) -> str | None:
     return None
 
 
+async def until_idle(document: Document | None) -> None:
+    with suppress(NoReply):
+        if document:
+            await _UNTIL_IDLE.within(ANSWER_SECONDS, await document.main(), IDLE_MS)
+
+
 class _CatchingUp:
     def __init__(self, call: Call) -> None:
         self._call, self._tab = call, call.tab
@@ -214,8 +220,7 @@ class _CatchingUp:
             return None
         main = await document.main()
         if self.has_waited:
-            with suppress(NoReply):
-                await _UNTIL_IDLE.within(ANSWER_SECONDS, main, IDLE_MS)
+            await until_idle(document)
         hydrating = await _IS_HYDRATING.within(ANSWER_SECONDS, main)
         if hydrating and time.time() < max(active_at, page.began) + HYDRATION_SECONDS:
             return _Behind("The page had not finished hydrating, so its controls may not have worked yet.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Literal
 
 from ...actions.core.running import Aim
 from ...browser.dom.probe import probe_of
@@ -15,9 +16,10 @@ from ...model.proof.evidence import Hindrance
 from ...page.bridge import PageCall
 
 _UNANSWERED_PROMPT = PageCall[[int | None], str | None]("unansweredPrompt")
-_HAS_TIMER_OF = PageCall[[int], bool]("hasTimerOf")
+_TIMER_OF = PageCall[[int], Literal["running", "frozen"] | None]("timerOf")
 _ASKS_TO_WAIT = PageCall[[], bool]("asksToWait")
 _STILL_WAITING = Hindrance("the page still asks to wait, and the action has a timer pending", "Raise timeout_ms.")
+_FROZEN = Hindrance("the clock is frozen, so a timer of the action has not fired", "Advance the clock, and assert.")
 UNACKNOWLEDGED = Hindrance("the input may not have reached the page in time", "Look at the page before you repeat it.")
 _FILE_PICKER = Hindrance("the page opened a file picker, and nobody chose a file", "Use the upload action on it.")
 
@@ -37,11 +39,10 @@ async def _of_deadline(tab: Tab, mark: Mark) -> Hindrance | None:
     """A job that is polled, say. A timer alone may be a toast's, and a spinner alone may never end."""
     with suppress(CdpError):
         document = tab.main_frame.document
-        if (
-            document
-            and await _HAS_TIMER_OF(await document.main(), mark.job)
-            and await _ASKS_TO_WAIT(await probe_of(document))
-        ):
+        timer = await _TIMER_OF(await document.main(), mark.job) if document else None
+        if timer == "frozen":
+            return _FROZEN
+        if document and timer and await _ASKS_TO_WAIT(await probe_of(document)):
             return _STILL_WAITING
     return None
 

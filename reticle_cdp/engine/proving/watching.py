@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from ...browser.dom.probe import probe_of
 from ...browser.network import bodies
 from ...browser.tab import Tab
 from ...capture.journal import Mark
@@ -37,6 +38,7 @@ PATIENCE = 2.0
 SETTLING_GRACE = 1.5
 # Verdicts that may still change with time, though the action has settled.
 _MAY_YET_HAPPEN = (Reason.ASSERTION_FAILED, Reason.CAPABILITY_ABSENT, Reason.WINDOW_CLOSED_EARLY, Reason.UNSETTLED)
+_COMPLAINT = PageCall[[], str | None]("complaint")
 _GLANCE = PageCall[[], tuple[bool, str | None]]("glance")
 
 
@@ -142,13 +144,14 @@ class Watcher:
         )
 
     async def _finish(self, observation: Observation) -> Observation:
-        evidence = observation.evidence
-        if evidence.routes and evidence.acted and (document := self.tab.main_frame.document):
-            with suppress(CdpError):  # The page may have gone.
-                blank, heading = await _GLANCE(await document.main())
-                if blank or heading:
-                    return self._amended(observation, page_blank=blank, error_heading=heading)
-        return observation
+        """Asks what only a few verdicts need to know."""
+        evidence, document, found = observation.evidence, self.tab.main_frame.document, dict[str, object]()
+        with suppress(CdpError):  # The page may have gone.
+            if document and evidence.routes and evidence.acted:
+                found["page_blank"], found["error_heading"] = await _GLANCE(await document.main())
+            if document and any(fact.by == "timer" for reading in evidence.during for fact in reading.values()):
+                found["complaint"] = await _COMPLAINT(await probe_of(document))
+        return self._amended(observation, **found) if any(found.values()) else observation
 
     def _amended(self, observation: Observation, **changes: object) -> Observation:
         evidence = replace(observation.evidence, **changes)

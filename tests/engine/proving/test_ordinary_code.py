@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.claims import ONCE, SAVED, all_of, text
+from tests.support.site import DEFAULT_HTML
 
 from .pages import Page, name_of
 
@@ -24,6 +25,11 @@ PAGES = [
     Page("a switch of no size", "yes", None, SAVED, call={"action": "check", "target": {"role": "switch"}},
          html="<p style='width: 40px; height: 20px' onclick='this.firstChild.checked = true; say(`Saved`)'>"
          "<input type=checkbox role=switch style='all: unset; position: absolute'></p>"),
+    Page("a row that comes back", "unknown", "row.hidden = true; await sleep(1000); row.hidden = false",
+         text("Milk", absent=True), extra="<p id=row>Milk</p>", waits=True),
+    Page("a message that gives way to an error", "unknown", "say('Saved'); await sleep(1000); say('It failed')", SAVED),
+    Page("a handler that comes with the data", "yes", None, SAVED,
+         load="get('config?delay=300').then(() => save.onclick = () => say('Saved'))"),
     Page("absent only by its case", "unknown", "await post('save')", all_of(ONCE, text("milk", absent=True)),
          extra="<p>Milk</p>", waits=True),
     Page("a socket that is refused", "unknown", f"say('Saved'); {SOCKET}", SAVED, finds="own-read-failed", waits=True),
@@ -43,3 +49,16 @@ PAGES = [
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_verdict(page, reticle, site):
     page.check(reticle, site)
+
+
+def test_an_error_that_echoes_what_we_typed_does_not_show_it(reticle, site):
+    reticle.navigate(url=site.page(DEFAULT_HTML + "<input>", click="out.innerHTML = 'No results for <b>Milk</b>'"))
+    reticle.act(target={"css": "input"}, action="fill", args={"value": "Milk"})
+    assert reticle.click(until=text("Milk"), timeout_ms=300)["verified"] == "unknown"
+    assert reticle.assert_(predicate=text("No results for Milk"))["verified"] == "yes"
+
+
+def test_a_frozen_clock_is_not_the_apps_fault(reticle, site):
+    reticle.navigate(url=site.page(click="setTimeout(say, 300, 'Saved')"))
+    reticle.clock(freeze=True)
+    assert "frozen" in reticle.click(until=SAVED, timeout_ms=300)["because"]

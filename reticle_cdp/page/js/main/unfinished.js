@@ -11,8 +11,9 @@ function unfinishedWork() {
 }
 
 /** Whether a timer of the action's is still to fire, however long it is and however often it has renewed itself. @param {number} id */
-function hasTimerOf(id) {
-  return listOf(pending).some((entry) => isTimer(entry) && entry.api.timed && entry.cause.caused && entry.cause.job.id === id);
+function timerOf(id) {
+  const timer = listOf(pending).filter(isTimer).find(({ api, cause }) => api.timed && cause.caused && cause.job.id === id);
+  return timer ? (isFrozen(timer) ? "frozen" : "running") : null;
 }
 
-features.push({ api: { unfinishedWork, hasTimerOf } });
+features.push({ api: { unfinishedWork, timerOf } });

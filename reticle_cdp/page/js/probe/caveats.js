@@ -11,6 +11,7 @@ const IGNORES_POINTER = "it has pointer-events: none";
 const NUMBER_BEFORE = /\d[.,]?$/;
 const SIGN_BEFORE = /(?<![\p{L}\p{N}])[-−]\p{Sc}?$/u;
 const NUMBER_AFTER = /^(?![.,]00?(?!\d))[.,]?\d/;
+const COMPLAINT = /\b(?:(?:could|can) ?n[o'’]t|unable to|failed|went wrong|already exists|not found|no (?:results?|matches)|nothing (?:found|matches))\b/i;
 const DENIAL_BEFORE = /(?:\bnot|\bnever|n['’]t)(?: (?:be|been|yet))* $/i;
 
 /**
@@ -19,9 +20,11 @@ const DENIAL_BEFORE = /(?:\bnot|\bnever|n['’]t)(?: (?:be|been|yet))* $/i;
  */
 function caveatOnFound(roots, wanted, options, first = searchText(roots, wanted, { ...options, limit: 1 })[0]) {
   const read = (/** @type {Element} */ place) => textOf(place, options.withHidden, MOST_READ_AROUND).normalize();
-  const isWhole = (/** @type {string} */ text) => text.length > MOST_READ_AROUND || standsWhole(wanted, text);
-  if (!first || isWhole(read(first)) || searchText(roots, wanted, { ...options, limit: MOST_PLACES }).map(read).some(isWhole)) return "";
-  return `that is only a part of ${quote(clip(read(first), 60))}`;
+  // "Could not add Milk" and "No results for Milk" only echo what we typed.
+  const isEcho = (/** @type {Element} */ place) => wasTyped(wanted) && !COMPLAINT.test(wanted) && COMPLAINT.test(read(blockOf(place)).slice(0, 200));
+  const isWhole = (/** @type {Element} */ place, text = read(place)) => text.length > MOST_READ_AROUND || (standsWhole(wanted, text) && !isEcho(place));
+  if (!first || isWhole(first) || searchText(roots, wanted, { ...options, limit: MOST_PLACES }).some((place) => isWhole(place))) return "";
+  return `that is only a part of ${quote(clip(read(isEcho(first) ? blockOf(first) : first), 60))}`;
 }
 
 /** Whether the words occur in the text with no number or word cut, and no sign or denial left off. @param {string} wanted @param {string} text */

@@ -3,6 +3,19 @@
 const PICKED_TYPES = wordSet("color date datetime-local month range time week");
 /** What our own actions have put into each field. @type {WeakMap<Element, string>} */
 const enteredText = new WeakMap();
+/** The latest of those texts, whose fields may have gone. @type {string[]} */
+let recentlyEntered = [];
+
+/** @param {Element} field @param {string} text */
+function noteEntered(field, text) {
+  enteredText.set(field, text);
+  recentlyEntered = [fold(text), ...recentlyEntered].slice(0, 10);
+}
+
+/** @param {string} text */
+function wasTyped(text) {
+  return recentlyEntered.some((entered) => entered === fold(text));
+}
 
 /** @param {Element} element */
 function takeFocus(element) {
@@ -40,7 +53,7 @@ api.beginFill = onElement((element, /** @type {string} */ value) => {
   }
   if (isSegmented(element) || (roleOf(element) === "spinbutton" && segmentsIn(groupAround(element) ?? element).includes(element))) return { segmented: true };
   if (!takeFocus(element)) return { unfocused: true };
-  enteredText.set(element, value);
+  noteEntered(element, value);
   if (element instanceof HTMLInputElement && PICKED_TYPES.has(element.type)) {
     element.value = value;
     announceEdit(element);
@@ -65,7 +78,7 @@ api.beginTyping = onElement((element, /** @type {string} */ text) => {
     if (Object.assign(document.createElement("input"), { type: element.type, value: text }).value === text) return "whole";
   }
   if (!takeFocus(element)) return "unfocused";
-  enteredText.set(element, (enteredText.get(element) ?? "") + text);
+  noteEntered(element, (enteredText.get(element) ?? "") + text);
   if (surfaceOf(element) || editContextOf(element)) return "keys";
   // `setSelectionRange` throws on email and number inputs; this works on all.
   if (isField(element)) getSelection()?.modify("move", "forward", "documentboundary");

@@ -124,4 +124,8 @@ api.asksToWait = () => {
   freshReading();
   return isBusy() || once(shownLines).some(({ text }) => ASKS_TO_WAIT.test(text));
 };
+api.complaint = () => {
+  freshReading();
+  return once(shownLines).find(({ text }) => text.length <= 120 && COMPLAINT.test(text))?.text ?? null;
+};
 api.screen = inFrame(readScreen, true);

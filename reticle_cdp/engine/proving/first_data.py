@@ -1,0 +1,30 @@
+"""An action just after a load waits for the page's first data, as a person would.
+
+Otherwise that data could meet the claim, or come with the handlers that the action needs.
+"""
+
+from contextlib import suppress
+
+from ...browser.tab import Tab
+from ...capture.attribution import chain_of
+from ...cdp.connection import CdpError
+from ...claims.requests import awaited_reads, is_own
+from ...model.proof.evidence import Evidence, ProjectConfig
+from ...model.proof.records import LOAD_JOB
+from ...verdict.settling import LONG_POLL
+from .freshness import until_idle
+
+
+async def await_first_data(tab: Tab, config: ProjectConfig, deadline: float) -> None:
+    """A long poll looks the same, so the wait ends soon after the load, and does not change the verdict."""
+    journal, load = tab.journal, tab.journal.marks[-1]
+    deadline = min(deadline, load.at + LONG_POLL)
+
+    def has_come() -> bool:
+        page = Evidence(app_url=tab.url, config=config, requests=tuple(journal.ledger.since(journal.document_began)))
+        return not any(not (read.asset or chain_of(read)) and is_own(read, None, page) for read in awaited_reads(page))
+
+    while load.job == LOAD_JOB and (left := deadline - journal.clock()) > 0 and not has_come():
+        await tab.until(has_come, left)
+        with suppress(CdpError):  # The action will find out what has become of the page.
+            await until_idle(tab.main_frame.document)
