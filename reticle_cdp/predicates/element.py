@@ -128,12 +128,17 @@ class ElementClaim(PageClaim, tag="element"):
         said = f"{number or 'no'} {self.state} element{'s' if number > 1 else ''} with {query}{alike}"
         if fact.caveat:
             return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {fact.caveat}", advice=_CLOSE_THE_MODAL)
-        if self.state == "hidden" and not (fact.candidates or self.absent) and self.count is None:
+        if self.state == "hidden" and 0 < number < fact.candidates and self._is_about_any():
+            return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but another is shown", advice="Narrow the query.")
+        if self.state == "hidden" and not fact.candidates and self._is_about_any():
             # What was there and has been removed is hidden too. What never was there may be mistyped.
             if any(was.candidates for key in self.asked if (was := (evidence.before or {}).get(key))):
                 return judge_presence(fact, 0, 0, f"the element with {query} has gone")
             fact = replace(fact, seen=fact.seen or "none matches; claim `absent` of one that is removed")
         return judge_presence(fact, number, 0 if self.absent else self.count, said, -1 if self.state == "hidden" else 1)
+
+    def _is_about_any(self) -> bool:
+        return not self.absent and self.count is None and self.query.nth is None
 
     def shown_fields(self) -> Json:
         masked = {name: mask_under(name, value) for name, value in self.attrs.items()}

@@ -20,6 +20,7 @@ class Occurrences(Answer):
 
     draft: bool = False
     label: bool = False
+    live: bool = False
     other_case: bool = False
 
 
@@ -36,7 +37,8 @@ class TextQuestion(DomQuestion, tag="text"):
         if not hits:
             return replace(fact, other_case=any(one.other_case for one in answers))
         places = sum(one.value or 1 for one in hits)
-        return replace(fact, value=places, draft=all(one.draft for one in hits), label=all(one.label for one in hits))
+        only_in = {kind: all(getattr(one, kind) for one in hits) for kind in ("draft", "label", "live")}
+        return replace(fact, value=places, **only_in)
 
 
 class TextClaim(PageClaim, tag="text"):
@@ -56,17 +58,24 @@ class TextClaim(PageClaim, tag="text"):
         fact = fact_for(self.questions()[0], reading)
         if isinstance(fact, Outcome):
             return fact
-        said = f"{show(self.contains)} is {'' if fact.found else 'not '}{'shown' if self.visible else 'in the page'}"
+        where = "shown" if self.visible else "in the page, whether shown or hidden"
+        said = f"{show(self.contains)} is {'' if fact.found else 'not '}{where}"
         # An alert may well name what was just removed, but not what the claim is there to rule out.
         before = (evidence.before or {}).get(key_of(self.questions()[0]))
         alerted = not fact.found and any(self.contains in dialog.message for dialog in evidence.dialogs)
         caveat = "a dialog said it" if alerted and not (before and before.found) else ""
         if fact.draft and before and before.draft:
             caveat = "only in the editor where we typed it"
+        elif fact.live and self.absent and before and before.found and not before.live:
+            caveat = "only in a notice, which may name what was removed"
         elif fact.other_case and self.absent and before and not before.found:
             caveat = f"neither was it before, and it is there {fact.seen.removeprefix('only ')}"
         elif not self.absent and not evidence.routes and self.is_an_old_label(evidence):
             caveat = "only as a link or a tab that was there before"
+        if not (self.visible or self.absent or fact.found):
+            fact = replace(
+                fact, seen="`visible: false` searches hidden text too; for what is not shown, claim `absent`"
+            )
         if caveat := caveat or fact.caveat:
             return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {caveat}", advice=_REWORD)
         return judge_presence(fact, int(fact.found), 0 if self.absent else None, said)

@@ -14,7 +14,7 @@ _FORM_SIGNS = re.compile(
     r"""<input\b[^<>]*\btype\s*=\s*["']?password|<[a-z][^<>]*\baria-invalid\s*=\s*["']?true""", re.I
 )
 _UNSHOWN = re.compile(r"<(script|style|title|noscript)\b.*?</\1>|<!--.*?-->|<[^<>]*>", re.I | re.S)
-_SLIP_IN_PATH = re.compile(r"/(undefined|null|NaN|\[object%20Object\])(?:/|$)")
+SLIP_IN_PATH = re.compile(r"/(undefined|null|NaN|\[object%20Object\])(?:/|$)")
 _SIGN_OUT = re.compile(r"(?:log|sign)[-_]?(?:out|off)", re.I)
 ERROR_ADDRESS = re.compile(r"/error(?:[/?.]|$)|[?&]error=[^&]")
 LONGEST_SHELL = 20_000
@@ -25,7 +25,7 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
     asked, answered = (endpoint_of(path_of(url)) for url in (request.url, request.final_url or request.url))
     if request.method == "POST" and request.hops[:1] == (301,) and asked.rstrip("/") == answered.rstrip("/"):
         return "was sent on as a GET, with no body"
-    if request.may_write and (slip := _SLIP_IN_PATH.search(asked)):
+    if request.may_write and (slip := SLIP_IN_PATH.search(asked)):
         return f"has {slip[1]} where a record's id belongs"
     if request.method in ("PATCH", "DELETE") and "=eq." in request.url and (request.body or "").strip() == "[]":
         return "changed no row, as when a policy forbids it"
@@ -44,7 +44,7 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
     if request.may_write:
         is_shell = not request.hops and "json" in request.request_type and bool(_APP_SHELL.match(page))
     else:
-        is_shell = not asked.endswith(("/", ".html")) and _is_empty_document(page)
+        is_shell = not asked.endswith(("/", ".html")) and (_is_empty_document(page) or _choked_on_markup(evidence))
     return "was answered with a whole page, as an unknown path is" if is_shell else None
 
 
@@ -56,6 +56,10 @@ def is_form_page(request: Request) -> bool:
 
 def is_sign_out(request: Request) -> bool:
     return _SIGN_OUT.search(endpoint_of(request.url)) is not None
+
+
+def _choked_on_markup(evidence: Evidence) -> bool:
+    return any("Unexpected token '<'" in log.text for log in evidence.logs if log.seq > evidence.since)
 
 
 def _is_empty_document(page: str) -> bool:

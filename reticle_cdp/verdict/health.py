@@ -22,6 +22,7 @@ from ..predicates.console import ConsoleClaim, describe_log
 from ..predicates.route import RouteClaim
 from ..predicates.text import TextClaim
 from .asserting import claims_on, shows_a_failure, tells_of_failure
+from .detours import SLIP_IN_PATH
 from .reads import (
     detoured_reads,
     failed_reads,
@@ -123,6 +124,8 @@ def _page_faults(predicate: Predicate | None, evidence: Evidence, arrived: bool)
             )
     if not arrived:
         return
+    if slip := SLIP_IN_PATH.search(endpoint_of(path_of(evidence.app_url))):
+        yield Objection(Kind.LOAD_FAILED, f"the new page has {slip[1]} in its address")
     if evidence.error_heading:
         yield Objection(Kind.LOAD_FAILED, f"the new page says {show(evidence.error_heading)}")
     # A server that answers every path with the app's page does so for a missing script too.

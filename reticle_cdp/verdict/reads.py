@@ -48,7 +48,8 @@ def may_hide_failure(read: Request) -> bool:
 
 def failed_reads(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
     """Those that failed outright, and that were neither made good nor asserted."""
-    reads = own_reads(predicate, evidence, lambda read: failed(read) or _answered_only_an_error(read))
+    # A 405 is how a write looks that lacks its method.
+    reads = own_reads(predicate, evidence, lambda r: failed(r) or r.status == 405 or _answered_only_an_error(r))
     return [read for read in reads if is_unexcused(read, predicate, evidence)]
 
 
@@ -82,7 +83,7 @@ def reads_behind_an_empty_state(predicate: Predicate | None, evidence: Evidence)
     return [
         read
         for read in in_window(evidence)
-        if (failed(read) or read.status in (400, 405, 422))
+        if (failed(read) or read.status in (400, 422))
         and read.resource_type in ("Fetch", "XHR")
         and any(
             isinstance(leaf, TextClaim) and not leaf.absent and _EMPTY.search(leaf.contains)

@@ -71,7 +71,11 @@ FLAWED = """<img id=broken alt=Avatar src=/none.png width=40 height=40><ul id=li
 <button id=later hidden>Pay</button><b id=badge>11</b><p role=alert>Saved</p><button>Jam <i>&times;</i></button>
 <table><tr><td>Tea<td>2</table><p id=wrapper><input disabled></p><label><input type=checkbox checked>Agree</label>
 <p role=tab aria-selected=true class=inactive>You&rsquo;re in</p><label>Email * <input id=typed value=Ada></label>
-<p style="width: 40px; height: 20px"><input type=checkbox role=switch style="all: unset; position: absolute"></p>"""
+<p style="width: 40px; height: 20px"><input type=checkbox role=switch style="all: unset; position: absolute"></p>
+<div><div><div><h2>Todo</h2></div><p>Rye</p></div><div><h2>Done</h2></div></div><p hidden>Twin</p><p>Twin</p>
+<p style="position: fixed; top: 0; right: 20px; padding: 16px; translate: 100%">Parked</p>
+<p style="overflow: hidden; max-height: 0; padding: 8px">Folded</p><p id=vacant role=alert style="height: 1em"></p>
+<svg><path d="M0 50H99" stroke=red /></svg>"""
 
 
 def test_what_the_markup_says_and_a_person_would_deny(reticle, site):
@@ -105,6 +109,13 @@ def test_what_the_markup_says_and_a_person_would_deny(reticle, site):
         (element(role="tab", attrs={"class": {"$contains": "active"}}), "no"),
         (element(css="#badge", style={"fontWeight": "bold"}), "yes"),
         (text("You're in"), "unknown"),
+        (text("Rye", scope={"text": "Todo"}), "yes"),
+        (text("Rye", scope={"text": "Done"}), "no"),
+        (text("Parked"), "no"),
+        (text("Folded"), "no"),
+        (element(css="#vacant"), "no"),
+        (element(css="path"), "yes"),
+        (element(text="Twin", state="hidden"), "unknown"),
         (text("Milk", scope="#lsit", absent=True), "unknown"),
         (not_(element(css="li", scope="#lsit")), "unknown"),
         (text("Error", scope=".toast", absent=True), "yes"),

@@ -44,6 +44,8 @@ class Fact(Struct, omit_defaults=True):
     """It was found only in an editor, where our own `fill` or `type` put it."""
     label: bool = False
     """It was found only in links, tabs and options."""
+    live: bool = False
+    """It was found only in live regions, such as toasts."""
     other_case: bool = False
     """It was not found, but some element reads just so in another letter case."""
     candidates: int = 0

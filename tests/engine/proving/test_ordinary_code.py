@@ -30,6 +30,8 @@ PAGES = [
     Page("a message that gives way to an error", "unknown", "say('Saved'); await sleep(1000); say('It failed')", SAVED),
     Page("a handler that comes with the data", "yes", None, SAVED,
          load="get('config?delay=300').then(() => save.onclick = () => say('Saved'))"),
+    Page("a toast that names what has gone", "unknown", "row.remove(); out.role = 'status'; say('Deleted Milk')",
+         text("Milk", absent=True), extra="<p id=row>Milk</p>", waits=True),
     Page("absent only by its case", "unknown", "await post('save')", all_of(ONCE, text("milk", absent=True)),
          extra="<p>Milk</p>", waits=True),
     Page("a socket that is refused", "unknown", f"say('Saved'); {SOCKET}", SAVED, finds="own-read-failed", waits=True),

@@ -109,3 +109,8 @@ function caveatOnState(matches, state) {
   const isSelected = (/** @type {Element} */ one) => ariaOf(one, "aria-selected") === "true" && checkedState(one) === undefined;
   return /^(checked|pressed)$/.test(state) && matches.some(isSelected) ? 'one is selected; claim attrs: {"aria-selected": "true"}' : "";
 }
+
+/** @param {Element} place */
+function isAnnounced(place) {
+  return flatClosest(place, (holder) => is(holder, LIVE_REGIONS)) !== null;
+}

@@ -15,6 +15,7 @@
 
 /** Less of a box than this many pixels, or than half of it, is a sliver that shows nothing. */
 const SLIVER = 3;
+const ROOM_FOR_A_LINE = 100;
 const WIDEST_SCROLLBAR = 25;
 /** @type {Edges} */
 const OPEN = { from: -Infinity, to: Infinity };
@@ -96,7 +97,7 @@ function overflowEdges(element, contained, lazy) {
   const along = (axis) => {
     const overflow = axis ? style.overflowY : style.overflowX;
     const [start, end] = axis ? [box.top, box.bottom] : [box.left, box.right];
-    if (skipped) return { from: start - SLIVER, to: end + SLIVER, travel: anyTravel };
+    if (skipped) return { from: start - ROOM_FOR_A_LINE, to: end + ROOM_FOR_A_LINE, travel: anyTravel };
     if (overflow === "visible" && !contained) return OPEN;
     const [before, after] = (axis ? [style.borderTopWidth, style.borderBottomWidth] : [style.borderLeftWidth, style.borderRightWidth]).map(parseFloat);
     const margin = overflow === "clip" ? parseFloat(style.getPropertyValue("overflow-clip-margin")) || 0 : 0;
@@ -204,9 +205,9 @@ function isPopupOpen() {
  * The first clip that leaves nothing of the box, however a person scrolls.
  * @param {Clip | null} clips @param {DOMRect} box @returns {Clip | null}
  */
-function clipThatHides(clips, box) {
+function clipThatHides(clips, box, sliver = SLIVER) {
   const spans = [[box.left, box.right], [box.top, box.bottom]];
-  const least = [box.width, box.height].map((size) => Math.min(SLIVER, size / 2));
+  const least = [box.width, box.height].map((size) => Math.min(sliver, size / 2));
   // Most boxes are in sight already, and how far each ancestor scrolls is costly to ask.
   const part = unclippedPart(clips, box);
   if (part && part.width >= least[0] && part.height >= least[1]) return null;

@@ -11,7 +11,7 @@ answerers.text = ({ contains, visible, ignoreCase, foundAtFirst = true }, scope,
   const places = searchText(roots, contains, { ...options, limit: foundAtFirst ? MOST_COUNTED : 1 });
   if (places.length) {
     const caveat = caveatOnFound(roots, contains, options, places[0]);
-    const old = foundAtFirst && { value: places.length, draft: places.every((place) => isOurDraft(place, contains)), label: places.every(isLabel) };
+    const old = foundAtFirst && { value: places.length, draft: places.every((place) => isOurDraft(place, contains)), label: places.every(isLabel), live: places.every(isAnnounced) };
     return { found: true, caveat, ...old };
   }
   const unsure = visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;

@@ -47,9 +47,11 @@ function hasBackground(element) {
   return backgroundImage !== "none" || !isClear(backgroundColor);
 }
 
-/** Whether all that the element has to show is its text, and that has no ink. @param {Element} element */
+/** Whether all that the element has to show is its text, and that has no ink or is a message yet to come. @param {Element} element */
 function isBlankText(element) {
-  if (oncePer(hasInk, element) || !(element instanceof HTMLElement) || !element.textContent?.trim()) return false;
+  if (!(element instanceof HTMLElement)) return false;
+  const isVacant = is(element, "[role=alert], [role=status]") && !element.firstElementChild && !element.textContent?.trim() && !shadowOf(element);
+  if (!isVacant && (oncePer(hasInk, element) || !element.textContent?.trim())) return false;
   const { borderWidth, borderColor, boxShadow } = styleOf(element);
   const outlined = (borderWidth !== "0px" && !isClear(borderColor)) || boxShadow !== "none";
   const adorned = ["::before", "::after"].some((pseudo) => getComputedStyle(element, pseudo).content !== "none");

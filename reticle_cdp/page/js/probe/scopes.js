@@ -16,13 +16,13 @@ function matchScope({ query, within }) {
 }
 
 /**
- * "Order 1" never means the row of order 12. For an action, nor does "Apple" mean "Apple pie" if there is an "Apple".
+ * "Order 1" never means the row of order 12. Nor does "Apple" mean "Apple pie" if there is an "Apple".
  * @param {Element[]} holders @param {string} text
  */
 function holdersMeant(holders, text) {
   const cutsNoNumber = (/** @type {Element} */ holder) => searchText([holder], text, { withHidden: true }).some((place) => standsWhole(text, wordingOf(place)));
   const uncut = /^\d|\d$/.test(text.trim()) ? holders.filter(cutsNoNumber) : holders;
-  if (readingForClaim || uncut.length < 2) return uncut;
+  if (uncut.length < 2) return uncut;
   const exact = uncut.filter((holder) => isVisible(holder) && holdsWhole(holder, text));
   return exact.length ? exact : uncut;
 }
@@ -40,7 +40,19 @@ function holdsWhole(holder, text) {
 
 /** The row, list item, card or section that the element belongs to; failing that, the element itself. @param {Element} element */
 function itemAround(element) {
-  return flatClosest(element, (holder) => ITEM_ROLES.has(roleOf(holder)) || isCard(holder)) ?? element;
+  const item = flatClosest(element, (holder) => ITEM_ROLES.has(roleOf(holder)) || isCard(holder));
+  const section = sectionUnder(element);
+  return section && (!item || holds(item, section)) ? section : (item ?? element);
+}
+
+/** For a heading, the widest box in which it has no rival: a column of a board, say. @param {Element} element */
+function sectionUnder(element) {
+  const heading = flatClosest(element, (holder) => /^h[1-6]$/.test(holder.localName));
+  if (!heading) return null;
+  const rivals = selectAll("h1, h2, h3, h4, h5, h6").filter((other) => other !== heading && other.localName <= heading.localName);
+  const isWidest = (/** @type {Element} */ box, outer = flatParent(box)) => !outer || outer === document.body || rivals.some((rival) => holds(outer, rival));
+  const section = flatClosest(heading, (box) => isWidest(box));
+  return section === heading ? null : section;
 }
 
 /** Plain markup that holds a control, beside more of the same. @param {Element} element */

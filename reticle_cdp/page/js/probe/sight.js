@@ -27,13 +27,20 @@ function measureSight(element) {
   if (list) return styleOf(element).display === "none" ? HIDDEN : sightOf(list);
   if (styleOf(element).display === "contents") return sightOfContents(element);
   if (!element.checkVisibility({ visibilityProperty: true })) return element.checkVisibility() && isChanging(element, /visibility/) ? UNSURE : HIDDEN;
-  const box = element.getBoundingClientRect();
+  const box = paintedBox(element);
   const own = hasArea(box) && !isBlankText(element) ? sightOfBox(element, box) : sightOfContents(element);
   if (own === VISIBLE) return own;
   const surface = surfaceOf(element);
   if (surface) return Math.max(own, sightOfBox(surface));
   if (is(element, STYLED_OVER)) return Math.max(own, sightOfStandIn(element));
   return !hasArea(box) && isChanging(element, MOVES) ? UNSURE : own;
+}
+
+/** A level line in an SVG has a box of no height, but its stroke paints. @param {Element} element */
+function paintedBox(element) {
+  const box = element.getBoundingClientRect();
+  const stroke = element instanceof SVGGeometryElement && (box.width || box.height) && styleOf(element).stroke !== "none" ? parseFloat(styleOf(element).strokeWidth) : 0;
+  return stroke ? new DOMRect(box.x - stroke / 2, box.y - stroke / 2, box.width + stroke, box.height + stroke) : box;
 }
 
 /** @param {DOMRect} box */
@@ -83,11 +90,16 @@ function sightOfContents(element) {
 }
 
 /** How much a person can see of what the element paints in the boxes. @param {Element} element @param {Clip | null} clips @param {DOMRect[]} boxes */
-function sightOfPaint(element, clips, boxes) {
+function sightOfPaint(element, clips, boxes, areLines = false) {
   let placed = HIDDEN;
-  for (const box of boxes) if (placed < VISIBLE) placed = Math.max(placed, sightOfPlace(element, clips, box));
+  for (const box of boxes) if (placed < VISIBLE) placed = Math.max(placed, sightOfPlace(element, clips, box, areLines ? legiblePart(box) : SLIVER));
   const opaque = oncePer(opacityOf, element) >= LEAST_OPACITY ? VISIBLE : faintUnless(element, FADES);
   return Math.min(placed, opaque, oncePer(facesAway, element) ? faintUnless(element, MOVES) : VISIBLE);
+}
+
+/** A line cannot be read from less than half its height, or from its first letter or two. @param {DOMRect} line */
+function legiblePart(line) {
+  return 1.5 * Math.min(line.width, line.height);
 }
 
 /** @param {Element} element @param {RegExp} properties that an animation would have to change */
@@ -96,8 +108,8 @@ function faintUnless(element, properties) {
 }
 
 /** @param {Element} element @param {Clip | null} clips @param {DOMRect} box */
-function sightOfPlace(element, clips, box) {
-  const clip = clipThatHides(clips, box) ?? shapeThatHides(element, clips, box);
+function sightOfPlace(element, clips, box, sliver = SLIVER) {
+  const clip = clipThatHides(clips, box, sliver) ?? shapeThatHides(element, clips, box);
   if (!clip) return VISIBLE;
   if (isChanging(element, MOVES, clip.owner)) return UNSURE;
   if (clip.edges.some(({ from, to }) => to <= from) && clip.owner !== element) return HIDDEN;
@@ -147,7 +159,7 @@ function sightOfText(node, start = 0, end = node.length) {
   const lines = [...range.getClientRects()].filter((box) => box.width > 0 && box.height >= SMALLEST_TEXT);
   if (!lines.length) return Math.min(sight, isChanging(parent, MOVES) ? UNSURE : HIDDEN);
   const inked = oncePer(hasInk, parent) ? VISIBLE : faintUnless(parent, TINTS);
-  return Math.min(sight, inked, sightOfPaint(boxed, oncePer(clipsWithin, boxed), lines));
+  return Math.min(sight, inked, sightOfPaint(boxed, oncePer(clipsWithin, boxed), lines, true));
 }
 
 function newRange() {
