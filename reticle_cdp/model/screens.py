@@ -44,6 +44,8 @@ class Screen(Struct, frozen=True, kw_only=True):
     """A development server's error overlay is up."""
     covered: tuple[str, ...] = ()
     """The lines that an open dialog hides."""
+    listed: tuple[str, ...] = ()
+    """The lines that stand in a list's items or a table's rows."""
     at: float = 0
     """The seconds of the page's own time that had been skipped since the action."""
     loading: bool = False

@@ -22,6 +22,7 @@ from ..protocols.reader import Failure
 _FAILURE_WORDS = re.compile(
     r"(?<![a-z])(?:no|not|cannot|already|taken|invalid|required|missing|must|too|wrong|incorrect|denied|declined"
     r"|expired|exceeded|forbidden|rejected|unable|unauthori[sz]ed|unavailable|offline"
+    r"|insufficient|at least|at most"
     r"|fail(?:ed|ure)?|error|sorry|oops)(?![a-z])|n't",
     re.IGNORECASE,
 )

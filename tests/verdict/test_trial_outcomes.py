@@ -158,3 +158,9 @@ def test_no_mix_of_what_the_references_show_passes_for_a_notice():
 def test_only_a_pass_is_changed(real, found, reason):
     trials = [Trial(fault=Fault.OFFLINE, outcome=TrialOutcome(one), because="It did.") for one in found]
     assert with_trials(Judgement(reason=real, because="", held=True), trials).reason is reason
+
+
+@pytest.mark.parametrize(("rows", "outcome"), [(("Sample order", "Demo widget"), "untried"), (("No luck",), "handled")])
+def test_rows_of_other_data_are_no_notice_of_a_failed_read(rows, outcome):
+    refs = References(success=take(screen("Fern", failures=0)), is_read=True)
+    assert under_failure(take(screen(*rows, listed=rows)), refs).outcome == outcome

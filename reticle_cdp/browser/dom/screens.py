@@ -17,6 +17,7 @@ class _Shown(InFrame):
     marks: tuple[Mark, ...] = ()
     control: Literal["usable", "disabled"] | None = None
     covered: tuple[str, ...] = ()
+    listed: tuple[str, ...] = ()
     in_form: bool = False
     overlay: bool = False
     size: tuple[int, int] = (0, 0)
@@ -43,7 +44,11 @@ async def read_screen(tab: Tab, redactor: Redactor, control: Located | None = No
     holder = next((reply for reply in inner if control and reply.document is control.document), top).value
     marks = [Mark(Kind.ROUTE, route_of(tab.url)), *(mark for reply in (top, *inner) for mark in reply.value.marks)]
     screen = Screen(
-        marks=tuple(map(masked, marks)), control=holder.control, overlay=top.value.overlay, covered=top.value.covered
+        marks=tuple(map(masked, marks)),
+        control=holder.control,
+        overlay=top.value.overlay,
+        covered=top.value.covered,
+        listed=top.value.listed,
     )
     return Sight(screen, holder.in_form, top.value.size)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ...browser import navigation
 from ...browser.dom.screens import read_screen
 from ...capture.window import Window
-from ...claims.claim import leaves, signed_leaves
+from ...claims.claim import leaves
 from ...claims.page import PageClaim
 from ...model.errors import Code, ReticleError
 from ...model.proof.evidence import Evidence
@@ -17,7 +17,7 @@ from ...model.proof.verdicts import Verified
 from ...model.screens import Screen
 from ...predicates import Predicate
 from ...verdict.decide import decide
-from ...verdict.shape import claims_something_gone
+from ...verdict.reloading import doubt_after_reload, lasts_on_any_page
 from ...verdict.trials.likeness import is_another_view
 from ..call import Call
 from ..resting import come_to_rest
@@ -27,7 +27,7 @@ from .settling import LONGEST_TIMER_MS, begin_at, fire_early
 from .watching import Watcher
 
 RELOAD_SECONDS = 10.0
-_ANOTHER_VIEW = "The claim held, but a reload shows another view, such as a sign-in, where an absence proves nothing"
+_HELD = "The claim held, but after a reload"
 
 
 async def after_reload(call: Call, predicate: Predicate, first: Observation, wait_ms: float) -> Observation:
@@ -39,7 +39,10 @@ async def after_reload(call: Call, predicate: Predicate, first: Observation, wai
     def kept(reading: Reading) -> Reading:
         return {key: fact for key, fact in reading.items() if key not in reread}
 
+    loads: list[Evidence] = []
+
     def amend(fresh: Evidence) -> Evidence:
+        loads[:] = [fresh]
         after = fresh.after | kept(first.evidence.after)
         during = tuple(after | kept(reading) for reading in first.evidence.during)
         return replace(first.evidence, after=after, during=during, loss=fresh.loss, build_error=fresh.build_error)
@@ -51,8 +54,7 @@ async def after_reload(call: Call, predicate: Predicate, first: Observation, wai
     async def screen() -> Screen:
         return (await read_screen(tab, call.services.redactor)).screen
 
-    finds = any(leaf in lasting and leaf.needs_content(positive) for leaf, positive in signed_leaves(predicate))
-    view = await screen() if claims_something_gone(predicate) and not finds else None
+    view = await screen() if lasts_on_any_page(predicate) else None
     try:
         await _reload(call, first, wait_ms)
     except ReticleError as error:
@@ -62,7 +64,9 @@ async def after_reload(call: Call, predicate: Predicate, first: Observation, wai
         await come_to_rest(tab, call.seconds(wait_ms), timers_ms=LONGEST_TIMER_MS)
         second = await _watch(call, predicate, first, wait_ms, amend)
         if second.judgement.verified is Verified.YES and is_another_view(await screen(), view):
-            return hindered(_ANOTHER_VIEW)
+            return hindered(f"{_HELD} it shows another view, such as a sign-in, where an absence proves nothing")
+    if doubt := doubt_after_reload(predicate, first.evidence, second.evidence, loads[-1]):
+        return hindered(f"{_HELD} {doubt}")
     because = f"After a reload: {second.judgement.because}"
     return amended(first, judgement=replace(second.judgement, because=because), evidence=second.evidence)
 

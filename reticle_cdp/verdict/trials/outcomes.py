@@ -61,6 +61,8 @@ def under_failure(trial: Take, refs: References) -> Finding:
             return Finding(
                 Outcome.UNTRIED, "the page tells of success, and shows something else that need not be an error"
             )
+        if refs.is_read and len(notices) > 1 and all(m.kind is Kind.TEXT and m.text in end.listed for m in notices):
+            return Finding(Outcome.UNTRIED, "the page shows other rows, which may be made-up data and no notice")
         if lost := _lost_input(trial, refs):
             return Finding(Outcome.INPUT_LOST, f"the page says so and throws away the typed {_quote(lost)}")
         return Finding(Outcome.HANDLED, _in_words(notices))

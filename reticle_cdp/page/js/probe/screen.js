@@ -112,6 +112,7 @@ function readScreen() {
   const used = control ?? focusedElement();
   return {
     marks: marks.filter(Boolean),
+    listed: once(shownLines).filter(({ block }) => block.closest("li, tr, [role=row], [role=listitem]")).map(({ text }) => text),
     covered: shown(DIALOGS).flatMap((dialog) => once(shownLines).filter(({ first }) => isBehind(first, dialog)).map(({ text }) => text)),
     control: control && isPerceivable(control) ? (isDisabled(control) ? "disabled" : "usable") : null,
     inForm: Boolean(used && (Reflect.get(used, "form") || flatClosest(used, (holder) => is(holder, `form, [role=form], ${DIALOGS}`)))),
