@@ -14,8 +14,8 @@ from ..capture.stacks import parse_label, read_stack
 from ..cdp.connection import Session
 from ..cdp.decoding import decode, parse
 from ..cdp.events import Listeners
-from ..devtools import Network, Page, Runtime
-from ..model.proof.events import READ_METHODS, Animation, Ending, Message, Request, Signal
+from ..devtools import Log, Network, Page, Runtime
+from ..model.proof.events import READ_METHODS, Animation, BrowserError, Ending, Message, Request, Signal
 from ..model.support.recent import Recent
 from .frame import Frame
 from .frame_tree import FrameTree
@@ -83,6 +83,7 @@ class Recorder:
         for listener in (
             *(self._request, self._progress, self._cookies, self._socket, self._handshake, self._frame),
             *(self._server_event, self._console, self._expect_replay, self._revoke, self._report, self._form_sent_away),
+            self._browser_error,
         ):
             listeners.add(listener)
 
@@ -208,6 +209,15 @@ class Recorder:
         log.born, log.rejection = owner.born, log.rejection and f"{session.id} {log.rejection}"
         if not is_an_extensions(log):
             self._journal.add_log(log)
+
+    def _browser_error(self, session: Session, event: Log.EntryAdded) -> None:
+        """An entry names no frame, so it is the app's by its URL, or because every frame is."""
+        entry, journal = event.entry, self._journal
+        if entry.level != "error" or entry.source in ("network", "worker") or not self._is_the_apps(session):
+            return
+        frames = self._tree.frames.values()
+        if self._origins.allows(entry.url) if entry.url else all(frame.allowed for frame in frames):
+            journal.add(journal.browser_errors, BrowserError(seq=journal.tick(), text=entry.text[:300]), 300)
 
     def _revoke(self, session: Session, event: Runtime.ExceptionRevoked) -> None:
         for log in self._journal.errors.since(self._tree.main.born):

@@ -14,7 +14,7 @@ from ..capture.journal import Journal
 from ..capture.redact import Redactor
 from ..cdp.connection import CdpError, Connection, Detached, Session, may_go_unawaited
 from ..cdp.events import Listeners, Subscription
-from ..devtools import Inspector, Network, Page, Runtime, Target
+from ..devtools import Inspector, Log, Network, Page, Runtime, Target
 from ..model.errors import Code, ReticleError
 from ..page.bridge import PageCall
 from ..page.bundles import bundle
@@ -256,6 +256,7 @@ class Tab:
         if is_page:
             replies += [
                 send(Page.Enable()),
+                send(Log.Enable()),
                 send(Page.GetFrameTree(), on_reply=lambda reply: self.tree.adopt(session, reply.frame_tree)),
             ]
         auto_attach = Target.SetAutoAttach(auto_attach=True, wait_for_debugger_on_start=True, flatten=True)

@@ -9,7 +9,7 @@ from itertools import takewhile
 from operator import attrgetter
 from typing import Any
 
-from ..model.proof.events import Animation, Download, Ending, Log, Message, Request, Route, Signal
+from ..model.proof.events import Animation, BrowserError, Download, Ending, Log, Message, Request, Route, Signal
 from ..model.proof.evidence import Channel, Coverage, Interference
 from ..model.proof.records import LOAD_JOB, Attribution, Record
 from ..protocols import identity
@@ -41,6 +41,7 @@ class Journal:
         self.ledger = Ledger(self.tick, clock)
         self.errors: Ring[Log] = Ring(500, 2_000_000)
         self.logs: Ring[Log] = Ring(2000, 2_000_000)
+        self.browser_errors: Ring[BrowserError] = Ring(50, 50_000)
         self.routes: Ring[Route] = Ring(200, 500_000)
         self.signals: Ring[Signal] = Ring(500, 2_000_000)
         self.messages: Ring[Message] = Ring(1000, 2_000_000)

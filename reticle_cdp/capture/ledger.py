@@ -125,9 +125,13 @@ class Ledger:
             request.in_pieces = not kind.endswith("/json") or protocols.call_of(request).streamed
 
     def note_status(self, event: Network.ResponseReceivedExtraInfo) -> None:
-        """Extra info is the only place for the status of a reply that CORS then blocks."""
+        """Extra info is the only place for the status of a reply that CORS then blocks, and for refused cookies."""
         if entry := self._open.get(event.request_id):
             entry.hidden_status = event.status_code
+            for cookie in event.blocked_cookies:
+                name, _, rest = cookie.cookie_line.partition("=")
+                if rest and not rest.startswith(";"):  # One that only clears a cookie does no harm.
+                    entry.request.refused_cookie = name[:60]
 
     def fail(self, event: Network.LoadingFailed) -> None:
         if not (entry := self._open.get(event.request_id)):

@@ -57,6 +57,7 @@ class Window:
             coverage={channel: journal.coverage(channel, earliest) for channel in PAGE_CHANNELS},
             requests=self.requests(journal, earliest),
             logs=self.copies(journal.console_since(earliest)),
+            browser_errors=tuple(journal.browser_errors.since(earliest)),
             routes=self.copies(journal.routes.since(earliest)),
             signals=self.copies(journal.signals.since(earliest)),
             messages=self.copies(journal.messages.since(earliest)),

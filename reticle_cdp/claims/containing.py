@@ -4,6 +4,8 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from glob import escape
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
@@ -14,6 +16,7 @@ _JSON_KEY = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(?=\s*:)|"(?:[^"\\\n]|\\.)*+"')
 _FORM_KEY = re.compile(r"(?:^|&)([^=&]*)=")
 _PART_KEY = re.compile(r'; name="([^"]*)"|' + _JSON_KEY.pattern)
 _SPACE_IN_JSON = re.compile(r'(?<=":) |(?<=,) (?=")')
+_BEGINS_WITH_A_KEY = re.compile(r"\w+=")
 _ENDS_IN_A_VALUE = re.compile(r"(?:[^/]/|=|\":\s*)-?\d+$")
 
 
@@ -23,11 +26,23 @@ def _pattern(needle: str) -> str:
 
 
 def in_url(needle: str, url: str) -> bool:
-    """As it was sent, or decoded. A plus sign stands for a space only in the query."""
+    """As it was sent, or decoded. A plus sign stands for a space only in the query, whose order does not matter."""
     path, mark, query = url.partition("?")
     forms = url, unquote(url), unquote(path) + mark + unquote_plus(query)
-    needles = {needle, unquote(needle)} if "%20" in needle else (needle,)
-    return any(one in form and re.search(_pattern(one), form) for form in forms for one in needles)
+    if any(_in_url(one, form) for form in forms for one in (needle, unquote(needle) if "%20" in needle else needle)):
+        return True
+    start, mark, pairs = needle.partition("?")
+    sent = {*query.partition("#")[0].split("&"), *unquote_plus(query).partition("#")[0].split("&")}
+    return bool(start and pairs) and path.endswith(start) and sent.issuperset(pairs.split("&"))
+
+
+def _in_url(needle: str, url: str) -> bool:
+    if "*" in needle.partition("?")[0] and needle not in url:
+        # A wildcard, as Playwright and Cypress take.
+        return fnmatchcase(url, "*" + "*".join(map(escape, needle.split("*"))) + "*")
+    # A key is matched from its start: page=2 is not per_page=2.
+    start = r"(?<![\w-])" if _BEGINS_WITH_A_KEY.match(needle) else ""
+    return needle in url and re.search(start + _pattern(needle), url) is not None
 
 
 def contains(needle: str, raw: str, content_type: str, views: tuple[Any, ...]) -> bool:

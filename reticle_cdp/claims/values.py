@@ -1,6 +1,7 @@
 """Paths into values, and matching them against what a claim expects."""
 
 import json
+import math
 import operator
 import re
 from typing import Any
@@ -59,6 +60,9 @@ def matches(actual: Any, expected: Any) -> bool:
         return actual.keys() == expected.keys() and all(matches(actual[key], expected[key]) for key in expected)
     if isinstance(expected, list) and isinstance(actual, list):
         return len(actual) == len(expected) and all(map(matches, actual, expected))
+    # 0.1 + 0.2 is not quite 0.3.
+    if isinstance(actual, float) and isinstance(expected, float) and not expected.is_integer():
+        return math.isclose(actual, expected, rel_tol=1e-15)
     return same(actual, expected)
 
 

@@ -18,6 +18,11 @@ class AssociatedCookie(Object, kw_only=True):
     cookie: Cookie
 
 
+class BlockedSetCookieWithReason(Object, kw_only=True):
+    cookie_line: str
+    cookie: Cookie | None = None
+
+
 class Cookie(Object, kw_only=True):
     name: str
     value: str
@@ -249,6 +254,7 @@ class ResponseReceived(Event, kw_only=True):
 class ResponseReceivedExtraInfo(Event, kw_only=True):
     METHOD = "Network.responseReceivedExtraInfo"
     request_id: str
+    blocked_cookies: list[BlockedSetCookieWithReason]
     headers: dict[str, Any]
     status_code: int
 

@@ -12,6 +12,7 @@ from ..model.proof.verdicts import Grade, Reason
 from ..model.support.hosts import endpoint_of, host_of, path_of
 from ..model.support.printing import clip
 
+_ANY_SEGMENT = re.compile(r"\*|:\w+")
 _PATH_IN_QUERY = re.compile(r"(?<==)(?:/|%2F|https?(?::|%3A))[^&#]*", re.IGNORECASE)
 
 
@@ -75,7 +76,20 @@ def _is_at(claim: RouteClaim, url: str) -> bool:
     searched = url if host_of(url) in wanted or re.search(r":\d+/", wanted) else path
     pathnames = {endpoint_of(path), endpoint_of(path_of(_routed(url)))}
     spellings = {one.removesuffix("/") for one in (*pathnames, *map(unquote, pathnames))}
-    return (claim.pathname is None or claim.pathname.removesuffix("/") in spellings) and in_url(wanted, searched)
+    # Every address contains "/", so that can only mean the home page.
+    pathname = "/" if wanted == "/" and claim.pathname is None else claim.pathname
+    return (pathname is None or any(_fits(pathname.removesuffix("/"), one) for one in spellings)) and in_url(
+        wanted, searched
+    )
+
+
+def _fits(pathname: str, path: str) -> bool:
+    """A segment such as `:id` or `*` stands for any one."""
+    wanted, found = pathname.split("/"), path.split("/")
+    pairs = zip(wanted, found, strict=False)
+    return len(wanted) == len(found) and all(
+        one == other or (other and _ANY_SEGMENT.fullmatch(one)) for one, other in pairs
+    )
 
 
 def _routed(url: str) -> str:

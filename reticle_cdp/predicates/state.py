@@ -7,7 +7,7 @@ from msgspec import UNSET, field
 from ..claims.outcome import Outcome, undecided
 from ..claims.page import PageClaim, fact_for
 from ..claims.values import MISSING, matches, same, show
-from ..model.matchers import check_matcher, check_pattern, is_number
+from ..model.matchers import ANYTHING, check_matcher, check_pattern, is_number
 from ..model.proof.evidence import Evidence
 from ..model.proof.facts import Fact, Question, StateQuestion
 from ..model.proof.verdicts import Grade, Reason
@@ -57,6 +57,10 @@ class StateClaim(PageClaim, tag="state"):
         value = fact.value if fact.found else MISSING
         hint = f" ({fact.seen})" if fact.seen and not fact.found else ""
         said = f"state {self.path} is {show(value, self.path)}{hint}"
+        if value == "NaN" and self.equals in (MISSING, ANYTHING):
+            return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, which is no value", advice="Mend the arithmetic.")
+        if value is MISSING and self.equals is None:
+            return undecided(Reason.INCONCLUSIVE, f"{said}: either undefined, which is not null, or a wrong path")
         fits = self.equals is MISSING or matches(value, self.equals)
         if self.satisfies is None:
             return Outcome(fits and fact.found, (said,))

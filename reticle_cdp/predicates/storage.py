@@ -59,6 +59,9 @@ class StorageClaim(PageClaim, tag="storage"):
         if self.equals in (MISSING, ANYTHING) and fact.value in _LEFT_BY_A_SLIP:
             why = f"{self.area} storage has {show(self.key)}, but only as the word {fact.value}"
             return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Check what the app stores, or claim `equals`.")
+        if self.equals in (MISSING, ANYTHING) and self.area == "cookies" and fact.value in ("", '""'):
+            why = f"the cookie {show(self.key)} is there, but empty"
+            return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice='Claim `equals: ""` if that is meant.')
         # A hook such as `useLocalStorage` keeps even a string as JSON.
         forms |= {text for form in forms if isinstance(text := parse_json(form), str)}
         fits = self.equals is MISSING or any(matches(Text(form), self.equals) for form in forms)

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from .reader import Failure
+from .text import parse_json
 
 ERROR_FIELDS = ("error", "errors")
 MESSAGE_FIELDS = ("message", "msg", "detail", "reason", "errorText", "errorMessage", "error_description")
@@ -46,6 +47,8 @@ def in_document(value: Any, status: int = 200) -> tuple[Failure, ...]:
     """The top level of a reply is its envelope, unless it is the record that was just saved."""
     if status == 207:
         return _in_multi_status(value)
+    if isinstance(inner := _unwrapped(value), dict) and (signs := in_document(inner, status)):
+        return _as_suspected(signs)
     if isinstance(value, list):
         # Flask's way to give a status, which other frameworks send as a list under a 200.
         if len(value) == 2 and isinstance(value[0], dict) and isinstance(value[1], int) and 400 <= value[1] < 600:
@@ -53,7 +56,9 @@ def in_document(value: Any, status: int = 200) -> tuple[Failure, ...]:
         # A pair of a result and an error, as zsa and Go's habits give.
         if len(value) == 2 and value[0] is None and isinstance(value[1], dict) and "message" in value[1]:
             return (Failure({"error": value[1]}, suspected=True),)
-        flagged = [sign for item in value if _holds_only(item, _EVENT_FIELDS) for sign in in_flags(item)]
+        flagged = [
+            sign for item in value if len(value) == 1 or _holds_only(item, _EVENT_FIELDS) for sign in in_flags(item)
+        ]
         return _failures(item for item in value if _holds_only(item, _ITEM_FIELDS)) or _as_suspected(flagged)
     if not isinstance(value, dict):
         return ()
@@ -103,6 +108,14 @@ def _in_multi_status(value: Any) -> tuple[Failure, ...]:
     return in_document(value) or tuple(failure for item in items for failure in _suspicions(item))
 
 
+def _unwrapped(value: Any) -> Any:
+    """An envelope that was encoded twice, or that a platform has put inside its own, as ASP.NET and Lambda do."""
+    if isinstance(value, dict) and value.keys() == {"result"} and _holds_only(value["result"], _EVENT_FIELDS):
+        return value["result"]
+    text = value.get("d", value.get("body")) if isinstance(value, dict) and "id" not in value else value
+    return parse_json(text) if isinstance(text, str) and text.startswith("{") else None
+
+
 def _may_be_a_result(envelope: dict[str, Any]) -> bool:
     """An import or a linter reports the errors that it found, beside its other figures or a flag of success."""
     flags = [envelope[flag] for flag in _FLAGS if isinstance(envelope.get(flag), bool)]
@@ -150,6 +163,8 @@ def _suspicions(envelope: dict[str, Any]) -> tuple[Failure, ...]:
         if _ERROR_KEY.fullmatch(word) or (_NAMED_ERROR_KEY.fullmatch(word) and not isinstance(value, int | float)):
             # JSON keeps nothing of a JavaScript `Error`.
             return _says_something(value) or (word in ("err", "error") and value == {} and not succeeded)
+        if word == "keypattern":  # MongoDB's error for a duplicate key.
+            return "code" in envelope
         if _TOUCHED_KEY.fullmatch(word):
             return text == "0" and not envelope.get("upsertedCount")
         if word in ("name", "type", "typename") and _EXCEPTION_NAME.fullmatch(str(value)[:100]):

@@ -29,6 +29,8 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
         return f"has {slip[1]} where a record's id belongs"
     if request.method in ("PATCH", "DELETE") and "=eq." in request.url and (request.body or "").strip() == "[]":
         return "changed no row, as when a policy forbids it"
+    if request.refused_cookie and request.may_write:
+        return f"set the cookie {request.refused_cookie}, which the browser refused"
     page = request.body or "" if "html" in request.content_type and request.resource_type != "Document" else ""
     # Libraries such as Turbo and htmx show the page that a request leads to. Then the claim speaks for it.
     quoted = any(
@@ -39,6 +41,8 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
         return None
     if request.hops and is_form_page(request):
         return "was redirected to a sign-in page or a rejected form"
+    if request.may_write and _is_document(page) and is_form_page(request):
+        return "was answered with a sign-in page or a rejected form"
     if request.hops and ERROR_ADDRESS.search(path_of(request.final_url or "")):
         return f"was redirected to {answered}"
     if request.may_write:
@@ -64,5 +68,8 @@ def _choked_on_markup(evidence: Evidence) -> bool:
 
 def _is_empty_document(page: str) -> bool:
     """A single-page app's own document has nothing to read until its scripts run."""
-    is_document = page.lstrip()[:14].lower() == "<!doctype html"
-    return is_document and len(page) <= LONGEST_SHELL and not _UNSHOWN.sub("", page).strip()
+    return _is_document(page) and len(page) <= LONGEST_SHELL and not _UNSHOWN.sub("", page).strip()
+
+
+def _is_document(page: str) -> bool:
+    return page.lstrip()[:14].lower() == "<!doctype html"

@@ -495,3 +495,47 @@ def test_a_second_submit_of_the_cleared_form_is_a_duplicate():
 def test_a_failure_that_the_caller_staged_blames_only_a_page_that_hides_it():
     verdicts = [judge(text(words), sent(status=500, mocked=True)).verified for words in ("You are offline", "Saved")]
     assert verdicts == ["unknown", "no"]
+
+
+@pytest.mark.parametrize(
+    ("body", "verified"),
+    [
+        (r'"{\"success\": false}"', "unknown"),
+        (r'{"d": "{\"error\": \"db down\"}"}', "unknown"),
+        (r'{"id": 1, "body": "{\"error\": \"a note\"}"}', "yes"),
+        ('{"result": {"error": "db down"}}', "unknown"),
+        ('{"result": {"job": 1, "error": "timeout"}}', "yes"),
+        ('[{"success": false, "order_id": null}]', "unknown"),
+        ('{"code": 11000, "keyPattern": {"email": 1}}', "unknown"),
+    ],
+)
+def test_a_failure_inside_one_wrapper(body, verified):
+    assert judge(SAVED, sent(body=body)).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("claim", "verified"),
+    [
+        ({"contains": "/orders/*/edit"}, "yes"),
+        ({"pathname": "/orders/:id/edit"}, "yes"),
+        ({"pathname": "/orders/:id"}, "no"),
+        ({"contains": "/edit?page=1"}, "yes"),
+        ({"contains": "page=2"}, "no"),
+        ({"contains": "/"}, "no"),
+    ],
+)
+def test_patterns_and_parts_of_an_address(claim, verified):
+    assert judge({"kind": "route", **claim}, **went("/orders/7/edit?per_page=2&page=1")).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("fields", "after", "verified"),
+    [
+        ({"satisfies": {"property": "changed"}}, Fact(found=True, value="NaN"), "unknown"),
+        ({"equals": 0.3}, Fact(found=True, value=0.1 + 0.2), "yes"),
+        ({"equals": None}, Fact(), "unknown"),
+    ],
+)
+def test_values_that_javascript_makes(fields, after, verified):
+    claim = {"kind": "state", "path": "n", **fields}
+    assert judge(claim, before=Fact(found=True, value=1), after=after).verified == verified

@@ -19,6 +19,7 @@ from ...page.bridge import PageCall
 from ...workspace.edits import Edit, ProjectWatcher
 from ..call import Call, CallRecord, Observer
 from .hot_edits import SHORT_WAIT, Delivery, delivery_of
+from .static_edits import edited_since_load
 
 MOST_PROJECTS = 8
 # The steps of a hot update follow one another within this. Updates for several files come further apart.
@@ -138,7 +139,7 @@ class _CatchingUp:
             return _Behind("The page was still reloading after an edit.") if self.follows_edit else None
         if not self._code.page.seen_whole:
             await self._list_loaded_code(document)
-        edited = await self._edit_not_taken(document) if _has_dev_server(self._tab) else None
+        edited = await (self._edit_not_taken if _has_dev_server(self._tab) else self._static_edit)(document)
         if edited and edited.worth_waiting:
             return edited
         return self._update_under_way() or edited or self._script_loading() or await self._not_yet_run(document)
@@ -153,6 +154,10 @@ class _CatchingUp:
         page.seen_whole = True
         if any(map(_DEV_CLIENT.search, page.files)):
             self._server.present, self._server.connected["unseen"] = True, 0
+
+    async def _static_edit(self, document: Document) -> _Behind | None:
+        name = await edited_since_load(self._call.workspace.root, document, self._code.page, self._tab.origins)
+        return _Behind(_REASONS[Delivery.MISSED].format(clip(name)), worth_waiting=False) if name else None
 
     async def _edit_not_taken(self, document: Document) -> _Behind | None:
         page, known, root = self._code.page, document.state(_EditLog), self._call.workspace.root

@@ -47,6 +47,8 @@ class Request(Record, kw_only=True):
     status: int | None = None
     content_type: str = ""
     headers: dict[str, str] = field(default_factory=dict)
+    refused_cookie: str | None = None
+    """The name of one that the reply set, and the browser did not store."""
     attachment: bool = False
     in_pieces: bool = False
     """The reply to a write is of a kind that may go on arriving for long."""
@@ -104,6 +106,12 @@ class Log(Record, kw_only=True):
     """The browser's name for an unhandled rejection, which the app may yet handle."""
     revoked: bool = False
     cut: bool = False
+
+
+class BrowserError(Record, kw_only=True):
+    """A line that the browser itself puts in the console, as for a script that it refuses to run."""
+
+    text: str
 
 
 class ServerEntry(Record, kw_only=True):

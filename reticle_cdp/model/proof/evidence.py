@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from ..page.actions import Dialog
-from .events import Animation, Download, Log, Message, Request, Route, ServerEntry, Signal
+from .events import Animation, BrowserError, Download, Log, Message, Request, Route, ServerEntry, Signal
 from .facts import Reading
 
 
@@ -88,6 +88,7 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     requests: tuple[Request, ...] = ()
     logs: tuple[Log, ...] = ()
+    browser_errors: tuple[BrowserError, ...] = ()
     routes: tuple[Route, ...] = ()
     signals: tuple[Signal, ...] = ()
     messages: tuple[Message, ...] = ()

@@ -144,6 +144,10 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
     verified = combined([result.verified for result in results])
     matching = [(index, result) for index, result in enumerate(results) if result.verified is verified]
     index, deciding = matching[-1 if verified is Verified.YES else 0]
+    # The last expect is what the steps were for, so an earlier one cannot carry it.
+    declared = [(index, result) for index, result in enumerate(results) if result.verified_reason]
+    if verified is Verified.YES and declared[-1][1].verified is Verified.NO_FAULT:
+        verified, (index, deciding) = Verified.NO_FAULT, declared[-1]
     because = (
         f"Step {index}: {deciding.because}"
         if deciding.because

@@ -1,8 +1,11 @@
 """Everyday code, on which a claim that is literally true or false would still mislead."""
 
+import os
+import time
+
 import pytest
 
-from tests.support.claims import ONCE, SAVED, all_of, text
+from tests.support.claims import CLEAN, ONCE, SAVED, all_of, text
 from tests.support.site import DEFAULT_HTML
 
 from .pages import Page, name_of
@@ -32,6 +35,11 @@ PAGES = [
          load="get('config?delay=300').then(() => save.onclick = () => say('Saved'))"),
     Page("a toast that names what has gone", "unknown", "row.remove(); out.role = 'status'; say('Deleted Milk')",
          text("Milk", absent=True), extra="<p id=row>Milk</p>", waits=True),
+    Page("a script that the browser refuses", "unknown", "say('Saved'); import('/page.html').catch(() => {})",
+         all_of(SAVED, CLEAN), files={"/page.html": "<p>"}, waits=True),
+    Page("a click on a backdrop", "yes", None, SAVED, call={"target": {"css": "#veil"}},
+         html="<div id=veil style='position: fixed; inset: 0; padding: 20vh 20vw'><p style='height: 100%'></p></div>",
+         load="veil.onclick = (event) => event.target === veil && say('Saved')"),
     Page("absent only by its case", "unknown", "await post('save')", all_of(ONCE, text("milk", absent=True)),
          extra="<p>Milk</p>", waits=True),
     Page("a socket that is refused", "unknown", f"say('Saved'); {SOCKET}", SAVED, finds="own-read-failed", waits=True),
@@ -64,3 +72,33 @@ def test_a_frozen_clock_is_not_the_apps_fault(reticle, site):
     reticle.navigate(url=site.page(click="setTimeout(say, 300, 'Saved')"))
     reticle.clock(freeze=True)
     assert "frozen" in reticle.click(until=SAVED, timeout_ms=300)["because"]
+
+
+def test_a_cookie_that_the_browser_refuses(reticle, site):
+    site.file("/login", "", {"Set-Cookie": "sid=abc; SameSite=None"})
+    reticle.navigate(url=site.page(click="await fetch('/login', {method: 'POST'}); say('Saved')"))
+    assert "cookie sid" in reticle.click(until=SAVED)["because"]
+
+
+def test_an_edited_script_with_no_hot_reload(reticle, site, project):
+    def save(folder, source, seconds_ahead):
+        (file := project / folder / "app.js").parent.mkdir(exist_ok=True)
+        file.write_text(source)
+        os.utime(file, (0, time.time() + seconds_ahead))
+
+    first = "save.onclick = () => say('Saved ' + (window.n = (window.n ?? 0) + 1))"
+    site.file("/app.js", first)
+    save("public", first, -60)
+    save("server", "listen(3000)", 60)
+    reticle.navigate(url=site.page(DEFAULT_HTML + "<script src=/app.js></script>"))
+    assert reticle.click(until=text("Saved 1"))["verified"] == "yes"
+    site.file("/app.js", "broken")
+    save("public", "broken", 60)
+    result = reticle.click(until=text("Saved 2"))
+    assert result["verified"] == "unknown" and "public/app.js" in result["because"]
+
+
+def test_an_early_step_does_not_carry_the_last(reticle, site):
+    reticle.navigate(url=site.page(click="say('Saved')"))
+    step = {"action": "click", "target": {"css": "#save"}, "expect": SAVED}
+    assert reticle.act(steps=[step, step])["verified"] == "no-fault"

@@ -183,7 +183,18 @@ function editedPart(field, which) {
 function delegatedTypes(element) {
   const svelte = listOf(Object.getOwnPropertySymbols(element)).find((key) => key.description === "events");
   // React's `onChange` runs on `input`.
-  return [...reactHandlerTypes(element).filter((type) => type !== "change"), ...Object.keys((svelte && element[svelte]) ?? {})];
+  return [...reactHandlerTypes(element).filter((type) => type !== "change"), ...Object.keys((svelte && element[svelte]) ?? {}), ...typesDelegatedByJQuery(element)];
+}
+
+/** @param {any} element @returns {string[]} */
+function typesDelegatedByJQuery(element) {
+  const types = listOf();
+  for (let holder = element.parentNode; holder && page.jQuery?._data; holder = holder.parentNode) {
+    for (const [type, handlers] of Object.entries(page.jQuery._data(holder, "events") ?? {})) {
+      if (handlers.some((/** @type {any} */ { selector }) => selector && page.jQuery(element).is(selector))) types.push(type);
+    }
+  }
+  return types;
 }
 
 features.push({

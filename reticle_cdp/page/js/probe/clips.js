@@ -185,16 +185,19 @@ function isLocked(style, axis) {
   return /hidden|clip/.test(style.overflowY) && (axis === 1 || style.overflowX === style.overflowY) && once(isPopupOpen);
 }
 
+/** @param {Element} element */
+function isBackdrop(element) {
+  if (element === document.body || styleOf(element).position !== "fixed") return false;
+  const [box, [width, height]] = [element.getBoundingClientRect(), once(layoutViewport)];
+  return box.width >= width * 0.9 && box.height >= height * 0.9;
+}
+
 function isPopupOpen() {
   const [width, height] = once(layoutViewport);
   const isUp = (/** @type {Element} */ element) => {
     const box = element.getBoundingClientRect();
     const within = box.right > 0 && box.bottom > 0 && box.left < width && box.top < height;
     return within && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
-  };
-  const isBackdrop = (/** @type {Element} */ element) => {
-    const box = element.getBoundingClientRect();
-    return element !== document.body && styleOf(element).position === "fixed" && box.width >= width * 0.9 && box.height >= height * 0.9;
   };
   if (document.body && styleOf(document.body).pointerEvents === "none") return true;
   const popups = selectAll("dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], [aria-haspopup][aria-expanded=true]");

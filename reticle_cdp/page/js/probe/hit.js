@@ -76,8 +76,8 @@ function reachOnScreen(element) {
         const point = { x: part.left + part.width * across, y: part.top + part.height * down };
         const hit = hitAt(point);
         if (!reaches(element, hit)) reach.cover ??= hit ?? undefined;
-        // A press on a row must not land on the row's own delete button, if there is any other spot.
-        else if (flatClosest(hit, (inner) => inner === surface || is(inner, OWN_CONTROLS)) === surface) return { point };
+        // A press on a row must not land on the row's own delete button, nor one on a backdrop on its dialog, if there is any other spot.
+        else if (flatClosest(hit, (inner) => inner === surface || is(inner, OWN_CONTROLS) || isBackdrop(surface)) === surface) return { point };
         else reach.point ??= point;
       }
     }
