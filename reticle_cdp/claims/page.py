@@ -88,7 +88,9 @@ def _after_holding(claim: Claim, readings: list[Reading], outcomes: list[Outcome
     if authors[-1] == "timer" and (claim.is_absence() or evidence.complaint):
         instead = f"the page says {show(evidence.complaint)}" if evidence.complaint else outcomes[-1].said[0]
         return undecided(Reason.EVIDENCE_INCOMPLETE, f"for a moment {said[0]}, but now {instead}", advice=_IF_MEANT)
-    if "other" not in authors and authors[0] == "action":
+    routes = [route for route in evidence.routes if route.seq > evidence.since]
+    reloaded = evidence.document_began > evidence.since and any(route.url == route.previous for route in routes[-1:])
+    if "other" not in authors and not reloaded and authors[0] == "action":
         # A reverted claim counts as met, so that nothing waits for it; the contradiction then decides.
         return Outcome(True, said, reverted=said if "action" in authors[1::2] else ())
     why = f"for a moment {said[0]}, but it may not be the action that began or ended that"

@@ -235,7 +235,9 @@ def _is_shown_anew(key: str, predicate: Predicate, evidence: Evidence) -> bool:
     was, now = (evidence.before or {}).get(key), evidence.after.get(key)
     if not (was and now and was.found and now.found and isinstance(questions(predicate).get(key), TextQuestion)):
         return False
-    by_action = authors_of(key, evidence) == {"action"} or evidence.document_began > evidence.since
+    # A toast that fades in has no author, so the action's own write speaks for it.
+    authors = authors_of(key, evidence) or ({"action"} if own_writes(predicate, evidence) else set())
+    by_action = authors == {"action"} or evidence.document_began > evidence.since
     return by_action and ((now.value or 0) > (was.value or 0) or (was.label and not now.label))
 
 

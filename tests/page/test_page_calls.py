@@ -1,7 +1,11 @@
 """Python and the page scripts agree on the names of the functions between them."""
 
 import ast
+import re
+from collections import Counter
 from pathlib import Path
+
+import pytest
 
 import reticle_cdp
 from reticle_cdp.browser.development.frameworks import stores_bundle
@@ -54,3 +58,10 @@ def test_every_page_call_names_a_function_of_a_bundle(reticle, site):
 
     names = set(declared())
     assert "standDown" in names and not names - reticle.wait_on(offered())
+
+
+@pytest.mark.parametrize("folders", [("probe", "audit"), ("main",), ("stores",), ("panel",)])
+def test_no_name_is_declared_twice_in_one_scope(folders):
+    scripts = [file.read_text(encoding="utf-8") for folder in folders for file in SOURCE.glob(f"page/js/{folder}/*.js")]
+    names = Counter(re.findall(r"^(?:async )?(?:function\*?|const|let|class) (\w+)", "\n".join(scripts), re.MULTILINE))
+    assert len(names) > 10 and [name for name, times in names.items() if times > 1] == []

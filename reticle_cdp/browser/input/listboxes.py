@@ -47,6 +47,7 @@ class _Choices(Struct, rename="camel"):
     shown: bool
     busy: bool
     several: bool
+    may_take_several: bool
     stand_ins: bool
     """The options are not what is on the screen, so only the keyboard reaches them."""
     partial: bool
@@ -99,7 +100,8 @@ class _Chooser:
         if len(values) == 1:
             return
         choices = await self._open("")
-        if not choices.several and not choices.stand_ins and (self._text is None or not values):
+        several = choices.several or choices.stand_ins or (choices.may_take_several and values)
+        if not several and (self._text is None or not values):
             raise _Unavailable("takes exactly one option")
         if self._text is None and not choices.partial:
             for value in values:

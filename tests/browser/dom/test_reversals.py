@@ -34,6 +34,8 @@ PAGES = [
     Page("a toast in two steps", "yes", toast("out.className = 'dim'; setTimeout(say, 100, '')"), SAVED, extra=EXIT),
     Page("a toast, then a redirect", "yes", "say('Saved'); setTimeout(() => location = '/done.html', 1000)", SAVED,
          files={"/done.html": "Home"}),
+    Page("lost by a reload", "unknown", "say('Saved'); setTimeout(() => location.reload(), 1000)", SAVED,
+         call={"timeout_ms": 2500}),
     Page("a toast in a store", "yes", f"note('Saved'); setTimeout(note, 1100, ''); {SLOW}", NOTED, load=STORE),
     Page("overwritten in a store", "no", "note('Saved'); await get('list?delay=100'); note('')", NOTED, load=STORE),
     Page("undone by a late write", "no", toast("post('save').then(() => say('Draft'))"), SAVED),

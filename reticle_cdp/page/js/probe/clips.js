@@ -186,7 +186,7 @@ function isLocked(style, axis) {
 }
 
 /** @param {Element} element */
-function isBackdrop(element) {
+function coversScreen(element) {
   if (element === document.body || styleOf(element).position !== "fixed") return false;
   const [box, [width, height]] = [element.getBoundingClientRect(), once(layoutViewport)];
   return box.width >= width * 0.9 && box.height >= height * 0.9;
@@ -201,7 +201,7 @@ function isPopupOpen() {
   };
   if (document.body && styleOf(document.body).pointerEvents === "none") return true;
   const popups = selectAll("dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true], [aria-haspopup][aria-expanded=true]");
-  return popups.some(isUp) || flatClosest(hitAt({ x: width / 2, y: height / 2 }), isBackdrop) !== null;
+  return popups.some(isUp) || flatClosest(hitAt({ x: width / 2, y: height / 2 }), coversScreen) !== null;
 }
 
 /**

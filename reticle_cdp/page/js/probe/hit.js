@@ -77,7 +77,7 @@ function reachOnScreen(element) {
         const hit = hitAt(point);
         if (!reaches(element, hit)) reach.cover ??= hit ?? undefined;
         // A press on a row must not land on the row's own delete button, nor one on a backdrop on its dialog, if there is any other spot.
-        else if (flatClosest(hit, (inner) => inner === surface || is(inner, OWN_CONTROLS) || isBackdrop(surface)) === surface) return { point };
+        else if (flatClosest(hit, (inner) => inner === surface || is(inner, OWN_CONTROLS) || coversScreen(surface)) === surface) return { point };
         else reach.point ??= point;
       }
     }

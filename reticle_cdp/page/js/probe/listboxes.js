@@ -58,12 +58,6 @@ function optionsNamed(options, value) {
   return tests.map((test) => options.filter(test)).find((found) => found.length) ?? [];
 }
 
-/** Element Plus and Mantine say so only by a class. @param {Element} list @param {Element} control */
-function takesSeveral(list, control) {
-  const stated = list.getAttribute("aria-multiselectable");
-  return stated ? stated === "true" : [list, control].some((part) => part.closest("[class*=multiple i], [class*=multiselect i]"));
-}
-
 api.beginChoosing = onElement((control) => {
   earlierLists = new WeakSet(shownLists());
   const field = keyTakerOf(control);
@@ -91,7 +85,9 @@ api.readChoices = onElement((control, /** @type {string} */ value) => {
     expanded: [control, keyTakerOf(control)].some((part) => expandedState(part) === true),
     shown: Boolean(popup),
     busy: [control, popup].some((part) => part?.getAttribute("aria-busy") === "true"),
-    several: Boolean(list && takesSeveral(list, control)),
+    several: list?.getAttribute("aria-multiselectable") === "true",
+    // Element Plus and Mantine say so only by a class.
+    mayTakeSeveral: [list, control].some((part) => part?.closest("[class*=multiple i], [class*=multiselect i]")),
     standIns,
     partial: standIns || options.some((option) => ![0, options.length].includes(Number(option.getAttribute("aria-setsize")))),
     labels: options.slice(0, MOST_LABELS).map((option) => clip(nameOf(option), 80)),

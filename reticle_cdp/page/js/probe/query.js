@@ -108,9 +108,9 @@ const WHOLE_FIELDS = {
   alt: (element) => [element.getAttribute("alt") ?? []].flat(),
 };
 
-/** Folded, and without the star that marks a required field. @param {string} name */
+/** Folded, and without the star of a required field or the colon after a label. @param {string} name */
 function unstarred(name) {
-  return fold(name).replace(/^\* ?(?=.)|(?<=.) ?\*$/g, "");
+  return fold(name).replace(/^\* ?(?=.)|(?<=.) ?[*:]$/g, "");
 }
 
 /** @param {Element[]} candidates @param {Query} query @returns {Matches} */
