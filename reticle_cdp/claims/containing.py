@@ -4,8 +4,6 @@ import html
 import json
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
-from glob import escape
 from typing import Any
 from urllib.parse import unquote, unquote_plus
 
@@ -38,8 +36,10 @@ def in_url(needle: str, url: str) -> bool:
 
 def _in_url(needle: str, url: str) -> bool:
     if "*" in needle.partition("?")[0] and needle not in url:
-        # A wildcard, as Playwright and Cypress take.
-        return fnmatchcase(url, "*" + "*".join(map(escape, needle.split("*"))) + "*")
+        # A wildcard, as Playwright and Cypress take. The groups are atomic, so that no URL is slow to match.
+        *before, last = re.split(r"\*+", needle.lstrip("*"))
+        start = "".join(f"(?>.*?{re.escape(part)})." for part in before)
+        return re.match(f"{start}.*?{_pattern(last)}", url) is not None
     # A key is matched from its start: page=2 is not per_page=2.
     start = r"(?<![\w-])" if _BEGINS_WITH_A_KEY.match(needle) else ""
     return needle in url and re.search(start + _pattern(needle), url) is not None

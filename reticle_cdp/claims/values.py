@@ -13,7 +13,7 @@ from ..protocols.text import MISSING as MISSING
 from ..protocols.text import Text as Text
 from ..protocols.text import parse_json as parse_json
 
-_DECIMAL = re.compile(r"-?\d{1,15}\.\d{1,15}", re.ASCII)
+_DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,14})\.\d{1,15}", re.ASCII)
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 
 
@@ -48,10 +48,6 @@ def matches(actual: Any, expected: Any) -> bool:
         return False
     if expected == ANYTHING:
         return actual is not None
-    # Django, Rails and Prisma send a decimal as a string.
-    wants_number = is_number(expected) or (is_operators(expected) and expected.keys() <= _ORDERINGS.keys())
-    if wants_number and isinstance(actual, str) and _DECIMAL.fullmatch(actual):
-        actual = float(actual)
     if is_operators(expected):
         return all(_satisfies(actual, name, operand) for name, operand in expected.items())
     if isinstance(actual, Text) and not isinstance(expected, str):
@@ -82,7 +78,10 @@ def _satisfies(actual: Any, name: str, operand: Any) -> bool:
 def mismatch(value: Any, wanted: dict[str, Any]) -> str | None:
     """The first of the dotted paths that does not match, in words."""
     for path, expected in wanted.items():
-        if not matches(actual := at_path(value, path), expected):
+        actual = at_path(value, path)
+        # Django, Rails and Prisma send a decimal as a string.
+        is_decimal = isinstance(actual, str) and _DECIMAL.fullmatch(actual)
+        if not (matches(actual, expected) or (is_decimal and matches(float(actual), expected))):
             return f"{path} is {show(actual, path)}"
     return None
 

@@ -43,7 +43,7 @@ class RouteClaim(EventClaim, tag="route"):
                 why = f"route {trail} has that pathname only before its #"
                 return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Claim the path after the #.")
             was = unmoved_from(evidence)
-            if was and not self.pathname and _is_at(self, was) and not _path(was).endswith(self.contains or ""):
+            if was and _is_at(self, was) and (self.pathname or self.contains) and not _names_whole(self, was):
                 why = f"route {trail} held that before the action, and its path has not changed"
                 return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Claim the pathname.")
             return Outcome(_is_at(self, url), (f"route {trail}",))
@@ -53,9 +53,16 @@ class RouteClaim(EventClaim, tag="route"):
         if evidence.popups:
             why = f"{stayed}, and session {evidence.popups[0]} opened"
             return undecided(Reason.INCONCLUSIVE, why, advice="Assert in the new session.")
-        # Staying is a consequence too, as after a form that is rejected. But /orders/new is not /orders.
-        is_named = self.pathname or (self.contains and _path(evidence.app_url).endswith(self.contains))
-        return Outcome(bool(is_named) and _is_at(self, _routed(evidence.app_url)), (stayed,))
+        # Staying is a consequence too, as after a form that is rejected.
+        here = evidence.app_url
+        return Outcome(_names_whole(self, here) and _is_at(self, _routed(here)), (stayed,))
+
+
+def _names_whole(claim: RouteClaim, url: str) -> bool:
+    """/orders/new fits both "/orders" and "/orders/:id", but is the form that was to lead there."""
+    if claim.pathname:
+        return not any(map(_ANY_SEGMENT.fullmatch, claim.pathname.split("/")))
+    return bool(claim.contains) and _path(url).endswith(claim.contains or "")
 
 
 def unmoved_from(evidence: Evidence) -> str | None:

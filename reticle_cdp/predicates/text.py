@@ -20,6 +20,7 @@ class Occurrences(Answer):
 
     draft: bool = False
     label: bool = False
+    navigation: bool = False
     live: bool = False
     other_case: bool = False
 
@@ -37,7 +38,7 @@ class TextQuestion(DomQuestion, tag="text"):
         if not hits:
             return replace(fact, other_case=any(one.other_case for one in answers))
         places = sum(one.value or 1 for one in hits)
-        only_in = {kind: all(getattr(one, kind) for one in hits) for kind in ("draft", "label", "live")}
+        only_in = {kind: all(getattr(one, kind) for one in hits) for kind in ("draft", "label", "navigation", "live")}
         return replace(fact, value=places, **only_in)
 
 
@@ -70,7 +71,7 @@ class TextClaim(PageClaim, tag="text"):
             caveat = "only in a notice, which may name what was removed"
         elif fact.other_case and self.absent and before and not before.found:
             caveat = f"neither was it before, and it is there {fact.seen.removeprefix('only ')}"
-        elif not self.absent and not evidence.routes and self.is_an_old_label(evidence):
+        elif fact.navigation and not self.absent and not evidence.routes and self.is_an_old_label(evidence):
             caveat = "only as a link or a tab that was there before"
         if not (self.visible or self.absent or fact.found):
             fact = replace(
@@ -81,7 +82,7 @@ class TextClaim(PageClaim, tag="text"):
         return judge_presence(fact, int(fact.found), 0 if self.absent else None, said)
 
     def is_an_old_label(self, evidence: Evidence) -> bool:
-        """Whether the words stood only in the site's navigation, all through the action. A `scope` means them."""
+        """Whether the words stood only in links and tabs, all through the action. A `scope` means them."""
         readings = [evidence.before, *evidence.during, evidence.after] if evidence.before and not self.scope else []
         facts = [reading.get(key) for reading in readings for key in self.asked]
         return bool(facts) and all(fact and fact.label and facts[0] and fact.value == facts[0].value for fact in facts)

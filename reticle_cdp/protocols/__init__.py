@@ -8,6 +8,8 @@ from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from ..model.proof.events import Ending, Request
 from . import (
     data_stream,
@@ -24,9 +26,10 @@ from . import (
     trpc,
     turbo_stream,
 )
+from .envelopes import MESSAGE_FIELDS
 from .fresh_ids import Draw, is_fresh, without_fresh_ids
 from .memo import Memo
-from .reader import UNREAD, Call, Part, Reader, Received, Reply, Sent
+from .reader import UNREAD, Call, Failure, Part, Reader, Received, Reply, Sent
 from .sameness import essence, essence_of_query, fields_in, possible_subjects
 
 # The first to recognise a request, or a reply, reads it. The last recognises everything.
@@ -137,7 +140,7 @@ def written_by(request: Request) -> list[Hashable]:
 def identity_but_for_fresh_ids(request: Request, draws: Collection[Draw]) -> Hashable:
     """Equal for two requests that each add the same thing, under an id that the page has just made up."""
     read = _understand(request)
-    if request.request_body_unread:
+    if request.request_body_unread or request.method not in ("POST", "PUT"):
         return identity(request)
     try:
         contents = [
@@ -225,7 +228,7 @@ def reply_to(request: Request) -> Reply:
     def read() -> Reply:
         received = Received(request.content_type, request.headers, text, request.status or 0, request.body_bytes, whole)
         try:
-            return next(
+            found = next(
                 reply
                 for reader in READERS
                 if reader.reply
@@ -233,6 +236,18 @@ def reply_to(request: Request) -> Reply:
             )
         except (RecursionError, ValueError):
             return UNREAD
+        return _without_echoes(found, understood.call) if found.failures else found
 
     key = identity(request), request.status, request.content_type, text, whole, *request.headers.items()
     return _replies.get(key, len(text) + len(understood.sent.text), read)
+
+
+def _without_echoes(reply: Reply, call: Call) -> Reply:
+    """A chat sends back what a person wrote, and that may well be a complaint."""
+    sent = {(key, value) for key, value in fields_in(call.views) if isinstance(value, str)}
+
+    def is_echo(failure: Failure) -> bool:
+        fields = set(fields_in(failure.fields))
+        return failure.suspected and set() < fields <= sent and all(key in MESSAGE_FIELDS for key, _ in fields)
+
+    return replace(reply, failures=tuple(one for one in reply.failures if not is_echo(one)))

@@ -18,7 +18,7 @@ def is_fresh(value: object, now: float, draws: Collection[Draw]) -> bool:
     """Whether it was read off the clock, or fits something random that the action drew."""
     text = str(value)[:100]
     if _UUID.search(text):
-        return text[-8:] in draws or _UUID_BYTES in draws
+        return text[-8:] in draws or sum(draw == _UUID_BYTES for draw in draws) > 1
     moments = (moment_in(figures) for figures in _FIGURES.findall(text))
     return any(at and abs(at - now) < JUST_NOW for at in moments) or (len(text) >= 10 and len(text) in draws)
 

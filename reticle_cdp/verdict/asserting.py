@@ -79,23 +79,21 @@ def _reported(write: Request) -> tuple[Failure, ...]:
         return (Failure({"message": [text for text in texts if tells_of_failure(text)]}),)
     if (write.status or 0) < 400 or len(reply.failures) > 1:
         return reply.failures
-    fields = _complaints(reply.views[0] if reply.views else (write.body or "")[:LONGEST_PLAIN_MESSAGE])
+    body = reply.views[0] if reply.views else (write.body or "")[:LONGEST_PLAIN_MESSAGE]
+    named = body if isinstance(body, dict) else {}
+    fields = {key: value for key, value in named.items() if key in MESSAGE_FIELDS and value}
     fields |= reply.failures[0].fields if reply.failures else {}
+    if (write.status or 0) < 500 and "id" not in named and (more := _complaints(body, beside_a_message=bool(fields))):
+        fields["complaints"] = more
     return (Failure(fields),) if fields else ()
 
 
-def _complaints(reply: Any) -> dict[str, Any]:
-    """Of a reply with an error status, all but the record that it may hold, as a conflict's does."""
-    if not isinstance(reply, dict):
-        return {"message": reply} if reply else {}
-    return {
-        key: value
-        for key, value in reply.items()
-        if (key in MESSAGE_FIELDS and value)
-        # Django REST Framework and Rails list the messages under each field's name.
-        or ("id" not in reply and isinstance(value, list) and all(isinstance(item, str) for item in value))
-        or any(map(tells_of_failure, strings_in(value)))
-    }
+def _complaints(body: Any, *, beside_a_message: bool) -> list[str]:
+    """The sentences of a rejection, wherever it keeps them. A single word may be data, such as an allowed value."""
+    sentences = [text for text in strings_in(body, _NOT_MESSAGES) if " " in text.strip()]
+    # Django REST Framework and Rails give nothing but a list of messages under each field's name.
+    only_lists = not isinstance(body, dict) or all(isinstance(value, list) for value in body.values())
+    return sentences if only_lists and not beside_a_message else list(filter(tells_of_failure, sentences))
 
 
 def _shown_texts(predicate: Predicate | None, evidence: Evidence) -> list[TextClaim]:

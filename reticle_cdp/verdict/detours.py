@@ -7,6 +7,7 @@ from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.support.hosts import endpoint_of, path_of
 from ..predicates import Predicate
+from ..predicates.element import ElementClaim
 from ..predicates.text import TextClaim
 
 _APP_SHELL = re.compile(r"\s*<!doctype html.*<script\b[^<>]*\bsrc=", re.I | re.S)
@@ -41,7 +42,8 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
         return None
     if request.hops and is_form_page(request):
         return "was redirected to a sign-in page or a rejected form"
-    if request.may_write and _is_document(page) and is_form_page(request):
+    finds = any(isinstance(leaf, ElementClaim) and leaf.needs_content(True) for leaf in leaves(predicate))
+    if request.may_write and _is_document(page) and is_form_page(request) and not finds:
         return "was answered with a sign-in page or a rejected form"
     if request.hops and ERROR_ADDRESS.search(path_of(request.final_url or "")):
         return f"was redirected to {answered}"

@@ -99,8 +99,9 @@ def _refused(predicate: Predicate | None, evidence: Evidence) -> list[Request]:
     if not reads:
         return []
     # A record that has just been deleted is meant to be missing.
-    deleted = {endpoint_of(write.url) for write in in_window(evidence) if write.method == "DELETE" and write.ok}
-    return [r for r in reads if endpoint_of(r.url) not in deleted and is_unexcused(r, predicate, evidence)]
+    deleted = {write.url for write in in_window(evidence) if write.method == "DELETE" and write.ok}
+    reads = [r for r in reads if r.status not in (404, 410) or deleted.isdisjoint((r.url, endpoint_of(r.url)))]
+    return [read for read in reads if is_unexcused(read, predicate, evidence)]
 
 
 def runaway_read(evidence: Evidence) -> Request | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..claims.claim import signed_leaves
+from ..claims.claim import leaves
 from ..claims.requests import in_window, own_writes
 from ..model.proof.evidence import Evidence
 from ..model.proof.verdicts import ContradictionKind as Kind
@@ -33,5 +33,10 @@ def strayed(predicate: Predicate | None, evidence: Evidence) -> Iterator[Objecti
         return
     elif writes and _SIGN_IN.search(now) and not _LEADS_TO_SIGN_IN.search(endpoint_of(was)):
         yield Objection(Kind.ANSWERED_BY_FORM, f"the page went to {clip(now)}")
-    elif not writes and all(reads_page(leaf) for leaf, _ in signed_leaves(predicate)):
+    elif not writes and not _may_be_a_view_closing(was, now) and all(map(reads_page, leaves(predicate))):
         yield Objection(Kind.NO_EFFECT, f"the page only went to {clip(now)}, and nothing was written")
+
+
+def _may_be_a_view_closing(was: str, now: str) -> bool:
+    """Cancel goes up from /profile/edit, and a filter such as #/active changes only the anchor."""
+    return endpoint_of(was).startswith(endpoint_of(now))

@@ -19,7 +19,9 @@ from .detours import detour_of, is_form_page
 from .shape import holds_on_any_page
 
 _OFFLINE = "net::ERR_INTERNET_DISCONNECTED"
-_RENEWAL = re.compile(r"(?:refresh|token|session)/?(?:\?|$)", re.IGNORECASE)
+_RENEWAL = re.compile(
+    r"/(?:(?:auth|token|jwt|session)/refresh|refresh[-_]?token|auth/session)/?(?:\?|$)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,7 @@ def judged_writes(predicate: Predicate | None, evidence: Evidence) -> list[Reque
     """A load routinely gets a 401 or sends a thing twice; so with no action, only failed and named writes count."""
     writes = own_writes(predicate, evidence)
     if evidence.acted:
-        # Following a link is a load too: the new page may begin by asking whether anyone is signed in.
-        signed_out = all(w.status == 401 and w.born > evidence.since and _RENEWAL.search(w.url) for w in writes)
+        signed_out = all(_is_a_visitors_renewal(write, evidence) for write in writes)
         return [write for write in writes if not signed_out or claims_on(write, predicate)]
     urls = {
         write.url
@@ -44,6 +45,16 @@ def judged_writes(predicate: Predicate | None, evidence: Evidence) -> list[Reque
         if failed(write) or (write.ok and reports_failure(write)) or claims_on(write, predicate)
     }
     return [write for write in writes if write.url in urls]
+
+
+def _is_a_visitors_renewal(write: Request, evidence: Evidence) -> bool:
+    """Following a link is a load too, and the new page may begin by asking whether anyone is signed in."""
+    return (
+        write.status == 401
+        and write.born > evidence.since
+        and not write.authorized
+        and bool(_RENEWAL.search(write.url))
+    )
 
 
 def write_objections(writes: list[Request], predicate: Predicate | None, evidence: Evidence) -> Iterator[Objection]:

@@ -44,6 +44,8 @@ class Fact(Struct, omit_defaults=True):
     """It was found only in an editor, where our own `fill` or `type` put it."""
     label: bool = False
     """It was found only in links, tabs and options."""
+    navigation: bool = False
+    """And all of those are the site's navigation or a filter, and not its content."""
     live: bool = False
     """It was found only in live regions, such as toasts."""
     other_case: bool = False

@@ -34,12 +34,15 @@ def test_the_first_matching_mock_answers_and_the_verdict_says_so(reticle, site):
     assert "overrides" not in reticle.sessions()[0]
 
 
-@pytest.mark.parametrize(("mock", "shown"), [({"abort": True}, "offline"), ({"status": 599, "delayMs": 50}, "599")])
-def test_a_mocked_failure_contradicts_like_a_real_one(reticle, site, mock, shown):
+@pytest.mark.parametrize(
+    ("mock", "shown", "reason"),
+    [({"abort": True}, "offline", "evidence_incomplete"), ({"status": 599, "delayMs": 50}, "599", "contradicted")],
+)
+def test_a_mocked_failure_contradicts_unless_the_claim_tells_of_it(reticle, site, mock, shown, reason):
     reticle.navigate(url=site.page(click=SAVE))
     reticle.network_mock(mocks=[{"urlContains": "/api/save", **mock}])
     result = reticle.click(until=text(shown))
-    assert (result["verifiedReason"], result["honesty"]["mocked"]) == ("contradicted", True)
+    assert (result["verifiedReason"], result["honesty"]["mocked"]) == (reason, True)
 
 
 def test_wildcard_characters_in_a_mock_are_plain_text(reticle, site):

@@ -215,7 +215,7 @@ FAILURES = [
     ),
     Page(
         "route that was already there",
-        "no/assertion_failed",
+        "no-fault/already_true",
         "history.replaceState(1, '', '/'); say('Hm')",
         {"kind": "route", "pathname": "/"},
         waits=True,
@@ -250,7 +250,7 @@ FAILURES = [
     ),
     Page(
         "result in another tab",
-        "no/assertion_failed",
+        "unknown/inconclusive",
         "open('/done.html')",
         SAVED,
         files={"/done.html": "Saved"},

@@ -20,6 +20,7 @@ ROW = "<li>Milk <span class=tool><button>Save</button></span></li>"
 PAGES = [
     Page("only a tab says so", "unknown", "await post('save')", all_of(ONCE, SHIPPED), extra=TABS, waits=True),
     Page("the row says so too", "yes", "await post('save'); say('Shipped')", SHIPPED, extra=TABS),
+    Page("a denial is no second occurrence", "no-fault", "say('Not Saved')", SAVED, extra="<p>Saved</p>"),
     Page("a second toast", "yes", "say('Saved')", SAVED, extra="<p>Saved</p>"),
     Page("a crash that leaves the link", "no", "history.pushState(0, '', '/shipped'); null.x",
          all_of({"kind": "route", "pathname": "/shipped"}, SHIPPED), extra=TABS),

@@ -5,7 +5,7 @@ const UNFOLDING = /^(overflow|white-space|text-wrap|(max-)?(width|height))/;
 observers["clipped-text"] = function* () {
   for (const { node, element, lines } of once(scene).runs) {
     const cut = cutOf(element, lines);
-    if (!cut || !WORDY.test(node.data) || !isReadable(node)) continue;
+    if (!cut || !WORDY.test(node.data) || sightOfText(node, 0, node.length, false) !== VISIBLE) continue;
     const { owner, axis, lost } = cut;
     const line = owner ? [...lineage(element, owner), owner] : lineage(element);
     const facts = {

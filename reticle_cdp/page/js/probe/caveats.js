@@ -19,12 +19,20 @@ const DENIAL_BEFORE = /(?:\bnot|\bnever|n['’]t)(?: (?:be|been|yet))* $/i;
  * @param {Element[] | null} roots @param {string} wanted @param {{withHidden: boolean, ignoreCase: boolean}} options
  */
 function caveatOnFound(roots, wanted, options, first = searchText(roots, wanted, { ...options, limit: 1 })[0]) {
-  const read = (/** @type {Element} */ place) => textOf(place, options.withHidden, MOST_READ_AROUND).normalize();
-  // "Could not add Milk" and "No results for Milk" only echo what we typed.
-  const isEcho = (/** @type {Element} */ place) => wasTyped(wanted) && !COMPLAINT.test(wanted) && COMPLAINT.test(read(blockOf(place)).slice(0, 200));
-  const isWhole = (/** @type {Element} */ place, text = read(place)) => text.length > MOST_READ_AROUND || (standsWhole(wanted, text) && !isEcho(place));
-  if (!first || isWhole(first) || searchText(roots, wanted, { ...options, limit: MOST_PLACES }).some((place) => isWhole(place))) return "";
-  return `that is only a part of ${quote(clip(read(isEcho(first) ? blockOf(first) : first), 60))}`;
+  const isWhole = (/** @type {Element} */ place) => isWholeIn(place, wanted, options.withHidden);
+  if (!first || isWhole(first) || searchText(roots, wanted, { ...options, limit: MOST_PLACES }).some(isWhole)) return "";
+  return `that is only a part of ${quote(clip(textOf(isEcho(first, wanted) ? blockOf(first) : first, options.withHidden, 60), 60))}`;
+}
+
+/** @param {Element} place @param {string} wanted @param {boolean} withHidden */
+function isWholeIn(place, wanted, withHidden) {
+  const text = textOf(place, withHidden, MOST_READ_AROUND).normalize();
+  return text.length > MOST_READ_AROUND || (standsWhole(wanted, text) && !isEcho(place, wanted));
+}
+
+/** "Could not add Milk" and "No results for Milk" only repeat what we typed. @param {Element} place @param {string} wanted */
+function isEcho(place, wanted) {
+  return wasTyped(wanted) && !COMPLAINT.test(wanted) && COMPLAINT.test(textOf(blockOf(place), false, 100));
 }
 
 /** Whether the words occur in the text with no number or word cut, and no sign or denial left off. @param {string} wanted @param {string} text */
@@ -93,14 +101,18 @@ function caveatOnNoMatch(query, scope, explain) {
   return like ? `one is named ${quote(captionOf(like))}` : "";
 }
 
-/** @param {Element} place @param {string} wanted */
-function isOurDraft(place, wanted) {
-  return isEditable(place) && flatClosest(place, (editor) => fold(enteredText.get(editor) ?? "").includes(fold(wanted))) !== null;
-}
-
-/** A filter is named after a status, and a link after the heading of its page. @param {Element} place */
-function isLabel(place) {
-  return flatClosest(place, (holder) => is(holder, "a[href], option, [role=tab], [role=link], nav button")) !== null;
+/** How many places show the words, and of what kind they all are. @param {Element[]} places @param {string} wanted @param {boolean} withHidden */
+function describePlaces(places, wanted, withHidden) {
+  const allIn = (/** @type {string} */ selector) => places.every((place) => flatClosest(place, (holder) => is(holder, selector)));
+  const holdsOurText = (/** @type {Element} */ editor) => fold(enteredText.get(editor) ?? "").includes(fold(wanted));
+  const label = allIn("a[href], option, [role=tab], [role=link], nav button");
+  return {
+    value: places.filter((place) => isWholeIn(place, wanted, withHidden)).length,
+    draft: places.every((place) => isEditable(place) && flatClosest(place, holdsOurText)),
+    label,
+    navigation: label && allIn("nav, select, [role=navigation], [role=tablist]"),
+    live: allIn(LIVE_REGIONS),
+  };
 }
 
 /** Says so if a match that is not in the state looks as if it were. @param {Element[]} matches @param {string} state */
@@ -108,9 +120,4 @@ function caveatOnState(matches, state) {
   if (state === "disabled") return matches.some(ignoresPointer) ? IGNORES_POINTER : "";
   const isSelected = (/** @type {Element} */ one) => ariaOf(one, "aria-selected") === "true" && checkedState(one) === undefined;
   return /^(checked|pressed)$/.test(state) && matches.some(isSelected) ? 'one is selected; claim attrs: {"aria-selected": "true"}' : "";
-}
-
-/** @param {Element} place */
-function isAnnounced(place) {
-  return flatClosest(place, (holder) => is(holder, LIVE_REGIONS)) !== null;
 }

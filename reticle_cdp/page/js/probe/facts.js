@@ -11,8 +11,7 @@ answerers.text = ({ contains, visible, ignoreCase, foundAtFirst = true }, scope,
   const places = searchText(roots, contains, { ...options, limit: foundAtFirst ? MOST_COUNTED : 1 });
   if (places.length) {
     const caveat = caveatOnFound(roots, contains, options, places[0]);
-    const old = foundAtFirst && { value: places.length, draft: places.every((place) => isOurDraft(place, contains)), label: places.every(isLabel), live: places.every(isAnnounced) };
-    return { found: true, caveat, ...old };
+    return { found: true, caveat, ...(foundAtFirst && describePlaces(places, contains, !visible)) };
   }
   const unsure = visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;
   const [caveat, seen] = explain ? [visible ? caveatOnMissing(roots, contains) : "", explainMissingText(roots, contains, ignoreCase)] : ["", ""];

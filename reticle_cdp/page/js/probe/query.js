@@ -108,6 +108,11 @@ const WHOLE_FIELDS = {
   alt: (element) => [element.getAttribute("alt") ?? []].flat(),
 };
 
+/** @param {Element} element */
+function takesInput(element) {
+  return is(element, "input, select, textarea, [role=combobox], [role=textbox]");
+}
+
 /** Folded, and without the star of a required field or the colon after a label. @param {string} name */
 function unstarred(name) {
   return fold(name).replace(/^\* ?(?=.)|(?<=.) ?[*:]$/g, "");
@@ -117,10 +122,10 @@ function unstarred(name) {
 function matchWholeFields(candidates, query) {
   const fields = Object.entries(WHOLE_FIELDS).flatMap(([key, read]) => {
     const wanted = query[/** @type {keyof typeof WHOLE_FIELDS} */ (key)];
-    return wanted === undefined ? [] : [{ read, exact: tidy(wanted), folded: unstarred(wanted) }];
+    return wanted === undefined ? [] : [{ read, exact: tidy(wanted), folded: fold(wanted) }];
   });
   if (!fields.length) return { elements: candidates, exact: true };
-  const loose = candidates.filter((element) => fields.every(({ read, folded }) => read(element, query).some((text) => unstarred(text) === folded)));
+  const loose = candidates.filter((element) => fields.every(({ read, folded }) => read(element, query).some((text) => fold(text) === folded || (takesInput(element) && unstarred(text) === folded))));
   const strict = loose.filter((element) => fields.every(({ read, exact }) => read(element, query).some((text) => tidy(text) === exact)));
   // An exact match that nobody can see does not outrank a loose one that is on the screen.
   const exact = strict.length === loose.length || strict.some(isVisible) || (strict.length > 0 && !loose.some(isVisible));

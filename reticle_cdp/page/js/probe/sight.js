@@ -144,7 +144,7 @@ function isWithinReach(element) {
 }
 
 /** @param {Text} node @param {number} [start] @param {number} [end] @returns {number} */
-function sightOfText(node, start = 0, end = node.length) {
+function sightOfText(node, start = 0, end = node.length, mustBeLegible = true) {
   const parent = flatParent(node);
   const boxed = flatClosest(parent, (element) => styleOf(element).display !== "contents");
   if (!parent || !boxed?.checkVisibility() || styleOf(boxed).contentVisibility === "hidden") return HIDDEN;
@@ -159,7 +159,7 @@ function sightOfText(node, start = 0, end = node.length) {
   const lines = [...range.getClientRects()].filter((box) => box.width > 0 && box.height >= SMALLEST_TEXT);
   if (!lines.length) return Math.min(sight, isChanging(parent, MOVES) ? UNSURE : HIDDEN);
   const inked = oncePer(hasInk, parent) ? VISIBLE : faintUnless(parent, TINTS);
-  return Math.min(sight, inked, sightOfPaint(boxed, oncePer(clipsWithin, boxed), lines, true));
+  return Math.min(sight, inked, sightOfPaint(boxed, oncePer(clipsWithin, boxed), lines, mustBeLegible));
 }
 
 function newRange() {
