@@ -34,7 +34,7 @@ _STOP_WATCH = PageCall[[int], None]("stopWatch")
 
 
 class StoreWatch:
-    """On a page with no framework and no question about one, it sends nothing."""
+    """With no question to answer, it sends nothing to a page with no framework, and follows none with no store."""
 
     def __init__(self, tab: Tab, questions: Mapping[str, StateQuestion], *, renders: bool) -> None:
         self._tab, self._id, self._questions = tab, next(_ids), questions
@@ -92,7 +92,10 @@ class StoreWatch:
         async def ask(document: Document, bridge: Bridge, index: int) -> _Report:
             self._bridges[document] = bridge
             questions = [question_for(index, one.store, one.path) for one in self._questions.values()]
-            return await _WATCH(bridge, self._id, questions, starting, self._renders)
+            report = await _WATCH(bridge, self._id, questions, starting, self._renders)
+            if not (self._asked or report.names):
+                self._bridges.pop(document, None)
+            return report
 
         self._reports = await ask_frames(self._tab, ask, everywhere=self._asked)
         latest = {suffix: report.now for suffix, report in self._reports.items()}

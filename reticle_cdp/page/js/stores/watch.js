@@ -131,6 +131,7 @@ function takeWatch(id, questions, starting, renders) {
   if (starting) watches.get(id)?.stop();
   const known = watches.get(id);
   const watch = known ?? new StoreWatch(id, questions, starting);
-  watches.set(id, watch);
+  // With no store and no question there is nothing to follow.
+  if (watch.stores.size || questions.length || renders) watches.set(id, watch);
   return watch.take(!known, renders);
 }
