@@ -13,13 +13,14 @@ from ..install import HOME
 from ..measuring import in_turn, scaled, timed
 from .click import CLICKS_A_LOAD, REST_SECONDS
 
-LOADS = 20
+LOADS = 40
 PAGES = {"Plain page": "save.html", "React page": "react"}
 THIS, OTHER = "This checkout", "The other"
 METHOD = f"""`--against` names another checkout, such as the last release's. Both serve MCP, each with a browser of its
 own, and take turns at the proved click, on the plain page and on its twin in React. Each load is followed by
 {CLICKS_A_LOAD} clicks, and the first load is a warm-up. The load is timed too, since that is when our scripts are
-installed."""
+installed. The first click after a load also has a row of its own, since it pays for following the browser's
+asynchronous APIs in that document."""
 
 
 def _checkout(title: str, folder: Path) -> type[Reticle]:
@@ -48,6 +49,7 @@ async def measure(scale: float, against: Path) -> dict:
                         await asyncio.sleep(REST_SECONDS)
                         clicks[checkout.name].append(await timed(checkout.prove_save(nth)))
             figures[f"{page}, click"] = {name: ms[CLICKS_A_LOAD:] for name, ms in clicks.items()}
+            figures[f"{page}, first after a load"] = {n: ms[CLICKS_A_LOAD::CLICKS_A_LOAD] for n, ms in clicks.items()}
             figures[f"{page}, load"] = {name: ms[1:] for name, ms in loads.items()}
     return figures
 

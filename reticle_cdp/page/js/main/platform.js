@@ -51,7 +51,7 @@ const FOLLOWERS = {
 };
 
 /**
- * This costs a few milliseconds, so it is done when the daemon first speaks to the document, and not as each one loads.
+ * This takes tens of milliseconds, so it is done when the daemon first speaks to the document, not as each one loads.
  * @param {Catalogue | null} catalogue
  * @returns {boolean} False if it needs a catalogue, or a fuller one: a secure context has more APIs.
  */
