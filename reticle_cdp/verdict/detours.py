@@ -8,7 +8,9 @@ from ..model.proof.evidence import Evidence
 from ..model.support.hosts import endpoint_of, path_of
 from ..predicates import Predicate
 from ..predicates.element import ElementClaim
+from ..predicates.net import needs_body
 from ..predicates.text import TextClaim
+from .asserting import claims_on, shows_a_failure
 
 _APP_SHELL = re.compile(r"\s*<!doctype html.*<script\b[^<>]*\bsrc=", re.I | re.S)
 _FORM_SIGNS = re.compile(
@@ -30,6 +32,9 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
         return f"has {slip[1]} where a record's id belongs"
     if request.method in ("PATCH", "DELETE") and "=eq." in request.url and (request.body or "").strip() == "[]":
         return "changed no row, as when a policy forbids it"
+    if request.may_write and (request.body or "").strip() == "false":
+        is_meant = any(map(needs_body, claims_on(request, predicate))) or shows_a_failure(predicate, evidence)
+        return None if is_meant else "answered false, which may be a refusal or a switch's new state"
     if request.refused_cookie and request.may_write:
         return f"set the cookie {request.refused_cookie}, which the browser refused"
     page = request.body or "" if "html" in request.content_type and request.resource_type != "Document" else ""

@@ -345,3 +345,16 @@ def test_a_looser_match_lets_no_failure_through():
 def test_a_complaint_that_a_person_wrote_is_not_the_servers():
     said = '{"message": "The build failed again"}'
     assert [judge(SAVED, sent(request_body=body, body=said)).verified for body in (said, "{}")] == ["yes", "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "body", "verified"),
+    [
+        (SAVED, "true", "yes"),
+        (SAVED, "false", "unknown"),
+        (text("Not saved"), "false", "yes"),
+        (net("/api/save", bodyContains="false"), "false", "yes"),
+    ],
+)
+def test_a_bare_false_passes_only_where_the_claim_means_it(claim, body, verified):
+    assert judge(claim, sent(body=body, content_type="application/json")).verified == verified
