@@ -7,7 +7,7 @@ from ..chromium import Cdp, chromium, connected, dispatcher
 from ..findings import US, Findings, medians, number, times, within
 from ..measuring import in_turn, require, scaled
 
-TIMERS, ROUNDS = 20_000, 7
+TIMERS, ROUNDS = 20_000, 25
 ALONE = "Nothing attached"
 METHOD = f"""A click sets {TIMERS:,} timers, and the page says when the last has run. Shown is the CPU time of its
 main thread, by the browser's own count, from before the click until we have proved it. The other browser has only that

@@ -2,7 +2,7 @@
 
 /** The probe asks by an event, which hides the one being handled. A scheduler's claim stands in for that. */
 function whoseWork() {
-  const { job, caused, adopted, expired, depth, sinceWait = Infinity } = running ?? schedulerClaim?.cause ?? currentCause();
+  const { job, caused, adopted, expired, depth, sinceWait } = running ?? schedulerClaim?.cause ?? currentCause();
   if (!latestJob.id) return "other";
   if (job !== latestJob) return sinceWait <= FREE_RENEWALS ? "scheduled" : "older";
   if (expired && (caused || adopted)) return "timer";

@@ -32,7 +32,7 @@
  * @property {boolean} [nearPerson] Begun by an event that a person's input most likely brought about. It can only cast doubt.
  * @property {boolean} [tentative] Adopted when the verdict may have been given. It is awaited if the daemon asks again, but not labelled.
  * @property {boolean} [expired] It runs because a timer of 1 s or more ran out, with no request since.
- * @property {number} [sinceWait] How many links its chain has had since it last waited for such a timer or a reply.
+ * @property {number} sinceWait How many links its chain has had since it last waited for such a timer or a reply.
  * @property {string} [lastRead]
  * @property {number} [reads]
  * @property {number} [messages]
@@ -106,7 +106,7 @@ function newJob(id) {
 /** @param {boolean} caused @param {boolean} adopted @returns {Cause} */
 function rootCause(caused, adopted) {
   const now = native.now();
-  return { job: latestJob, caused, adopted, rootAt: now, renewedAt: now, links: {}, depth: 0, chain: 0, idle: false };
+  return { job: latestJob, caused, adopted, rootAt: now, renewedAt: now, links: {}, depth: 0, sinceWait: Infinity, chain: 0, idle: false };
 }
 
 /**
@@ -134,8 +134,7 @@ function adoptedCause(origin) {
 function renewed(cause, kind) {
   const links = { ...cause.links };
   links[kind] = Object.hasOwn(links, kind) ? links[kind] + 1 : 1;
-  const sinceWait = (cause.sinceWait ?? Infinity) + 1;
-  return { ...cause, links, depth: Math.max(cause.depth, links[kind]), sinceWait, renewedAt: native.now() };
+  return { ...cause, links, depth: Math.max(cause.depth, links[kind]), sinceWait: cause.sinceWait + 1, renewedAt: native.now() };
 }
 
 /** Short tasks come by the dozen in ordinary code, so they count as renewals only past the cutoff. @param {Cause} cause @param {string} kind */
