@@ -17,6 +17,7 @@ from .ring import Ring
 MOST_OPEN = 2000
 MOST_URL_CHARACTERS = 8000
 MOST_KNOWN_READS = 500
+MOST_EARLY = 200
 _CREDENTIAL_HEADERS = ("authorization", "apikey", "api-key", "api_key")
 
 
@@ -83,6 +84,8 @@ class Ledger:
         self._tick, self._clock = tick, clock
         self._open: dict[str, _Open] = {}
         self._known_reads: Recent[Hashable, None] = Recent(MOST_KNOWN_READS)
+        self._early: Recent[str, tuple[int, str | None]] = Recent(MOST_EARLY)
+        """The status and any refused cookie of a request that has not been announced yet."""
         self.writes: Ring[Request] = Ring(1000, 8_000_000)
         self.failed_reads: Ring[Request] = Ring(500, 1_000_000)
         self.reads: Ring[Request] = Ring(1000, 2_000_000)
@@ -104,7 +107,9 @@ class Ledger:
             if not protocols.writes(request):
                 self._known_reads.put(operation, None)
             request.known_read = operation in self._known_reads
-        self._open[request.id] = _Open(request, frame_id, loader_id)
+        entry = self._open[request.id] = _Open(request, frame_id, loader_id)
+        if early := self._early.pop(request.id, None):
+            entry.hidden_status, request.refused_cookie = early
         if len(self._open) > MOST_OPEN:
             oldest = self._open.pop(next(iter(self._open))).request
             self._ring_for(oldest).lose(oldest.seq)
@@ -126,12 +131,18 @@ class Ledger:
 
     def note_status(self, event: Network.ResponseReceivedExtraInfo) -> None:
         """Extra info is the only place for the status of a reply that CORS then blocks, and for refused cookies."""
+        lines = (cookie.cookie_line.partition("=") for cookie in event.blocked_cookies)
+        # One that only clears a cookie does no harm.
+        refused = next((name[:60] for name, _, rest in lines if rest and not rest.startswith(";")), None)
+        # It comes from another process than the request's other events, so it may be before or after them all.
         if entry := self._open.get(event.request_id):
             entry.hidden_status = event.status_code
-            for cookie in event.blocked_cookies:
-                name, _, rest = cookie.cookie_line.partition("=")
-                if rest and not rest.startswith(";"):  # One that only clears a cookie does no harm.
-                    entry.request.refused_cookie = name[:60]
+            entry.request.refused_cookie = refused or entry.request.refused_cookie
+        elif refused and (ended := [write for write in self.writes.since(0) if write.id == event.request_id]):
+            ended[0].refused_cookie = refused
+        else:
+            _, earlier = self._early.get(event.request_id, (None, None))
+            self._early.put(event.request_id, (event.status_code, refused or earlier))
 
     def fail(self, event: Network.LoadingFailed) -> None:
         if not (entry := self._open.get(event.request_id)):
