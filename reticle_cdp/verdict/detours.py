@@ -34,7 +34,8 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
         return "changed no row, as when a policy forbids it"
     if request.may_write and (request.body or "").strip() == "false":
         is_meant = any(map(needs_body, claims_on(request, predicate))) or shows_a_failure(predicate, evidence)
-        return None if is_meant else "answered false, which may be a refusal or a switch's new state"
+        if not is_meant:
+            return "answered false, which may be a refusal or a switch's new state"
     if request.refused_cookie and request.may_write:
         return f"set the cookie {request.refused_cookie}, which the browser refused"
     page = request.body or "" if "html" in request.content_type and request.resource_type != "Document" else ""

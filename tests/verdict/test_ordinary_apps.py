@@ -358,3 +358,8 @@ def test_a_complaint_that_a_person_wrote_is_not_the_servers():
 )
 def test_a_bare_false_passes_only_where_the_claim_means_it(claim, body, verified):
     assert judge(claim, sent(body=body, content_type="application/json")).verified == verified
+
+
+def test_a_false_that_is_meant_does_not_excuse_a_refused_cookie():
+    write = sent(body="false", content_type="application/json", refused_cookie="sid")
+    assert judge(net("/api/save", bodyContains="false"), write).verified == "unknown"
