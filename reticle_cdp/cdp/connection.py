@@ -203,6 +203,8 @@ def may_go_unawaited(done: "asyncio.Future[Any]") -> None:
 
 async def all_of(*work: Awaitable[Any]) -> list[Any]:
     """Like `asyncio.gather`, but a failure is raised only once all the work has ended."""
+    if len(work) < 2:  # A task would cost a turn of the event loop, and gain nothing.
+        return [await one for one in work]
     results = await asyncio.gather(*work, return_exceptions=True)
     for result in results:
         if isinstance(result, BaseException):

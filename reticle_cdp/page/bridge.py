@@ -18,6 +18,8 @@ R = TypeVar("R")
 
 PAGE_DEADLINE = 5.0
 _INVOKE = "function (method, ...args) { return this[method](...args) }"
+# The browser compiles a script for each argument, so plain values travel as one.
+_INVOKE_PACKED = "function (call) { return this[call.method](...call.args) }"
 
 
 class ScriptError(InternalError):
@@ -62,10 +64,11 @@ class Bridge:
     def _send(
         self, method: str, args: tuple[Any, ...], by_value: bool, timeout: float, on_reply: Any = None
     ) -> "asyncio.Future[Runtime.CallFunctionOnResult]":
+        packed = not any(isinstance(arg, Handle) for arg in args)
         command = Runtime.CallFunctionOn(
-            function_declaration=_INVOKE,
+            function_declaration=_INVOKE_PACKED if packed else _INVOKE,
             object_id=self.object_id,
-            arguments=_arguments((method, *args)),
+            arguments=_arguments(({"method": method, "args": args},) if packed else (method, *args)),
             return_by_value=by_value,
             await_promise=True,
         )

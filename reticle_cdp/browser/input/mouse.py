@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from ...cdp.connection import CdpError, Detached, Rejected
-from ...devtools import Input
+from ...cdp.connection import CdpError, Detached, Rejected, Session, all_of
+from ...devtools import Input, Runtime
 from ...model.page.actions import ActionArgs
 from ...page.bridge import PageCall, R
 from ..dom.probe import probe_of
@@ -21,6 +21,7 @@ NAVIGATION_CHECK = 0.25
 # A real mouse has no tangential pressure, so the page scripts know our input by this trace of it.
 OUR_PRESSURE = 2**-10
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
+_LANDED = '{"landed":true}'
 IS_HOVERED = PageCall[[], bool]("isHovered")
 NEXT_FRAME = PageCall[[], object]("nextFrame")
 
@@ -81,8 +82,19 @@ async def click(tab: Tab, spot: Spot, args: ActionArgs, clicks: int = 1, *, tap:
     point = await await_routing(tab, spot, finger_will_do=args.button == "left" or tap)
     documents = [frame.document for frame in spot.located.frame.lineage() if frame.document]
     tap = tap or tab.state(Surface).finger
-    await (_tap if tap else _press)(tab, point, args, clicks)
-    require_landed(tab, *await asyncio.gather(*(_end_guard(tab, document, tap) for document in documents)))
+    landed: set[tuple[Session, int]] = set()
+
+    def hear(session: Session, event: Runtime.BindingCalled) -> None:
+        if event.payload == _LANDED:
+            landed.add((session, event.execution_context_id))
+
+    probe = await spot.located.probe()
+    with tab.listen(hear):
+        await (_tap if tap else _press)(tab, point, args, clicks)
+    # A guard that has reported the landing ends by itself. After a tap it is still asked, to wait for the click.
+    if (probe.session, probe.context_id) in landed and not tap:
+        documents = documents[1:]
+    require_landed(tab, *await all_of(*(_end_guard(tab, document, tap) for document in documents)))
 
 
 async def _press(tab: Tab, point: Point, args: ActionArgs, clicks: int) -> None:

@@ -1,11 +1,10 @@
 """Request and response bodies, fetched from the browser only when something asks for them."""
 
-import asyncio
 from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from ...cdp.connection import CdpError, Session
+from ...cdp.connection import CdpError, Session, all_of
 from ...devtools import Network
 from ...model.proof.events import Ending, Request
 from ...protocols.memo import Memo
@@ -40,7 +39,7 @@ async def fill_responses(tab: Tab, requests: Iterable[Request]) -> None:
                 body = await _read(tab, request, Network.StreamResourceContent, keep=request.ending is not None) or None
             request.body, request.body_bytes = _as_text(body), body if isinstance(body, bytes) else None
 
-    await asyncio.gather(*map(fill, requests))
+    await all_of(*map(fill, requests))
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Watches a window until its verdict is due."""
 
-import asyncio
 import dataclasses
 from collections.abc import Callable
 from contextlib import suppress
@@ -98,8 +97,8 @@ class Watcher:
         self._reports = reports = tuple(filter(None, answers))
         await gathering.close_unread_replies(tab, self.window)
         events = gathering.events_in(tab, self.window, predicate, self.config)
-        taken, _ = await asyncio.gather(self.readings.take(), gathering.read_bodies(tab, predicate, events))
-        self._taken = taken
+        self._taken = taken = await self.readings.take()
+        await gathering.read_bodies(tab, predicate, events)
         obstacle = await gathering.name_animation_targets(tab, predicate, events)
         evidence = self.amend(self._with_readings(events, taken, obstacle))
         met = claim_is_met(predicate, evidence)

@@ -58,16 +58,23 @@ class PressGuard {
       const landed = !onPanel && reaches(this.element, hitAt({ x: event.clientX, y: event.clientY }));
       const missed = window === window.top && !this.isAtPoint(event) ? "astray" : "missed";
       this.outcome = landed && !this.element.matches("iframe, frame") ? "landed" : missed;
+      // This spares the daemon a round trip to ask. Only the daemon can say when an inert panel may come back.
+      if (this.outcome === "landed" && !this.panel) reportToDaemon?.(JSON.stringify({ landed: true }));
     }
     if (event.type === "click") this.clicked = true;
+    if (this.clicked && this.outcome === "landed" && !this.panel) this.stopListening();
     if (this.outcome === "waiting" || this.outcome === "landed") return;
     event.stopImmediatePropagation();
     if (event.cancelable) event.preventDefault();
   }
 
-  release() {
+  stopListening() {
     this.ended.abort();
     clearTimeout(this.expiry);
+  }
+
+  release() {
+    this.stopListening();
     if (this.panel) this.panel.inert = false;
     if (guard === this) guard = null;
   }
