@@ -7,7 +7,7 @@ from typing import Any, Concatenate, Generic, TypedDict, TypeVar
 
 from msgspec import Struct, to_builtins
 
-from ...cdp.connection import CdpError, Detached, Rejected
+from ...cdp.connection import CdpError, Detached, Rejected, all_of
 from ...model.errors import bad_arguments
 from ...model.page.query import Query
 from ...model.wire import Json
@@ -157,7 +157,7 @@ async def sweep(
     async def descend(parent: Reply[R]) -> Sweep[R]:
         whole = Sweep([parent])
         visits = [visit(tab.frames[key], shown) for key, shown in parent.value.frames.items() if key in tab.frames]
-        for part in await asyncio.gather(*visits):
+        for part in await all_of(*visits):
             whole.replies += part.replies
             whole.unread += part.unread
         return whole

@@ -45,11 +45,15 @@ class StoreWatch:
         self._reports: dict[str, _Report] = {}
         self._overflowed = False
 
+    @property
+    def is_needed(self) -> bool:
+        frames = self._tab.frames.values()
+        return bool(self._asked) or any(frame.document and frame.document.has_framework for frame in frames)
+
     async def start(self) -> None:
         """Call it just before an action."""
         self._moments = []
-        if self._asked or any(frame.document and frame.document.has_framework for frame in self._tab.frames.values()):
-            await self._ask(starting=True)
+        await self._ask(starting=True)
 
     async def take(self) -> None:
         if self._asked or any(document.alive for document in self._bridges):

@@ -53,7 +53,7 @@ async def _all_at_once(call: Call, gesture: Gesture, readings: Readings, job: in
         return (aim, await _clues_to(aim)) if aim and aim.spot and not aim.spot.scrolled else None
 
     try:
-        aimed, _, hears_first = await all_of(aim_with_clues(), readings.take_before(), EXPECT_INPUT(main, job))
+        hears_first, aimed, _ = await all_of(EXPECT_INPUT(main, job), aim_with_clues(), readings.take_before())
         if aimed and not hears_first:
             await ARM(main, job)
         prepared = aimed if document.alive and len(tab.frames) == 1 else None

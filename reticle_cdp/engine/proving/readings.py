@@ -1,7 +1,7 @@
 """Puts a claim's questions to the page: once before the action, and again whenever a verdict is due."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,8 +59,9 @@ class Readings:
         """Read the page as the action will find it, and watch it from here on."""
         lasting = {key: question for key, question in self._others.items() if not question.when_idle}
         self._watch = watch = dom.Watch(self._tab, list(self._of_dom.values()))
-        _, _, others = await all_of(watch.start(), self._stores.start(), self._answer(lasting))
-        self.before = dict(zip(self._of_dom, watch.before, strict=True)) | others
+        work: list[Awaitable[Any]] = [watch.start(), *([self._stores.start()] if self._stores.is_needed else [])]
+        facts = (await all_of(*work, *(question.read(self._page) for question in lasting.values())))[len(work) :]
+        self.before = dict(zip([*self._of_dom, *lasting], [*watch.before, *facts], strict=True))
 
     def cue(self) -> str | None:
         """Called as the page is asked to settle, so that a reading can share that round trip."""

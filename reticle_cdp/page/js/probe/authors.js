@@ -3,17 +3,19 @@
 const LONG_MS = 1000;
 const MOST_EXPIRING = 20;
 
+/** @type {Author} */
+let answeredAuthor = "other";
+const AUTHOR_LISTENERS = /** @type {const} */ (["action", "timer", "scheduled", "older"]).map(
+  (author) => /** @type {const} */ ([`reticle-cdp-work-of-${author}`, () => (answeredAuthor = author)]),
+);
+
 /** The tracker in the app's world knows what the running code descends from, and answers at once. @returns {Author} */
 function runningAuthor() {
-  /** @type {Author} */
-  let author = "other";
-  const asked = new AbortController();
-  for (const answer of /** @type {const} */ (["action", "timer", "scheduled", "older"])) {
-    addEventListener(`reticle-cdp-work-of-${answer}`, () => (author = answer), { signal: asked.signal });
-  }
+  // Adding a listener again does nothing, unless `document.open()` has erased it.
+  for (const [type, listener] of AUTHOR_LISTENERS) addEventListener(type, listener);
+  answeredAuthor = "other";
   dispatchEvent(new Event("reticle-cdp-whose-work"));
-  asked.abort();
-  return author;
+  return answeredAuthor;
 }
 
 class Authors {

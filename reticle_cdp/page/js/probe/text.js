@@ -142,9 +142,16 @@ function searchText(roots, wanted, { withHidden = false, ignoreCase = false, lim
   const found = new Set();
   for (const root of roots ?? (document.documentElement ? [document.documentElement] : [])) {
     const pieces = oncePer(piecesIn, root);
+    const words = oncePer(upperCaseWordsIn, root);
+    /** The last piece that could carry the needle on from that length. @param {number} length */
+    const lastSequel = (length) => {
+      const rest = upper.slice(length).trimStart();
+      return words.findLastIndex((word) => word && (word.startsWith(rest) || rest.startsWith(word)));
+    };
     for (let index = 0; index < pieces.length && found.size < limit; index++) {
-      const start = spacedText(pieces[index]).trim().toUpperCase();
-      if (!start || !(start.includes(upper) || overlaps(start, upper).length) || !shown(pieces[index])) continue;
+      const start = words[index];
+      const fits = start && (start.includes(upper) || overlaps(start, upper).some((length) => oncePer(lastSequel, length) > index));
+      if (!fits || !shown(pieces[index])) continue;
       for (const read of readings) {
         const end = matchFrom(pieces, index, ignoreCase ? upper : needle, read, shown);
         if (!end || (end === pieces[index] && !withHidden && !showsWords(end, needle, least))) continue;
@@ -155,6 +162,11 @@ function searchText(roots, wanted, { withHidden = false, ignoreCase = false, lim
     }
   }
   return [...found];
+}
+
+/** @param {Element} root */
+function upperCaseWordsIn(root) {
+  return oncePer(piecesIn, root).map((piece) => spacedText(piece).trim().toUpperCase());
 }
 
 /** The lengths of the needle's beginnings with which the text ends. @param {string} text @param {string} needle */
