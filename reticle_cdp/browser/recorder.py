@@ -17,6 +17,7 @@ from ..cdp.events import Listeners
 from ..devtools import Log, Network, Page, Runtime
 from ..model.proof.events import READ_METHODS, Animation, BrowserError, Ending, Message, Request, Signal
 from ..model.support.recent import Recent
+from ..page.bundles import SCRIPT_SCHEME
 from .frame import Frame
 from .frame_tree import FrameTree
 from .origins import Origins, origin_of
@@ -215,8 +216,10 @@ class Recorder:
         entry, journal = event.entry, self._journal
         if entry.level != "error" or entry.source in ("network", "worker") or not self._is_the_apps(session):
             return
+        # An error that is raised inside one of our wrappers bears that script's URL.
+        is_placed = entry.url and not entry.url.startswith(SCRIPT_SCHEME)
         frames = self._tree.frames.values()
-        if self._origins.allows(entry.url) if entry.url else all(frame.allowed for frame in frames):
+        if self._origins.allows(entry.url or "") if is_placed else all(frame.allowed for frame in frames):
             journal.add(journal.browser_errors, BrowserError(seq=journal.tick(), text=entry.text[:300]), 300)
 
     def _revoke(self, session: Session, event: Runtime.ExceptionRevoked) -> None:
@@ -248,6 +251,8 @@ class Recorder:
             case "refused" | "parting" if not _is_local(fact.method.upper(), fact.url):
                 error = f"never sent: {fact.value[:200]}" if fact.type == "refused" else None
                 self._add_unseen(fact.as_request(fact.method.upper()[:20], frame), error)
+            case "not-json":
+                journal.ledger.note_not_json(fact.url[:MOST_URL_CHARACTERS], journal.marks[-1].since)
             case "input" | "mingled" | "interrupting":
                 journal.note_input(mingled=fact.type == "mingled", interrupting=fact.type == "interrupting")
             case "persons-work":

@@ -48,6 +48,7 @@ def new_request(sent: Network.Request, request_id: str, resource_type: str) -> R
         request_type=headers.get("content-type", ""),
         request_headers=_protocol_headers(headers),
         header_marks={} if sent.method.upper() in READ_METHODS else header_marks(headers),
+        wants_json=sent.method == "GET" and "json" in headers.get("accept", "") and "html" not in headers["accept"],
         authorized=any(word in name for name in headers for word in _CREDENTIAL_HEADERS),
     )
 
@@ -128,6 +129,10 @@ class Ledger:
         elif request.may_write and "content-length" not in headers:
             # A plain JSON reply cannot be read until all of it has arrived.
             request.in_pieces = not kind.endswith("/json") or protocols.call_of(request).streamed
+
+    def note_not_json(self, url: str, since: int) -> None:
+        for request in self.since(since):
+            request.wants_json |= (request.final_url or request.url) == url
 
     def note_status(self, event: Network.ResponseReceivedExtraInfo) -> None:
         """Extra info is the only place for the status of a reply that CORS then blocks, and for refused cookies."""

@@ -116,6 +116,11 @@ def judge_presence(fact: Fact, number: int, count: Count, said: str, step: int =
         return unsure_of(said)
     if fact.flawed and count_fits(max(0, number - fact.flawed), count) != truth:
         return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {fact.flaw}", advice="Look at that element.")
+    if fact.undrawn and not (truth or number):
+        why = f"{said}, but a list that draws only the rows in view has changed"
+        return undecided(
+            Reason.EVIDENCE_INCOMPLETE, why, advice="Bring the row into view with reticle_scroll_to, and assert."
+        )
     if fact.blind and not exceeds(number, count):
         why = f"{said}, but part of the page is a frame that cannot be read"
         if is_capped(count):

@@ -20,7 +20,7 @@ from ..model.support.secrets import mask_under
 from ..model.wire import Json
 
 _QUERY_FIELDS = {"by", *(info.encode_name for info in structs.fields(Query))}
-_CLOSE_THE_MODAL = "Close whatever modal is open, or name the element exactly, by text or by CSS."
+_REWORD = "Close whatever modal is open, name the element exactly, or claim the effect behind it."
 ElementState = Literal[
     "visible", "hidden", "present", "enabled", "disabled", "checked", "expanded", "pressed", "focused", "inViewport",
     "usable",
@@ -127,7 +127,7 @@ class ElementClaim(PageClaim, tag="element"):
         query = " ".join(f"{key}={show(value)}" for key, value in msgspec.to_builtins(self.query).items())
         said = f"{number or 'no'} {self.state} element{'s' if number > 1 else ''} with {query}{alike}"
         if fact.caveat:
-            return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {fact.caveat}", advice=_CLOSE_THE_MODAL)
+            return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {fact.caveat}", advice=_REWORD)
         if self.state == "hidden" and 0 < number < fact.candidates and self._is_about_any():
             return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but another is shown", advice="Narrow the query.")
         if self.state == "hidden" and not fact.candidates and self._is_about_any():

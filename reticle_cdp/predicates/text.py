@@ -12,6 +12,7 @@ from ..model.proof.evidence import Evidence
 from ..model.proof.facts import Answer, DomQuestion, Fact, Question, Reading, key_of
 from ..model.proof.verdicts import Reason
 
+_HIDDEN_TOO = "`visible: false` searches hidden text too; for what is not shown, claim `absent`"
 _REWORD = "Claim the whole of what is shown, an element's value, or the effect behind it."
 
 
@@ -53,7 +54,8 @@ class TextClaim(PageClaim, tag="text"):
     absent: bool = False
 
     def questions(self) -> list[Question]:
-        return [TextQuestion(self.contains, self.scope, self.visible, self.ignore_case)]
+        sights = (self.visible,) if self.visible or self.absent else (False, True)
+        return [TextQuestion(self.contains, self.scope, visible, self.ignore_case) for visible in sights]
 
     def judge_reading(self, reading: Reading, evidence: Evidence) -> Outcome:
         fact = fact_for(self.questions()[0], reading)
@@ -73,18 +75,26 @@ class TextClaim(PageClaim, tag="text"):
             caveat = f"neither was it before, and it is there {fact.seen.removeprefix('only ')}"
         elif fact.navigation and not self.absent and not evidence.routes and self.is_an_old_label(evidence):
             caveat = "only as a link or a tab that was there before"
+        if self._may_mean_hidden(fact, reading, evidence):
+            return undecided(Reason.INCONCLUSIVE, f"{said}, and it was shown before", advice=f"{_HIDDEN_TOO}.")
         if not (self.visible or self.absent or fact.found):
-            fact = replace(
-                fact, seen="`visible: false` searches hidden text too; for what is not shown, claim `absent`"
-            )
+            fact = replace(fact, seen=_HIDDEN_TOO)
         if caveat := caveat or fact.caveat:
             return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {caveat}", advice=_REWORD)
         return judge_presence(fact, int(fact.found), 0 if self.absent else None, said)
 
+    def _may_mean_hidden(self, fact: Fact, reading: Reading, evidence: Evidence) -> bool:
+        """Of a text that was on show, `visible: false` may be meant as "no longer", which has another answer."""
+        if self.visible or self.absent:
+            return False
+        key = key_of(self.questions()[1])
+        was, now = (evidence.before or {}).get(key), reading.get(key)
+        return bool(was and was.found and now and (now.found or not fact.found))
+
     def is_an_old_label(self, evidence: Evidence) -> bool:
         """Whether the words stood only in links and tabs, all through the action. A `scope` means them."""
         readings = [evidence.before, *evidence.during, evidence.after] if evidence.before and not self.scope else []
-        facts = [reading.get(key) for reading in readings for key in self.asked]
+        facts = [reading.get(key_of(self.questions()[0])) for reading in readings]
         return bool(facts) and all(fact and fact.label and facts[0] and fact.value == facts[0].value for fact in facts)
 
     def needs_content(self, positive: bool) -> bool:

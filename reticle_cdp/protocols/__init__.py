@@ -19,6 +19,7 @@ from . import (
     grpc,
     inertia,
     json_rpc,
+    livewire,
     multipart,
     ndjson,
     plain,
@@ -44,6 +45,7 @@ READERS: tuple[Reader, ...] = (
     multipart.READER,
     data_stream.READER,
     inertia.READER,
+    livewire.READER,
     event_stream.READER,
     ndjson.READER,
     plain.READER,
@@ -188,10 +190,17 @@ def supersedes(later: Request, earlier: Request) -> bool:
 
     if operation_of(later) != operation_of(earlier) or records(later) != records(earlier):
         return False
-    if later.status == 201:
+    named_anew = later.method == "POST" and not records(later) and _answers_with_a_new_id(later)
+    if later.status == 201 or named_anew:
         # It made a record, so the earlier one was to make another.
         return identity(later) == identity(earlier) or continues(later, earlier)
     return later.method != "PATCH" or _fields(earlier).keys() <= _fields(later).keys()
+
+
+def _answers_with_a_new_id(request: Request) -> bool:
+    """Whether the reply is a record whose id is not in the address. Many servers create one under a 200."""
+    record = next(iter(reply_to(request).views), None)
+    return isinstance(record, dict) and "id" in record and str(record["id"]) not in request.url.split("/")
 
 
 def continues(later: Request, earlier: Request) -> bool:

@@ -37,6 +37,7 @@ _BAD_OUTCOME = re.compile(
 )
 _ERROR_KIND = re.compile(r"(?:.{0,30}[._:-])?(?:error|failed|failure)", re.IGNORECASE)
 _ERROR_LINE = re.compile(r"\[ERROR\]|(?:ERROR|Error):")
+_ERROR_IN_QUERY = re.compile(r"[?&]error=[^&]")
 _IS_DONE = re.compile(r"\[DONE\]|\{'\w+': '(?:done|end)'\}")
 # How databases say how many records a statement touched.
 _TOUCHED_KEY = re.compile(r"(?:matched|deleted)count|affected(?:rows)?|rowsaffected")
@@ -60,6 +61,9 @@ def in_document(value: Any, status: int = 200) -> tuple[Failure, ...]:
             sign for item in value if len(value) == 1 or _holds_only(item, _EVENT_FIELDS) for sign in in_flags(item)
         ]
         return _failures(item for item in value if _holds_only(item, _ITEM_FIELDS)) or _as_suspected(flagged)
+    if isinstance(value, str) and len(value) <= LONGEST_COMPLAINT:
+        is_sign = _BAD_OUTCOME.fullmatch(value.lower()) and _says_something(value) and not value.isdecimal()
+        return (Failure({"error": value}, suspected=True),) if is_sign or _ERROR_LINE.match(value) else ()
     if not isinstance(value, dict):
         return ()
     if "id" in value and not _holds_only(value, _EVENT_FIELDS):
@@ -163,6 +167,8 @@ def _suspicions(envelope: dict[str, Any]) -> tuple[Failure, ...]:
         if _ERROR_KEY.fullmatch(word) or (_NAMED_ERROR_KEY.fullmatch(word) and not isinstance(value, int | float)):
             # JSON keeps nothing of a JavaScript `Error`.
             return _says_something(value) or (word in ("err", "error") and value == {} and not succeeded)
+        if word in ("url", "redirect", "location"):  # Auth.js refuses a sign-in by saying where to go next.
+            return _ERROR_IN_QUERY.search(text) is not None
         if word == "keypattern":  # MongoDB's error for a duplicate key.
             return "code" in envelope
         if _TOUCHED_KEY.fullmatch(word):

@@ -23,7 +23,10 @@ _FAILURE_WORDS = re.compile(
     r"(?<![a-z])(?:no|not|cannot|already|taken|invalid|required|missing|must|too|wrong|incorrect|denied|declined"
     r"|expired|exceeded|forbidden|rejected|unable|unauthori[sz]ed|unavailable|offline"
     r"|insufficient|at least|at most"
-    r"|fail(?:ed|ure)?|error|sorry|oops)(?![a-z])|n't",
+    r"|fail(?:ed|ure)?|error|sorry|oops"
+    r"|fehler|fehlgeschlagen|ungültige?[nrs]?|falsche?[nrs]?|erreur|échec|invalide|incorrect[aeo]|inv[aá]lid[ao]|erro"
+    r"|errore|ongeldige?|błąd)(?![a-z])|n't"
+    r"|ошибка|неверн|错误|錯誤|失败|失敗|无效|無効|エラー|오류|실패",
     re.IGNORECASE,
 )
 LONGEST_PLAIN_MESSAGE = 500

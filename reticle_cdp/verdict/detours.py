@@ -44,7 +44,12 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
         isinstance(leaf, TextClaim) and not leaf.absent and leaf.contains in page for leaf in leaves(predicate)
     )
     is_here = answered == endpoint_of(path_of(evidence.app_url))
-    if not page or quoted or (is_here and (request.hops or not request.may_write)):
+    if not page or (is_here and (request.hops or not request.may_write)):
+        return None
+    # A request that is redirected may well have been done first.
+    if request.wants_json and _is_document(page) and not request.hops:
+        return "was answered with a whole page, where the app wanted JSON"
+    if quoted:
         return None
     if request.hops and is_form_page(request):
         return "was redirected to a sign-in page or a rejected form"

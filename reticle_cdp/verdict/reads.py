@@ -25,13 +25,18 @@ QUICK_REPLY, RUNAWAY_READS = 0.04, 15
 _EMPTY = re.compile(r"(?:^|have )(?:no|0) \w|\b(?:nothing|empty)\b", re.IGNORECASE)
 
 
-def own_reads(predicate: Predicate | None, evidence: Evidence, wanted: Callable[[Request], bool]) -> list[Request]:
+def own_reads(
+    predicate: Predicate | None,
+    evidence: Evidence,
+    wanted: Callable[[Request], bool],
+    kinds: tuple[str, ...] = ("Fetch", "XHR", "EventSource"),
+) -> list[Request]:
     """Those that are `wanted`. That is asked first, since it is cheaper than telling a read from a write."""
     reads = [
         request
         for request in (in_window(evidence) if evidence.acted else ())
         if wanted(request)
-        and request.resource_type in ("Fetch", "XHR", "EventSource")
+        and request.resource_type in kinds
         and request.attribution is not Attribution.RENEWING
         and not is_write(request, evidence, predicate)
     ]
@@ -50,6 +55,9 @@ def failed_reads(predicate: Predicate | None, evidence: Evidence) -> list[Reques
     """Those that failed outright, and that were neither made good nor asserted."""
     # A 405 is how a write looks that lacks its method.
     reads = own_reads(predicate, evidence, lambda r: failed(r) or r.status == 405 or _answered_only_an_error(r))
+    # The page's own document has rules of its own, so this finds those of its frames.
+    top = {request.seq for request in evidence.load_failures}
+    reads += own_reads(predicate, evidence, lambda r: failed(r) and r.seq not in top, ("Document",))
     return [read for read in reads if is_unexcused(read, predicate, evidence)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..claims.requests import describe, failed, in_window
+from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.records import OWN_WORK
 from ..model.proof.verdicts import ContradictionKind as Kind
@@ -12,13 +13,25 @@ from .writes import Objection
 
 
 def mishaps(evidence: Evidence) -> Iterator[Objection]:
-    """The action's own console errors and failed reads. A step is let off, so that a noisy app's flows still run."""
+    """The action's own console errors and failed reads. A step has only `step_advisories`."""
     if not evidence.standalone:
         return
     for log in evidence.logs:
         if log.level == "error" and log.seq > evidence.since and log.attribution in OWN_WORK:
             yield Objection(Kind.UNCAUGHT_EXCEPTION, describe_log(log), log.seq)
+    for read in _bad_reads(evidence):
+        yield Objection(Kind.READ_FAILED, describe(read, evidence), read.seq)
+
+
+def step_advisories(evidence: Evidence) -> Iterator[Objection]:
+    """An advisory keeps a sequence from `yes` but stops no step, so a noisy app's flows still run."""
+    if evidence.acted and evidence.before is not None and not evidence.standalone:
+        for read in [*filter(failed, _bad_reads(evidence))][:1]:
+            yield Objection(Kind.STEP_READ_FAILED, describe(read, evidence), read.seq)
+
+
+def _bad_reads(evidence: Evidence) -> Iterator[Request]:
     for read in in_window(evidence):
         is_read = not read.may_write and not read.asset
         if is_read and (failed(read) or (read.status or 0) >= 400) and is_unexcused(read, None, evidence):
-            yield Objection(Kind.READ_FAILED, describe(read, evidence), read.seq)
+            yield read

@@ -28,6 +28,10 @@ def batch(*results):
     return answered(list(results), to=sent([{"query": QUERY}, {"query": MUTATION}]))
 
 
+def livewire(errors):
+    return answered({"components": [{"snapshot": json.dumps({"data": {}, "memo": {"errors": errors}})}]})
+
+
 def how(request):
     reply = reply_to(request)
     if reply.failures and all(failure.suspected for failure in reply.failures):
@@ -43,6 +47,11 @@ FINE = {
         {"data": {"add": {"userErrors": [], "status": "failed"}}}, to=sent({"query": MUTATION})
     ),
     "Inertia's page": answered({"props": {"errors": {}}}, headers={"x-inertia": "true"}),
+    "Livewire's state": livewire([]),
+    "a JSON word": answered('"saved"'),
+    "a JSON word that is all clear": answered('"no error"'),
+    "a number in a string": answered('"404"'),
+    "where to go next": answered({"url": "/home?error="}),
     "a switch that is now off": answered({"status": False}),
     "an envelope that is all clear": answered({"errcode": 0, "errmsg": "ok", "code": 200, "Success": 1, "failed": []}),
     "a record whose status is failed": answered({"id": 1, "name": "a", "status": "failed"}),
@@ -115,6 +124,11 @@ SUSPECT = {
     ),
     "a mutation's flag": answered({"data": {"add": {"success": False}}}, to=sent({"query": MUTATION})),
     "Inertia's errors": answered({"props": {"errors": {"name": "Required"}}}, headers={"x-inertia": "true"}),
+    "Livewire's errors": livewire({"title": ["Required"]}),
+    "Livewire 2's errors": answered({"effects": {}, "serverMemo": {"errors": {"title": ["Required"]}}}),
+    "a word of failure": answered('"error"'),
+    "a line that begins with an error": answered('"Error: duplicate entry"'),
+    "Auth.js's refusal": answered({"url": "http://localhost/api/auth/error?error=CredentialsSignin"}),
     "an item with a flag and a reason": answered([{"id": 2, "success": False, "reason": "locked"}]),
     "PHP's crash": answered("<br />\n<b>Fatal error</b>:  Uncaught PDOException", "text/html"),
     "Spring's": answered({"status": "error", "message": "Full", "timestamp": 1, "path": "/x"}),

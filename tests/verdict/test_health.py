@@ -82,7 +82,9 @@ def test_a_page_that_failed_to_load_earlier_passes_only_what_it_shows():
         (SAVED, [read(status=404)], "yes"),
         (SAVED, [read(path="https://maps.example/tile")], "yes"),
         (SAVED, [read(attribution=Attribution.DOUBTFUL)], "yes"),
-        (None, [read()], "no-fault"),
+        (SAVED, [read(resource_type="Document")], "unknown"),
+        (None, [read()], "unknown"),
+        (None, [read(status=404)], "no-fault"),
     ],
 )
 def test_an_own_read_that_failed(claim, reads, verified):

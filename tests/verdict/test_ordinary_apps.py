@@ -363,3 +363,36 @@ def test_a_bare_false_passes_only_where_the_claim_means_it(claim, body, verified
 def test_a_false_that_is_meant_does_not_excuse_a_refused_cookie():
     write = sent(body="false", content_type="application/json", refused_cookie="sid")
     assert judge(net("/api/save", bodyContains="false"), write).verified == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("path", "texts", "reply", "verified"),
+    [
+        ("/api/todos", ("Milk", "Tea"), '{"id": 7}', "unknown"),
+        ("/api/todos", ("Mi", "Milk"), '{"id": 7}', "yes"),
+        ("/api/todos/7", ("Milk", "Tea"), '{"id": 7}', "yes"),
+        ("/api/draft", ("Milk", "Tea"), '{"ok": true}', "yes"),
+    ],
+)
+def test_an_aborted_create_is_not_made_good_by_another(path, texts, reply, verified):
+    first, second = ({"url": APP + path, "request_body": f'{{"title": "{title}"}}'} for title in texts)
+    writes = sent(status=None, ending=Ending.ABORTED, body=None, **first), sent(20, body=reply, **second)
+    assert judge(SAVED, *writes).verified == verified
+
+
+@pytest.mark.parametrize(("wants_json", "verified"), [(True, "unknown"), (False, "yes")])
+def test_a_page_with_text_is_no_answer_to_a_read_of_json(wants_json, verified):
+    reply = page("<!doctype html><h1>Shop</h1>Saved", method="GET", wants_json=wants_json)
+    assert judge(SAVED, reply).verified == verified
+
+
+@pytest.mark.parametrize(
+    ("message", "claimed", "verified"),
+    [
+        ("用户名或密码错误", "密码错误", "yes"),
+        ("用户名或密码错误", "用户名", "unknown"),
+        ("Das Passwort ist falsch", "falsch", "yes"),
+    ],
+)
+def test_a_telling_part_of_a_rejection_in_another_language(message, claimed, verified):
+    assert judge(text(claimed), sent(status=400, body=f'{{"error": "{message}"}}')).verified == verified

@@ -90,6 +90,7 @@ def _merge(question: DomQuestion, replies: list[Json]) -> Fact:
     fact = question.merge(scoped)
     fact.unsure = sum(one.unsure for one in scoped)
     fact.flawed, fact.flaw = sum(one.flawed for one in scoped), max((one.flaw for one in scoped), default="")
+    fact.undrawn = any(one.undrawn for one in scoped)
     fact.candidates = sum(one.pool for one in scoped)
     if not scoped:
         fact.seen, fact.scoped = "the scope matches nothing", False

@@ -86,6 +86,16 @@ async def awaited_events(located: Located, unsent: frozenset[str]) -> frozenset[
     return unsent & heard
 
 
+async def hears_only_keys(located: Located) -> bool:
+    """Whether the field listens for `keyup`, and for no event that tells of a new value."""
+    main, field = await located.document.main(), await in_main_world(located)
+    try:
+        heard = {*await DELEGATED_TYPES(main, field), *await _listened_types(main, field)}
+    finally:
+        main.release(field)
+    return "keyup" in heard and heard.isdisjoint(("input", "change"))
+
+
 async def _listened_types(main: Bridge, element: Handle) -> set[str]:
     listeners = (await main.session.send(DOMDebugger.GetEventListeners(object_id=element.object_id))).listeners
     placed = [(one.type, (one.script_id, one.line_number, one.column_number)) for one in listeners]

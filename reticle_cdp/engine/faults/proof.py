@@ -1,5 +1,6 @@
 """A proof with its fault trials. Callers that never ask for any need import no more than this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...model.faults import Fault, Trial
@@ -21,7 +22,6 @@ class TriedProof(Proof):
     trials: list[Trial]
 
     @classmethod
-    def of(cls, real: Proof, trials: list[Trial]) -> "TriedProof":
-
-        observation = replace(real.observation, judgement=with_trials(real.judgement, trials))
+    def of(cls, real: Proof, trials: list[Trial], other_writes: Sequence[str] = ()) -> "TriedProof":
+        observation = replace(real.observation, judgement=with_trials(real.judgement, trials, other_writes))
         return cls(real.predicate, observation, real.action, real.source, real=real, trials=trials)

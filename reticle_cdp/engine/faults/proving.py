@@ -90,7 +90,10 @@ async def prove_with_trials(call: Call, args: ActAndWaitArgs) -> Proof:
         await look()
     sent = [request for request in in_window(proof.evidence) if is_triable(subject, request, named)]
     tried += _missed(subject, tried, sent, proof, faults, named, obstacle)
-    return TriedProof.of(proof, [await _judged(call, subject, one, proof, screens, sent) for one in tried])
+    trials = [await _judged(call, subject, one, proof, screens, sent) for one in tried]
+    keys = {key_of(subject, one.request) for one in tried if one.request}
+    others = [_name(subject, one) for one in sent if protocols.writes(one) and key_of(subject, one) not in keys]
+    return TriedProof.of(proof, trials, list(dict.fromkeys(others)) if trials else [])
 
 
 async def _prove_untried(call: Call, args: ActAndWaitArgs, faults: list[Fault]) -> Proof:

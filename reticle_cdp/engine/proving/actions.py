@@ -90,6 +90,7 @@ async def prove(
     if failed and (hindrance := await hindrances.in_page(tab, aim, mark)):
         evidence = replace(observation.evidence, hindrance=hindrance)
         observation = amended(observation, judgement=decide(predicate, evidence), evidence=evidence)
+    hindrances.remember_fill(tab, aim)
     observation = await explained(call, predicate, observation)
     effect = replace(effect, dialogs=dialogs or None, popups=list(observation.evidence.popups) or None)
     if elsewhere := {popup.elsewhere for key, popup in tab.opened.items() if key not in known_popups} - {None}:

@@ -6,7 +6,8 @@ from typing import Literal
 
 from ...actions.core.running import Aim
 from ...browser.dom.probe import probe_of
-from ...browser.input.fields import KEY_EVENTS, awaited_events
+from ...browser.dom.refs import Located
+from ...browser.input.fields import KEY_EVENTS, awaited_events, hears_only_keys
 from ...browser.tab import Tab
 from ...capture.journal import Mark
 from ...cdp.connection import CdpError
@@ -21,7 +22,15 @@ _ASKS_TO_WAIT = PageCall[[], bool]("asksToWait")
 _STILL_WAITING = Hindrance("the page still asks to wait, and the action has a timer pending", "Raise timeout_ms.")
 _FROZEN = Hindrance("the clock is frozen, so a timer of the action has not fired", "Advance the clock, and assert.")
 UNACKNOWLEDGED = Hindrance("the input may not have reached the page in time", "Look at the page before you repeat it.")
-_FILE_PICKER = Hindrance("the page opened a file picker, and nobody chose a file", "Use the upload action on it.")
+_ABOUT_FILES = {
+    "file": Hindrance("the page opened a file picker, and nobody chose a file", "Use the upload action on it."),
+    "entry": Hindrance("the zone reads webkitGetAsEntry(), which our drop lacks", "Upload to its file input instead."),
+}
+MOST_FILLED = 20
+
+
+class _Filled(list[Located]):
+    """The fields that got their text with no keys, since the last action that did not enter text."""
 
 
 def of_dialogs(dialogs: Sequence[Dialog], args: ActionArgs | None) -> Hindrance | None:
@@ -32,7 +41,31 @@ def of_dialogs(dialogs: Sequence[Dialog], args: ActionArgs | None) -> Hindrance 
 
 
 async def in_page(tab: Tab, aim: Aim, mark: Mark) -> Hindrance | None:
-    return aim.action.hindrance or await _of_prompts(tab, mark) or await _of_field(aim) or await _of_deadline(tab, mark)
+    return (
+        aim.action.hindrance
+        or await _of_prompts(tab, mark)
+        or await _of_field(aim)
+        or await _of_earlier_fields(tab, aim)
+        or await _of_deadline(tab, mark)
+    )
+
+
+def remember_fill(tab: Tab, aim: Aim) -> None:
+    """Call this once the action has been judged."""
+    filled, field = tab.state(_Filled), aim.spot and aim.spot.located
+    filled[:] = [one for one in filled[-MOST_FILLED:] if one != field and aim.action.types_value]
+    if field and "keyup" in aim.action.unsent:
+        filled.append(field)
+
+
+async def _of_earlier_fields(tab: Tab, aim: Aim) -> Hindrance | None:
+    """An app that copies a field's value on `keyup` has not heard of what we filled in before this action."""
+    for field in [] if aim.action.types_value else list(tab.state(_Filled)):
+        with suppress(CdpError, ReticleError):  # The app may have replaced the field, or the page.
+            if await hears_only_keys(field):
+                what = f"the field that was filled before ({field.ref}) listens for keyup, which fill does not send"
+                return Hindrance(what, "Enter that text with type, which sends keys.")
+    return None
 
 
 async def _of_deadline(tab: Tab, mark: Mark) -> Hindrance | None:
@@ -54,7 +87,7 @@ async def _of_prompts(tab: Tab, mark: Mark) -> Hindrance | None:
             if frame.document and (call := await _UNANSWERED_PROMPT(await frame.document.main(), job)):
                 what = f"the page called {call:.80}, which needs a person's permission or choice, and got none"
                 advice = "Have a person answer the browser's prompt, or claim what the app does without it."
-                return _FILE_PICKER if call == "file" else Hindrance(what, advice)
+                return _ABOUT_FILES.get(call) or Hindrance(what, advice)
     return None
 
 

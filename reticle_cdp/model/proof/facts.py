@@ -40,6 +40,8 @@ class Fact(Struct, omit_defaults=True):
     flawed: int = 0
     """How many of the matches a person might not count, for the reason in `flaw`: a broken image, for example."""
     flaw: str = ""
+    undrawn: bool = False
+    """Nothing was found, but a list that draws only the rows in view has changed."""
     draft: bool = False
     """It was found only in an editor, where our own `fill` or `type` put it."""
     label: bool = False
@@ -80,6 +82,7 @@ class Answer(Struct, rename="camel"):
     unsure: int = 0
     flawed: int = 0
     flaw: str = ""
+    undrawn: bool = False
     pool: int = 0
     scoped: bool = True
     """The scope matches something in this frame."""

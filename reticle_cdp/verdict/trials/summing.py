@@ -48,9 +48,12 @@ def in_words(trial: Trial) -> str:
     return f"{_WHEN[trial.fault].format(trial.request)} {because[:1].lower()}{because[1:]}"
 
 
-def with_trials(judgement: Judgement, trials: Sequence[Trial]) -> Judgement:
-    """Only a `yes` is changed."""
-    if judgement.verified is not Verified.YES or not (trial := deciding(trials)):
+def with_trials(judgement: Judgement, trials: Sequence[Trial], other_writes: Sequence[str] = ()) -> Judgement:
+    """Only a `yes` is changed. One write is tried, so it names the others, of which it says nothing."""
+    if judgement.verified is not Verified.YES:
         return judgement
+    if not (trial := deciding(trials)):
+        limit = f" No fault was tried on {', '.join(other_writes[:3])}." if other_writes else ""
+        return replace(judgement, because=judgement.because + limit)
     reason = Reason.FAULT_MISHANDLED if trial.outcome.is_defect else Reason.FAULTS_UNTRIED
     return replace(judgement, reason=reason, because=f"The claim held, but {in_words(trial)}", advice=advice_on(trial))

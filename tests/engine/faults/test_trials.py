@@ -32,6 +32,12 @@ def test_a_toast_after_retries_is_seen_and_the_server_hears_one_write(reticle, s
     assert (site.count("plants"), len(reticle.sessions())) == (1, 1)
 
 
+def test_a_pass_names_the_write_that_was_not_tried(reticle, site):
+    open_form(reticle, site, guarded(SENT + "await post('charge'); say('Added')", "say('Gave up')"))
+    result = reticle.click("Add", until=ADDED, faults=["server-error"])
+    assert result["verified"] == "yes" and result["because"].endswith("No fault was tried on POST /api/charge.")
+
+
 def test_a_toast_that_shows_while_a_read_is_open_is_seen(reticle, site):
     toast = "say('Gave up'); setTimeout(say, 2000, ''); get('status?delay=300')"
     open_form(reticle, site, guarded(SENT + "say('Added')", toast))

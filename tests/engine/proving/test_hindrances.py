@@ -130,3 +130,31 @@ def test_a_press_that_time_ran_out_before_is_not_the_apps_fault(reticle, site, m
     monkeypatch.setattr(mouse, "await_routing", never_routed)
     reticle.navigate(url=site.page(click="say('Saved')"))
     check(reticle.click(until=SAVED, timeout_ms=SHORT), "may not have reached the page")
+
+
+@pytest.mark.parametrize(
+    ("script", "action", "named"),
+    [
+        ("b.onkeyup = () => {}", "fill", "keyup"),
+        ("b.onkeyup = () => {}", "type", None),
+        ("b.onkeyup = b.oninput = () => {}", "fill", None),
+        ("", "fill", None),
+    ],
+)
+def test_an_earlier_field_that_is_read_only_on_keyup(reticle, site, script, action, named):
+    reticle.navigate(url=site.page(FORM + "<button>Save</button>", script))
+    reticle.act(target={"css": "#b"}, action=action, args={"value": "x"})
+    reticle.act(target={"css": "#other"}, action="fill", args={"value": "y"})
+    check(reticle.click(until=SAVED, timeout_ms=SHORT), named)
+    check(reticle.click(until=SAVED, timeout_ms=SHORT), None)
+
+
+@pytest.mark.parametrize(
+    ("read", "named"),
+    [("item.webkitGetAsEntry()", "webkitGetAsEntry"), ("item.webkitGetAsEntry() ?? item.getAsFile()", None)],
+)
+def test_a_drop_zone_that_reads_only_entries(reticle, site, read, named):
+    script = f"out.ondragover = () => false; out.ondrop = ({{dataTransfer: {{items: [item]}}}}) => void ({read})"
+    reticle.navigate(url=site.page("<p id=out>Drop here</p>", script))
+    args = {"name": "a.txt", "content": "a"}
+    check(reticle.act_and_wait(target={"css": "p"}, action="upload", args=args, until=SAVED, timeout_ms=SHORT), named)

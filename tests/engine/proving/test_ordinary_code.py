@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from tests.support import eventually
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, text
 from tests.support.site import DEFAULT_HTML
 
@@ -16,8 +17,43 @@ SOCKET = "new WebSocket('ws://' + location.host + '/nowhere')"
 ON_HOVER = "<style>li button { visibility: hidden } li:hover button { visibility: visible }</style>"
 NESTED = "<style>.tool { display: none; &:is(:where(li):hover *) { display: inline } }</style>"
 ROW = "<li>Milk <span class=tool><button>Save</button></span></li>"
+VIRTUAL = "<div id=view style='height: 100px; overflow: auto'><div id=rows></div></div>"
+DRAW = """const names = Array.from({length: 100}, (_, at) => `Row ${at}.`);
+function draw() {
+  rows.style.height = names.length * 20 + 'px';
+  rows.innerHTML = names.slice(0, 8).map((name) => `<div>${name}</div>`).join('');
+}
+draw()"""
+IN_A_VIRTUAL_LIST = {"extra": VIRTUAL, "load": DRAW, "waits": True}
+FIRST_ROW_GONE = text("Row 0.", absent=True)
+TOASTS = "<ol id=toasts aria-live=polite><li id=old>Saved</li></ol>"
+BUSY, LOADING_HIDDEN_TOO = "<p id=busy>Loading</p>", all_of(ONCE, text("Loading", visible=False))
 
 PAGES = [
+    Page("a virtual row that is deleted", "yes", "names.shift(); draw()", FIRST_ROW_GONE, **IN_A_VIRTUAL_LIST),
+    Page("a virtual row that only moves", "unknown", "names.reverse(); draw()", FIRST_ROW_GONE, **IN_A_VIRTUAL_LIST),
+    Page("a virtual row that only moves, as an element", "unknown", "names.reverse(); draw()",
+         {"kind": "element", "query": {"text": "Row 0."}, "absent": True}, **IN_A_VIRTUAL_LIST),
+    Page("a virtual row that is added out of view", "unknown", "names.push('Tea'); draw()", text("Tea"),
+         **IN_A_VIRTUAL_LIST),
+    Page("a virtual row that is never added", "no", "say('Oops')", text("Tea"), **IN_A_VIRTUAL_LIST),
+    Page("a renamed row in a list that is drawn whole", "yes", "rows.firstChild.textContent = 'Tea'", FIRST_ROW_GONE,
+         extra=VIRTUAL, load=DRAW.replace(".slice(0, 8)", "")),
+    Page("a toast that covers the last", "yes", "old.style.opacity = 0; toasts.append('Saved')", SAVED, extra=TOASTS),
+    Page("a toast that is only drawn again", "no-fault", "toasts.innerHTML += ''", SAVED, extra=TOASTS),
+    Page("visible: false, of what stays on show", "unknown", "await post('save')", LOADING_HIDDEN_TOO, extra=BUSY),
+    Page("visible: false, of what has gone", "unknown", "await post('save'); busy.remove()", LOADING_HIDDEN_TOO,
+         extra=BUSY),
+    Page("visible: false, of what is hidden", "yes", "await post('save'); busy.hidden = true", LOADING_HIDDEN_TOO,
+         extra=BUSY),
+    Page("a page where JSON was wanted", "unknown", "say('Saved'); await (await fetch('/rows')).json().catch(() => {})",
+         SAVED, files={"/rows": "<!doctype html>Home"}, finds="own-read-failed"),
+    Page("a page that is read as text", "yes", "say('Saved'); await (await fetch('/rows')).text()", SAVED,
+         files={"/rows": "<!doctype html>Home"}),
+    Page("a frame that fails to load", "unknown", "out.innerHTML = 'Saved<iframe src=/api/view?status=500></iframe>'",
+         SAVED, finds="own-read-failed"),
+    Page("a browser error under a wrapper of ours", "unknown", "say('Saved'); send.click()", all_of(SAVED, CLEAN),
+         extra="<form><input required hidden name=a><input type=submit id=send></form>", waits=True),
     Page("only a tab says so", "unknown", "await post('save')", all_of(ONCE, SHIPPED), extra=TABS, waits=True),
     Page("the row says so too", "yes", "await post('save'); say('Shipped')", SHIPPED, extra=TABS),
     Page("a denial is no second occurrence", "no-fault", "say('Not Saved')", SAVED, extra="<p>Saved</p>"),
@@ -103,3 +139,18 @@ def test_an_early_step_does_not_carry_the_last(reticle, site):
     reticle.navigate(url=site.page(click="say('Saved')"))
     step = {"action": "click", "target": {"css": "#save"}, "expect": SAVED}
     assert reticle.act(steps=[step, step])["verified"] == "no-fault"
+
+
+def test_a_step_with_no_expect_answers_for_its_read(reticle, site):
+    reticle.navigate(url=site.page(click="if (out.textContent) await get('rows?status=500'); say('Saved')"))
+    click = {"action": "click", "target": {"css": "#save"}}
+    result = reticle.act(steps=[click | {"expect": SAVED}, click, click])
+    assert (result["verified"], result["completed"]) == ("unknown", 3) and "500" in result["because"]
+
+
+def test_a_write_that_a_frozen_clock_held_back_corrects_the_pass(reticle, site):
+    reticle.navigate(url=site.page(click="setTimeout(post, 300, 'save?status=500'); say('Saved')"))
+    reticle.clock(freeze=True)
+    assert reticle.click(until=SAVED)["honesty"]["pendingTimers"]
+    revised = reticle.clock(advanceMs=300).get("revised") or eventually(lambda: reticle.look().get("revised"), "news")
+    assert [one["now"] for one in revised] == ["no"]

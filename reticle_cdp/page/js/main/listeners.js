@@ -183,7 +183,7 @@ function editedPart(field, which) {
 function delegatedTypes(element) {
   const svelte = listOf(Object.getOwnPropertySymbols(element)).find((key) => key.description === "events");
   // React's `onChange` runs on `input`.
-  return [...reactHandlerTypes(element).filter((type) => type !== "change"), ...Object.keys((svelte && element[svelte]) ?? {}), ...typesDelegatedByJQuery(element)];
+  return [...reactHandlerTypes(element).map((type) => (type === "change" ? "input" : type)), ...Object.keys((svelte && element[svelte]) ?? {}), ...typesDelegatedByJQuery(element)];
 }
 
 /** @param {any} element @returns {string[]} */

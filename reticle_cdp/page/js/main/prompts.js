@@ -36,6 +36,18 @@ function noteFilePicker(input, click) {
   notePrompt("file", () => !chosen && !click?.defaultPrevented);
 }
 
+/** Only a person's drop has entries in the file system. Most zones then ask for the plain file, but not all. */
+function watchDropEntries() {
+  let tookFile = false;
+  observeCalls(page.DataTransferItem?.prototype, "webkitGetAsEntry", (entry, item) => {
+    if (entry || item.kind !== "file") return;
+    tookFile = false;
+    notePrompt("entry", () => !tookFile);
+  });
+  observeCalls(page.DataTransferItem?.prototype, "getAsFile", () => (tookFile = true));
+  observeCalls(page.DataTransfer?.prototype, "files", () => (tookFile = true), "get");
+}
+
 /** @param {number | null} job Null if this document is the action's own result. */
 async function unansweredPrompt(job) {
   if (job !== null && job !== latestJob.id) return null;
@@ -54,6 +66,7 @@ features.push({
     // The window does not hear a click on an input that is outside the document.
     observeCalls(page.HTMLElement.prototype, "click", (_, element) => element.isConnected || noteFilePicker(element));
     observeCalls(HTMLInputElement.prototype, "showPicker", (_, input) => noteFilePicker(input));
+    watchDropEntries();
   },
   api: { unansweredPrompt },
 });

@@ -69,6 +69,10 @@ function wrapRequests() {
     if (request.readyState !== request.DONE) inFlight.set(request, followTarget(request, ["loadend"], "request", cause));
     return result;
   });
+  observeCalls(page.Response?.prototype, "json", (promise, reply) => {
+    // The app may swallow this error, which is then the only sign that it wanted data and got a page.
+    applyTo(native.then, promise, [undefined, guarded((error) => error.name === "SyntaxError" && report({ type: "not-json", url: reply.url }))]);
+  });
   followMembers(page.Response?.prototype, BODY_READERS, "request");
   followMembers(page.ReadableStreamDefaultReader?.prototype, ["read"], "chunk");
 }

@@ -101,13 +101,16 @@ function caveatOnNoMatch(query, scope, explain) {
   return like ? `one is named ${quote(captionOf(like))}` : "";
 }
 
-/** How many places show the words, and of what kind they all are. @param {Element[]} places @param {string} wanted @param {boolean} withHidden */
-function describePlaces(places, wanted, withHidden) {
+/**
+ * How many places show the words, and of what kind they all are.
+ * @param {Element[]} places @param {string} wanted @param {boolean} withHidden @param {number} behind How many more lie behind those.
+ */
+function describePlaces(places, wanted, withHidden, behind) {
   const allIn = (/** @type {string} */ selector) => places.every((place) => flatClosest(place, (holder) => is(holder, selector)));
   const holdsOurText = (/** @type {Element} */ editor) => fold(enteredText.get(editor) ?? "").includes(fold(wanted));
   const label = allIn("a[href], option, [role=tab], [role=link], nav button");
   return {
-    value: places.filter((place) => isWholeIn(place, wanted, withHidden)).length,
+    value: places.filter((place) => isWholeIn(place, wanted, withHidden)).length + behind,
     draft: places.every((place) => isEditable(place) && flatClosest(place, holdsOurText)),
     label,
     navigation: label && allIn("nav, select, [role=navigation], [role=tablist]"),

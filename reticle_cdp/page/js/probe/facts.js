@@ -6,16 +6,18 @@ const IN_ANOTHER_CASE = "only in another case:";
 
 answerers.element = answerElement;
 answerers.content = (_question, scope) => answerContent(scopeElements(scope));
-answerers.text = ({ contains, visible, ignoreCase, foundAtFirst = true }, scope, explain) => {
+answerers.text = (question, scope, explain) => {
+  const { contains, visible, ignoreCase, foundAtFirst = true } = question;
   const [roots, options] = [scopeElements(scope), { withHidden: !visible, ignoreCase }];
   const places = searchText(roots, contains, { ...options, limit: foundAtFirst ? MOST_COUNTED : 1 });
   if (places.length) {
     const caveat = caveatOnFound(roots, contains, options, places[0]);
-    return { found: true, caveat, ...(foundAtFirst && describePlaces(places, contains, !visible)) };
+    rememberPlaces(question, places);
+    return { found: true, caveat, ...(foundAtFirst && describePlaces(places, contains, !visible, pushedBack(question, places))) };
   }
   const unsure = visible && mayBeUnsure() && searchText(roots, contains, { ignoreCase, limit: 1, least: UNSURE }).length > 0;
   const [caveat, seen] = explain ? [visible ? caveatOnMissing(roots, contains) : "", explainMissingText(roots, contains, ignoreCase)] : ["", ""];
-  return { found: false, caveat, unsure: Number(unsure), seen, otherCase: fold(seen) === fold(`${IN_ANOTHER_CASE} ${quote(contains)}`) };
+  return { found: false, caveat: caveat || (explain ? caveatOnUndrawn(question) : ""), unsure: Number(unsure), seen, otherCase: fold(seen) === fold(`${IN_ANOTHER_CASE} ${quote(contains)}`) };
 };
 
 /** Whether the reading has met anything that is neither shown nor hidden, which spares most pages a second search. */
@@ -40,9 +42,11 @@ function poolFor(query, state, scope) {
   return { pool: shown.length ? shown : elements, shown, exact };
 }
 
-/** @param {{query: Query, state: string}} question @param {Scope} scope @param {boolean} explain @returns {Answer} */
-function answerElement({ query, state }, scope, explain) {
+/** @param {{query: Query, state: string, foundAtFirst?: boolean}} question @param {Scope} scope @param {boolean} explain @returns {Answer} */
+function answerElement(question, scope, explain) {
+  const { query, state } = question;
   const { pool, shown, exact } = poolFor(query, state, scope);
+  rememberPlaces(question, shown);
   const flags = (query.nth === undefined ? pool : pool.slice(0, query.nth + 1)).map((element) => isInState(element, state));
   const count = flags.filter(Boolean).length;
   const met = query.nth === undefined ? count > 0 : flags[query.nth];
@@ -52,7 +56,7 @@ function answerElement({ query, state }, scope, explain) {
     count,
     flawed: flaws.length,
     flaw: flaws[0],
-    caveat: !pool.length ? caveatOnNoMatch(query, scope, explain) : met ? "" : caveatOnState(asked, state),
+    caveat: !pool.length ? caveatOnNoMatch(query, scope, explain) || (explain ? caveatOnUndrawn(question) : "") : met ? "" : caveatOnState(asked, state),
     unsure: countUnsure(query, state, scope, pool),
     pool: pool.length,
     rank: pool.length ? 1 + Number(exact) + 2 * Number(shown.length > 0) : 0,

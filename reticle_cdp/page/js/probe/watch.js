@@ -2,6 +2,7 @@
 
 const WATCH_LIFE_MS = 70_000;
 const MOST_SAMPLES = 100;
+const MOST_CHANGED_NODES = 50;
 /** Sampling may take this much time at once; after that, a tenth of the page's. */
 const SAMPLING_BURST_MS = 20;
 const SAMPLING_SHARE = 0.1;
@@ -19,6 +20,8 @@ class DomWatch {
     this.questions = questions;
     this.setting = setting;
     this.changed = false;
+    /** Some of the nodes whose children or attributes have changed. @type {Set<Node>} */
+    this.changedNodes = new Set();
     /** @type {object[]} */
     this.samples = [];
     this.lastSample = "";
@@ -91,6 +94,7 @@ class DomWatch {
   noteMutations(records) {
     if (!records.some(isAppMutation)) return;
     this.changed = true;
+    for (const { target } of records.slice(0, MOST_CHANGED_NODES)) if (this.changedNodes.size < MOST_CHANGED_NODES) this.changedNodes.add(target);
     if (this.questions.length) this.authors.noteMutations(records);
     this.sampleSoon();
   }
@@ -146,6 +150,8 @@ class DomWatch {
     this.setting = setting;
     this.changed ||= this.observer.takeRecords().some(isAppMutation) || this.controls !== unobservedState();
     const now = this.sample(explain);
+    const misses = now.answers.filter((/** @type {any} */ answer) => answer.found === false || answer.pool === 0);
+    if (misses.length && touchesVirtualList([...this.changedNodes])) for (const miss of misses) Object.assign(miss, { undrawn: true });
     return { ...now, samples: this.samples.splice(0), changed: this.changed, timerRan: this.timerRan, threwAfterChange: this.threwAfterChange };
   }
 
