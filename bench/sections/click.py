@@ -14,10 +14,13 @@ from ..measuring import count_tokens, in_turn, scaled, timed
 LOADS, CLICKS_A_LOAD = 10, 5
 # What one contender's browser still has to paint should not fall in the next one's time.
 REST_SECONDS = 0.03
-METHOD = f"""Each contender loads a small page and finds its Save button, untimed. It then clicks {CLICKS_A_LOAD} times,
-and proves each time that exactly one POST succeeded, that the new text shows and that no error was logged. One load is
-a warm-up. Tokens are those of the first click after a load, when the peers' request lists are shortest. Memory is the
-resident size of a server's processes after the last click (ours: shim and daemon), without the browser.
+# An agent takes seconds to choose its first action. Nor should one's work after a load fall in another's click.
+THINKING_SECONDS = 0.3
+METHOD = f"""Each contender loads a small page and finds its Save button, untimed. After a pause it clicks
+{CLICKS_A_LOAD} times, and proves each time that exactly one POST succeeded, that the new text shows and that no error
+was logged. One load is a warm-up. Tokens are those of the first click after a load, when the peers' request lists are
+shortest. Memory is the resident size of a server's processes after the last click (ours: shim and daemon), without the
+browser.
 
 - **Bare CDP** is the floor. It knows the page's ids, checks nothing before it clicks and stops when the text shows.
 - **Playwright library, tuned** finds the button by its tag and text, and so computes no roles or names.
@@ -27,10 +30,9 @@ resident size of a server's processes after the last click (ours: shim and daemo
   library behind an MCP call, so it is shown, and the targets for MCP peers leave it out.
 - **DevTools MCP, tuned** runs with `{" ".join(TunedDevTools.options)}`.
 
-Our click sends 10 or 11 CDP commands to bare CDP's 5. The others check that the press landed, read the page
-beforehand, wait for the action's work and fetch the reply. By each process's CPU time on a loaded machine, the click is
-about 43% renderer, 28% browser, 24% daemon and 5% shim. The first two alone come to 1.5 times bare CDP's, which is our
-floor."""
+Our click sends 9 CDP commands to bare CDP's 5. The others read the page beforehand, wait for the action's work and
+fetch the reply. By each process's CPU time on a loaded machine, the click is about 43% renderer, 28% browser, 24%
+daemon and 5% shim. The first two alone come to 1.5 times bare CDP's, which is our floor."""
 
 
 async def measure(scale: float) -> dict:
@@ -43,6 +45,7 @@ async def measure(scale: float) -> dict:
                 await contender.find("Save")
             for server in servers:
                 server.exchanges.clear()
+            await asyncio.sleep(THINKING_SECONDS)
             for nth in range(1, CLICKS_A_LOAD + 1):
                 for contender in in_turn(everyone):
                     await asyncio.sleep(REST_SECONDS)

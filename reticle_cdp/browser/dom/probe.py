@@ -17,6 +17,8 @@ from ..recorder import BINDING
 PANEL = "reticle-cdp-panel"
 # Chromium cannot serialise a reply that nests much deeper.
 SCAN_DEPTH = 40
+# Following the browser's APIs takes the page tens of milliseconds, which a look that comes at once should not wait for.
+THINKING_SECONDS = 0.15
 _CLOSED_ROOT = re.compile(rf'(<{PANEL}[^>]*>)?<template shadowrootmode="closed"')
 
 DOCUMENT = PageCall[[], Handle | None]("document")
@@ -73,11 +75,13 @@ async def informed_probe(frame: Frame, document: Document, children: list[Frame]
 
 
 def warm_up(frame: Frame) -> None:
-    """A page that has just been loaded is read next, and its probe can be made ready while the agent thinks."""
+    """A page that has just been loaded is read and driven next. Our scripts can get ready while the agent thinks."""
 
     async def prepare(document: Document) -> None:
         with suppress(CdpError):  # The first reading meets the same failure, and reports it.
             FIND_ROOTS.notify(await informed_probe(frame, document, []))
+            await asyncio.sleep(THINKING_SECONDS)
+            await document.main()
 
     if frame.document:
         frame.document.state(_Known).warming = asyncio.create_task(prepare(frame.document))
