@@ -33,6 +33,11 @@ def _protocol_headers(headers: dict[str, str]) -> dict[str, str]:
     return {name: headers[name][:1000] for name in protocols.HEADERS & headers.keys()}
 
 
+def _accepts_only_json(accept: str) -> bool:
+    """axios and Angular name plain text too, whatever they fetch."""
+    return "json" in accept and "html" not in accept and "text/plain" not in accept
+
+
 def new_request(sent: Network.Request, request_id: str, resource_type: str) -> Request:
     headers = {name.lower(): value for name, value in sent.headers.items()}
     parts = [b64decode(entry.bytes) for entry in sent.post_data_entries or () if entry.bytes is not None]
@@ -48,7 +53,7 @@ def new_request(sent: Network.Request, request_id: str, resource_type: str) -> R
         request_type=headers.get("content-type", ""),
         request_headers=_protocol_headers(headers),
         header_marks={} if sent.method.upper() in READ_METHODS else header_marks(headers),
-        wants_json=sent.method == "GET" and "json" in headers.get("accept", "") and "html" not in headers["accept"],
+        wants_json=sent.method == "GET" and _accepts_only_json(headers.get("accept", "")),
         authorized=any(word in name for name in headers for word in _CREDENTIAL_HEADERS),
     )
 

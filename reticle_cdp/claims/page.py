@@ -51,6 +51,10 @@ class PageClaim(Claim, kw_only=True):
             )
         if now.truth is False and held and evidence.before is not None and earlier[0].truth is False:
             now = _after_holding(self, [*readings, evidence.after], [*earlier, now], evidence)
+        undrawn = any(evidence.after[key].undrawn for key in self.asked if key in evidence.after)
+        if undrawn and positive and now.truth is False and not held and self.needs_content(True):
+            why = f"{now.said[0]}, but a list that draws only the rows in view has grown"
+            return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice="Find the row with reticle_scroll_to, and assert.")
         return once_settled(now, evidence) if self.is_closed() and not now.reverted else now
 
 
@@ -116,11 +120,6 @@ def judge_presence(fact: Fact, number: int, count: Count, said: str, step: int =
         return unsure_of(said)
     if fact.flawed and count_fits(max(0, number - fact.flawed), count) != truth:
         return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {fact.flaw}", advice="Look at that element.")
-    if fact.undrawn and not (truth or number):
-        why = f"{said}, but a list that draws only the rows in view has changed"
-        return undecided(
-            Reason.EVIDENCE_INCOMPLETE, why, advice="Bring the row into view with reticle_scroll_to, and assert."
-        )
     if fact.blind and not exceeds(number, count):
         why = f"{said}, but part of the page is a frame that cannot be read"
         if is_capped(count):

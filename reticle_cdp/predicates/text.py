@@ -75,21 +75,23 @@ class TextClaim(PageClaim, tag="text"):
             caveat = f"neither was it before, and it is there {fact.seen.removeprefix('only ')}"
         elif fact.navigation and not self.absent and not evidence.routes and self.is_an_old_label(evidence):
             caveat = "only as a link or a tab that was there before"
-        if self._may_mean_hidden(fact, reading, evidence):
-            return undecided(Reason.INCONCLUSIVE, f"{said}, and it was shown before", advice=f"{_HIDDEN_TOO}.")
         if not (self.visible or self.absent or fact.found):
             fact = replace(fact, seen=_HIDDEN_TOO)
         if caveat := caveat or fact.caveat:
             return undecided(Reason.EVIDENCE_INCOMPLETE, f"{said}, but {caveat}", advice=_REWORD)
         return judge_presence(fact, int(fact.found), 0 if self.absent else None, said)
 
-    def _may_mean_hidden(self, fact: Fact, reading: Reading, evidence: Evidence) -> bool:
-        """Of a text that was on show, `visible: false` may be meant as "no longer", which has another answer."""
-        if self.visible or self.absent:
-            return False
-        key = key_of(self.questions()[1])
-        was, now = (evidence.before or {}).get(key), reading.get(key)
-        return bool(was and was.found and now and (now.found or not fact.found))
+    def judge(self, evidence: Evidence, positive: bool = True) -> Outcome:
+        outcome = super().judge(evidence, positive)
+        if self.visible or self.absent or self.transient or not positive:
+            return outcome
+        # Of a text that was on show, `visible: false` may be meant as "no longer", which has another answer.
+        shown = key_of(self.questions()[1])
+        was, now = (evidence.before or {}).get(shown), evidence.after.get(shown)
+        if was and was.found and now and outcome.truth is now.found:
+            why = f"{show(self.contains)} was shown before, and {'still is' if now.found else 'has gone'}"
+            return undecided(Reason.EVIDENCE_INCOMPLETE, why, advice=f"{_HIDDEN_TOO}.")
+        return outcome
 
     def is_an_old_label(self, evidence: Evidence) -> bool:
         """Whether the words stood only in links and tabs, all through the action. A `scope` means them."""

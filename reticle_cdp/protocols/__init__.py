@@ -198,9 +198,10 @@ def supersedes(later: Request, earlier: Request) -> bool:
 
 
 def _answers_with_a_new_id(request: Request) -> bool:
-    """Whether the reply is a record whose id is not in the address. Many servers create one under a 200."""
+    """Whether a collection, such as /todos, answers with a record. Many servers create one under a 200."""
     record = next(iter(reply_to(request).views), None)
-    return isinstance(record, dict) and "id" in record and str(record["id"]) not in request.url.split("/")
+    is_collection = _understand(request).sent.endpoint.rstrip("/").endswith("s")
+    return is_collection and isinstance(record, dict) and "id" in record and f"={record['id']}" not in request.url
 
 
 def continues(later: Request, earlier: Request) -> bool:

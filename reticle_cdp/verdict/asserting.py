@@ -26,7 +26,7 @@ _FAILURE_WORDS = re.compile(
     r"|fail(?:ed|ure)?|error|sorry|oops"
     r"|fehler|fehlgeschlagen|ungültige?[nrs]?|falsche?[nrs]?|erreur|échec|invalide|incorrect[aeo]|inv[aá]lid[ao]|erro"
     r"|errore|ongeldige?|błąd)(?![a-z])|n't"
-    r"|ошибка|неверн|错误|錯誤|失败|失敗|无效|無効|エラー|오류|실패",
+    r"|ошибка|неверн|错误|錯誤|失败|失敗|无效|無効な|無効です|エラー|오류|실패",
     re.IGNORECASE,
 )
 LONGEST_PLAIN_MESSAGE = 500

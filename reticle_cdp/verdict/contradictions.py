@@ -19,9 +19,8 @@ from ..predicates.console import describe_log
 from ..predicates.server import describe_entry, errors_in_window, server_claims
 from .health import health_objections
 from .settling import HORIZON
-from .shape import declares_nothing, holds_only_absences
+from .shape import holds_only_absences
 from .straying import strayed
-from .unclaimed import step_advisories
 from .writes import Objection, write_objections
 
 MEND_THE_BUILD = "Mend the build error, then repeat the action."
@@ -74,7 +73,6 @@ _WORDING = {
         "every write succeeded",
         "If that host is your back end, add it to ownOrigins in .reticle/config.json.",
     ),
-    Kind.STEP_READ_FAILED: ("the page has its data", f"Mend the read, or list it under ignoreRequests. {_DECLARE}"),
     Kind.STALE_RESPONSE: ("the newest reply is shown", "Check that the page drops a reply that has been superseded."),
     Kind.RESPONSE_IGNORED: ("the page shows the result", "Check that the page uses the reply."),
     Kind.RENDERED_NOTHING: ("the route has a view", "Look at the page and the console."),
@@ -105,7 +103,6 @@ def find_contradictions(
         objections.append(Objection(Kind.NO_EFFECT, "nothing but focus changed"))
     if outcome.truth and _was_met_by_older_work(predicate, evidence):
         objections.append(Objection(Kind.NO_EFFECT, "it was work from before the action that brought that about"))
-    objections += step_advisories(evidence) if declares_nothing(predicate) else ()
     return [*objections, *_advisories(outcome, writes, evidence), *_server_errors(predicate, evidence)]
 
 

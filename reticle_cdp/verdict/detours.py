@@ -47,7 +47,7 @@ def detour_of(request: Request, predicate: Predicate | None, evidence: Evidence)
     if not page or (is_here and (request.hops or not request.may_write)):
         return None
     # A request that is redirected may well have been done first.
-    if request.wants_json and _is_document(page) and not request.hops:
+    if request.wants_json and _is_document(page) and not request.hops and not asked.endswith(".html"):
         return "was answered with a whole page, where the app wanted JSON"
     if quoted:
         return None

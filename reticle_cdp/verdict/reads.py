@@ -56,8 +56,7 @@ def failed_reads(predicate: Predicate | None, evidence: Evidence) -> list[Reques
     # A 405 is how a write looks that lacks its method.
     reads = own_reads(predicate, evidence, lambda r: failed(r) or r.status == 405 or _answered_only_an_error(r))
     # The page's own document has rules of its own, so this finds those of its frames.
-    top = {request.seq for request in evidence.load_failures}
-    reads += own_reads(predicate, evidence, lambda r: failed(r) and r.seq not in top, ("Document",))
+    reads += own_reads(predicate, evidence, lambda r: failed(r) and r.seq > evidence.document_began, ("Document",))
     return [read for read in reads if is_unexcused(read, predicate, evidence)]
 
 

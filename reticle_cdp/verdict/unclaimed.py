@@ -1,8 +1,8 @@
 """What keeps an action with no claim from being told that nothing went wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ..claims.requests import describe, failed, in_window
+from ..claims.requests import describe, failed, in_window, retries, succeeded
 from ..model.proof.events import Request
 from ..model.proof.evidence import Evidence
 from ..model.proof.records import OWN_WORK
@@ -13,7 +13,7 @@ from .writes import Objection
 
 
 def mishaps(evidence: Evidence) -> Iterator[Objection]:
-    """The action's own console errors and failed reads. A step has only `step_advisories`."""
+    """The action's own console errors and failed reads. A step is let off, so that a noisy app's flows still run."""
     if not evidence.standalone:
         return
     for log in evidence.logs:
@@ -23,11 +23,10 @@ def mishaps(evidence: Evidence) -> Iterator[Objection]:
         yield Objection(Kind.READ_FAILED, describe(read, evidence), read.seq)
 
 
-def step_advisories(evidence: Evidence) -> Iterator[Objection]:
-    """An advisory keeps a sequence from `yes` but stops no step, so a noisy app's flows still run."""
-    if evidence.acted and evidence.before is not None and not evidence.standalone:
-        for read in [*filter(failed, _bad_reads(evidence))][:1]:
-            yield Objection(Kind.STEP_READ_FAILED, describe(read, evidence), read.seq)
+def read_left_failed(step: Evidence, later: Sequence[Request]) -> str | None:
+    """A step's read that got a 5xx or a network error, and that no later step made good."""
+    lasting = (read for read in _bad_reads(step) if failed(read) and not any(map(succeeded, retries(read, later))))
+    return next((describe(read, step) for read in lasting), None)
 
 
 def _bad_reads(evidence: Evidence) -> Iterator[Request]:

@@ -83,8 +83,7 @@ def test_a_page_that_failed_to_load_earlier_passes_only_what_it_shows():
         (SAVED, [read(path="https://maps.example/tile")], "yes"),
         (SAVED, [read(attribution=Attribution.DOUBTFUL)], "yes"),
         (SAVED, [read(resource_type="Document")], "unknown"),
-        (None, [read()], "unknown"),
-        (None, [read(status=404)], "no-fault"),
+        (None, [read()], "no-fault"),
     ],
 )
 def test_an_own_read_that_failed(claim, reads, verified):
@@ -140,7 +139,8 @@ def test_a_crash_does_not_prove_an_absence_or_a_route(claim, fields, verified):
 )
 def test_an_error_page_is_proved_only_by_its_own_words(status, words, before, verified):
     page = read(4, status, "/edit", resource_type="Document")
-    assert judge(all_of(THERE, text(words)), page, load_failures=(page,), before=before, **MOVED).verified == verified
+    loaded = {"load_failures": (page,), "document_began": page.seq + 1}
+    assert judge(all_of(THERE, text(words)), page, before=before, **MOVED | loaded).verified == verified
 
 
 def answering(body, **fields):

@@ -371,7 +371,9 @@ def test_a_false_that_is_meant_does_not_excuse_a_refused_cookie():
         ("/api/todos", ("Milk", "Tea"), '{"id": 7}', "unknown"),
         ("/api/todos", ("Mi", "Milk"), '{"id": 7}', "yes"),
         ("/api/todos/7", ("Milk", "Tea"), '{"id": 7}', "yes"),
-        ("/api/draft", ("Milk", "Tea"), '{"ok": true}', "yes"),
+        ("/api/todos?id=7", ("Milk", "Tea"), '{"id": 7}', "yes"),
+        ("/api/profile", ("Milk", "Tea"), '{"id": 7}', "yes"),
+        ("/api/drafts", ("Milk", "Tea"), '{"ok": true}', "yes"),
     ],
 )
 def test_an_aborted_create_is_not_made_good_by_another(path, texts, reply, verified):
@@ -392,6 +394,7 @@ def test_a_page_with_text_is_no_answer_to_a_read_of_json(wants_json, verified):
         ("用户名或密码错误", "密码错误", "yes"),
         ("用户名或密码错误", "用户名", "unknown"),
         ("Das Passwort ist falsch", "falsch", "yes"),
+        ("無効なリクエストです", "無効", "unknown"),
     ],
 )
 def test_a_telling_part_of_a_rejection_in_another_language(message, claimed, verified):

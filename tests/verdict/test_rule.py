@@ -70,7 +70,6 @@ KINDS = {
     "evidence-predates-edit": lambda: judge(ONCE, sent(), before=None, edited=30),
     "uncaught-exception": lambda: judge(SAVED, logs=(Log(seq=5, level="error", text="boom", uncaught=True),)),
     "third-party-request-failed": lambda: judge(SAVED, sent(status=500, url="https://stats.example/hit")),
-    "step-read-failed": lambda: judge(None, sent(status=500, **READ)),
     "stale-response-applied": lambda: judge(
         SAVED, sent(answered_seq=40, **READ), sent(20, method="GET", url=READ["url"] + "a")
     ),

@@ -56,6 +56,7 @@ BLUR = PageCall[[int], bool | None]("blur")
 READ_BACK = PageCall[[int, str | bool | None, bool], ReadBack | None]("readBack")
 FOCUS = PageCall[[int], bool | None]("focus")
 EDITED_PART = PageCall[[Handle, str], Handle | None]("editedPart")
+LOOKS_AT_RELEASED_KEY = PageCall[[Handle], bool]("looksAtReleasedKey")
 DELEGATED_TYPES = PageCall[[Handle], list[str]]("delegatedTypes")
 
 
@@ -87,13 +88,13 @@ async def awaited_events(located: Located, unsent: frozenset[str]) -> frozenset[
 
 
 async def hears_only_keys(located: Located) -> bool:
-    """Whether the field listens for `keyup`, and for no event that tells of a new value."""
+    """Whether the field listens for any key's `keyup`, and for no event that tells of a new value."""
     main, field = await located.document.main(), await in_main_world(located)
     try:
         heard = {*await DELEGATED_TYPES(main, field), *await _listened_types(main, field)}
+        return heard & {"keyup", "input", "change"} == {"keyup"} and not await LOOKS_AT_RELEASED_KEY(main, field)
     finally:
         main.release(field)
-    return "keyup" in heard and heard.isdisjoint(("input", "change"))
 
 
 async def _listened_types(main: Bridge, element: Handle) -> set[str]:

@@ -50,7 +50,7 @@ class Request(Record, kw_only=True):
     refused_cookie: str | None = None
     """The name of one that the reply set, and the browser did not store."""
     wants_json: bool = False
-    """It is a read that accepts JSON and names no page; or the app tried to read its reply as JSON, and could not."""
+    """It is a read that asks for JSON alone; or the app tried to read its reply as JSON, and could not."""
     attachment: bool = False
     in_pieces: bool = False
     """The reply to a write is of a kind that may go on arriving for long."""

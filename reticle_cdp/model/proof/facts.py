@@ -41,7 +41,7 @@ class Fact(Struct, omit_defaults=True):
     """How many of the matches a person might not count, for the reason in `flaw`: a broken image, for example."""
     flaw: str = ""
     undrawn: bool = False
-    """Nothing was found, but a list that draws only the rows in view has changed."""
+    """Nothing was found, but a list that draws only the rows in view has grown."""
     draft: bool = False
     """It was found only in an editor, where our own `fill` or `type` put it."""
     label: bool = False

@@ -85,7 +85,6 @@ class ContradictionKind(StrEnum):
     PREDATES_EDIT = "evidence-predates-edit"
     UNCAUGHT_EXCEPTION = "uncaught-exception"
     THIRD_PARTY_FAILED = "third-party-request-failed"
-    STEP_READ_FAILED = "step-read-failed"
     STALE_RESPONSE = "stale-response-applied"
     RESPONSE_IGNORED = "response-ignored"
     RENDERED_NOTHING = "route-rendered-nothing"
@@ -103,7 +102,7 @@ class ContradictionKind(StrEnum):
             return Tier.NO
         advisories = (
             kind.UNCAUGHT_EXCEPTION, kind.THIRD_PARTY_FAILED, kind.STALE_RESPONSE, kind.RESPONSE_IGNORED,
-            kind.RENDERED_NOTHING, kind.ELSEWHERE, kind.SERVER_ERROR, kind.STEP_READ_FAILED,
+            kind.RENDERED_NOTHING, kind.ELSEWHERE, kind.SERVER_ERROR,
         )  # fmt: skip
         return Tier.ADVISORY if self in advisories else Tier.UNKNOWN
 

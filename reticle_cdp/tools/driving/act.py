@@ -16,10 +16,12 @@ from ...engine.proving.revising import MOST_PASSES, unreported_revisions, watch_
 from ...engine.trail import TrailKeeper
 from ...model.errors import Code, ReticleError
 from ...model.page.actions import Effect
+from ...model.proof.evidence import Evidence
 from ...model.proof.verdicts import Contradiction, Reason, Verified, combined
 from ...model.wire import Milliseconds, Wire
 from ...predicates import Predicate
 from ...verdict.revision import only_advised
+from ...verdict.unclaimed import read_left_failed
 from .. import grammar
 from ..operation import Needs, Operation, Tool
 from .verdict_results import Proved, proved
@@ -120,7 +122,7 @@ async def act(call: Call, args: ActArgs) -> Acted:
 async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
     since, completed, stopped_at = call.tab.journal.cursor, 0, None
     results: list[StepResult] = []
-    by_action: dict[str, StepResult] = {}
+    by_action: dict[str, tuple[StepResult, Evidence]] = {}
     for index, step in enumerate(args.steps):
         try:
             if call.time_left <= 0:
@@ -136,9 +138,15 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
         if not may_go_on and args.on_deviation == "halt":
             stopped_at = index
             break
+    requests = [request for _, evidence in by_action.values() for request in evidence.requests]
+    for result, evidence in by_action.values():
+        if result.verified_reason is None and (read := read_left_failed(evidence, requests)):
+            result.verified, result.verified_reason = Verified.UNKNOWN, Reason.EVIDENCE_INCOMPLETE
+            result.because = f"Nothing was declared, and the action met with {read}."
     # An earlier step's work may have gone wrong during a later one.
     for revision in await unreported_revisions(call.tab, call.caller.client):
-        if late := by_action.get(revision.action_id):
+        if revision.action_id in by_action:
+            late, _ = by_action[revision.action_id]
             late.verified, late.because, late.action_id = revision.now, revision.because, revision.action_id
             late.verified_reason = Reason.CONTRADICTED if revision.now is Verified.NO else Reason.EVIDENCE_INCOMPLETE
     verified = combined([result.verified for result in results])
@@ -158,7 +166,9 @@ async def act_in_steps(call: Call, args: StepsArgs) -> Sequence:
     )
 
 
-async def _step(call: Call, step: Step, timeout_ms: int, by_action: dict[str, StepResult]) -> tuple[StepResult, bool]:
+async def _step(
+    call: Call, step: Step, timeout_ms: int, by_action: dict[str, tuple[StepResult, Evidence]]
+) -> tuple[StepResult, bool]:
     gesture = {name: value for name, value in asdict(step).items() if name != "expect"}
     args = ActAndWaitArgs(**gesture, until=step.expect, timeout_ms=timeout_ms)
     try:
@@ -170,7 +180,8 @@ async def _step(call: Call, step: Step, timeout_ms: int, by_action: dict[str, St
     judgement, action = proof.judgement, proof.action
     assert action is not None
     effect = None if action.effect == Effect(dispatched=True) else action.effect
-    result = by_action[action.action_id] = StepResult(step.action, judgement.verified, effect=effect)
+    result = StepResult(step.action, judgement.verified, effect=effect)
+    by_action[action.action_id] = result, proof.evidence
     if judgement.reason is Reason.NOTHING_DECLARED:
         # The sequence's pass rests on this step too.
         watch_pass(call, None, proof.evidence, frozenset({action.job}))

@@ -138,6 +138,7 @@ def test_a_press_that_time_ran_out_before_is_not_the_apps_fault(reticle, site, m
         ("b.onkeyup = () => {}", "fill", "keyup"),
         ("b.onkeyup = () => {}", "type", None),
         ("b.onkeyup = b.oninput = () => {}", "fill", None),
+        ("b.addEventListener('keyup', (event) => event.key === 'Enter')", "fill", None),
         ("", "fill", None),
     ],
 )
@@ -151,7 +152,11 @@ def test_an_earlier_field_that_is_read_only_on_keyup(reticle, site, script, acti
 
 @pytest.mark.parametrize(
     ("read", "named"),
-    [("item.webkitGetAsEntry()", "webkitGetAsEntry"), ("item.webkitGetAsEntry() ?? item.getAsFile()", None)],
+    [
+        ("item.webkitGetAsEntry()", "webkitGetAsEntry"),
+        ("item.webkitGetAsEntry() ?? item.getAsFile()", None),
+        ("item.getAsFile(), item.webkitGetAsEntry()", None),
+    ],
 )
 def test_a_drop_zone_that_reads_only_entries(reticle, site, read, named):
     script = f"out.ondragover = () => false; out.ondrop = ({{dataTransfer: {{items: [item]}}}}) => void ({read})"

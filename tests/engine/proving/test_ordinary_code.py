@@ -39,15 +39,34 @@ PAGES = [
     Page("a virtual row that is never added", "no", "say('Oops')", text("Tea"), **IN_A_VIRTUAL_LIST),
     Page("a renamed row in a list that is drawn whole", "yes", "rows.firstChild.textContent = 'Tea'", FIRST_ROW_GONE,
          extra=VIRTUAL, load=DRAW.replace(".slice(0, 8)", "")),
+    Page("a virtual row that is edited in place", "yes", "names[3] = 'Tea'; draw()", text("Row 3.", absent=True),
+         **IN_A_VIRTUAL_LIST),
+    Page("a virtual row that moves to the end", "unknown", "names.push(...names.splice(3, 1)); draw()",
+         text("Row 3.", absent=True), **IN_A_VIRTUAL_LIST),
+    Page("a virtual list that is only drawn again", "no", "draw()", SAVED, **IN_A_VIRTUAL_LIST),
+    Page("a virtual list outside the scope", "no", "names.push('Tea'); draw()", text("Saved", scope="#out"),
+         **IN_A_VIRTUAL_LIST),
+    Page("no error beside a virtual list", "yes", "names.push('Tea'); draw(); await post('save')",
+         all_of(ONCE, {"kind": "not", "predicate": text("Oops")}), **IN_A_VIRTUAL_LIST),
+    Page("a pane of charts is no virtual list", "yes", "busy.remove()", text("Loading", absent=True),
+         extra=f"<main style='height: 100px; overflow: auto'>{BUSY}{'<p>Sales' * 6}<canvas height=900></main>"),
+    Page("old words that a new line pushes down", "no-fault",
+         "old.textContent = 'Title is required'; toasts.append('Saved')", SAVED, extra=TOASTS),
     Page("a toast that covers the last", "yes", "old.style.opacity = 0; toasts.append('Saved')", SAVED, extra=TOASTS),
     Page("a toast that is only drawn again", "no-fault", "toasts.innerHTML += ''", SAVED, extra=TOASTS),
-    Page("visible: false, of what stays on show", "unknown", "await post('save')", LOADING_HIDDEN_TOO, extra=BUSY),
+    Page("visible: false, of what stays on show", "unknown", "await post('save')", LOADING_HIDDEN_TOO, extra=BUSY,
+         waits=True),
     Page("visible: false, of what has gone", "unknown", "await post('save'); busy.remove()", LOADING_HIDDEN_TOO,
-         extra=BUSY),
+         extra=BUSY, waits=True),
+    Page("visible: false, beside a failed write", "no", "await post('save?status=500')", LOADING_HIDDEN_TOO,
+         extra=BUSY, waits=True),
     Page("visible: false, of what is hidden", "yes", "await post('save'); busy.hidden = true", LOADING_HIDDEN_TOO,
          extra=BUSY),
     Page("a page where JSON was wanted", "unknown", "say('Saved'); await (await fetch('/rows')).json().catch(() => {})",
          SAVED, files={"/rows": "<!doctype html>Home"}, finds="own-read-failed"),
+    Page("a read of JSON that is called off with no reason", "yes",
+         "const stop = new AbortController(); (await fetch('/events', stop)).json().catch(() => say('Saved'));"
+         "stop.abort(null)", SAVED),
     Page("a page that is read as text", "yes", "say('Saved'); await (await fetch('/rows')).text()", SAVED,
          files={"/rows": "<!doctype html>Home"}),
     Page("a frame that fails to load", "unknown", "out.innerHTML = 'Saved<iframe src=/api/view?status=500></iframe>'",
@@ -141,11 +160,12 @@ def test_an_early_step_does_not_carry_the_last(reticle, site):
     assert reticle.act(steps=[step, step])["verified"] == "no-fault"
 
 
-def test_a_step_with_no_expect_answers_for_its_read(reticle, site):
-    reticle.navigate(url=site.page(click="if (out.textContent) await get('rows?status=500'); say('Saved')"))
+@pytest.mark.parametrize(("statuses", "verified"), [("500", "unknown"), ("500,200", "yes")])
+def test_a_step_with_no_expect_answers_for_its_read(reticle, site, statuses, verified):
+    reticle.navigate(url=site.page(click=f"if (out.textContent) await get('rows?status={statuses}'); say('Saved')"))
     click = {"action": "click", "target": {"css": "#save"}}
     result = reticle.act(steps=[click | {"expect": SAVED}, click, click])
-    assert (result["verified"], result["completed"]) == ("unknown", 3) and "500" in result["because"]
+    assert (result["verified"], result["completed"]) == (verified, 3), result
 
 
 def test_a_write_that_a_frozen_clock_held_back_corrects_the_pass(reticle, site):

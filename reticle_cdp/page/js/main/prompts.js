@@ -38,14 +38,13 @@ function noteFilePicker(input, click) {
 
 /** Only a person's drop has entries in the file system. Most zones then ask for the plain file, but not all. */
 function watchDropEntries() {
-  let tookFile = false;
+  /** @type {Job | null} */
+  let tookFile = null;
   observeCalls(page.DataTransferItem?.prototype, "webkitGetAsEntry", (entry, item) => {
-    if (entry || item.kind !== "file") return;
-    tookFile = false;
-    notePrompt("entry", () => !tookFile);
+    if (!entry && item.kind === "file") notePrompt("entry", () => tookFile !== latestJob);
   });
-  observeCalls(page.DataTransferItem?.prototype, "getAsFile", () => (tookFile = true));
-  observeCalls(page.DataTransfer?.prototype, "files", () => (tookFile = true), "get");
+  observeCalls(page.DataTransferItem?.prototype, "getAsFile", () => (tookFile = latestJob));
+  observeCalls(page.DataTransfer?.prototype, "files", () => (tookFile = latestJob), "get");
 }
 
 /** @param {number | null} job Null if this document is the action's own result. */

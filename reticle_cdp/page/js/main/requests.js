@@ -71,7 +71,8 @@ function wrapRequests() {
   });
   observeCalls(page.Response?.prototype, "json", (promise, reply) => {
     // The app may swallow this error, which is then the only sign that it wanted data and got a page.
-    applyTo(native.then, promise, [undefined, guarded((error) => error.name === "SyntaxError" && report({ type: "not-json", url: reply.url }))]);
+    if (!isPlainPromise(promise)) return;
+    applyTo(native.then, promise, [undefined, guarded((error) => error?.name === "SyntaxError" && report({ type: "not-json", url: reply.url }))]);
   });
   followMembers(page.Response?.prototype, BODY_READERS, "request");
   followMembers(page.ReadableStreamDefaultReader?.prototype, ["read"], "chunk");

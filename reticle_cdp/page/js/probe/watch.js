@@ -2,7 +2,7 @@
 
 const WATCH_LIFE_MS = 70_000;
 const MOST_SAMPLES = 100;
-const MOST_CHANGED_NODES = 50;
+const MOST_RESTYLED = 200;
 /** Sampling may take this much time at once; after that, a tenth of the page's. */
 const SAMPLING_BURST_MS = 20;
 const SAMPLING_SHARE = 0.1;
@@ -20,8 +20,8 @@ class DomWatch {
     this.questions = questions;
     this.setting = setting;
     this.changed = false;
-    /** Some of the nodes whose children or attributes have changed. @type {Set<Node>} */
-    this.changedNodes = new Set();
+    /** The inline style that each restyled element began with. @type {Map<Element, string | null>} */
+    this.firstStyles = new Map();
     /** @type {object[]} */
     this.samples = [];
     this.lastSample = "";
@@ -94,7 +94,10 @@ class DomWatch {
   noteMutations(records) {
     if (!records.some(isAppMutation)) return;
     this.changed = true;
-    for (const { target } of records.slice(0, MOST_CHANGED_NODES)) if (this.changedNodes.size < MOST_CHANGED_NODES) this.changedNodes.add(target);
+    for (const { target, attributeName, oldValue } of records) {
+      const isNew = attributeName === "style" && target instanceof Element && !this.firstStyles.has(target);
+      if (isNew && this.firstStyles.size < MOST_RESTYLED) this.firstStyles.set(target, oldValue);
+    }
     if (this.questions.length) this.authors.noteMutations(records);
     this.sampleSoon();
   }
@@ -150,9 +153,18 @@ class DomWatch {
     this.setting = setting;
     this.changed ||= this.observer.takeRecords().some(isAppMutation) || this.controls !== unobservedState();
     const now = this.sample(explain);
-    const misses = now.answers.filter((/** @type {any} */ answer) => answer.found === false || answer.pool === 0);
-    if (misses.length && touchesVirtualList([...this.changedNodes])) for (const miss of misses) Object.assign(miss, { undrawn: true });
+    if (this.firstStyles.size) this.markUndrawn(now.answers);
     return { ...now, samples: this.samples.splice(0), changed: this.changed, timerRan: this.timerRan, threwAfterChange: this.threwAfterChange };
+  }
+
+  /** What was not found may be a new row that its list has not drawn. @param {any[]} answers */
+  markUndrawn(answers) {
+    const lists = grownVirtualLists(this.firstStyles);
+    answers.forEach((answer, index) => {
+      if (answer.found !== false && answer.pool !== 0) return;
+      const roots = scopeElements(setting.scopes[index]);
+      answer.undrawn = lists.some((list) => !roots || roots.some((root) => holds(root, list) || holds(list, root)));
+    });
   }
 
   stop() {
