@@ -39,6 +39,8 @@ _ERROR_KIND = re.compile(r"(?:.{0,30}[._:-])?(?:error|failed|failure)", re.IGNOR
 _ERROR_LINE = re.compile(r"\[ERROR\]|(?:ERROR|Error):")
 _ERROR_IN_QUERY = re.compile(r"[?&]error=[^&]")
 _IS_DONE = re.compile(r"\[DONE\]|\{'\w+': '(?:done|end)'\}")
+# A field and its value, beside the `code` in an error of MongoDB, PostgreSQL, SQLite or MySQL.
+_DRIVER_SIGN = re.compile(r"keypattern |severity (?:error|fatal)$|code (?:sqlite_(?!ok|done)|er_)")
 # How databases say how many records a statement touched.
 _TOUCHED_KEY = re.compile(r"(?:matched|deleted)count|affected(?:rows)?|rowsaffected")
 _ALL_CLEAR = ("0", "ok", "none", "null", "false", "success", "no error")
@@ -169,11 +171,11 @@ def _suspicions(envelope: dict[str, Any]) -> tuple[Failure, ...]:
             return _says_something(value) or (word in ("err", "error") and value == {} and not succeeded)
         if word in ("url", "redirect", "location"):  # Auth.js refuses a sign-in by saying where to go next.
             return _ERROR_IN_QUERY.search(text) is not None
-        if word == "keypattern":  # MongoDB's error for a duplicate key.
+        if _DRIVER_SIGN.match(f"{word} {text}"):
             return "code" in envelope
         if _TOUCHED_KEY.fullmatch(word):
             return text == "0" and not envelope.get("upsertedCount")
-        if word in ("name", "type", "typename") and _EXCEPTION_NAME.fullmatch(str(value)[:100]):
+        if word in ("name", "type", "typename", "exctype") and _EXCEPTION_NAME.fullmatch(str(value)[:100]):
             return True
         if key.lower() in MESSAGE_FIELDS:
             return not succeeded and len(text) <= LONGEST_COMPLAINT and _COMPLAINT.search(text) is not None

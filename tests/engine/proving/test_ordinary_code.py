@@ -52,6 +52,8 @@ PAGES = [
          extra=f"<main style='height: 100px; overflow: auto'>{BUSY}{'<p>Sales' * 6}<canvas height=900></main>"),
     Page("old words that a new line pushes down", "no-fault",
          "old.textContent = 'Title is required'; toasts.append('Saved')", SAVED, extra=TOASTS),
+    Page("another ellipsis", "unknown", "say('Saving…')", text("Saving..."), waits=True),
+    Page("another apostrophe", "unknown", "say(`It's in`)", text("It\u2019s in"), waits=True),
     Page("a toast that covers the last", "yes", "old.style.opacity = 0; toasts.append('Saved')", SAVED, extra=TOASTS),
     Page("a toast that is only drawn again", "no-fault", "toasts.innerHTML += ''", SAVED, extra=TOASTS),
     Page("visible: false, of what stays on show", "unknown", "await post('save')", LOADING_HIDDEN_TOO, extra=BUSY,

@@ -5,6 +5,7 @@ const MOST_READ_AROUND = 2000;
 const MOST_SEARCHED_FOR_GENERATED = 2000;
 /** Digits further apart than this, in pixels, are two numbers. */
 const DIGIT_GAP = 3;
+const LOOK_ALIKES = [["'", "’"], ["...", "…"], ["-", "−"], ["-", "–"], ["-", "—"]];
 const IGNORES_POINTER = "it has pointer-events: none";
 
 /** Each finds what, standing just before or after a match, gives it another meaning. */
@@ -51,6 +52,12 @@ function standsWhole(wanted, text) {
   return places.length ? places.some(isWhole) : !/^\d|\d$/.test(needle);
 }
 
+/** The words with one kind of mark as a typesetter, or a keyboard, would write it. @param {string} words */
+function typographicTwins(words) {
+  const twins = LOOK_ALIKES.flatMap(([plain, typeset]) => [words.replaceAll(plain, typeset), words.replaceAll(typeset, plain)]);
+  return twins.filter((twin) => twin !== words);
+}
+
 /** Says so if the words are on screen, though not as text of the page. @param {Element[] | null} roots @param {string} wanted */
 function caveatOnMissing(roots, wanted) {
   const holdsWords = (/** @type {string | undefined} */ text) => fold(text ?? "").includes(fold(wanted));
@@ -61,8 +68,8 @@ function caveatOnMissing(roots, wanted) {
     if (shows && !isSecret(field) && isVisible(field) && isInScope(field)) return "it is the value of a field";
     if (holdsWords(field.validationMessage) && field.matches(":focus") && isInScope(field)) return "it is the browser's own validation message";
   }
-  const quoted = /['’]/.test(wanted) && wanted.replace(/['’]/g, (mark) => (mark === "'" ? "’" : "'"));
-  if (quoted && searchText(roots, quoted, { limit: 1 }).length) return `${quote(quoted)} is, with another apostrophe`;
+  const twin = typographicTwins(wanted).find((one) => searchText(roots, one, { limit: 1 }).length);
+  if (twin) return `${quote(twin)} is, with other punctuation`;
   const all = selectAll("*");
   const generates = (/** @type {Element} */ element) =>
     ["::before", "::after"].map((part) => getComputedStyle(element, part).content).some((content) => content.startsWith('"') && holdsWords(content));
