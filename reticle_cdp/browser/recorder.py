@@ -80,6 +80,11 @@ class Recorder:
         self._posting: Request | None = None
         """A form that is about to be posted, perhaps to a new tab."""
 
+    @property
+    def posting_since(self) -> float:
+        """When the page began to post a form of which the network has yet to tell, or 0."""
+        return self._posting.at if self._posting else 0
+
     def listen(self, listeners: Listeners) -> None:
         for listener in (
             *(self._request, self._progress, self._cookies, self._socket, self._handshake, self._frame),
@@ -137,6 +142,8 @@ class Recorder:
                     self.cookie_paths.put(path, None)
             case Network.LoadingFinished():
                 ledger.end(event.request_id, Ending.FINISHED)
+            case Network.LoadingFailed(type="Document", blocked_reason="csp") if not ledger.get(event.request_id):
+                self._form_blocked()
             case Network.LoadingFailed():
                 ledger.fail(event)
 
@@ -145,6 +152,12 @@ class Recorder:
         request, self._posting = self._posting, None
         if request and request.url == event.url[:MOST_URL_CHARACTERS]:
             self._add_unseen(request)
+
+    def _form_blocked(self) -> None:
+        """The network says so first, but only the page knows of a form that was bound for another tab."""
+        blocked, self._posting = self._posting, None
+        if blocked and blocked.at >= self._journal.marks[-1].at:
+            self._add_unseen(blocked, "blocked by the content security policy")
 
     def _add_unseen(self, request: Request, error: str | None = None) -> None:
         """For a request that the page told us of, and the network did not. With no error, its outcome is not known."""
@@ -244,10 +257,9 @@ class Recorder:
                 journal.animations.lose(journal.tick())
             case "posting":
                 form = self._posting = fact.as_request("POST", frame)
-                form.resource_type, form.request_body_unread = "Document", True
-            case "form-blocked" if self._posting:
-                blocked, self._posting = self._posting, None
-                self._add_unseen(blocked, "blocked by the content security policy")
+                form.resource_type, form.request_body_unread, form.at = "Document", True, journal.clock()
+            case "form-blocked":
+                self._form_blocked()
             case "refused" | "parting" if not _is_local(fact.method.upper(), fact.url):
                 error = f"never sent: {fact.value[:200]}" if fact.type == "refused" else None
                 self._add_unseen(fact.as_request(fact.method.upper()[:20], frame), error)

@@ -68,7 +68,7 @@ class Loading:
     """The navigations and new tabs that the action has set off, and that have not ended."""
 
     asked_at: float | None = None
-    """When a frame last asked for a navigation that has not started yet, and may never."""
+    """When a frame last asked for a navigation or posted a form that has not started yet, and may never."""
     document: bool = False
     """The top frame is still waiting for its new document."""
     resources: bool = False

@@ -73,8 +73,9 @@ def loading_since(tab: Tab, mark: Mark) -> Loading:
     frames = [frame for frame in tab.frames.values() if frame.allowed]
     loading = [frame for frame in frames if frame.loading_since is not None and frame.loading_since >= mark.since]
     popups = [popup for popup in tab.opened.values() if popup.opened_at > mark.since]
+    asked = [tab.recorder.posting_since, *(frame.asked_to_navigate for frame in frames)]
     return Loading(
-        asked_at=max((f.asked_to_navigate for f in frames if f.asked_to_navigate >= mark.at), default=None),
+        asked_at=max((at for at in asked if at >= mark.at), default=None),
         document=any(frame.parent is None and frame.born <= (frame.loading_since or 0) for frame in loading),
         resources=bool(loading),
         popup_announced=not popups and tab.popup_announced > mark.since,
