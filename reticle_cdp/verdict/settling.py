@@ -89,7 +89,7 @@ class Look:
     loading: Loading = Loading()
     foreign_frames: bool = False
     outrun: bool = False
-    """A frame went away as it was asked, or the action sent a request while we were reading."""
+    """A frame went away as it was asked, or a request, a new document or a person's input came as we were reading."""
 
 
 @dataclass(frozen=True)

@@ -97,6 +97,7 @@ class Watcher:
         self._reports = reports = tuple(filter(None, answers))
         await gathering.close_unread_replies(tab, self.window)
         events = gathering.events_in(tab, self.window, predicate, self.config)
+        frozen_at = tab.journal.cursor
         self._taken = taken = await self.readings.take()
         await gathering.read_bodies(tab, predicate, events)
         obstacle = await gathering.name_animation_targets(tab, predicate, events)
@@ -104,6 +105,8 @@ class Watcher:
         met = claim_is_met(predicate, evidence)
         # A request that began while we were reading is not in this evidence, and may be the action's.
         unseen = tab.journal.ledger.since(events.requests[-1].seq if events.requests else self.window.since)
+        # Nor is a new document or a person's input, and either may be behind what we read.
+        overtaken = any(cursor > frozen_at for cursor in (tab.journal.document_began, *tab.journal.inputs))
         look = Look(
             asked_at=asked_at,
             now=tab.journal.clock(),
@@ -112,7 +115,8 @@ class Watcher:
             claim_met=met,
             loading=loading_since(tab, self.mark),
             foreign_frames=not all(frame.allowed or frame.is_an_extensions for frame in tab.frames.values()),
-            outrun=None in answers
+            outrun=overtaken
+            or None in answers
             or any(not r.asset and self.window.attribute(r) is Attribution.ACTION for r in unseen),
         )
         self.settling, pace = settling.advance(self.settling, look)

@@ -1,10 +1,12 @@
 """A tab on another origin: whose it is, and waiting for it to come back."""
 
+import asyncio
 import base64
 import json
 
 import pytest
 
+from reticle_cdp.engine.proving.readings import Readings
 from reticle_cdp.model.errors import ReticleError
 from tests.support import eventually
 from tests.support.claims import text
@@ -48,6 +50,22 @@ def test_a_reload_by_the_person_proves_nothing(reticle, person, site):
     site.page("<p>Saved</p>")
     person.tab_at(site.origin).send("Page.reload")
     assert "A person used the tab" in call.result(40)["because"]
+
+
+def test_nor_does_one_that_comes_between_the_events_and_the_reading(reticle, person, site, monkeypatch):
+    reticle.navigate(url=site.page(click="say('Pressed')"))
+    site.page("<p>Saved</p>")
+    take, reloads = Readings.take, [person.tab_at(site.origin)]
+
+    async def take_after_a_reload(self):
+        if reloads:
+            tab, document = self._tab, self._tab.main_frame.document
+            await asyncio.to_thread(reloads.pop().send, "Page.reload")
+            await tab.until(lambda: not document.alive and tab.main_frame.loading_since is None, 30)
+        return await take(self)
+
+    monkeypatch.setattr(Readings, "take", take_after_a_reload)
+    assert "A person used the tab" in reticle.click(until=text("Saved"), timeout_ms=30_000)["because"]
 
 
 def test_wait_sits_out_a_sign_in(reticle, site):
