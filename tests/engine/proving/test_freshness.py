@@ -1,6 +1,7 @@
 """An action runs on the app's current code, and on all of it."""
 
 import os
+import time
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote
@@ -128,6 +129,10 @@ def test_a_page_whose_socket_is_dead(live, person):
     live.edit("live.html", '<div id="app">', DEAF + '<div id="app">')
     live.open()
     person.tab_at(live.url).evaluate("new Promise(closed => { channel.onclose = () => closed(); channel.close() })")
+    # An edit that is dated before the socket's end reads as one that restarted the server. So let the end be heard of,
+    # and let the coarse clock that dates files pass it.
+    assert live.reticle.assert_(predicate=text("Ready"), timeout_ms=LONG)["verified"] == "yes"
+    time.sleep(0.05)
     live.edit("live/App.jsx", "Saved", "Saved")
     for file in ("live/unused.js", "live/App.test.jsx", "backend/live/App.jsx", "backend/app.py", "README.md"):
         live.edit(file, "1", "2")

@@ -18,8 +18,8 @@ PAGE, SERVER, PERHAPS = Built.INTO_PAGE, Built.ON_SERVER, Built.PERHAPS
 SETTLED, AWAITED, MISSED, BROKEN = Delivery
 
 
-def after(seconds, built, said=(), connected=LOADED, changed=True):
-    server = HotUpdates(connected={"socket": connected} if connected else {})
+def after(seconds, built, said=(), connected=LOADED, changed=True, lost_at=0):
+    server = HotUpdates(connected={"socket": connected} if connected else {}, lost_at=lost_at)
     for message in said:
         server.hear(message, SAVED + 0.05)
     return delivery_of(Edit(Path("a.js"), "a.js", SAVED, SAVED * changed), built, None, server, LOADED, SAVED + seconds)
@@ -52,6 +52,15 @@ def test_with_a_live_channel(seconds, built, said, expected):
 def test_with_a_channel_that_was_dead_at_the_time(built, expected):
     assert after(1.1, built, connected=None) is expected
     assert after(9, built, [REFRESH], connected=SAVED + 5) is expected
+
+
+@pytest.mark.parametrize(
+    ("lost_at", "soon", "later"),
+    [(SAVED - 0.001, SETTLED, SETTLED), (SAVED + 0.001, AWAITED, MISSED), (SAVED + 3, SETTLED, SETTLED)],
+    ids=["before it", "just after it", "long after it"],
+)
+def test_only_a_channel_that_ends_just_after_an_edit_means_a_restart(lost_at, soon, later):
+    assert [after(seconds, PERHAPS, connected=None, lost_at=lost_at) for seconds in (4, 6)] == [soon, later]
 
 
 @pytest.mark.parametrize("built", Built)
