@@ -16,6 +16,7 @@ def test_a_trace_gives_the_same_verdicts_with_no_browser(make_reticle, site, tmp
     for status in (200, 500, 422):
         reticle.navigate(url=site.page(click=f"await post('save?status={status}'); say('Saved')"))
         told.append(reticle.click(until=all_of(ONCE, SAVED)))
+    reticle.close()  # Messages still come after the last verdict, and a line must not be read half written.
     [trace] = (tmp_path / "traces").iterdir()
     again = [decide(one.claim, one.evidence) for one in verdicts_in(trace)]
     assert [(one.verified, one.because) for one in again] == [(one["verified"], one["because"]) for one in told]

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -38,5 +39,6 @@ def test_the_hosts_death_is_noticed_through_launchers_that_outlive_it(launchers)
             host.wait()
             eventually(lambda: not is_running(watching), "the shim to exit")
         finally:
-            for process in filter(psutil.Process.is_running, started):
-                process.kill()
+            for process in started:
+                with suppress(psutil.NoSuchProcess):  # The launchers are ending by themselves, now that the shim has.
+                    process.kill()

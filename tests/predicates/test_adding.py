@@ -13,7 +13,9 @@ PAGE = """<title>Draft</title><iframe sandbox srcdoc="<title>Saved</title>"></if
 
 
 def test_a_predicate_is_one_module_and_one_script(tmp_path, make_daemon, site):
-    package = shutil.copytree(Path(reticle_cdp.__file__).parent, tmp_path / "source" / "reticle_cdp")
+    # Another process may be writing bytecode, under a temporary name that is gone by the time it would be copied.
+    unfinished = shutil.ignore_patterns("*.pyc.*")
+    package = shutil.copytree(Path(reticle_cdp.__file__).parent, tmp_path / "source" / "reticle_cdp", ignore=unfinished)
     shutil.copy(EXAMPLE / "title.py", package / "predicates")
     shutil.copy(EXAMPLE / "title.js", package / "page/js/probe")
     daemon = make_daemon(env={"PYTHONPATH": str(package.parent), "PYTHONSAFEPATH": "1"})

@@ -5,13 +5,16 @@ For a longer run: FUZZ_EXAMPLES=200 FUZZ_SEED=7 pytest tests/serve/test_fuzz.py
 
 import json
 import os
+import pkgutil
 from collections import Counter
 from contextlib import closing, suppress
+from importlib import import_module
 
 import hypothesis
 import schemathesis
 from hypothesis import strategies
 
+import reticle_cdp
 from reticle_cdp.model.errors import ReticleError
 from tests.support import Daemon
 
@@ -65,12 +68,20 @@ def aimed(body, forms, target):
     return body
 
 
+def load_the_whole_package():
+    """Hypothesis also draws the constants of loaded modules, so the requests would depend on the earlier tests."""
+    for module in pkgutil.walk_packages(reticle_cdp.__path__, "reticle_cdp."):
+        if not module.name.endswith("__main__"):
+            import_module(module.name)
+
+
 def test_every_place_is_pinned():
     given = {"url": "x", "flows": [{"startPath": "/a", "timeoutMs": 9000}], "args": '{"url": "http://a.test"}'}
     assert pinned(given, "here") == {"url": "here", "flows": [{"startPath": "here", "timeoutMs": 50}], "args": "here"}
 
 
 def test_no_request_gets_a_500(make_chromium, project, site):
+    load_the_whole_package()
     url = site.page(PAGE, click="await post('save'); say('Saved')")
     with closing(Daemon(project, "--cdp", make_chromium().url)) as daemon:
         document = daemon.http("GET", "/openapi.json").body
