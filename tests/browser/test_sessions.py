@@ -37,19 +37,23 @@ def test_built_ins_saved_before_we_attached_hide_no_duplicate(make_reticle, pers
 
 
 def test_a_failing_poll_from_before_we_attached_is_learned(make_reticle, person, site):
-    person.open(site.page(script="setInterval(() => post('beat?status=500'), 100)", click=SAVE))
+    # A beat that is heard over three periods late is not known for one, so the period must allow for a stall.
+    person.open(site.page(script="setInterval(() => post('beat?status=500'), 300)", click=SAVE))
     reticle = make_reticle()
-    eventually(lambda: reticle.observe(action="network")["total"] >= 10, "ten beats")
+    eventually(lambda: reticle.observe(action="network")["total"] >= 10, "ten beats", 20)
     assert reticle.click(until=all_of(ONCE, SAVED))["verified"] == "yes"
 
 
 def test_a_shared_worker_is_heard_and_never_held_up(reticle, site):
     answer = "port.onmessage = ({data}) => post('save?status=' + data).then(() => port.postMessage('Saved'))"
-    site.file("/w.js", f"importScripts('/helpers.js'); onconnect = ({{ports: [port]}}) => {{ {answer} }}")
+    connect = f"({{ports: [port]}}) => {{ {answer}; port.postMessage('Ready') }}"
+    site.file("/w.js", f"importScripts('/helpers.js'); onconnect = {connect}")
     script = "var {port} = new SharedWorker('/w.js'); port.onmessage = ({data}) => say(data)"
     url = site.page(script=script, click="port.postMessage(+location.search.slice(1))")
     for status, verdict in ((500, "unknown"), (200, "yes"), (500, "unknown")):
         reticle.navigate(url=f"{url}?{status}")
+        # A worker that starts with the click's message waiting may send its request before we have attached to it.
+        assert reticle.assert_(action="wait", predicate=text("Ready"), timeout_ms=20_000)["pass"]
         result = reticle.click(until=SAVED)
         assert (result["verified"], result["verdict"]["pass"]) == (verdict, True), result
 

@@ -1,6 +1,7 @@
 """The panel in the page: it is usable everywhere, and neither the app nor the agent notices it."""
 
 import io
+import time
 from contextlib import AsyncExitStack
 
 import pytest
@@ -53,7 +54,8 @@ def test_verdicts_are_the_same_with_the_panel(make_reticle, site, present):
     reticle, verdicts = make_reticle(present=present), []
     for click, until, right in VERDICTS:
         reticle.navigate(url=site.page(f"<button style='{UNDER_PANEL}'>Save</button><p id=out>", click=click))
-        verdicts.append(reticle.click(until=until, timeout_ms=20_000 if right == "yes" else 400)["verified"])
+        # Only a claim that a dead button leaves unmet is judged at the deadline. The others need time for their work.
+        verdicts.append(reticle.click(until=until, timeout_ms=20_000 if click or right == "yes" else 400)["verified"])
     assert verdicts == [right for _, _, right in VERDICTS]
 
 
@@ -134,14 +136,20 @@ def test_pause_takes_at_the_press_and_a_double_click_counts_once(reticle, person
 
     def double_click(name, until):
         left, top, *_ = watcher.box("button", name)
-        point = (left + 9, top + 9)
-        watcher.mouse("mousePressed", point)
+        # The events bear their own times, since the waits between them may outlast a double click.
+        point, began = {"x": left + 9, "y": top + 9, "button": "left"}, time.time()
+
+        def mouse(kind, count, after):
+            held = {"buttons": int(kind == "mousePressed"), "clickCount": count, "timestamp": began + after}
+            watcher.tab.send("Input.dispatchMouseEvent", type=kind, **point, **held)
+
+        mouse("mousePressed", 1, 0)
         if name == "Pause":
             until()
-        watcher.mouse("mouseReleased", point)
+        mouse("mouseReleased", 1, 0.05)
         until()
-        for kind in ("mousePressed", "mouseReleased"):
-            watcher.mouse(kind, point, 2)
+        mouse("mousePressed", 2, 0.15)
+        mouse("mouseReleased", 2, 0.2)
 
     double_click("Pause", lambda: watcher.sees("PAUSED"))
     watcher.tell("still paused")
@@ -214,6 +222,8 @@ def test_a_drive_waits_while_the_person_types_in_the_app(reticle, person, site, 
     filling = reticle.begin("reticle_act", **fill, args={"value": "Ada"})
     eventually(tab.drive_lock.locked, "the action to begin")
     watcher.type(" Charle")
+    # The daemon hears of those keys before this read ends, so only the last key gets the short wait.
+    reticle.look()
     monkeypatch.setattr(keystrokes, "QUIET_SECONDS", 0.05)
     watcher.type("s")
     filling.result(60)

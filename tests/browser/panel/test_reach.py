@@ -35,15 +35,19 @@ def test_it_works_over_the_top_layer_and_leaves_that_open(reticle, person, site,
     reticle.click()
     is_open = f"$('#top').matches('{state}')"
     eventually(lambda: watcher.tab.evaluate(is_open), "it to open")
-    # An inert panel is in no accessibility tree, so its buttons are found by where they are drawn.
-    width, height = watcher.tab.evaluate("[innerWidth, innerHeight]")
+
+    def click_panel(across, up):
+        # An inert panel is in no accessibility tree, so its buttons are found by where they are drawn.
+        # The window is measured each time, as it may take its full-screen size after the element has opened.
+        width, height = watcher.tab.evaluate("[innerWidth, innerHeight]")
+        watcher.tab.click_at(width / 2 + across, height - up)
 
     def pause():
-        watcher.tab.click_at(width / 2 + 75, height - 215)
+        click_panel(75, 215)
         return reticle.look().get("control")
 
     assert eventually(pause, "Pause to work")["state"] == "paused"
-    watcher.tab.click_at(width / 2, height - 38)
+    click_panel(0, 38)
     watcher.type("hold on")
     watcher.key("Enter")
     assert eventually(lambda: reticle.look()["control"]["guidance"], "the message") == ["hold on"]

@@ -12,11 +12,18 @@ from tests.support import eventually
 from tests.support.claims import text
 
 
+def take_away(reticle, tab, url):
+    """The person goes there. The daemon hears of it over another connection, so that is waited for."""
+    [session] = reticle.dispatcher.services.browser.sessions()
+    tab.goto(url)
+    eventually(lambda: session.main_frame.url == url, "the daemon to hear of the navigation")
+
+
 def test_nothing_is_done_in_a_tab_that_the_person_took_away(reticle, person, site):
     first = reticle.navigate(url=site.page())["sessionId"]
     site.page("<p>Inbox</p>", path="/inbox")
     tab = person.tab_at(site.origin)
-    tab.goto(site.origin_as("mail.test") + "/inbox")
+    take_away(reticle, tab, site.origin_as("mail.test") + "/inbox")
     asked = []
     tab.on("Page.javascriptDialogOpening", lambda **dialog: asked.append(dialog))
     tab.send("Page.enable")
@@ -38,7 +45,7 @@ def test_a_tab_that_an_action_took_away_is_brought_back_until_the_person_moves_i
     reticle.click()
     assert reticle.navigate(url="/")["sessionId"] == first
     reticle.click()
-    person.tab_at(login).goto(site.origin_as("mail.test") + "/login")
+    take_away(reticle, person.tab_at(login), site.origin_as("mail.test") + "/login")
     assert reticle.navigate(url="/")["sessionId"] != first
 
 
@@ -83,7 +90,8 @@ def test_wait_sits_out_a_sign_in(reticle, site):
 def test_a_popup_on_another_origin_is_mentioned_by_its_origin_alone(reticle, site):
     site.page("<p>Sign in</p>", path="/login")
     reticle.navigate(url=site.page(click=f"open('{site.origin_as('id.test')}/login?user=ada')"))
-    said = json.dumps(reticle.click(until=text("Signed in"), timeout_ms=1000))
+    # The popup's address is known only once a new renderer has started, which must be before the deadline.
+    said = json.dumps(reticle.click(until=text("Signed in"), timeout_ms=4000))
     assert f"a popup opened on {site.origin_as('id.test')}," in said and "ada" not in said
 
 
@@ -103,7 +111,7 @@ def test_a_navigation_that_brought_no_page_does_not_make_the_persons_next_one_ou
     site.page("<p>Inbox</p>", path="/inbox")
     first = reticle.navigate(url=site.page(click=f"location = '/api/export?{reply}'"))["sessionId"]
     reticle.click()
-    person.tab_at(site.origin).goto(site.origin_as("mail.test") + "/inbox")
+    take_away(reticle, person.tab_at(site.origin), site.origin_as("mail.test") + "/inbox")
     assert reticle.navigate(url="/")["sessionId"] != first
 
 

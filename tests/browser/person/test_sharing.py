@@ -204,7 +204,11 @@ def test_pictures_and_viewports_are_right_under_zoom(agent, join, visible):
             agent.viewport(width=500, height=400, deviceScaleFactor=2, mobile=mobile)
             assert tab.evaluate(SCREEN) == pytest.approx([500, 400, 2])
     finally:
+        # The zoom is the host's, so later tests would inherit it if the tab closed before the key was handled.
+        # The agent leaves first, because its emulated screen hides the zoom.
+        agent.close()
         visible.desktop.keys("ctrl+0")
+        eventually(lambda: tab.evaluate("devicePixelRatio") == 1, "the zoom to end")
 
 
 def test_only_a_full_page_or_a_viewport_ends_the_persons_emulation_and_says_so(agent, join):

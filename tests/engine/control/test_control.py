@@ -293,6 +293,8 @@ def test_only_the_person_lifts_their_end(reticle, watcher, site, monkeypatch):
     reticle.session(action="end", summary="done")
     assert reticle.session(action="resume")["state"] == "ended"
     assert reticle.click()["control"]["state"] == "ended" and site.count("save") == 1
+    # The agent's end opens the card again for a moment, and moves its buttons. This read reaches the page after that.
+    reticle.look()
     watcher.stops_seeing("Session ended")
     watcher.press("Resume")
     watcher.box("button", "Pause")
