@@ -42,7 +42,7 @@ def fill(reticle, title):
 )
 def test_a_form_with_a_server_action(notes, title, claim, want):
     fill(notes, title)
-    result = notes.click(until=claim, timeout_ms=5000 if title == "crash" else PATIENT_MS)
+    result = notes.click(until=claim, timeout_ms=PATIENT_MS)
     check(result, want)
     assert "__nextjs" not in result["because"]
 

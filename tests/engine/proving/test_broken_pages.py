@@ -237,7 +237,8 @@ FAILURES = [
     Page(
         "layout shift",
         "no/assertion_failed",
-        "await sleep(50); document.body.style.marginTop = '300px'",
+        # Only what a frame has drawn can shift, and the click may come before the first.
+        "await new Promise(requestAnimationFrame); await sleep(50); document.body.style.marginTop = '300px'",
         {"kind": "perf", "metric": "layoutShift", "max": 0.001},
         extra="<div style='height: 300px; background: gray'></div>",
     ),
@@ -254,7 +255,6 @@ FAILURES = [
         "open('/done.html')",
         SAVED,
         files={"/done.html": "Saved"},
-        waits=True,
         finds="consequence-elsewhere",
     ),
 ]

@@ -7,7 +7,8 @@ from tests.support.claims import CLEAN, ONCE, SAVED, all_of, any_of, element, ne
 from .pages import CLAIM_CLIENTS, SAVE, WITH_SERVICE_WORKER, Page, name_of, rewritten
 
 PROOF = all_of(ONCE, SAVED, CLEAN)
-WORKER_POLL = "importScripts('/helpers.js'); setInterval(() => post('beat?status=500'), 60)"
+# A worker's poll is known only by its rhythm, so the period must be long beside any pause of the daemon's.
+WORKER_POLL = "importScripts('/helpers.js'); setInterval(() => post('beat?status=500'), 250)"
 
 
 def yes(name, click, until=PROOF, **rest):
@@ -39,7 +40,7 @@ NOISE = [
     ),
     yes(
         "failing poll in a worker",
-        "await post('save?delay=250'); say('Saved')",
+        "await post('save?delay=700'); say('Saved')",
         beats="beat",
         load="new Worker('/poll.js')",
         files={"/poll.js": WORKER_POLL},
@@ -72,7 +73,8 @@ NOISE = [
         SAVE + "; const r = (await fetch('/events')).body.getReader(); for (;;) await r.read()",
     ),
     yes("the action opens a long poll", SAVE + "; await get('updates?hang')"),
-    yes("the action loops on short reads", SAVE + "; for (;;) await get('updates?delay=30')"),
+    # The delay is well over `QUICK_REPLY`, under which such a loop is a runaway.
+    yes("the action loops on short reads", SAVE + "; for (;;) await get('updates?delay=120')"),
     yes(
         "the action starts a spinner",
         SAVE + "; out.animate({rotate: ['0deg', '360deg']}, {duration: 500, iterations: Infinity})",
@@ -275,7 +277,7 @@ PAGES = [
     ),
     yes(
         "nor reads out of order",
-        "get('find?q=a&delay=300'); await get('find?q=ab');" + SAVE,
+        "get('find?q=a&delay=1000'); await get('find?q=ab');" + SAVE,
         finds="stale-response-applied",
     ),
 ]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reticle_cdp.verdict import settling
 from tests.support.claims import SAVED, net
 
 from .pages import CLAIM_CLIENTS, SAVE, WITH_SERVICE_WORKER, Page, name_of
@@ -27,11 +28,11 @@ def leaving(name, want, on_hide="", arrival="Saved"):
     return Page(name, want, "location = '/done.html'", SAVED, load=load, files=files, call={"timeout_ms": 3000})
 
 
-def echoed(name, want, on_message):
+def echoed(name, want, on_message, ticks=4):
     load = (
         "const row = () => $('ul').append(Object.assign(document.createElement('li'), {textContent: 'Row'}));"
         "const feed = new EventSource('/events'); feed.onopen = () => say('Ready'); let ticks = 0;"
-        f"feed.onmessage = () => {{ if ($('li') && ++ticks == 4) {{ {on_message} }} }}"
+        f"feed.onmessage = () => {{ if ($('li') && ++ticks == {ticks}) {{ {on_message} }} }}"
     )
     return Page(name, want, "await post('save'); row()", ONE_ROW, load, "<ul></ul>", ready="Ready", waits=want != "yes")
 
@@ -72,7 +73,6 @@ PAGES = [
         "refresh that leads away", "unknown", arrival='<meta http-equiv=Refresh content="1; URL=/login.html">Saved'
     ),
     leaving("slow refresh", "yes", arrival='<meta http-equiv=refresh content="30;url=/login.html">Saved'),
-    echoed("echo that adds the row again", "unknown", "row()"),
     echoed("echo that is ignored", "yes", ""),
     Page(
         "awaited animations",
@@ -93,3 +93,10 @@ PAGES = [
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_verdict(page, reticle, site):
     page.check(reticle, site)
+
+
+def test_an_echo_that_adds_the_row_again(reticle, site, monkeypatch):
+    """The echo and the wait for it are stretched alike, so that a pause of the server's cannot outlast the wait."""
+    stretch = 4
+    monkeypatch.setattr(settling, "QUIET", settling.QUIET * stretch)
+    echoed("", "unknown", "row()", ticks=4 * stretch).check(reticle, site)
