@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 
 import mcp
 import psutil
@@ -39,13 +39,6 @@ def port():
 
 def daemon_on(port):
     return exchange(port, "GET", "/status", headers={"x-reticle-token": kept_token(port)}).body["daemon"]
-
-
-def has_hung_up(pid):
-    """A killed process shows as a zombie once its first thread has ended, but its sockets close only with its last."""
-    with suppress(psutil.NoSuchProcess):
-        return not is_running(pid) and psutil.Process(pid).num_threads() <= 1
-    return True
 
 
 def test_the_shim_passes_calls_through(echo, make_host, project):
@@ -103,7 +96,7 @@ def test_a_killed_daemon_comes_back_and_no_action_is_repeated(make_host, chromiu
     eventually(lambda: host.call("reticle_session")["sessions"], "the tab to be a session again")
 
     os.kill(pid := daemon_on(port)["pid"], signal.SIGKILL)
-    eventually(lambda: has_hung_up(pid), "the daemon's sockets to close")
+    eventually(lambda: not is_running(pid))
     assert not host.call("reticle_session")["isError"] and site.count("save") == 1
 
 

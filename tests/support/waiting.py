@@ -2,9 +2,14 @@
 
 import asyncio
 import socket
-import subprocess
 import threading
 import time
+from contextlib import ExitStack, suppress
+
+import psutil
+
+# These lie below the ports that the system hands out by itself, to any server or client that asks for port 0.
+OWN_PORTS, BLOCK = range(20_000, 32_000), 100
 
 
 def eventually(check, what="a condition", seconds=10):
@@ -17,9 +22,29 @@ def eventually(check, what="a condition", seconds=10):
     return result
 
 
+def _bound(port):
+    with suppress(OSError):
+        return socket.create_server(("127.0.0.1", port))
+
+
+def _own_ports():
+    """Each test process takes blocks of its own, and holds a block's first port to keep the others out."""
+    with ExitStack() as held:
+        for first in OWN_PORTS[::BLOCK]:
+            if claim := _bound(first):
+                held.enter_context(claim)
+                for port in range(first + 1, first + BLOCK):
+                    if trial := _bound(port):
+                        trial.close()
+                        yield port
+
+
+_ports = _own_ports()
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as holder:
-        return holder.getsockname()[1]
+    """A port that stays free until the test uses it, however long that takes."""
+    return next(_ports)
 
 
 class LoopThread:
@@ -49,6 +74,11 @@ class LoopThread:
 
 
 def is_running(pid):
-    """False for a zombie too, which is what an orphan becomes in a container with no init."""
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
-    return bool(state) and not state.startswith("Z")
+    """False for a zombie too, which is what an orphan becomes in a container with no init.
+
+    A process shows as one once its first thread has ended, but it holds its sockets until its last has.
+    """
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(int(pid))
+        return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+    return False
