@@ -1,8 +1,10 @@
 """Fixtures for every test. Their classes, in `tests.support`, say what each can do."""
 
+import gc
 import os
 from contextlib import ExitStack, closing
 
+import hypothesis
 import pytest
 import structlog
 
@@ -14,6 +16,12 @@ from tests.support.echo import EchoServer
 
 BROWSERS = {"shared_chromium", "chromium_url", "make_chromium", "noted_browser", "desktop"}
 
+# Properties are seeded, and none is timed, since a busy machine would fail it.
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("seeded")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
@@ -22,6 +30,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
         if "desktop" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("desktop"))
+
+
+def pytest_collection_finish():
+    """A full collection over all that is loaded would stall the daemon and the site, which share this process."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

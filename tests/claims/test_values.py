@@ -86,7 +86,7 @@ def test_numbers_as_people_write_them(written, numbers):
     assert numbers_in(written) == numbers
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=200)
 @given(st.integers(-(10**11), 10**11))
 def test_a_price_reads_back_in_either_convention(cents):
     english = f"{cents / 100:,.2f}"

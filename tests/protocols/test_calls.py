@@ -7,7 +7,7 @@ from hashlib import sha256
 from urllib.parse import urlencode
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle_cdp.protocols import call_of, identity, operation_of, repeats, writes
@@ -165,7 +165,6 @@ CARRIERS = [
 ]
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.sampled_from(CARRIERS), VALUES, st.sampled_from(["id", "user_id", "orderId"]), st.integers(0, 2 * NOW * 1000))
 def test_a_records_id_always_counts_and_a_token_never_does(carry, value, key, number):
     def mark(number, token):

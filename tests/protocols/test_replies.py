@@ -180,7 +180,6 @@ FORMATS = [
 ]
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.sampled_from(FORMATS), st.lists(VALUES, min_size=2, max_size=4), st.integers(0, 4))
 def test_no_data_is_a_failure_and_no_failure_is_lost_among_data(write, data, place):
     values = [{"data": value} for value in data]
@@ -200,7 +199,7 @@ CALLS = [
 ]
 
 
-@settings(derandomize=True, deadline=None, max_examples=400)
+@settings(max_examples=400)
 @given(st.sampled_from(WHOLE), st.sampled_from(CALLS), VALUES, st.integers(0, 80), st.integers(0, 20))
 def test_a_damaged_message_gets_an_answer(whole, call, junk, start, length):
     damaged = whole.body[:start] + json.dumps(junk) + whole.body[start + length :]

@@ -41,7 +41,7 @@ def test_a_trace_that_is_printed_twice_is_two_entries(name):
     assert shown(read(f"{trace}\n\n{trace}\n", finish=False)) == [("error", trace)] * 2
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from(sorted(TRACES)), max_size=3), st.integers(1, 200))
 def test_the_size_of_the_pieces_makes_no_difference(names, size):
     output = "".join(f"\x1b[1m{TRACES[name][0]}\x1b[0m\r\nGET / 200\r\n" for name in names)

@@ -83,7 +83,7 @@ def test_what_is_not_text_has_no_gist():
 PIECES = ["<", ">", "<title>", "<script>", '"', "{", "[", "\n", "\x1b[31m", "\x07", "  at ", "x" * 200, "1:E{", "}"]
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)), st.sampled_from(["text/html", "text/x-component", ""]))
 def test_any_body_gives_one_short_line_or_none(pieces, kind):
     text = gist_of("".join(pieces), kind, 500).text or ""

@@ -240,7 +240,7 @@ def test_with_no_state_directory_events_still_arrive(sink, tmp_path, monkeypatch
     assert [event["event"] for event in events_in(sink)] == ["identified"]
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from(["a", "b", "flush"]), max_size=30))
 def test_flushes_lose_no_call_and_forget_no_defect(steps):
     session, summaries, firsts = Counters(), [], []
@@ -256,7 +256,7 @@ def test_flushes_lose_no_call_and_forget_no_defect(steps):
     assert sum(summary.tool_counts.get("a", 0) for summary in summaries) == steps.count("a")
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.text() | st.none())
 def test_only_our_own_words_pass(text):
     assert allowed(text, ["click"]) == ("click" if text == "click" else "other")

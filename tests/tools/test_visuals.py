@@ -5,7 +5,7 @@ from io import BytesIO
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -174,7 +174,6 @@ pixels = st.sets(st.tuples(st.integers(0, 11), st.integers(0, 7)))
 masks = st.lists(st.builds(Region, st.integers(-4, 14), st.integers(-4, 9), st.integers(1, 6), st.integers(1, 6)))
 
 
-@settings(derandomize=True, deadline=None)
 @given(pixels, masks)
 def test_a_comparison_counts_exactly_the_unmasked_changes(changed, masks):
     before, after = Image.new("RGB", (12, 8), WHITE), Image.new("RGB", (12, 8), WHITE)

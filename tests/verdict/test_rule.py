@@ -21,7 +21,7 @@ from tests.support.evidence import APP, NO, OPEN, WHOLE, YES, judge, sent
 
 GONE = text("Draft", absent=True)
 SIGNAL = {"kind": "signal", "name": "saved"}
-seeded = settings(max_examples=400, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=400)
 
 
 REASONS = {

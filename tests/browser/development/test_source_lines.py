@@ -5,7 +5,7 @@ from base64 import b64encode
 from string import ascii_lowercase, ascii_uppercase, digits
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from reticle_cdp.browser.sourcemaps import files, parse_stack
@@ -192,7 +192,6 @@ def test_a_stamped_source(reticle, site, project):
 segments = st.dictionaries(st.integers(0, 3000), st.tuples(st.integers(0, 2), st.integers(0, 5000)), max_size=5)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(segments, min_size=1, max_size=5), st.integers(0, 5), st.integers(0, 3000))
 def test_a_position_takes_the_last_segment_before_it_on_its_own_line(rows, row, column):
     encoded = mappings([[(at, *one[at]) for at in sorted(one)] for one in rows])
@@ -201,7 +200,6 @@ def test_a_position_takes_the_last_segment_before_it_on_its_own_line(rows, row, 
     assert (mapped and (int(mapped.original.url), mapped.line)) == (rows[row][max(before)] if before else None)
 
 
-@settings(derandomize=True, deadline=None)
 @given(*[st.lists(st.sampled_from("abcdef"), min_size=1, max_size=8)] * 2, st.integers(0, 8))
 def test_a_line_that_has_moved_still_holds_its_text(tmp_path_factory, then, now, line):
     file = tmp_path_factory.getbasetemp() / "moved.js"

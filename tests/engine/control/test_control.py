@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings, strategies
+from hypothesis import given, strategies
 
 from reticle_cdp.actions.core.registry import Gesture
 from reticle_cdp.engine.control import controller, inbox
@@ -88,7 +88,6 @@ def test_the_transcript_is_text_with_secrets_masked(reticle, person, site):
     watcher.sees("<img src=x> with token=[REDACTED]")
 
 
-@settings(derandomize=True)
 @given(strategies.text(min_size=1), strategies.sampled_from(["fill", "type"]), strategies.booleans())
 def test_no_line_depends_on_a_secret(secret, action, dispatched):
     def line(value):
@@ -132,7 +131,6 @@ def test_a_message_and_a_flag_outlive_their_tab(reticle, person, site):
     assert "control" not in reticle.look()
 
 
-@settings(derandomize=True)
 @given(strategies.lists(strategies.tuples(strategies.integers(0, 2), strategies.integers(1, 1000)), max_size=40))
 def test_letters_come_once_and_in_order_in_portions_that_fit(written):
     inboxes, received = [inbox.Inbox(lambda: None) for _ in range(3)], []

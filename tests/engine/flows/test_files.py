@@ -95,7 +95,7 @@ def test_a_mangled_file_is_named_with_its_place(project, content, place):
     assert "flows/torn.json" in entry.fault.error and place in entry.fault.error
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.sampled_from(["tool", "anchor", "action", "args", "expect", "source", "steps", "version", "success"]), JSON)
 def test_any_value_in_any_field_is_read_or_refused(field, value):
     for raw in (flow("x", click(**{field: value}), version=1), flow() | {field: value}):
@@ -231,7 +231,6 @@ def test_a_save_that_dies_leaves_the_old_file_whole(project, monkeypatch):
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
 
 
-@settings(derandomize=True)
 @given(st.lists(st.sampled_from(FlowStatus)))
 def test_only_passes_make_a_pass(found):
     judged = {status for status in found if status not in (FlowStatus.SKIPPED, FlowStatus.HEALED)}
