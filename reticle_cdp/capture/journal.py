@@ -153,21 +153,22 @@ class Journal:
         )
 
     def add_request(self, request: Request, frame_id: str | None, loader_id: str) -> None:
-        self._stamp(request, None if request.asset else identity(request))
+        self._stamp(request, None if request.asset else identity(request), request.wall_time)
         self.ledger.begin(request, frame_id, loader_id)
 
-    def add_log(self, log: Log) -> None:
-        self._stamp(log, _VARYING.sub("0", log.text[:200]) if log.level in ("error", "warn") else None)
+    def add_log(self, log: Log, wall_time: float) -> None:
+        self._stamp(log, _VARYING.sub("0", log.text[:200]) if log.level in ("error", "warn") else None, wall_time)
         (self.errors if log.level == "error" else self.logs).add(log, 200 + len(log.text) + 80 * len(log.stack))
 
     def add(self, ring: Ring[Any], record: Record, size: int, repeat_key: Hashable = None) -> None:
         self._stamp(record, repeat_key)
         ring.add(record, 200 + size)
 
-    def _stamp(self, record: Record, repeat_key: Hashable) -> None:
+    def _stamp(self, record: Record, repeat_key: Hashable, wall_time: float = 0) -> None:
         record.at = self.clock()
         if repeat_key is not None:
-            record.recurring = self._recurrence.observe(record, repeat_key, job=self.marks[-1].job, acting=self.acting)
+            at, job = wall_time or record.at, self.marks[-1].job
+            record.recurring = self._recurrence.observe(record, repeat_key, at=at, job=job, acting=self.acting)
 
     def console_since(self, cursor: int) -> list[Log]:
         errors = [log for log in self.errors.since(cursor) if not log.revoked]

@@ -24,10 +24,13 @@ class Recurrence:
     def __init__(self) -> None:
         self._patterns: Recent[Hashable, _Pattern] = Recent(MOST_PATTERNS)
 
-    def observe(self, record: Record, what: Hashable, *, job: int, acting: bool) -> bool:
-        """Whether the record repeats a known pattern. Nothing is learned while `acting`: it may be the action's."""
+    def observe(self, record: Record, what: Hashable, *, at: float, job: int, acting: bool) -> bool:
+        """Whether the record repeats a known pattern. Nothing is learned while `acting`: it may be the action's.
+
+        `at` is in seconds on the browser's clock where it gives a time, since we may hear of a steady beat unevenly.
+        """
         cause = record.cause
-        on_time = not (cause and cause.caused) and self._is_periodic(record, what, acting)
+        on_time = not (cause and cause.caused) and self._is_periodic(record, what, at, acting)
         if cause is None or not cause.chain:
             return self._is_direct_repeat(record, what, acting) or on_time
         in_chain, at_site = (
@@ -55,10 +58,10 @@ class Recurrence:
         pattern.sightings += not acting
         return acting and not cause.adopted and pattern.sightings >= 2
 
-    def _is_periodic(self, record: Record, what: Hashable, acting: bool) -> bool:
+    def _is_periodic(self, record: Record, what: Hashable, at: float, acting: bool) -> bool:
         """For work that we cannot trace, such as a worker's: whether its call site runs at a steady interval."""
         pattern = self._pattern((record.born, what, record.stack[:4]))
-        gap = record.at - pattern.last
+        gap = at - pattern.last
         on_time = pattern.period >= SHORTEST_PERIOD and pattern.period / 2 <= gap <= pattern.period * 2
         recurring = pattern.steady and (on_time or not acting)
         if not acting:
@@ -72,8 +75,8 @@ class Recurrence:
                 pattern.period = gap if pattern.sightings else 0
             pattern.sightings += 1
         if not acting or pattern.steady:
-            pattern.last = record.at
-        # Delivery is bursty on a busy machine, so one odd gap does not undo a long steady run.
+            pattern.last = at
+        # Timers run in bursts on a busy machine, so one odd gap does not undo a long steady run.
         return recurring or (
             pattern.steady and pattern.sightings > 5 and bool(record.stack) and gap <= pattern.period * 4
         )

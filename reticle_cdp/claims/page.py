@@ -43,7 +43,8 @@ class PageClaim(Claim, kw_only=True):
         if self.transient and (met := held or (now if now.truth else None)):
             return replace(met, firm=True)
         if self.transient and now.truth is False:
-            if evidence.acted and (evidence.before is None or evidence.document_began > evidence.since):
+            unwatched = evidence.before is None or evidence.document_began > evidence.since
+            if evidence.states_skipped or (evidence.acted and unwatched):
                 why = "the page was not watched throughout the action, so a passing state may have been missed"
                 return undecided(Reason.UNCLEAN_CAPTURE, why, Coverage.BLIND_SPOT)
             return next(

@@ -16,12 +16,14 @@ from ..predicates import Predicate
 from ..predicates.net import NetClaim, selects
 from ..protocols import identity
 from .decide import decide
-from .settling import HORIZON
+from .settling import HORIZON, LONG_POLL
 
 R = TypeVar("R", bound=Record)
 
 # Two sends this many seconds apart came from two firings of a timer, so they are no double submit.
 SHORTEST_BEAT = 0.25
+# But a send this close to the reply to the one before was waiting for that reply, and not for a timer.
+AT_ONCE = 0.1
 _SEVERITY = {Verified.YES: 0, Verified.NO_FAULT: 0, Verified.UNKNOWN: 1, Verified.NO: 2}
 
 
@@ -117,7 +119,8 @@ def _is_beat(
 
     def paused_after(earlier: Request) -> bool:
         skipped = any(earlier.seq <= skip < request.seq for skip in skips)
-        return skipped or request.at - earlier.at >= SHORTEST_BEAT
+        awaited = earlier.ended_at is not None and abs(request.at - earlier.ended_at) < AT_ONCE
+        return skipped or request.at - earlier.at >= (LONG_POLL if awaited else SHORTEST_BEAT)
 
     if not is_healthy(request) or any(
         isinstance(leaf, NetClaim) and selects(leaf, request) for leaf in leaves(predicate)

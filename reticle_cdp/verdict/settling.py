@@ -40,6 +40,7 @@ class Terms(Struct, rename="camel"):
     retry_ms: float = 0
     drain: bool = False
     frames: bool = False
+    onlooker: bool = False
     cue: str | None = None
 
 

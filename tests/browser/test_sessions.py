@@ -37,7 +37,7 @@ def test_built_ins_saved_before_we_attached_hide_no_duplicate(make_reticle, pers
 
 
 def test_a_failing_poll_from_before_we_attached_is_learned(make_reticle, person, site):
-    # A beat that is heard over three periods late is not known for one, so the period must allow for a stall.
+    # A beat that runs over three periods late is not known for one, so the period must allow for a stall.
     person.open(site.page(script="setInterval(() => post('beat?status=500'), 300)", click=SAVE))
     reticle = make_reticle()
     eventually(lambda: reticle.observe(action="network")["total"] >= 10, "ten beats", 20)

@@ -4,8 +4,8 @@ import pytest
 
 from reticle_cdp.capture.attribution import attribute
 from reticle_cdp.capture.journal import Journal
-from reticle_cdp.model.proof.events import Request
-from reticle_cdp.model.proof.records import LOAD_JOB, Attribution, Cause, Record
+from reticle_cdp.model.proof.events import Log, Request
+from reticle_cdp.model.proof.records import LOAD_JOB, Attribution, CallSite, Cause, Record
 
 SINCE, JOB = 10, 7
 
@@ -43,6 +43,24 @@ def test_a_request_is_routine_only_if_the_same_one_recurred():
     journal.mark(JOB)
     journal.acting = True
     assert [beat('{"ops":["milk"]}'), beat('{"ops":[]}')] == [False, True]
+
+
+def test_a_beat_that_we_hear_of_late_is_still_routine():
+    heard_at = 0.0
+    journal, stack = Journal(lambda: heard_at), (CallSite("worker.js", 1, 1),)
+
+    def beat(number):
+        sent = {"seq": journal.tick(), "wall_time": 1000 + number / 10, "stack": stack}
+        journal.add_request(request := Request(method="POST", url="http://localhost/beat", **sent), None, "")
+        journal.add_log(log := Log(seq=journal.tick(), level="error", text="poll", stack=stack), request.wall_time)
+        return request.recurring, log.recurring
+
+    for number in range(10):
+        heard_at = number / 10
+        beat(number)
+    journal.mark(JOB)
+    journal.acting, heard_at = True, 5
+    assert [beat(10), beat(11), beat(40)] == [(True, True), (True, True), (False, False)]
 
 
 def test_the_next_input_is_whatever_comes_first_after_the_job():

@@ -20,7 +20,7 @@ from reticle_cdp.model.proof.events import Ending, Log, Request
 from reticle_cdp.model.proof.records import CallSite, Record
 from reticle_cdp.model.support.printing import clip
 
-seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=200)
 
 
 @seeded
@@ -201,5 +201,5 @@ def test_an_untraced_error_is_the_backgrounds_only_if_it_keeps_a_beat(idle_gaps_
         for at in accumulate([1000, *idle_gaps_ms, gap_ms])
     ]
     for log in idle:
-        habits.observe(log, log.text, job=0, acting=False)
-    assert habits.observe(during, during.text, job=1, acting=True) is recurring
+        habits.observe(log, log.text, at=log.at, job=0, acting=False)
+    assert habits.observe(during, during.text, at=during.at, job=1, acting=True) is recurring

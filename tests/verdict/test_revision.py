@@ -58,6 +58,15 @@ def test_a_heartbeat_is_no_double_submit():
     assert again(SAVED, sent(20, url=BEAT, at=3), sent(30, 500, url=BEAT, at=6)) == "no"
 
 
+@pytest.mark.parametrize(
+    ("answered", "repeated", "verified"),
+    [(3.6, 3.61, "unknown"), (3.6, 3.59, "unknown"), (3.6, 4, "yes"), (9, 4, "yes"), (28, 28.01, "yes")],
+    ids=["on the reply", "on its headers", "after a pause", "before the reply", "a long poll"],
+)
+def test_a_slow_reply_is_no_pause_between_beats(answered, repeated, verified):
+    assert again(SAVED, sent(20, url=BEAT, at=3, ended_at=answered), sent(30, url=BEAT, at=repeated)) == verified
+
+
 def test_a_request_that_was_still_open_is_judged_once_it_ends():
     stream = {"content_type": "text/event-stream"}
     working = sent(ending=None, body="data: one\n\n", **stream)
@@ -67,7 +76,7 @@ def test_a_request_that_was_still_open_is_judged_once_it_ends():
     )
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from([200, 422, 500]), max_size=4), st.sampled_from([SAVED, ONCE]))
 def test_distinct_writes_get_the_same_verdict_early_or_late(statuses, claim):
     late = [sent(20 + 10 * n, status, f"{APP}/api/w{n}") for n, status in enumerate(statuses)]

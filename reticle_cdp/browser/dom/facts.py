@@ -32,6 +32,7 @@ class Reading(Sample, kw_only=True):
     build_error: str | None = None
     timer_ran: bool = False
     threw_after_change: bool = False
+    skipped: bool = False
 
 
 @dataclass(frozen=True)

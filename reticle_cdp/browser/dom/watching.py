@@ -39,6 +39,7 @@ class Watched:
     timer_ran: bool
     """A timer of over 1 s has run out."""
     threw_after_change: bool
+    skipped: bool
 
 
 class Watch:
@@ -120,7 +121,8 @@ class Watch:
         build_error = next((one.build_error for one in readings if one.build_error), None)
         timer_ran = any(reading.timer_ran for reading in readings)
         threw = any(reading.threw_after_change for reading in readings)
-        return Watched(now, list(self._during), self._changed, build_error, timer_ran, threw)
+        skipped = any(reading.skipped for reading in readings)
+        return Watched(now, list(self._during), self._changed, build_error, timer_ran, threw, skipped)
 
     def _cued_sweep(self) -> Sweep[Reading] | None:
         """A reading must be no older than the events that it is judged with."""

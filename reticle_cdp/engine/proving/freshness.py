@@ -31,6 +31,7 @@ HYDRATION_SECONDS = 5.0
 # A script that has been loading for this long is still named, but no longer waited for.
 HUNG_SECONDS = 30.0
 _DEV_CLIENT = re.compile(r"/@vite/client|/_next/static/(?:development/|chunks/(?:webpack\.js|.*hmr-client))")
+_AWAITS_SCRIPTS = PageCall[[], bool]("awaitsScripts")
 _LOADED_CODE = PageCall[[], list[str]]("loadedCode")
 _UNTIL_IDLE = PageCall[[int], None]("untilIdle")
 _IS_HYDRATING = PageCall[[], bool]("isHydrating")
@@ -138,6 +139,10 @@ class _CatchingUp:
         if document is None:
             return _Behind("The page was still reloading after an edit.") if self.follows_edit else None
         if not self._code.page.seen_whole:
+            # A popup, too, may have asked for its scripts before we attached.
+            is_young = time.time() < self._code.page.began + HUNG_SECONDS
+            if is_young and await _AWAITS_SCRIPTS.within(ANSWER_SECONDS, await document.main()):
+                return _Behind("The page's scripts were still loading.")
             await self._list_loaded_code(document)
         edited = await (self._edit_not_taken if _has_dev_server(self._tab) else self._static_edit)(document)
         if edited and edited.worth_waiting:

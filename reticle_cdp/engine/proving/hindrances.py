@@ -8,7 +8,7 @@ from ...actions.core.running import Aim
 from ...browser.dom.probe import probe_of
 from ...browser.dom.refs import Located
 from ...browser.input.fields import KEY_EVENTS, awaited_events, hears_only_keys
-from ...browser.tab import Tab
+from ...browser.tab import Popup, Tab
 from ...capture.journal import Mark
 from ...cdp.connection import CdpError
 from ...model.errors import ReticleError
@@ -21,6 +21,7 @@ _TIMER_OF = PageCall[[int], Literal["running", "frozen"] | None]("timerOf")
 _ASKS_TO_WAIT = PageCall[[], bool]("asksToWait")
 _STILL_WAITING = Hindrance("the page still asks to wait, and the action has a timer pending", "Raise timeout_ms.")
 _FROZEN = Hindrance("the clock is frozen, so a timer of the action has not fired", "Advance the clock, and assert.")
+_POPUP_LOADING = Hindrance("a new tab has opened, and has no page yet", "Assert there, once it is a session.")
 UNACKNOWLEDGED = Hindrance("the input may not have reached the page in time", "Look at the page before you repeat it.")
 _ABOUT_FILES = {
     "file": Hindrance("the page opened a file picker, and nobody chose a file", "Use the upload action on it."),
@@ -38,6 +39,10 @@ def of_dialogs(dialogs: Sequence[Dialog], args: ActionArgs | None) -> Hindrance 
     if not asked or (args and args.dialog):
         return None
     return Hindrance(f"we dismissed the page's {asked} dialog", 'Repeat the action with dialog: "accept" in its args.')
+
+
+def of_popups(opened: Sequence[Popup]) -> Hindrance | None:
+    return _POPUP_LOADING if any(popup.loading for popup in opened) else None
 
 
 async def in_page(tab: Tab, aim: Aim, mark: Mark) -> Hindrance | None:

@@ -35,6 +35,7 @@ class Taken:
     build_error: str | None = None
     """What a development server's overlay says, while one covers a page that did not build."""
     threw_after_change: bool = False
+    skipped: bool = False
 
 
 class Readings:
@@ -95,7 +96,8 @@ class Readings:
         during += [now | sample for sample in passing]
         moved = self.before is None or any(self.before.get(key, fact) != fact for key, fact in others.items())
         changed = watched.changed or moved or bool(self.state_diffs)
-        return Taken(now | others, tuple(during), changed, watched.build_error, watched.threw_after_change)
+        final = now | others
+        return Taken(final, tuple(during), changed, watched.build_error, watched.threw_after_change, watched.skipped)
 
     def stop(self) -> None:
         self._stores.stop()

@@ -87,12 +87,14 @@ class Watcher:
 
     async def _look(self, deadline: float) -> tuple[Observation, Pace, bool]:
         tab, predicate = self.tab, self.predicate
-        if self.readings.before is None:
+        is_assert = self.readings.before is None
+        if is_assert:
             # An assert that waits takes in the actions that are done meanwhile.
             self.window = Window.starting_at(tab.journal, self.window.since)
         with bodies.reading_ahead(tab, self._is_sure_to_be_read):
             asked_at = tab.journal.clock()
             terms = settling.terms(self.settling, asked_at, deadline, self.readings.cue())
+            terms.onlooker = is_assert and tab.journal.acting
             answers = await ask_page(tab, self.mark.job, terms, max(0, deadline - asked_at) + PATIENCE)
         self._reports = reports = tuple(filter(None, answers))
         await gathering.close_unread_replies(tab, self.window)
@@ -141,6 +143,7 @@ class Watcher:
             after=taken.now,
             build_error=taken.build_error,
             threw_after_change=taken.threw_after_change,
+            states_skipped=taken.skipped,
             page_changed=taken.changed or stored,
             draws=tuple(draw for report in self._reports for draw in report.draws),
             obstacle=obstacle or events.obstacle,

@@ -111,6 +111,8 @@ class Evidence(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The DOM, a control, storage or a store changed, or a dialog opened."""
     threw_after_change: bool = False
     """An error went uncaught when the answer to a question about the DOM had already changed."""
+    states_skipped: bool = False
+    """The page changed faster than it could be read, so `during` lacks some of its states."""
     complaint: str | None = None
     """After a long timer has changed an answer, a line of the page that tells of a failure."""
     page_blank: bool = False

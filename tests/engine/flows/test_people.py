@@ -16,8 +16,6 @@ from .making import SAVED, SHORT, click, contexts, flow, keep, run, saved, statu
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 SIGN_IN = "<input id=who aria-label=Name><input id=pw type=password aria-label=Password><button>Sign in</button>"
-# A popup may be pressed before its script has come, so the handler is in the markup.
-CONSENT = "<button onclick=\"opener.say('Allowed'); window.close()\">Allow</button>"
 DATABASE = """
 const done = request => new Promise(resolve => request.onsuccess = () => resolve(request.result));
 const opening = indexedDB.open('auth', 3);
@@ -119,7 +117,7 @@ def test_under_xdist_a_login_runs_at_most_once_on_each_worker(chromium, site, pr
 
 
 def shop(site):
-    site.page(CONSENT, path="/consent")
+    site.page("<button>Allow</button>", path="/consent", click="opener.say('Allowed'); window.close()")
     html = (
         "<input id=item aria-label=Item><button>Save</button><button onclick=\"window.open('/consent')\">Link</button>"
     )
@@ -172,7 +170,7 @@ def test_the_flows_of_release_0_1_replay_as_they_did(reticle, site, project, mon
 
 def test_the_version_4_fixture_replays(reticle, site, project, office):
     shutil.copytree(FIXTURES / "version-4/flows", project / ".reticle/flows", dirs_exist_ok=True)
-    site.page(CONSENT, path="/consent")
+    site.page("<button>Allow</button>", path="/consent", click="opener.say('Allowed'); window.close()")
     row = "`<tr><td>${item.value}<td><button onclick=\"window.open('/consent')\">Link</button>`"
     html = "<input id=item aria-label=Item><button>Save</button><table><tr><td>Old<td><button>Link</button></table>"
     site.page(html, path="/market", click=f"$('table').insertAdjacentHTML('beforeend', {row})")

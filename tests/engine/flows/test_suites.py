@@ -71,7 +71,6 @@ def test_late_work_is_seen_out(reticle, site):
     cases = {
         "toast": ("pass", later("alert('Gone')"), [click(expect=SAVED)]),
         "heartbeat": ("pass", beat, [click(expect=SAVED)]),
-        # If the second waited for the first, a slow reply would set them as far apart as a heartbeat's.
         "twice-at-once": ("unverifiable", later("[post('save'), post('save')]"), [click(expect=SAVED)]),
         "write": ("fail", later("post('save?status=500')"), [click(expect=SAVED)]),
         "slow-write": ("fail", later("post('save?status=500&delay=300')"), [click(expect=SAVED), click("Next", DONE)]),

@@ -177,6 +177,26 @@ def test_a_script_that_is_still_loading_at_the_deadline(reticle, site):
     assert reticle.click(until=SAVED, timeout_ms=LONG)["verified"] == "yes"
 
 
+@pytest.mark.parametrize("kind", ["", "defer", "type=module"])
+def test_a_script_that_was_asked_for_before_we_attached(make_reticle, person, site, kind):
+    wiring = script("document.querySelector('button').onclick = () => document.body.append('Saved')", "hang")
+    site.file("/late", f'<!doctype html><button>Save</button><script {kind} src="{wiring}"></script>')
+    person.open(site.page()).evaluate("location = '/late'")
+    eventually(lambda: site.count("code", "GET"), "the script to be asked for")
+    reticle = make_reticle()
+    eventually(reticle.sessions, "the session")
+    result = reticle.click(until=SAVED, timeout_ms=500)
+    assert result["verified"] == "unknown" and "still loading" in result["because"]
+    site.release()
+    assert reticle.click(until=SAVED, timeout_ms=LONG)["verified"] == "yes"
+
+
+def test_the_first_data_is_waited_for_after_a_slow_load(reticle, site):
+    wiring = script(f"get('config?delay=700').then(() => {WIRING})", "delay=2200")
+    reticle.navigate(url=site.page(f'<button>Save</button><p id=out></p><script defer src="{wiring}"></script>'))
+    assert reticle.click(until=SAVED, timeout_ms=LONG)["verified"] == "yes"
+
+
 def test_a_third_party_script_that_hangs_holds_nothing(reticle, site):
     hanging = site.origin_as("ads.test") + script("", "hang")
     reticle.navigate(url=site.page(script=f'import("{hanging}"); {WIRING}'))

@@ -7,7 +7,7 @@ from tests.support.claims import CLEAN, ONCE, SAVED, all_of, any_of, element, ne
 from .pages import CLAIM_CLIENTS, SAVE, WITH_SERVICE_WORKER, Page, name_of, rewritten
 
 PROOF = all_of(ONCE, SAVED, CLEAN)
-# A worker's poll is known only by its rhythm, so the period must be long beside any pause of the daemon's.
+# A worker's poll is known only by its rhythm, so the period must be long beside any pause of the browser's.
 WORKER_POLL = "importScripts('/helpers.js'); setInterval(() => post('beat?status=500'), 250)"
 
 

@@ -163,3 +163,16 @@ def test_a_drop_zone_that_reads_only_entries(reticle, site, read, named):
     reticle.navigate(url=site.page("<p id=out>Drop here</p>", script))
     args = {"name": "a.txt", "content": "a"}
     check(reticle.act_and_wait(target={"css": "p"}, action="upload", args=args, until=SAVED, timeout_ms=SHORT), named)
+
+
+def test_a_popup_whose_page_has_not_come(reticle, site):
+    reticle.navigate(url=site.page(click="open('/api/receipt?hang&type=text/html&body=Saved')"))
+    check(reticle.click(until=SAVED, timeout_ms=1500), "a new tab has opened")
+
+
+def test_a_brief_state_of_a_page_that_changes_faster_than_it_is_read(reticle, site):
+    rows = "document.body.insertAdjacentHTML('beforeend', '<p>Row</p>'.repeat(5000))"
+    steps = "for (let step = 0; step < 300; step++) { say(step == 290 ? 'Saving' : step); await null }"
+    reticle.navigate(url=site.page(script=rows, click=steps))
+    result = reticle.click(until={"kind": "text", "contains": "Saving", "transient": True}, timeout_ms=1500)
+    check(result, "may have been missed")

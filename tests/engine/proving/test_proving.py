@@ -1,10 +1,13 @@
 """The verify loop through the dispatch: results, steps, asserts, observing and late correction."""
 
+import asyncio
 import json
+import threading
 
 import pytest
 
 from reticle_cdp import ReticleError
+from reticle_cdp.engine.proving import actions
 from reticle_cdp.model.daemon.settings import Caller
 from tests.support import eventually
 from tests.support.claims import CLEAN, ONCE, SAVED, all_of, net, text
@@ -84,6 +87,23 @@ def test_a_waiting_assert_sees_an_action_done_meanwhile(reticle, site):
     waiting = reticle.begin("reticle_assert", action="wait", predicate=net(), timeout_ms=20_000)
     assert reticle.click(until=ONCE)["honesty"]["attribution"] == "causal"
     assert waiting.result(30)["verified"] == "yes"
+
+
+def test_an_assert_in_the_midst_of_an_action_does_not_end_its_input(reticle, site, monkeypatch):
+    perform, marked, asserted = actions._perform, threading.Event(), threading.Event()
+
+    async def perform_after_the_assert(*args):
+        marked.set()
+        await asyncio.to_thread(asserted.wait, 20)
+        return await perform(*args)
+
+    monkeypatch.setattr(actions, "_perform", perform_after_the_assert)
+    reticle.navigate(url=site.page(click=SAVE))
+    clicking = reticle.begin("reticle_act_and_wait", **CLICK, until=ONCE)
+    assert marked.wait(20) and reticle.assert_(predicate=text("Save"))["pass"]
+    asserted.set()
+    result = clicking.result(30)
+    assert (result["verified"], result["honesty"]["attribution"]) == ("yes", "causal")
 
 
 def test_steps_give_one_verdict_and_never_show_the_password(reticle, site):

@@ -21,10 +21,17 @@ async function untilIdle(timeout) {
   });
 }
 
+/** For a page that began to load before we attached: whether a script of its markup may not have run yet. */
+function awaitsScripts() {
+  const load = /** @type {PerformanceNavigationTiming | undefined} */ (entriesByType("navigation")[0]);
+  const isParsed = document.readyState === "complete" || load?.domContentLoadedEventStart !== 0;
+  return !isParsed && listOf(document.scripts).some((script) => script.src);
+}
+
 /** For a page that loaded before we attached. */
 function loadedCode() {
   const fetched = listOf(entriesByType("resource")).filter((entry) => /^(script|link|other)$/.test(entry.initiatorType));
   return listOf([...listOf(document.scripts).map((script) => script.src), ...fetched.map((entry) => entry.name)]).filter(Boolean);
 }
 
-features.push({ api: { isHydrating, untilIdle, loadedCode } });
+features.push({ api: { isHydrating, untilIdle, awaitsScripts, loadedCode } });

@@ -8,6 +8,7 @@
  * @property {number} [retryMs] After a failed write, the longest one-shot timer to await: it may be a retry.
  * @property {boolean} drain Also let each background timer that is due within the horizon fire once.
  * @property {boolean} frames The input shows its effect only with the next frames.
+ * @property {boolean} [onlooker] Another call's action is under way. Only that call may end its input or move its cutoff.
  * @property {string | null} [cue] An event to fire once the job is idle, on which the probe reads the page.
  */
 
@@ -103,12 +104,8 @@ function awaitRefresh() {
   if (leadsAway && delay <= HORIZON_MS) hold("task", rootCause(true, false), delay + USUAL_GAP_MS);
 }
 
-/**
- * Resolves once the job has nothing pending and still nothing two tasks later, or at the end of the slice.
- * @param {number} id A document that began after the action has only its load to wait for.
- * @param {Terms} terms
- */
-function settle(id, terms) {
+/** @param {number} id @param {Terms} terms */
+function beginSettling(id, terms) {
   // A page restored from history has missed the arming, and one that no input reached still expects it.
   if (id && (id === expectedJob || (latestJob.id && latestJob.id < id))) arm(id);
   const job = latestJob;
@@ -116,9 +113,19 @@ function settle(id, terms) {
     if (job.takingInput && terms.frames && inputCause) holdForFrames(inputCause);
     job.takingInput = false;
   }
+  job.cutoff = Math.max(native.now() + terms.cutoffMs, job.animatedUntil);
+}
+
+/**
+ * Resolves once the job has nothing pending and still nothing two tasks later, or at the end of the slice.
+ * @param {number} id A document that began after the action has only its load to wait for.
+ * @param {Terms} terms
+ */
+function settle(id, terms) {
+  if (!terms.onlooker) beginSettling(id, terms);
+  const job = latestJob;
   job.openCalls++;
   const began = native.now();
-  job.cutoff = Math.max(began + terms.cutoffMs, job.animatedUntil);
   let servedUntil = -Infinity;
   let checking = false;
   let scannedAt = -1;

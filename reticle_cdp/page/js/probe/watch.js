@@ -28,6 +28,8 @@ class DomWatch {
     this.credit = SAMPLING_BURST_MS;
     this.creditedAt = performance.now();
     this.timer = 0;
+    /** The page changed again while a sample was put off, so a state went unread. */
+    this.skipped = false;
     this.ended = new AbortController();
     this.observer = new MutationObserver((records) => this.noteMutations(records));
     /** @type {WeakSet<Node>} */
@@ -113,6 +115,7 @@ class DomWatch {
   }
 
   sampleSoon() {
+    this.skipped ||= this.timer !== 0;
     if (!this.questions.length || this.timer) return;
     const began = performance.now();
     this.credit = Math.min(SAMPLING_BURST_MS, this.credit + (began - this.creditedAt) * SAMPLING_SHARE);
@@ -154,7 +157,8 @@ class DomWatch {
     this.changed ||= this.observer.takeRecords().some(isAppMutation) || this.controls !== unobservedState();
     const now = this.sample(explain);
     if (this.firstStyles.size) this.markUndrawn(now.answers);
-    return { ...now, samples: this.samples.splice(0), changed: this.changed, timerRan: this.timerRan, threwAfterChange: this.threwAfterChange };
+    const { changed, skipped, timerRan, threwAfterChange } = this;
+    return { ...now, samples: this.samples.splice(0), changed, skipped, timerRan, threwAfterChange };
   }
 
   /** What was not found may be a new row that its list has not drawn. @param {any[]} answers */
