@@ -176,8 +176,8 @@ class Journal:
 
     def rings(self, channel: Channel) -> tuple[Ring[Any], ...]:
         if channel is Channel.READS:
-            return self.ledger.reads, self.ledger.failed_reads, self.ledger.assets
-        return (self.ledger.writes if channel is Channel.WRITES else getattr(self, channel.value),)
+            return self.ledger.reads, self.ledger.failed_reads
+        return (getattr(self.ledger if channel in (Channel.WRITES, Channel.ASSETS) else self, channel.value),)
 
     def coverage(self, channel: Channel, since: int) -> Coverage:
         if since < self.last_bug:

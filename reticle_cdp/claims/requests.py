@@ -36,8 +36,8 @@ def addresses_in(predicate: Claim | None) -> list[Address]:
 
 def channels_for(method: str | None) -> tuple[Channel, ...]:
     if not method:
-        return Channel.WRITES, Channel.READS
-    return (Channel.READS,) if method.upper() in READ_METHODS else (Channel.WRITES,)
+        return Channel.WRITES, Channel.READS, Channel.ASSETS
+    return (Channel.READS, Channel.ASSETS) if method.upper() in READ_METHODS else (Channel.WRITES,)
 
 
 def picked_by(method: str | None, url_contains: str | None, since: int, evidence: Evidence) -> list[Request]:

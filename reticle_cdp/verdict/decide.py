@@ -175,8 +175,13 @@ def _clauses(
     # A lost write may have failed. With no action, it is no loss to have missed those from before we attached.
     if (gap := gap_in(evidence, (Channel.WRITES,))) and (evidence.acted or gap.loss is not Coverage.BLIND_SPOT):
         yield Reason.UNCLEAN_CAPTURE, f"Could not tell: {gap.said[0]}", None
+    # So may a lost read. An assert's window is exempt, since polls fill it for as long as the agent is away.
+    if evidence.before is not None and (gap := gap_in(evidence, (Channel.READS,))):
+        yield Reason.UNCLEAN_CAPTURE, f"Could not tell: {gap.said[0]}", None
     yield from doubt(Reason.OUTCOME_UNREAD)
-    for write in writes:
+    # A service worker's write as a rule relays one of the page's, whose reply is read.
+    older = [write for write in own_writes(predicate, evidence, Attribution.DOUBTFUL) if not write.via_service_worker]
+    for write in (*writes, *older):
         if is_unread(write):
             yield Reason.OUTCOME_UNREAD, f"The reply to {describe(write, evidence)} could not be read", None
     yield from doubt(Reason.UNSETTLED)

@@ -126,6 +126,19 @@ def test_an_error_from_before_an_edit_is_not_held_against_the_new_code():
     assert (judgement.verified, judgement.contradictions[0].kind) == ("unknown", "evidence-predates-edit")
 
 
+def test_lost_reads_may_have_failed_and_lost_assets_have_not():
+    reads, assets = (WHOLE | {channel: Coverage.BUFFER_LOSS} for channel in (Channel.READS, Channel.ASSETS))
+    assert judge(SAVED, coverage=reads).reason is Reason.UNCLEAN_CAPTURE
+    assert judge(SAVED, coverage=reads, before=None).verified == judge(SAVED, coverage=assets).verified == "yes"
+    assert judge(all_of(SAVED, net(method="GET", count=0)), coverage=assets).verified == "unknown"
+
+
+def test_the_reply_to_a_write_of_older_work_must_be_read_too():
+    older = {"attribution": Attribution.DOUBTFUL}
+    assert judge(SAVED, sent(**older)).verified == "yes"
+    assert judge(SAVED, sent(body=None, **older)).reason is Reason.OUTCOME_UNREAD
+
+
 def test_a_secret_that_a_claim_expects_is_not_repeated():
     judgement = judge(
         {"kind": "state", "path": "user.apiKey", "equals": "wanted"}, after=Fact(found=True, value="held")
@@ -217,9 +230,14 @@ def test_losing_records_never_creates_a_pass(case, data):
 @given(cases(), st.sampled_from(["blind", "bodies", "unsettled", "readings"]))
 def test_a_blind_spot_never_creates_a_pass(case, how):
     predicate, evidence = case
+
+    def unread(request):
+        # A read's reply is looked into only if it is at hand, so a failure that only it tells of is a stated limit.
+        return request if request.method == "GET" and "error" in request.body else replace(request, body=None)
+
     poorer = {
         "blind": replace(evidence, after={key: Fact(blind=True) for key in evidence.after}),
-        "bodies": replace(evidence, requests=tuple(replace(r, body=None) for r in evidence.requests)),
+        "bodies": replace(evidence, requests=tuple(map(unread, evidence.requests))),
         "unsettled": replace(evidence, settled=False),
         "readings": replace(evidence, after={}),
     }[how]

@@ -12,6 +12,7 @@ from .facts import Reading
 class Channel(StrEnum):
     WRITES = "writes"
     READS = "reads"
+    ASSETS = "assets"
     ERRORS = "errors"
     LOGS = "logs"
     ROUTES = "routes"

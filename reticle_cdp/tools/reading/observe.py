@@ -36,7 +36,7 @@ EventType = Literal["net", "console", "route", "signal", "stream", "animation", 
 
 BODY_CHARACTERS = 2000
 _CHANNELS: dict[EventType, tuple[Channel, ...]] = {
-    "net": (Channel.WRITES, Channel.READS),
+    "net": (Channel.WRITES, Channel.READS, Channel.ASSETS),
     "console": (Channel.ERRORS, Channel.LOGS),
     "route": (Channel.ROUTES,),
     "signal": (Channel.SIGNALS,),
