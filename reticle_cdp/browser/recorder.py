@@ -222,7 +222,7 @@ class Recorder:
         log = console_line(line, seq) if isinstance(line, Runtime.ConsoleAPICalled) else uncaught_error(line, seq)
         log.born, log.rejection = owner.born, log.rejection and f"{session.id} {log.rejection}"
         if not is_an_extensions(log):
-            self._journal.add_log(log, event.timestamp / 1000)
+            self._journal.add_log(log)
 
     def _browser_error(self, session: Session, event: Log.EntryAdded) -> None:
         """An entry names no frame, so it is the app's by its URL, or because every frame is."""

@@ -156,8 +156,9 @@ class Journal:
         self._stamp(request, None if request.asset else identity(request), request.wall_time)
         self.ledger.begin(request, frame_id, loader_id)
 
-    def add_log(self, log: Log, wall_time: float) -> None:
-        self._stamp(log, _VARYING.sub("0", log.text[:200]) if log.level in ("error", "warn") else None, wall_time)
+    def add_log(self, log: Log) -> None:
+        # Its own time is not used: the lines that are replayed as we attach may come from a person's presses.
+        self._stamp(log, _VARYING.sub("0", log.text[:200]) if log.level in ("error", "warn") else None)
         (self.errors if log.level == "error" else self.logs).add(log, 200 + len(log.text) + 80 * len(log.stack))
 
     def add(self, ring: Ring[Any], record: Record, size: int, repeat_key: Hashable = None) -> None:
@@ -167,8 +168,14 @@ class Journal:
     def _stamp(self, record: Record, repeat_key: Hashable, wall_time: float = 0) -> None:
         record.at = self.clock()
         if repeat_key is not None:
-            at, job = wall_time or record.at, self.marks[-1].job
-            record.recurring = self._recurrence.observe(record, repeat_key, at=at, job=job, acting=self.acting)
+            record.recurring = self._recurrence.observe(
+                record,
+                repeat_key,
+                at=wall_time or record.at,
+                job=self.marks[-1].job,
+                acting=self.acting,
+                last_input=self.inputs[-1] if self.inputs else 0,
+            )
 
     def console_since(self, cursor: int) -> list[Log]:
         errors = [log for log in self.errors.since(cursor) if not log.revoked]

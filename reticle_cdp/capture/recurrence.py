@@ -13,6 +13,7 @@ SHORTEST_PERIOD = 0.015
 @dataclass
 class _Pattern:
     sightings: int = 0
+    seq: int = 0
     last: float = 0
     period: float = 0
     gaps: tuple[float, ...] = ()
@@ -24,13 +25,14 @@ class Recurrence:
     def __init__(self) -> None:
         self._patterns: Recent[Hashable, _Pattern] = Recent(MOST_PATTERNS)
 
-    def observe(self, record: Record, what: Hashable, *, at: float, job: int, acting: bool) -> bool:
+    def observe(self, record: Record, what: Hashable, *, at: float, job: int, acting: bool, last_input: int) -> bool:
         """Whether the record repeats a known pattern. Nothing is learned while `acting`: it may be the action's.
 
-        `at` is in seconds on the browser's clock where it gives a time, since we may hear of a steady beat unevenly.
+        `at` is in seconds on the browser's clock for a request, since we may hear of a steady beat unevenly.
+        `last_input` is the cursor of a person's last press or key.
         """
         cause = record.cause
-        on_time = not (cause and cause.caused) and self._is_periodic(record, what, at, acting)
+        on_time = not (cause and cause.caused) and self._is_periodic(record, what, at, acting, last_input)
         if cause is None or not cause.chain:
             return self._is_direct_repeat(record, what, acting) or on_time
         in_chain, at_site = (
@@ -58,9 +60,14 @@ class Recurrence:
         pattern.sightings += not acting
         return acting and not cause.adopted and pattern.sightings >= 2
 
-    def _is_periodic(self, record: Record, what: Hashable, at: float, acting: bool) -> bool:
+    def _is_periodic(self, record: Record, what: Hashable, at: float, acting: bool, last_input: int) -> bool:
         """For work that we cannot trace, such as a worker's: whether its call site runs at a steady interval."""
         pattern = self._pattern((record.born, what, record.stack[:4]))
+        # A person may press a button at a steady pace, and what that brings is no habit of the page's.
+        prompted, pattern.seq = last_input > pattern.seq, record.seq
+        if prompted and not pattern.steady:
+            pattern.last = at
+            return False
         gap = at - pattern.last
         on_time = pattern.period >= SHORTEST_PERIOD and pattern.period / 2 <= gap <= pattern.period * 2
         recurring = pattern.steady and (on_time or not acting)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..model.proof.evidence import Coverage, Evidence
-from ..model.proof.facts import Author, Fact, Problem, Question, Reading, key_of
+from ..model.proof.facts import Author, DomQuestion, Fact, Problem, Question, Reading, key_of
 from ..model.proof.records import Attribution
 from ..model.proof.verdicts import Reason
 from .claim import Claim, Count
@@ -44,7 +44,8 @@ class PageClaim(Claim, kw_only=True):
             return replace(met, firm=True)
         if self.transient and now.truth is False:
             unwatched = evidence.before is None or evidence.document_began > evidence.since
-            if evidence.states_skipped or (evidence.acted and unwatched):
+            skipped = evidence.states_skipped and any(isinstance(one, DomQuestion) for one in self.asked.values())
+            if skipped or (evidence.acted and unwatched):
                 why = "the page was not watched throughout the action, so a passing state may have been missed"
                 return undecided(Reason.UNCLEAN_CAPTURE, why, Coverage.BLIND_SPOT)
             return next(

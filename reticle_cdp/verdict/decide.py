@@ -19,7 +19,7 @@ from .asserting import claims_on
 from .contradictions import as_contradiction, authors_of, find_contradictions, had_effect, predates_edit
 from .health import unfinished_reload
 from .interference import ENTANGLED, advice_on, interruption, is_entangled
-from .questions import questions
+from .questions import earliest_cursor, questions
 from .shape import cannot_fail, declares_nothing, reads_page
 from .unclaimed import mishaps
 from .writes import Objection, fault_of, judged_writes
@@ -55,7 +55,7 @@ def decide(predicate: Predicate | None, evidence: Evidence, *, contradictions: b
     reason, why, objection = next(_clauses(predicate, evidence, outcome, writes, objections))
     grade, passed = predicate.overall_grade() if predicate else Grade.NONE, reason is Reason.PROVED
     found = tuple(dict.fromkeys((objection.kind, objection.counter) for objection in objections))[:MOST_CONTRADICTIONS]
-    gap = gap_in(evidence, (Channel.WRITES,))
+    gap = _lost_requests(predicate, evidence)
     blamed = reason is Reason.ASSERTION_FAILED
     return Judgement(
         reason=reason,
@@ -172,11 +172,8 @@ def _clauses(
     yield from _doubtful_failures(predicate, writes, evidence)
     yield from doubt(Reason.ABSENCE_BLIND_SPOT)
     yield from doubt(Reason.UNCLEAN_CAPTURE)
-    # A lost write may have failed. With no action, it is no loss to have missed those from before we attached.
-    if (gap := gap_in(evidence, (Channel.WRITES,))) and (evidence.acted or gap.loss is not Coverage.BLIND_SPOT):
-        yield Reason.UNCLEAN_CAPTURE, f"Could not tell: {gap.said[0]}", None
-    # So may a lost read. An assert's window is exempt, since polls fill it for as long as the agent is away.
-    if evidence.before is not None and (gap := gap_in(evidence, (Channel.READS,))):
+    # With no action, it is no loss to have missed the writes from before we attached.
+    if (gap := _lost_requests(predicate, evidence)) and (evidence.acted or gap.loss is not Coverage.BLIND_SPOT):
         yield Reason.UNCLEAN_CAPTURE, f"Could not tell: {gap.said[0]}", None
     yield from doubt(Reason.OUTCOME_UNREAD)
     # A service worker's write as a rule relays one of the page's, whose reply is read.
@@ -205,6 +202,12 @@ def _clauses(
         yield Reason.UNSETTLED, "The claim held, but the action was still working at the deadline", None
     else:
         yield Reason.PROVED, f"The claim held: {outcome.said[0]}", None
+
+
+def _lost_requests(predicate: Predicate | None, evidence: Evidence) -> Outcome | None:
+    """Any of them may have failed. Reads count only in an action's own window, since polls fill a longer one."""
+    is_actions = evidence.before is not None and earliest_cursor(predicate, evidence.since) == evidence.since
+    return gap_in(evidence, (Channel.WRITES, Channel.READS) if is_actions else (Channel.WRITES,))
 
 
 def _doubtful_failures(predicate: Predicate | None, writes: list[Request], evidence: Evidence) -> Iterator[_Clause]:

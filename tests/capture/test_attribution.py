@@ -52,15 +52,26 @@ def test_a_beat_that_we_hear_of_late_is_still_routine():
     def beat(number):
         sent = {"seq": journal.tick(), "wall_time": 1000 + number / 10, "stack": stack}
         journal.add_request(request := Request(method="POST", url="http://localhost/beat", **sent), None, "")
-        journal.add_log(log := Log(seq=journal.tick(), level="error", text="poll", stack=stack), request.wall_time)
-        return request.recurring, log.recurring
+        return request.recurring
 
     for number in range(10):
         heard_at = number / 10
         beat(number)
     journal.mark(JOB)
     journal.acting, heard_at = True, 5
-    assert [beat(10), beat(11), beat(40)] == [(True, True), (True, True), (False, False)]
+    assert [beat(10), beat(11), beat(40)] == [True, True, False]
+
+
+@pytest.mark.parametrize(("pressed_before", "routine"), [(range(8), False), (range(0, 8, 3), True), ((), True)])
+def test_an_error_that_follows_each_press_of_a_person_is_no_habit(pressed_before, routine):
+    now = 0
+    journal, stack = Journal(lambda: now), (CallSite("app.js", 1, 1),)
+    for now in range(9):
+        if now in pressed_before:
+            journal.note_input()
+        journal.acting = now == 8
+        journal.add_log(log := Log(seq=journal.tick(), level="error", text="TypeError", stack=stack))
+    assert log.recurring is routine
 
 
 def test_the_next_input_is_whatever_comes_first_after_the_job():

@@ -201,5 +201,5 @@ def test_an_untraced_error_is_the_backgrounds_only_if_it_keeps_a_beat(idle_gaps_
         for at in accumulate([1000, *idle_gaps_ms, gap_ms])
     ]
     for log in idle:
-        habits.observe(log, log.text, at=log.at, job=0, acting=False)
-    assert habits.observe(during, during.text, at=during.at, job=1, acting=True) is recurring
+        habits.observe(log, log.text, at=log.at, job=0, acting=False, last_input=0)
+    assert habits.observe(during, during.text, at=during.at, job=1, acting=True, last_input=0) is recurring

@@ -128,7 +128,8 @@ def test_an_error_from_before_an_edit_is_not_held_against_the_new_code():
 
 def test_lost_reads_may_have_failed_and_lost_assets_have_not():
     reads, assets = (WHOLE | {channel: Coverage.BUFFER_LOSS} for channel in (Channel.READS, Channel.ASSETS))
-    assert judge(SAVED, coverage=reads).reason is Reason.UNCLEAN_CAPTURE
+    assert judge(SAVED, coverage=reads).unclean_loss is Coverage.BUFFER_LOSS
+    assert judge(all_of(SAVED, CLEAN | {"since": 0}), coverage=reads, since=5).verified == "yes"
     assert judge(SAVED, coverage=reads, before=None).verified == judge(SAVED, coverage=assets).verified == "yes"
     assert judge(all_of(SAVED, net(method="GET", count=0)), coverage=assets).verified == "unknown"
 

@@ -72,7 +72,7 @@ async def prove(
                 opened = [popup for target, popup in tab.opened.items() if target not in known_popups]
                 changed = evidence.page_changed or bool(dialogs) or bool(opened)
                 popups = tuple(popup.session_id for popup in opened if popup.session_id)
-                hindrance = hindrances.of_dialogs(dialogs, gesture.args) or hindrances.of_popups(opened)
+                hindrance = hindrances.of_dialogs(dialogs, gesture.args) or hindrances.of_popups(opened, predicate)
                 evidence = replace(evidence, popups=popups, dialogs=tuple(dialogs), hindrance=hindrance)
                 evidence = replace(evidence, obstacle=aim.action.unfinished or evidence.obstacle)
                 evidence = replace(evidence, page_changed=changed, outdated=outdated, standalone=call.outer is None)

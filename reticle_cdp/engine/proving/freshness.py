@@ -31,7 +31,7 @@ HYDRATION_SECONDS = 5.0
 # A script that has been loading for this long is still named, but no longer waited for.
 HUNG_SECONDS = 30.0
 _DEV_CLIENT = re.compile(r"/@vite/client|/_next/static/(?:development/|chunks/(?:webpack\.js|.*hmr-client))")
-_AWAITS_SCRIPTS = PageCall[[], bool]("awaitsScripts")
+_SCRIPTS_TO_COME = PageCall[[], list[str]]("scriptsToCome")
 _LOADED_CODE = PageCall[[], list[str]]("loadedCode")
 _UNTIL_IDLE = PageCall[[int], None]("untilIdle")
 _IS_HYDRATING = PageCall[[], bool]("isHydrating")
@@ -140,9 +140,9 @@ class _CatchingUp:
             return _Behind("The page was still reloading after an edit.") if self.follows_edit else None
         if not self._code.page.seen_whole:
             # A popup, too, may have asked for its scripts before we attached.
-            is_young = time.time() < self._code.page.began + HUNG_SECONDS
-            if is_young and await _AWAITS_SCRIPTS.within(ANSWER_SECONDS, await document.main()):
-                return _Behind("The page's scripts were still loading.")
+            unseen = await _SCRIPTS_TO_COME.within(ANSWER_SECONDS, await document.main())
+            if own := [url for url in unseen if self._code.is_own(self._tab, url)]:
+                return self._still_loading(own[-1], time.time() > self._code.page.began + HUNG_SECONDS)
             await self._list_loaded_code(document)
         edited = await (self._edit_not_taken if _has_dev_server(self._tab) else self._static_edit)(document)
         if edited and edited.worth_waiting:
@@ -217,10 +217,11 @@ class _CatchingUp:
 
     def _script_loading(self) -> _Behind | None:
         scripts = [request for request in self._code.page.loading() if request.resource_type == "Script"]
-        if not scripts:
-            return None
-        name = clip(short_url(endpoint_of(scripts[-1].url), self._tab.url))
-        return _Behind(f"The app's script {name} was still loading.", not self._is_hung(scripts[-1].at))
+        return self._still_loading(scripts[-1].url, self._is_hung(scripts[-1].at)) if scripts else None
+
+    def _still_loading(self, url: str, is_hung: bool) -> _Behind:
+        name = clip(short_url(endpoint_of(url), self._tab.url))
+        return _Behind(f"The app's script {name} was still loading.", not is_hung)
 
     async def _not_yet_run(self, document: Document) -> _Behind | None:
         """A script that has arrived may still ask for more, or render. With no new script, this costs nothing."""

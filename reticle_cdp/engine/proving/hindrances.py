@@ -11,17 +11,20 @@ from ...browser.input.fields import KEY_EVENTS, awaited_events, hears_only_keys
 from ...browser.tab import Popup, Tab
 from ...capture.journal import Mark
 from ...cdp.connection import CdpError
+from ...claims.claim import leaves
 from ...model.errors import ReticleError
 from ...model.page.actions import ActionArgs, Dialog
 from ...model.proof.evidence import Hindrance
 from ...page.bridge import PageCall
+from ...predicates import Predicate
+from ...verdict.shape import reads_page
 
 _UNANSWERED_PROMPT = PageCall[[int | None], str | None]("unansweredPrompt")
 _TIMER_OF = PageCall[[int], Literal["running", "frozen"] | None]("timerOf")
 _ASKS_TO_WAIT = PageCall[[], bool]("asksToWait")
 _STILL_WAITING = Hindrance("the page still asks to wait, and the action has a timer pending", "Raise timeout_ms.")
 _FROZEN = Hindrance("the clock is frozen, so a timer of the action has not fired", "Advance the clock, and assert.")
-_POPUP_LOADING = Hindrance("a new tab has opened, and has no page yet", "Assert there, once it is a session.")
+_BLANK_POPUP = Hindrance("a new tab has opened, and has no address yet", "Assert there, if it becomes a session.")
 UNACKNOWLEDGED = Hindrance("the input may not have reached the page in time", "Look at the page before you repeat it.")
 _ABOUT_FILES = {
     "file": Hindrance("the page opened a file picker, and nobody chose a file", "Use the upload action on it."),
@@ -41,8 +44,9 @@ def of_dialogs(dialogs: Sequence[Dialog], args: ActionArgs | None) -> Hindrance 
     return Hindrance(f"we dismissed the page's {asked} dialog", 'Repeat the action with dialog: "accept" in its args.')
 
 
-def of_popups(opened: Sequence[Popup]) -> Hindrance | None:
-    return _POPUP_LOADING if any(popup.loading for popup in opened) else None
+def of_popups(opened: Sequence[Popup], predicate: Predicate | None) -> Hindrance | None:
+    is_blank = any(popup.loading for popup in opened)
+    return _BLANK_POPUP if is_blank and any(map(reads_page, leaves(predicate))) else None
 
 
 async def in_page(tab: Tab, aim: Aim, mark: Mark) -> Hindrance | None:

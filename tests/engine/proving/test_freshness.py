@@ -177,16 +177,17 @@ def test_a_script_that_is_still_loading_at_the_deadline(reticle, site):
     assert reticle.click(until=SAVED, timeout_ms=LONG)["verified"] == "yes"
 
 
-@pytest.mark.parametrize("kind", ["", "defer", "type=module"])
+@pytest.mark.parametrize("kind", ["", "defer", "async", "type=module"])
 def test_a_script_that_was_asked_for_before_we_attached(make_reticle, person, site, kind):
     wiring = script("document.querySelector('button').onclick = () => document.body.append('Saved')", "hang")
-    site.file("/late", f'<!doctype html><button>Save</button><script {kind} src="{wiring}"></script>')
+    advert = f'<script async src="{site.origin_as("ads.test")}/api/advert?delay=60000"></script>'
+    site.file("/late", f'<!doctype html><button>Save</button>{advert}<script {kind} src="{wiring}"></script>')
     person.open(site.page()).evaluate("location = '/late'")
     eventually(lambda: site.count("code", "GET"), "the script to be asked for")
     reticle = make_reticle()
     eventually(reticle.sessions, "the session")
     result = reticle.click(until=SAVED, timeout_ms=500)
-    assert result["verified"] == "unknown" and "still loading" in result["because"]
+    assert result["verified"] == "unknown" and "/api/code" in result["because"]
     site.release()
     assert reticle.click(until=SAVED, timeout_ms=LONG)["verified"] == "yes"
 

@@ -170,6 +170,11 @@ def test_a_popup_whose_page_has_not_come(reticle, site):
     check(reticle.click(until=SAVED, timeout_ms=1500), "a new tab has opened")
 
 
+def test_a_blank_popup_does_not_excuse_a_missing_write(reticle, site):
+    reticle.navigate(url=site.page(click="open('').document.write('Receipt')"))
+    check(reticle.click(until={"kind": "net", "method": "POST", "urlContains": "/api/save"}, timeout_ms=4000), None)
+
+
 def test_a_brief_state_of_a_page_that_changes_faster_than_it_is_read(reticle, site):
     rows = "document.body.insertAdjacentHTML('beforeend', '<p>Row</p>'.repeat(5000))"
     steps = "for (let step = 0; step < 300; step++) { say(step == 290 ? 'Saving' : step); await null }"

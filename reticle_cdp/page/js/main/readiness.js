@@ -21,11 +21,15 @@ async function untilIdle(timeout) {
   });
 }
 
-/** For a page that began to load before we attached: whether a script of its markup may not have run yet. */
-function awaitsScripts() {
+/** For a page that began to load before we attached: its scripts that have not arrived, or may await their imports. */
+function scriptsToCome() {
+  if (document.readyState === "complete") return listOf();
+  const arrived = listOf(entriesByType("resource")).map((entry) => entry.name);
   const load = /** @type {PerformanceNavigationTiming | undefined} */ (entriesByType("navigation")[0]);
-  const isParsed = document.readyState === "complete" || load?.domContentLoadedEventStart !== 0;
-  return !isParsed && listOf(document.scripts).some((script) => script.src);
+  return listOf(document.scripts)
+    .filter((script) => script.src && !script.noModule)
+    .filter((script) => !arrived.includes(script.src) || (script.type === "module" && load?.domContentLoadedEventStart === 0))
+    .map((script) => script.src);
 }
 
 /** For a page that loaded before we attached. */
@@ -34,4 +38,4 @@ function loadedCode() {
   return listOf([...listOf(document.scripts).map((script) => script.src), ...fetched.map((entry) => entry.name)]).filter(Boolean);
 }
 
-features.push({ api: { isHydrating, untilIdle, awaitsScripts, loadedCode } });
+features.push({ api: { isHydrating, untilIdle, scriptsToCome, loadedCode } });
