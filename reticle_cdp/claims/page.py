@@ -51,8 +51,8 @@ class PageClaim(Claim, kw_only=True):
             return next(
                 (outcome for outcome in earlier if outcome.loss or Reason.ABSENCE_BLIND_SPOT in outcome.doubts), now
             )
-        if now.truth is False and held and evidence.before is not None and earlier[0].truth is False:
-            now = _after_holding(self, [*readings, evidence.after], [*earlier, now], evidence)
+        if now.truth is False and held and evidence.before is not None and (at := _came_at(self, readings, earlier)):
+            now = _after_holding(self, [*readings[at - 1 :], evidence.after], [now, *earlier[at:], now], evidence)
         undrawn = any(evidence.after[key].undrawn for key in self.asked if key in evidence.after)
         if undrawn and positive and now.truth is False and not held and self.needs_content(True):
             why = f"{now.said[0]}, but a list that draws only the rows in view has grown"
@@ -82,6 +82,20 @@ def _may_be_misplaced(claim: Claim, evidence: Evidence) -> bool:
         for key in claim.asked
         if key in evidence.after and evidence.after[key].elsewhere
     )
+
+
+def _came_at(claim: Claim, readings: list[Reading], outcomes: list[Outcome]) -> int:
+    """The first reading that may bring the claim about, or 0 if none does. An older toast may have said the same."""
+
+    def places(reading: Reading) -> int:
+        facts = [reading.get(key) for key, question in claim.asked.items() if isinstance(question, DomQuestion)]
+        return sum(fact.value for fact in facts if fact and isinstance(fact.value, int))
+
+    for at, (was, now) in enumerate(pairwise(outcomes), 1):
+        is_added = was.truth and now.truth and places(readings[at]) > places(readings[0]) and not claim.is_absence()
+        if is_added or (was.truth is False and any(outcome.truth for outcome in outcomes[at:])):
+            return at
+    return 0
 
 
 def _after_holding(claim: Claim, readings: list[Reading], outcomes: list[Outcome], evidence: Evidence) -> Outcome:

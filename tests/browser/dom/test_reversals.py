@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.proving.pages import Page, name_of
-from tests.support.claims import SAVED, not_
+from tests.support.claims import ONCE, SAVED, all_of, not_
 
 SLOW = "await get('list?delay=2200')"
 EXIT = "<style>.out{animation:out .2s forwards} @keyframes out{to{opacity:0}} .dim{opacity:0;transition:.2s}</style>"
@@ -12,6 +12,8 @@ STORE = """let state = {note: ''}; const heard = new Set();
 window.note = note => { state = {note}; heard.forEach(hear => hear()) };
 const subscribe = hear => (heard.add(hear), () => heard.delete(hear));
 window.__reticleStores = new Map([['ui', {getState: () => state, subscribe}]])"""
+REARMED = """say('Saved'); const id = setTimeout(say, 1500, ''), due = Date.now() + 1500;
+setTimeout(() => { clearTimeout(id); setTimeout(say, due - Date.now(), '') }, 700);"""
 NOTED = {"kind": "state", "path": "note", "equals": "Saved"}
 
 
@@ -32,6 +34,13 @@ PAGES = [
     Page("a toast that fades in", "yes", "out.animate({opacity: [0, 1]}, 200);" + toast("say('')"), SAVED),
     Page("a toast that only fades", "yes", toast("out.className = 'dim'"), SAVED, extra=EXIT),
     Page("a toast in two steps", "yes", toast("out.className = 'dim'; setTimeout(say, 100, '')"), SAVED, extra=EXIT),
+    Page("a toast whose timer is set again", "yes", REARMED + SLOW, SAVED),
+    Page("a toast beside an older one", "yes", "await post('save');" + toast("old.remove(); say('')"),
+         all_of(ONCE, SAVED), extra="<p id=old>Saved</p>"),
+    Page("an older toast that only runs out", "no", f"await post('save'); setTimeout(() => old.remove(), 1100); {SLOW}",
+         all_of(ONCE, SAVED), extra="<p id=old>Saved</p>", call={"timeout_ms": 5000}),
+    Page("overwritten with an older one", "no", "say('Saved'); await post('save'); old.remove(); say('')",
+         all_of(ONCE, SAVED), extra="<p id=old>Saved</p>"),
     Page("a toast, then a redirect", "yes", "say('Saved'); setTimeout(() => location = '/done.html', 1000)", SAVED,
          files={"/done.html": "Home"}),
     Page("lost by a reload", "unknown", "say('Saved'); setTimeout(() => location.reload(), 1000)", SAVED,

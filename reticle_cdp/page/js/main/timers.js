@@ -11,6 +11,11 @@
 
 const OVERDUE_MS = 200;
 const IDLE_RETRY_MS = 30;
+const SAME_MOMENT_MS = 25;
+const MOST_CLEARED = 8;
+
+/** When each of the long timeouts that were last cleared would have run out. @type {number[]} */
+let clearedDueAt = listOf();
 
 /** By the id that the app holds. Timeouts and intervals share their ids. @type {Record<string, Map<unknown, Timer>>} */
 const timersById = { clock: new Map(), frame: new Map(), idle: new Map() };
@@ -37,9 +42,15 @@ class Timer {
     this.due = frozenDue(this.family, this.delay);
     this.cause = renewed(parent, this.family);
     this.cause.chain ||= ++chainCount;
-    if (this.delay >= HORIZON_MS) this.cause.expired = true;
+    if (this.delay >= HORIZON_MS || this.carriesOnLongTimeout()) this.cause.expired = true;
     /** What the browser calls. @type {(...args: any[]) => unknown} */
     this.fire = (...args) => (isFrozen(this) ? undefined : this.run(args));
+  }
+
+  /** Some toast libraries clear their timers at every change, and set each again for the time that it had left. */
+  carriesOnLongTimeout() {
+    const dueAt = this.since + this.delay;
+    return this.delay > SAME_MOMENT_MS && clearedDueAt.some((at) => at - SAME_MOMENT_MS < dueAt && dueAt < at + SAME_MOMENT_MS);
   }
 
   /** @param {any[]} args */
@@ -140,6 +151,7 @@ function wrapTimers(family, setName, clearName) {
     const timer = byId.get(key);
     if (!timer) return;
     if (timer.movedTo) timer.cancel();
+    if (timer.family === "timeout" && timer.cause.expired) clearedDueAt = listOf([timer.since + timer.delay, ...clearedDueAt]).slice(0, MOST_CLEARED);
     byId.delete(key);
     release(timer);
   });
