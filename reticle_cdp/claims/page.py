@@ -91,11 +91,12 @@ def _came_at(claim: Claim, readings: list[Reading], outcomes: list[Outcome]) -> 
         facts = [reading.get(key) for key, question in claim.asked.items() if isinstance(question, DomQuestion)]
         return sum(fact.value for fact in facts if fact and isinstance(fact.value, int))
 
-    for at, (was, now) in enumerate(pairwise(outcomes), 1):
-        is_added = was.truth and now.truth and places(readings[at]) > places(readings[0]) and not claim.is_absence()
-        if is_added or (was.truth is False and any(outcome.truth for outcome in outcomes[at:])):
-            return at
-    return 0
+    if outcomes[0].truth is False:
+        return 1
+    if outcomes[0].truth is None or claim.is_absence():
+        return 0
+    added = (at for at, reading in enumerate(readings) if outcomes[at].truth and places(reading) > places(readings[0]))
+    return next(added, 0)
 
 
 def _after_holding(claim: Claim, readings: list[Reading], outcomes: list[Outcome], evidence: Evidence) -> Outcome:
